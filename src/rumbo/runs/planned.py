@@ -17,23 +17,28 @@ from langgraph.types import Command, Interrupt
 
 from rumbo.runs.advance import Workflow
 from rumbo.runs.context import RunContext
-from rumbo.runs.record import Answer, Estimate, Halt, RunRecord
+from rumbo.runs.record import Answer, Estimate, Halt, Json, RunRecord
 from rumbo.runs.register import change_if_running
 
 _MOST_GRAPH_STEPS = 1000
 
 
-def planned(open_graph: Callable[[RunContext], AbstractContextManager[StateGraph[Any]]]) -> Workflow:
+def planned(
+    open_graph: Callable[[RunContext], AbstractContextManager[StateGraph[Any]]],
+    needs_a_person: Callable[[Json], bool] = lambda plan: False,
+) -> Workflow:
+    """A plan that `needs_a_person` waits for one even if the run was approved beforehand."""
+
     def workflow(context: RunContext, saver: BaseCheckpointSaver[str]) -> None:
         with open_graph(context) as graph:
-            finished = _drive(context, graph.compile(saver))
+            finished = _drive(context, graph.compile(saver), needs_a_person)
         if finished and change_if_running(context.db, context.record.id, status="done").status == "done":
             saver.delete_thread(thread_of(context.record))
 
     return workflow
 
 
-def _drive(context: RunContext, graph: CompiledStateGraph[Any]) -> bool:
+def _drive(context: RunContext, graph: CompiledStateGraph[Any], needs_a_person: Callable[[Json], bool]) -> bool:
     """Runs the graph until it ends (True) or has to wait (False)."""
     record = context.record
     config: RunnableConfig = {
@@ -48,7 +53,7 @@ def _drive(context: RunContext, graph: CompiledStateGraph[Any]) -> bool:
         command, pause = Command(resume={pause.id: True}), None
     while True:
         if pause:
-            record = _put_to_person(context, record, pause)
+            record = _put_to_person(context, record, pause, needs_a_person)
             if pause.value["refusal"] and record.status == "awaiting_approval":
                 raise msgspec.convert(pause.value["refusal"], Halt).error()
             if record.status != "running":
@@ -62,11 +67,14 @@ def _drive(context: RunContext, graph: CompiledStateGraph[Any]) -> bool:
             raise msgspec.convert(pause.value["halt"], Halt).error()
 
 
-def _put_to_person(context: RunContext, record: RunRecord, pause: Interrupt) -> RunRecord:
+def _put_to_person(
+    context: RunContext, record: RunRecord, pause: Interrupt, needs_a_person: Callable[[Json], bool]
+) -> RunRecord:
     """The record with the answer to this very plan, or else waiting for one."""
     if record.question == pause.id and record.answer:
         return record
-    approved = record.goes_unseen
+    is_held = record.errand is None and needs_a_person(pause.value["plan"])
+    approved = record.goes_unseen and not is_held
     return change_if_running(
         context.db,
         record.id,
@@ -75,6 +83,7 @@ def _put_to_person(context: RunContext, record: RunRecord, pause: Interrupt) -> 
         estimate=msgspec.convert(pause.value["estimate"], Estimate),
         version=record.version + (0 if pause.value["refusal"] else 1),
         question=pause.id,
+        unattended=record.unattended and not is_held,
         answer=Answer() if approved else None,
     )
 
