@@ -31,9 +31,9 @@ from rumbo.operations.uploads import store_upload
 from tests.standins.model_server import ModelServer
 from tests.standins.postgres_server import PostgresServer
 from tests.standins.scripted_author import ScriptedAuthor, section
+from tests.waiting import wait_until
 
 SECTIONS = [section("Dredging", "dredging cost"), section("Cranes", "electric cranes")]
-PATIENCE = 600
 
 
 @dataclass
@@ -96,15 +96,6 @@ class Workers:
     def close(self):
         for name in [*self.alive]:
             self.kill(name)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not (found := condition()):
-        if time.monotonic() > deadline:
-            raise TimeoutError
-        time.sleep(0.05)
-    return found
 
 
 def documents(number):

@@ -14,7 +14,7 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench.failover import Workers, documents, spread, wait_until, watch_connections
+from bench.failover import Workers, documents, spread, watch_connections
 from rumbo import Rumbo
 from rumbo.operations.uploads import store_upload
 from rumbo.runs.queue import RunQueue
@@ -23,6 +23,7 @@ from rumbo.runs.register import run_by_id
 from tests.standins.model_server import ModelServer
 from tests.standins.postgres_server import PostgresServer
 from tests.standins.scripted_author import ScriptedAuthor, section
+from tests.waiting import wait_until
 
 SECTIONS = 8
 

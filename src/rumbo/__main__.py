@@ -1,8 +1,8 @@
-import gc
+from rumbo.garbage import collect_rarely
 
 
 def main() -> None:
-    gc.set_threshold(500_000)  # Frequent collections slow imports, and double the time of listing thousands of items.
+    collect_rarely()
     from rumbo.cli import main as command
 
     command.main()

@@ -30,6 +30,10 @@ def say(en: str, es: str) -> str:
     return str(Message(en, es))
 
 
+def quoted(text: str) -> Message:
+    return Message(f"“{text}”", f"«{text}»")
+
+
 def joined(messages: Iterable[Message]) -> Message:
     parts = list(messages)
     return Message(" ".join(each.en for each in parts), " ".join(each.es for each in parts))

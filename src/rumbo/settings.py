@@ -10,6 +10,7 @@ import msgspec
 
 from rumbo.errors import RumboError
 from rumbo.messages import Language
+from rumbo.paths import typed_path
 
 Count = Annotated[int, msgspec.Meta(gt=0)]
 Amount = Annotated[float, msgspec.Meta(gt=0)]
@@ -98,7 +99,7 @@ _NAMES = [setting.name for setting in fields(Settings) if setting.name != "chose
 def load_settings(**keywords: Any) -> Settings:
     from_environment = {name: value for name in _NAMES if (value := os.environ.get(f"RUMBO_{name.upper()}"))}
     given = from_environment | _named(keywords)
-    home = Path(given.pop("home", None) or _default_home()).expanduser().absolute()
+    home = typed_path(given.pop("home", None) or _default_home())
     values = _named(_read_config(home / "config.toml")) | given | {"home": home}
     # Locale names such as es_MX.UTF-8 mean their language.
     values["lang"] = str(values.get("lang") or system_language())[:2].lower()

@@ -1,22 +1,14 @@
 import threading
-import time
 
 import pytest
 
 from rumbo import Rumbo
 from rumbo.operations.queueing import running_queue
 from rumbo.operations.uploads import store_upload
+from tests.waiting import wait_until
 from tests.workflows.research.conftest import HARBOUR, author, docs, model
 
 __all__ = ["author", "docs", "model"]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 300
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found
 
 
 def settled(app, run):

@@ -17,7 +17,8 @@ from rumbo.runs import queue, standing
 from rumbo.runs.following import progress_of
 from rumbo.runs.register import change_if_running, change_run, run_by_id
 from tests.project.fixtures import refusal
-from tests.runs.conftest import dying, harbour, settled, wait_until
+from tests.runs.conftest import dying, harbour, settled
+from tests.waiting import wait_until
 from tests.workflows.research.reading import asked
 
 TOPIC = "Dredging the harbour"

@@ -2,8 +2,9 @@ import signal
 import threading
 
 from rumbo import Rumbo
-from tests.runs.conftest import harbour, wait_until
+from tests.runs.conftest import harbour
 from tests.standins.model_server import Reply
+from tests.waiting import wait_until
 from tests.web.live import client_of, served, serving
 
 

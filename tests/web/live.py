@@ -4,7 +4,6 @@ import json
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from threading import Event, Thread
@@ -15,6 +14,7 @@ from rumbo.operations import accounts
 from rumbo.operations.queueing import running_queue
 from rumbo.web.application import create_app
 from rumbo.web.listening import Server, bind
+from tests.waiting import wait_until
 
 
 class Client(httpx2.Client):
@@ -31,11 +31,9 @@ class Client(httpx2.Client):
 
     def settled(self, run, every=0.05):
         """The run, once it has paused or ended."""
-        deadline = time.monotonic() + 120
-        while (shown := self.call("runs show", run=run).json())["status"] == "running":
-            assert time.monotonic() < deadline, shown
-            time.sleep(every)
-        return shown
+        return wait_until(
+            lambda: (shown := self.call("runs show", run=run).json())["status"] != "running" and shown, every
+        )
 
 
 def client_of(url, token):

@@ -11,7 +11,7 @@ from mcp.client.streamable_http import streamable_http_client
 from rumbo.project import forecast
 from rumbo.web import warming
 from tests.project.fixtures import clock
-from tests.runs.conftest import wait_until
+from tests.waiting import wait_until
 from tests.web.harbour import start_research
 from tests.web.live import client_of, served
 

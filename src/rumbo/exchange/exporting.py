@@ -14,12 +14,12 @@ from rumbo.exchange.rows import (
     Stretch,
     TaskRow,
 )
-from rumbo.messages import Message
+from rumbo.messages import Message, quoted
 from rumbo.project.hours import write_hours
 from rumbo.project.records import Event, Person, Project, Resource, Task, TimeOff
 from rumbo.project.recurrence import wall_clock
 from rumbo.project.state import State
-from rumbo.project.wording import listed, quoted
+from rumbo.project.wording import listed
 from rumbo.project.workdays import ONE_DAY
 
 

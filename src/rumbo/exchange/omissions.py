@@ -4,8 +4,8 @@ import re
 from collections.abc import Sized
 
 from rumbo.exchange.rows import Contents
-from rumbo.messages import Message
-from rumbo.project.wording import listed, quoted
+from rumbo.messages import Message, quoted
+from rumbo.project.wording import listed
 
 _MOST_FIELDS = 200
 # XML, and so a workbook, cannot hold these.

@@ -10,6 +10,7 @@ from rumbo.operations.change_wording import LABELS, value_text
 from rumbo.operations.project_results import ChangeInfo, Outcome
 from rumbo.operations.run_result import Run
 from rumbo.operations.tools.tool import Call, Json, Result
+from rumbo.plain_text import one_line
 from rumbo.project.wording import day_text, stretch_text
 from rumbo.runs.spending import describe_spending
 
@@ -37,7 +38,7 @@ def about_draft(preview: Outcome, reasons: Sequence[str], shown: Result) -> Ques
     lines = [_change_line(each) for each in preview.changes[:_CHANGES_SHOWN]]
     if rest > 0:
         lines.append(say(f"… and {rest} more", f"… y {rest} más") + f": rumbo preview show {preview.id}")
-    warnings = [_one_line(each["message"]) for each in shown.data.get("warnings", [])]
+    warnings = [one_line(each["message"]) for each in shown.data.get("warnings", [])]
     message = _paragraphs([say("Apply these changes?", "¿Aplicar estos cambios?")], lines, warnings, reasons)
     return _question(f"draft:{preview.id}", message, replace(shown, data=shown.data | {"applied": False}), reasons)
 
@@ -85,7 +86,7 @@ def _change_line(change: ChangeInfo) -> str:
         details.append(before["dates"])
     mark = {"added": "+", "changed": "~", "removed": "−"}[change.action]
     named = f"{mark} {change.id} {change.name}"
-    return _one_line(f"{named} ({'; '.join(details)})" if details else named)
+    return one_line(f"{named} ({'; '.join(details)})" if details else named)
 
 
 def _readable(values: Json) -> dict[str, str]:
@@ -99,7 +100,7 @@ def _readable(values: Json) -> dict[str, str]:
 def _outline(item: Json, number: str = "") -> Iterator[str]:
     """Any kind's plan: an item on a line, and the items that it holds beneath."""
     if "message" in item:
-        yield f"! {_one_line(item['message'])}"
+        yield f"! {one_line(item['message'])}"
         return
     said, inner = [], []
     for name, value in item.items():
@@ -112,13 +113,8 @@ def _outline(item: Json, number: str = "") -> Iterator[str]:
             label = _PLAN_LABELS.get(name)
             said.append(f"{label}: " * bool(label) + "; ".join(map(str, values)))
     if said:
-        yield number + _one_line(" · ".join(said))
+        yield number + one_line(" · ".join(said))
     yield from inner
-
-
-def _one_line(text: str) -> str:
-    """So that a title cannot pass for a line of Rumbo's own."""
-    return "".join(filter(str.isprintable, " ".join(text.split())))
 
 
 def _paragraphs(*groups: Iterable[str]) -> str:

@@ -1,20 +1,19 @@
 """Serving MCP to the program that started this one."""
 
-import gc
 import logging
 from secrets import token_hex
 from threading import Thread
 from typing import TYPE_CHECKING, Annotated, Any
 
+from rumbo.garbage import collect_regularly
+from rumbo.operations.arguments import several
 from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.run_parameters import Paths, listed
+from rumbo.operations.run_parameters import Paths
 from rumbo.operations.workspace import Workspace
 from rumbo.progress import ignore
 
 if TYPE_CHECKING:
     from mcp.server.lowlevel import Server
-
-_USUAL_GC_THRESHOLD = 2000
 
 
 @operation(
@@ -43,7 +42,7 @@ def serve_mcp(
     from rumbo.operations.tools.folders import configured_folders, working_folder
     from rumbo.sources.index.walk import resolve_roots
 
-    folders = [*resolve_roots(listed(docs)), *configured_folders(workspace)] or working_folder()
+    folders = [*resolve_roots(several(docs)), *configured_folders(workspace)] or working_folder()
     session = f"mcp-{token_hex(5)}"
     hooks = Hooks(workspace, session)
     quiet = workspace.varied(on_progress=ignore).with_settings(documents="")
@@ -54,8 +53,7 @@ def serve_mcp(
     server = build_server(
         lambda request: served, session=session, folders=folders, instructions="\n".join(filter(None, instructions))
     )
-    gc.freeze()
-    gc.set_threshold(_USUAL_GC_THRESHOLD)  # The command line's own suits only a process that ends soon.
+    collect_regularly()
     try:
         anyio.run(_serve, server)
     finally:

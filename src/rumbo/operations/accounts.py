@@ -8,9 +8,9 @@ from rumbo.errors import RumboError
 from rumbo.messages import Language, Message
 from rumbo.operations import tokens
 from rumbo.operations.access import require_role
+from rumbo.operations.arguments import require_one_of, typed_text
 from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.roster import DEFAULT_CAPS, W, account_of, find_account, open_accounts, person_for, workspace_of
-from rumbo.operations.run_parameters import typed_text
 from rumbo.operations.workspace import Role, Workspace
 from rumbo.project.names import name_key
 from rumbo.store.account_tables import FIRST_OWNER, AccountRow, TokenRow, account_called
@@ -251,12 +251,8 @@ def _checked_values(role: str | None, usd: float | None, most_tokens: int | None
     from rumbo.project.invariants import check_range
 
     for flag, value, choices in (("--role", role, get_args(Role)), ("--lang", lang, get_args(Language))):
-        if value not in (None, *choices):
-            raise RumboError(
-                "bad_choice",
-                f"{flag} must be one of {', '.join(choices)}, not “{value}”.",
-                f"{flag} debe ser uno de estos valores: {', '.join(choices)}; no «{value}».",
-            )
+        if value is not None:
+            require_one_of(flag, value, choices)
     cap = Message("the cap", "el tope")
     check_range("--monthly-usd", cap, usd or 0, 0, 10**6)
     check_range("--monthly-tokens", cap, most_tokens or 0, 0, 10**12)

@@ -1,6 +1,5 @@
 """Saving all the data to one file, and loading it into this database or another."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from rumbo.errors import RumboError
 from rumbo.messages import say
 from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.workspace import Workspace
+from rumbo.paths import typed_path
 
 if TYPE_CHECKING:
     from rumbo.runs.backups import Backup
@@ -61,7 +61,7 @@ def back_up(
     from rumbo.runs.backups import new_backup
     from rumbo.runs.moving import store_of
 
-    path = _absolute(file)
+    path = typed_path(file)
     with _file_errors(path):
         _require_free(path, yes)
         with store_of(workspace.settings, workspace.db) as store, new_backup(store, path) as backup:
@@ -83,7 +83,7 @@ def restore(
 ) -> Restored:
     from rumbo.runs.backups import open_backup
 
-    path = _absolute(file)
+    path = typed_path(file)
     with _file_errors(path), open_backup(workspace.settings, path) as backup:
         info = _describe(workspace, path, backup)
         try:
@@ -201,10 +201,6 @@ def _describe(workspace: Workspace, path: Path, backup: "Backup") -> BackupInfo:
         say("documents named by their path", "los documentos indicados por su ruta"),
     )
     return BackupInfo(str(path), backup.created.astimezone(workspace.settings.zone), contents, left_out)
-
-
-def _absolute(file: str | Path) -> Path:
-    return Path(os.path.expanduser(file)).absolute()  # noqa: PTH111 - Path.expanduser raises on "~old.zip".
 
 
 @contextmanager

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from rumbo.errors import RumboError
 from rumbo.messages import Message, say
+from rumbo.operations.arguments import several
 from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.run_parameters import listed
 from rumbo.operations.workspace import Workspace
 from rumbo.progress import Progress
 from rumbo.sources.passage import Passage
@@ -39,7 +39,7 @@ def find(
 ) -> list[Passage]:
     from rumbo.sources.library import Library
 
-    paths = listed(docs)
+    paths = several(docs)
     _check(query, paths, limit)
     library = Library.open(workspace.settings, paths, workspace.on_progress)
     warnings = [(each.source, each.reason) for each in library.unreadable]

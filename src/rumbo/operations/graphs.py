@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Annotated, Literal
 
+from rumbo.operations.arguments import require_one_of
 from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.run_parameters import require_one_of
 from rumbo.operations.workspace import Workspace
 from rumbo.workflows.drawing import Edge, as_mermaid, as_text, edges_of, in_order
 

@@ -6,7 +6,12 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from rumbo.errors import RumboError
+from rumbo.operations import arguments
+from rumbo.operations.arguments import several
 from rumbo.operations.declaration import About
+
+listed = several
+require_one_of, typed_text = arguments.require_one_of, arguments.typed_text
 
 Paths = Sequence[str | Path] | str | Path
 
@@ -33,11 +38,6 @@ MaxUsd = Annotated[float | None, About("Limit on spending, in US dollars", "Lím
 MaxSeconds = Annotated[float | None, About("Limit on working time", "Límite de tiempo de trabajo")]
 
 
-def listed(values: Paths) -> list[str]:
-    """One value or several, as a list."""
-    return [str(values)] if isinstance(values, str | Path) else [str(value) for value in values]
-
-
 def limits_given(calls: int | None, tokens: int | None, usd: float | None, seconds: float | None) -> dict[str, Any]:
     limits = {"calls": calls, "tokens": tokens, "usd": usd, "seconds": seconds}
     given = {name: value for name, value in limits.items() if value is not None}
@@ -51,33 +51,8 @@ def limits_given(calls: int | None, tokens: int | None, usd: float | None, secon
     return given
 
 
-def require_one_of(name: str, value: str, choices: Sequence[str]) -> None:
-    if value not in choices:
-        raise RumboError(
-            "bad_choice",
-            f"{name} must be one of {', '.join(choices)}, not “{value}”.",
-            f"{name} debe ser uno de estos valores: {', '.join(choices)}; no «{value}».",
-        )
-
-
 def destinations(out: Paths) -> tuple[str, ...]:
     """Absolute paths that a report can be written to."""
     from rumbo.report.export import check_destination
 
-    return tuple(dict.fromkeys(str(check_destination(path).resolve()) for path in listed(out)))
-
-
-def typed_text(text: str, longest: int, en: str, es: str) -> str:
-    """What the user typed, on one line. `en` and `es` name it: "The topic", «el tema»."""
-    line = "".join(filter(str.isprintable, " ".join(text.split())))
-    if not any(map(str.isalnum, line)):
-        raise RumboError(
-            "empty_text", f"{en} is empty. Write it in a few words.", f"Falta {es}. Escribe unas palabras."
-        )
-    if len(line) > longest:
-        raise RumboError(
-            "text_too_long",
-            f"{en} has {len(line)} characters, and the limit is {longest}. Shorten it.",
-            f"Hay {len(line)} caracteres en {es} y el límite es {longest}. Escribe menos.",
-        )
-    return line
+    return tuple(dict.fromkeys(str(check_destination(path).resolve()) for path in several(out)))

@@ -5,11 +5,21 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
-from rumbo.operations import run_parameters as shared
+from rumbo.operations.arguments import typed_text
 from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.plan_follow_up import apply_run, edit_run
 from rumbo.operations.run_kinds import kind_of
-from rumbo.operations.run_parameters import MaxCalls, MaxSeconds, MaxTokens, MaxUsd, Out, Paths, RunName, Seen
+from rumbo.operations.run_parameters import (
+    MaxCalls,
+    MaxSeconds,
+    MaxTokens,
+    MaxUsd,
+    Out,
+    Paths,
+    RunName,
+    Seen,
+    limits_given,
+)
 from rumbo.operations.run_result import Run, deliver, describe_run, local_time, runs_of
 from rumbo.operations.workspace import Workspace
 from rumbo.runs import refusals
@@ -104,7 +114,7 @@ def approve_run(
     if record.status != "awaiting_approval":
         raise refusals.not_awaiting_approval(record)
     answer = kind_of(record).answer(workspace, record, plan, None)
-    terms = _terms(record, shared.limits_given(max_calls, max_tokens, max_usd, max_seconds), out)
+    terms = _terms(record, limits_given(max_calls, max_tokens, max_usd, max_seconds), out)
     return deliver(workspace, runs.answer(record.id, answer, _seen(record, version), terms))
 
 
@@ -129,8 +139,8 @@ def revise_run(
 ) -> Run:
     runs = runs_of(workspace)
     record = runs.find(run)
-    feedback = shared.typed_text(feedback, LONGEST_FEEDBACK, "The feedback", "el comentario")
-    terms = _terms(record, shared.limits_given(max_calls, max_tokens, max_usd, max_seconds), out)
+    feedback = typed_text(feedback, LONGEST_FEEDBACK, "The feedback", "el comentario")
+    terms = _terms(record, limits_given(max_calls, max_tokens, max_usd, max_seconds), out)
     if record.status == "awaiting_approval":
         answer = kind_of(record).answer(workspace, record, None, feedback)
         record = runs.answer(record.id, answer, _seen(record, version), terms)
@@ -158,7 +168,7 @@ def refresh_run(
 ) -> Run:
     runs = runs_of(workspace)
     record = runs.find(run)
-    terms = _terms(record, shared.limits_given(max_calls, max_tokens, max_usd, max_seconds), out)
+    terms = _terms(record, limits_given(max_calls, max_tokens, max_usd, max_seconds), out)
     record = runs.go_round_again(record.id, kind_of(record).errand(workspace, record, None), terms)
     return deliver(workspace, record)
 
@@ -182,7 +192,7 @@ def resume_run(
 ) -> Run:
     runs = runs_of(workspace)
     record = runs.find(run)
-    terms = _terms(record, shared.limits_given(max_calls, max_tokens, max_usd, max_seconds), out)
+    terms = _terms(record, limits_given(max_calls, max_tokens, max_usd, max_seconds), out)
     return deliver(workspace, runs.resume(record.id, terms))
 
 

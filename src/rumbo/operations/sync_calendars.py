@@ -12,14 +12,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from msgspec.structs import replace
 
 from rumbo.errors import RumboError
-from rumbo.messages import Message
+from rumbo.messages import Message, quoted
 from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.project_access import Look, current_time, editing, looking
 from rumbo.operations.project_results import Outcome
 from rumbo.operations.workspace import Workspace
+from rumbo.paths import typed_path
 from rumbo.progress import Progress
 from rumbo.project.names import checked, name_key
-from rumbo.project.wording import listed, quoted
+from rumbo.project.wording import listed
 
 if TYPE_CHECKING:
     from rumbo.exchange.sync.links import Calendar
@@ -247,9 +248,7 @@ def _find(app: Workspace, kind: str, address: str, user: str, name: str, client:
         address = address or _secret(Message("address", "dirección")).strip()
         return providers.find_feed(address, zone, calendar_transport(app))
     if kind == "google":
-        return providers.find_google(
-            address or "primary", signing_in.sign_in_to_google(Path(client).expanduser()), zone
-        )
+        return providers.find_google(address or "primary", signing_in.sign_in_to_google(typed_path(client)), zone)
 
     def show(instruction: Message) -> None:
         app.on_progress(Progress("sign-in", "Microsoft", instruction))

@@ -8,6 +8,7 @@ from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.project_access import InProject, Yes, editing, looking
 from rumbo.operations.project_results import Notice, Outcome
 from rumbo.operations.workspace import Workspace
+from rumbo.paths import typed_path
 
 _SUFFIXES = ".json, .csv, .xlsx, .xml (Microsoft Project), .ics"
 File = Annotated[str | Path, About(f"A file: {_SUFFIXES}", f"Un archivo: {_SUFFIXES}", metavar="FILE")]
@@ -34,7 +35,7 @@ def import_file(app: Workspace, path: File, *, project: InProject = None, yes: Y
     from rumbo.exchange.importing import merge
     from rumbo.sources.uploads import own_name
 
-    file = Path(path).expanduser().absolute()
+    file = typed_path(path)
     if is_calendar(file):
         return _import_calendar(app, file, project, yes)
     contents, left_out = read_project(file)
@@ -49,7 +50,7 @@ def export_file(app: Workspace, path: File, *, project: InProject = None) -> Exp
     from rumbo.exchange.exporting import gather
     from rumbo.exchange.formats import is_calendar, write_project
 
-    file = Path(path).expanduser().absolute()
+    file = typed_path(path)
     if is_calendar(file):
         return _export_calendar(app, file, project)
     with looking(app) as look:

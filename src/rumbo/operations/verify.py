@@ -1,6 +1,5 @@
 """Checking a report, or one claim, against its sources."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,9 +7,10 @@ from typing import Annotated
 
 from rumbo.errors import RumboError
 from rumbo.models.limits import Limits, Usage
+from rumbo.operations.arguments import several
 from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.run_parameters import listed
 from rumbo.operations.workspace import Workspace
+from rumbo.paths import typed_path
 from rumbo.report.structure import Citation, Skipped
 
 MOST_EVIDENCE = 10_000_000
@@ -56,7 +56,7 @@ def check(
 ) -> CheckedClaim:
     from rumbo.evidence.check import check_claim
 
-    texts = [evidence] if isinstance(evidence, str) else list(evidence)
+    texts = several(evidence)
     if not claim.strip():
         raise RumboError(
             "empty_claim",
@@ -99,10 +99,10 @@ def verify(
     from rumbo.models.choice import choose_models
     from rumbo.workflows.verification.verdicts import verify_report
 
-    path = Path(os.path.expanduser(file))  # noqa: PTH111 - Path.expanduser raises on "~notes.md".
+    path = typed_path(file)
     settings, usage = workspace.settings, Usage()
     models = choose_models(settings, model)
-    verdicts, unreadable = verify_report(settings, path, listed(docs), workspace.on_progress)
+    verdicts, unreadable = verify_report(settings, path, several(docs), workspace.on_progress)
     if models:
         from rumbo.models.gateway import outside_a_run
         from rumbo.workflows.verification.grading import graded

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from rumbo.messages import Message, say
+from rumbo.messages import Message, quoted, say
 from rumbo.report import wording
 from rumbo.report.addresses import public_names, web_link, with_public_names
 from rumbo.report.pieces import Item, Items, Note, Part, Piece, Reference, References
@@ -91,7 +91,7 @@ def _making(method: Method) -> Iterator[Item]:
         yield Item(say("Scope", "Alcance"), "; ".join(filter(None, (read, depth))))
 
     if method.queries:
-        yield Item(say("Searches", "Búsquedas"), ", ".join(map(wording.quoted, method.queries)))
+        yield Item(say("Searches", "Búsquedas"), ", ".join(str(quoted(query)) for query in method.queries))
     if method.calls:
         spent = [
             counted(method.calls, Message("call", "llamada"), Message("calls", "llamadas")),

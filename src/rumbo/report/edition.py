@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from textwrap import shorten
 
-from rumbo.messages import speaking
+from rumbo.messages import quoted, speaking
 from rumbo.report import wording
 from rumbo.report.annexes import annexes, references
 from rumbo.report.characters import one_line, rewrite
@@ -109,7 +109,7 @@ class _Editor:
     def claim(self, sentence: Sentence) -> Claim:
         cited = tuple(citation for citation in sentence.citations if citation.source in self.sources)
         return Claim(
-            text=wording.quoted(sentence.text) if sentence.check == "quoted" else sentence.text,
+            text=str(quoted(sentence.text)) if sentence.check == "quoted" else sentence.text,
             check=sentence.check,
             sources=tuple(sorted({self.sources[citation.source].number for citation in cited})),
             tag=str(wording.ANALYSIS_TAG) if sentence.check == "analysis" else "",

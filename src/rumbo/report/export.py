@@ -1,11 +1,11 @@
 """Writes a report to a file, in the format that its suffix names."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from rumbo.errors import RumboError
+from rumbo.paths import typed_path
 from rumbo.report.structure import Report
 from rumbo.saving import save_file, unwritable
 
@@ -14,7 +14,7 @@ SUFFIXES = (".md", ".html", ".pdf", ".docx", ".json")
 
 def check_destination(path: str | Path, suffixes: Sequence[str] = SUFFIXES) -> Path:
     """The absolute path, once it is known that a report can be written there. Leaves nothing behind."""
-    destination = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (leaves "~draft.md" alone)
+    destination = typed_path(path)
     try:
         _check_name(destination, suffixes)
         if destination.exists():

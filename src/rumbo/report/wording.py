@@ -78,10 +78,6 @@ PROOF_HINT = Message(
 CLOSE = Message("Close", "Cerrar")
 
 
-def quoted(text: str) -> str:
-    return say(f"“{text}”", f"«{text}»")
-
-
 def see(title: Message) -> str:
     return say(f"See “{title}”.", f"Consulta «{title}».")
 

@@ -11,6 +11,7 @@ from threading import Event, Thread
 from time import time
 from typing import TYPE_CHECKING, Any
 
+import msgspec
 from peewee import Database
 from tzlocal import get_localzone_name
 
@@ -72,7 +73,7 @@ class Runs:
         """Those stored with this status, oldest first, without reading the others."""
         return as_they_stand(self.settings, self.db, [*filter(self._is_visible, runs_with(self.db, status))])
 
-    def start(self, **fields: Any) -> RunRecord:
+    def start(self, request: Any, **fields: Any) -> RunRecord:
         settings = self.settings
         record = RunRecord(
             id=token_hex(ID_BYTES),
@@ -80,6 +81,7 @@ class Runs:
             by=settings.me,
             lang=settings.lang,
             tz=settings.tz or get_localzone_name(),
+            request=msgspec.json.decode(msgspec.json.encode(request)),  # As another process would read it.
             **fields,
         )
         record = replace(record, machine=machine_for(settings, record))

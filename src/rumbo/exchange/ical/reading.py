@@ -25,12 +25,12 @@ from rumbo.exchange.ical.properties import (
 )
 from rumbo.exchange.ical.rules import with_rule
 from rumbo.exchange.ical.zones import Zones, named_zone
-from rumbo.messages import Message
+from rumbo.messages import Message, quoted
 from rumbo.project.places import check_year
 from rumbo.project.records import Event
 from rumbo.project.recurrence import FOREVER, instant_of, midnight, occurrence_at, rule_starts, wall_clock
 from rumbo.project.series import is_series
-from rumbo.project.wording import listed, quoted
+from rumbo.project.wording import listed
 from rumbo.project.workdays import ONE_DAY
 
 _MOST_SPELLED_OUT = 1_000

@@ -8,8 +8,9 @@ from lxml import etree
 
 from rumbo.errors import RumboError
 from rumbo.exchange.sync.http import Reply, Server, unexpected
+from rumbo.messages import quoted
 from rumbo.project.names import name_key
-from rumbo.project.wording import listed, quoted
+from rumbo.project.wording import listed
 
 _NAMESPACES = {"d": "DAV:", "c": "urn:ietf:params:xml:ns:caldav"}
 _SIGNPOSTS = ("c:calendar-home-set", "d:current-user-principal")
