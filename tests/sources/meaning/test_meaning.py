@@ -2,9 +2,11 @@
 
 import json
 import re
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import huggingface_hub as hub
 import numpy as np
 import onnx
 import pytest
@@ -118,12 +120,33 @@ def test_the_nearest_passage_is_not_evidence_if_it_is_unrelated(model):
     assert choose_passages([shelf], ["¿Dónde viven los pingüinos?"], 500) == []
 
 
-def test_a_downloaded_model_is_used_without_the_network(docs, tmp_path, monkeypatch):
-    stored = write_folder(tmp_path / "hub" / "models--toy--model", {"refs/main": "0" * 40})
-    write_model(stored / "snapshots" / ("0" * 40), "onnx/model_quint8_avx2.onnx")
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    assert found(reopen("toy/model", docs), QUESTION)[0] == "b.txt"
+def test_a_model_is_downloaded_once_with_its_data_and_then_used_without_the_network(docs, tmp_path, monkeypatch):
+    published = write_model(tmp_path / "published", "model.onnx")
+    weights = published / "model.onnx"
+    onnx.save(onnx.load(weights), weights, save_as_external_data=True, location="model.onnx.data", size_threshold=0)
+    files = [{"rfilename": each.name} for each in published.iterdir()]
+    listings = [hub.ModelInfo(id="toy/model", sha="0" * 40, siblings=files)]
+    monkeypatch.setattr("huggingface_hub.utils._cache_assets.HF_ASSETS_CACHE", tmp_path / "assets")
+    monkeypatch.setattr(hub, "model_info", lambda name, timeout: listings.pop())
+    monkeypatch.setattr(
+        hub, "hf_hub_download", lambda name, file, revision, local_dir: shutil.copy(published / file, local_dir)
+    )
+
+    assert [found(reopen("toy/model", docs), QUESTION)[0] for _ in range(2)] == ["b.txt", "b.txt"]
+
+
+def test_google_is_given_a_time_limit_and_asked_again_when_it_is_busy(server, docs, monkeypatch):
+    limits, serve = [], Embeddings.do_POST
+
+    def busy_once(self):
+        limits.append(self.headers["X-Server-Timeout"])
+        return serve(self) if len(limits) > 1 else self.send_error(429)
+
+    monkeypatch.setattr(Embeddings, "do_POST", busy_once)
+    monkeypatch.setattr("tenacity.nap.time.sleep", lambda _: None)
+
+    assert found(reopen("google:toy", docs), QUESTION)[0] == "b.txt"
+    assert set(limits) == {"120"}
 
 
 @pytest.mark.parametrize("name", ["openai:toy", "ollama:toy", "google:toy"])

@@ -2,7 +2,6 @@
 
 import os
 import re
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
@@ -10,11 +9,12 @@ from threading import Lock
 from rumbo.messages import Message
 from rumbo.progress import Listener, Progress
 from rumbo.sources.meaning.encoder import Encoder, unavailable
-from rumbo.sources.meaning.local import INCOMPLETE, SETTINGS, WEIGHTS, LocalEncoder, weights_in
+from rumbo.sources.meaning.local import SETTINGS, WEIGHTS, LocalEncoder, weights_in
 
 # Two letters at least, so that a Windows drive is not taken for a provider.
 _PROVIDER = re.compile(r"[a-z_]{2,}:.+")
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_SECONDS = 30
 
 _loading = Lock()
 _local_encoder = lru_cache(maxsize=1)(LocalEncoder)
@@ -41,24 +41,31 @@ def _from_hub(name: str, on_progress: Listener) -> Path:
             ),
         )
     import huggingface_hub as hub
-    from huggingface_hub.utils.tqdm import disable_progress_bars
 
-    # Once downloaded, a model is used without asking the hub: searching stays offline and vectors stay valid.
-    with suppress(OSError, ValueError):
-        tokenizer = hub.try_to_load_from_cache(name, "tokenizer.json")
-        if isinstance(tokenizer, str) and weights_in(Path(tokenizer).parent):
-            return Path(tokenizer).parent
-    on_progress(Progress("download", name, Message("downloading", "descargando")))
     try:
-        published = hub.list_repo_files(name)
-        weights = next((each for each in WEIGHTS if each in published), None)
-        # The weights come last, so that having them means having the rest.
-        wanted = [*SETTINGS, f"{weights}_data", weights] if weights else []
-        with disable_progress_bars():
-            paths = {each: hub.hf_hub_download(name, each) for each in wanted if each and each in published}
+        # Not the hub's own cache: that is made of links, which onnxruntime refuses to follow to a model's data.
+        folder = hub.cached_assets_path("rumbo", name)
+        # Once downloaded, a model is used without asking the hub: searching stays offline and vectors stay valid.
+        if not weights_in(folder):
+            _download(name, folder, on_progress)
     except Exception as error:  # The hub's client also lets its HTTP library's errors through.
         raise unavailable(name, error) from None
-    if "tokenizer.json" not in paths:
-        raise unavailable(name, INCOMPLETE)
+    return folder
+
+
+def _download(name: str, folder: Path, on_progress: Listener) -> None:
+    import huggingface_hub as hub
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    model = hub.model_info(name, timeout=_SECONDS)
+    published = {each.rfilename for each in model.siblings or ()}
+    weights = next((each for each in WEIGHTS if each in published), None)
+    if weights is None or "tokenizer.json" not in published:
+        return  # The encoder says what is missing.
+    on_progress(Progress("download", name, Message("downloading", "descargando")))
+    with disable_progress_bars():
+        # The weights come last, so that having them means having the rest.
+        for file in (*SETTINGS, f"{weights}_data", f"{weights}.data", weights):
+            if file in published:
+                hub.hf_hub_download(name, file, revision=model.sha, local_dir=folder)
     on_progress(Progress("download", name, Message("downloaded", "descargado"), finished=True))
-    return Path(paths["tokenizer.json"]).parent

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from langchain.embeddings import init_embeddings
+from langchain.embeddings import Embeddings, init_embeddings
 
 from rumbo.messages import Message
 from rumbo.models.providers import ALIASES, PROVIDERS
 from rumbo.sources.meaning.encoder import Vectors, unavailable
 
 _SECONDS = 120
+_RETRIES = 4
 _OPTIONS: dict[str, dict[str, Any]] = {
     # Left on, the length check downloads a tokenizer and sends token ids, which compatible servers refuse.
-    "openai": {"check_embedding_ctx_length": False, "timeout": _SECONDS, "max_retries": 4},
+    "openai": {"check_embedding_ctx_length": False, "timeout": _SECONDS, "max_retries": _RETRIES},
     "ollama": {"client_kwargs": {"timeout": _SECONDS}},
     "google": {"vertexai": False},
 }
@@ -30,8 +31,10 @@ class ProviderEncoder:
             options = _OPTIONS.get(provider, {}) | _reaching(provider)
             # Two servers may use one name for different models.
             self.identity = f"{name} {options.get('base_url', '')}"
-            provider = "google_genai" if provider == "google" else provider
-            self._client = init_embeddings(model, provider=provider, **options)
+            if provider == "google":
+                self._client = _google_embeddings(model, options)
+            else:
+                self._client = init_embeddings(model, provider=provider, **options)
         except Exception as error:  # Each provider's client has errors of its own.
             raise unavailable(name, error) from None
 
@@ -51,6 +54,19 @@ class ProviderEncoder:
             return np.array(self._client.embed_query(text), np.float32)
         except Exception as error:
             raise unavailable(self._name, error) from None
+
+
+def _google_embeddings(model: str, options: dict[str, Any]) -> Embeddings:
+    """LangChain passes on neither a time-out nor retries, and Google's client has none unless it is given them."""
+    from google.genai import Client
+    from google.genai.types import HttpOptions, HttpRetryOptions
+    from langchain_google_genai import GoogleGenerativeAIEmbeddings
+
+    embeddings = GoogleGenerativeAIEmbeddings(model=model, **options)
+    retries = HttpRetryOptions(attempts=1 + _RETRIES)
+    http = HttpOptions(base_url=options["base_url"], timeout=_SECONDS * 1000, retry_options=retries)
+    embeddings.client = Client(vertexai=False, api_key=options["api_key"], http_options=http)
+    return embeddings
 
 
 def _reaching(name: str) -> dict[str, Any]:
