@@ -32,6 +32,20 @@ def every(reading):
         ("01-14", "mañana|MANANA|para mañana|mañana jueves|tomorrow|el próximo día laborable|+1d"),
         ("01-15", "pasado mañana|el viernes|vie|viernes 15|el 15|day after tomorrow|by Friday|end of the week"),
         ("01-18", "a partir del lunes|en 3 días hábiles|el lunes de la semana que viene|start of next week"),
+        ("01-18", "después del finde|after the weekend|el lunes sin falta|Monday at the latest|Monday onwards"),
+        ("01-19", "el mar 19|el mar. 19|no más tarde del martes"),
+        ("01-21", "pasado el 20 de enero|el día siguiente al 20"),
+        ("01-22", "dentro de dos viernes|two Fridays from now"),
+        ("01-23", "dentro de semana y media|a week and a half from now"),
+        ("03-19", "19 mar|el 19 de mar|March 19|Mar 19, 2027|San José"),
+        ("03-29", "pasada la Semana Santa|a la vuelta de Semana Santa"),
+        ("03-01..03-15", "primera mitad de marzo|first half of March"),
+        ("02-16..02-28", "la segunda mitad del mes que viene"),
+        ("03-15..03-21", "la semana antes de Semana Santa|the week before Easter"),
+        ("03-20..03-21", "el finde anterior al 24 de marzo|the weekend before Easter"),
+        ("01-18..01-20", "lunes, martes y miércoles|18, 19 y 20 de enero|del lun 18 al mié 20"),
+        ("02-01..03-31", "febrero y marzo|February and March"),
+        ("01-14 09:30", "0930 tomorrow|half 9 tomorrow"),
         ("01-20", "the 3rd Wed|el tercer miércoles|middle of next week"),
         ("01-22", "el viernes que viene|next Friday|a week on Friday|el viernes en ocho días"),
         ("01-27", "in 2 weeks|en un par de semanas|in a fortnight|de hoy en quince"),
@@ -119,7 +133,7 @@ def test_language_and_country_settle_the_order_of_day_and_month():
     ("phrase", "cause"),
     [
         ("mañana con María", "“María” is not part of a date"),
-        ("Monday and Tuesday", "“and Tuesday” does not fit"),
+        ("Monday and Friday", "“and Friday” does not fit"),
         ("31 de febrero", "no day 31"),
         ("2031-13-01", "no month 13"),
         ("13/13/2027", "is a month"),
@@ -220,3 +234,7 @@ def test_working_days_skip_the_countrys_holidays():
 )
 def test_looking_back_finds_the_latest_that_has_begun(phrase, day):
     assert read_when(phrase, now=WEDNESDAY, language="es", past=True).start.date().isoformat() == day
+
+
+def test_mar_before_a_day_is_tuesday_in_spanish_and_march_in_english():
+    assert (every(read("mar 19", "es")), every(read("mar 19", "en"))) == (["01-19"], ["03-19"])

@@ -20,7 +20,8 @@ WORDS.plain(
     the="the",
     of="of, in",
     link="of, in, on, at, the, by, for, during, over",
-    lead="around, about, circa, due, no later than, sometime, some time, as of",
+    lead="around, about, circa, due, no later than, sometime, some time, as of, approx, approximately",
+    tail="at the latest, latest, or so, onwards, onward",
     day_mark="the, day, on",
     day_last="day",
     at="at, by, around, about, circa, at around, at about",
@@ -43,7 +44,7 @@ WORDS.plain(
     before="before, prior to",
     minutes_past="past, after",
     minutes_to="to, till, before",
-    sharp="o clock, oclock, sharp, ish",
+    sharp="o clock, oclock, sharp, ish, - ish",
     hours="h, hrs, hours",
     oh="oh, o",
     one="a, an",
@@ -62,6 +63,8 @@ WORDS.plain(
     except_="except, but, except for",
     or_last_day="or the last day",
     after_next="after next",
+    before_last="before last",
+    half_past="half",
     this_time="this time, same time, the same time, at this time, at the same time",
     eve_of="eve of",
 )
@@ -104,12 +107,10 @@ WORDS.numbered(
     0,
 )
 WORDS.numbered("Weekdays", "mondays; tuesdays; wednesdays; thursdays; fridays; saturdays; sundays", 0)
-WORDS.valued("DaySet", {"weekdays, workdays, working days, business days": WORKDAYS, "weekends": WEEKEND})
-WORDS.numbered(
-    "Month",
+WORDS.valued("DaySet", {"weekdays, workdays, working days, business days, m - f": WORKDAYS, "weekends": WEEKEND})
+WORDS.months(
     """january, jan; february, feb; march, mar; april, apr; may; june, jun; july, jul; august, aug;
     september, sep, sept; october, oct; november, nov; december, dec""",
-    1,
 )
 WORDS.plain(month_mark="month of", workweek="workweek, work week, working week")
 WORDS.named(
@@ -144,7 +145,7 @@ WORDS.named(
     earlier="earlier",
     middle="middle",
     mid="mid, mid -",
-    late="late",
+    late="late, back end, tail end",
     later="later",
     rest="rest, remainder",
 )
@@ -198,14 +199,14 @@ WORDS.valued(
         "evening, evenings, eve": DayPart(18, 22, 16, 24),
         "night, nights, nite": NIGHT,
         "early morning, early in the morning, first thing, first thing in the morning": DayPart(8, 10, 0, 12),
-        "mid morning, mid - morning, late morning": DayPart(10, 12, 9, 12),
+        "mid morning, mid - morning, late morning, before lunch": DayPart(10, 12, 9, 12),
         "lunchtime, lunch time": MIDDAY,
         "after lunch": DayPart(14, 16, 12, 18),
         "early afternoon": DayPart(12, 15, 12, 16),
         "mid afternoon, mid - afternoon": DayPart(14, 16, 13, 17),
         "early evening, early in the evening": DayPart(18, 20, 16, 22),
         "late evening, late in the evening, late night, late at night": DayPart(21, 24, 20, 30),
-        "late afternoon, late in the afternoon": DayPart(16, 18, 15, 20),
+        "late afternoon, late in the afternoon, last thing": DayPart(16, 18, 15, 20),
     },
 )
 WORDS.valued("HalfDay", {"am, a m": _MORNING, "pm, p m": _AFTERNOON})

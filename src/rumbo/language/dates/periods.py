@@ -88,8 +88,6 @@ def moved(day: date, by: Amount, country: str | None) -> date:
 
 
 def _units_in(outer: Span, pick: Pick, country: str | None) -> list[Span]:
-    if pick.unit == "half" and (outer.end - outer.start).days < 32:
-        pick = pick._replace(unit="fortnight")
     days = [outer.start + timedelta(n) for n in range((outer.end - outer.start).days)]
     if pick.unit == "week":  # A week belongs to the month or year of its Thursday.
         return [period("week", day) for day in days if day.weekday() == 3]

@@ -18,7 +18,11 @@ WORDS.plain(
     the="el, la, los, las",
     of="de",
     link="de, en, por, para, el, la, los, las, el dia, durante",
-    lead="a, hacia, sobre, cerca de, alrededor de, a mas tardar, como muy tarde, como tarde",
+    lead="a, hacia, sobre, cerca de, alrededor de, a mas tardar, como muy tarde, como tarde, "
+    "no mas tarde de, como maximo, maximo, aproximadamente, aprox, mas o menos, a lo largo de, "
+    "en algun momento de",
+    tail="en adelante, a mas tardar, como muy tarde, como tarde, como maximo, sin falta, aproximadamente, "
+    "aprox, mas o menos",
     day_mark="el, dia, los dias",
     at="a las, a la, las, la, sobre las, sobre la, hacia las, hacia la, a eso de las, a eso de la, "
     "como a las, como a la, tipo, tipo las",
@@ -26,7 +30,8 @@ WORDS.plain(
     starting="desde, a partir de, empezando, comenzando",
     that_starts="que empieza, que inicia, que comienza, que va de, a partir de",
     to="a, hasta",
-    until="hasta",
+    until="hasta, de aqui a, antes de que acabe, antes de que termine",
+    gone_by="pasado, pasada, pasados, pasadas",
     between="entre",
     and_="y",
     inclusive="inclusive, incluido, ambos inclusive, ambos incluidos",
@@ -35,10 +40,10 @@ WORDS.plain(
     for_="durante, por",
     ago_first="hace",
     ago="atras, antes",
-    later="despues, mas tarde",
-    after="despues de, tras",
+    later="despues, mas tarde, vista",
+    after="despues de, tras, siguiente a, posterior a, a la vuelta de",
     counted_from="desde, a partir de",
-    before="antes de",
+    before="antes de, anterior a, previo a, previa a",
     plus_minutes="y, con",
     minus="menos",
     minutes_to="para",
@@ -61,6 +66,7 @@ WORDS.plain(
     or_last_day="o el ultimo dia",
     minutes_past="pasadas las, pasada la",
     this_time="a esta hora, a esta misma hora, a la misma hora, a estas horas",
+    and_the_next_not="si y otro no, si y otra no, si otro no, si otra no",
     eve_of="vispera de",
 )
 WORDS.valued("WeeksOn", {"en ocho": 1, "en quince": 2})
@@ -101,15 +107,14 @@ WORDS.valued(
     "DaySet",
     {
         "dias laborables, dias habiles, dias laborales, laborables, entre semana, dias entre semana, "
-        "dias de semana, dias de diario": WORKDAYS,
+        "dias de semana, dias de diario, l - v, l a v": WORKDAYS,
         "fines de semana, findes": WEEKEND,
     },
 )
-WORDS.numbered(
-    "Month",
+WORDS.months(
     """enero, ene; febrero, feb; marzo, mar; abril, abr; mayo, may; junio, jun; julio, jul; agosto, ago;
     septiembre, setiembre, sep, sept, set; octubre, oct; noviembre, nov; diciembre, dic""",
-    1,
+    never_first="mar",  # «Mar 19» is Tuesday the 19th.
 )
 WORDS.plain(month_mark="mes de", workweek="semana laboral, semana laborable, semana de trabajo")
 WORDS.named(
@@ -164,10 +169,15 @@ WORDS.named(
     valentine="san valentin",
     patrick="san patricio",
     may_day="dia de el trabajo, dia de el trabajador, dia de los trabajadores, dia internacional de los trabajadores",
+    saint_joseph="san jose",
+    saint_john="san juan",
+    hispanic="pilar, hispanidad",
+    constitution="constitucion",
+    immaculate="inmaculada",
     halloween="halloween",
     all_saints="todos los santos",
     christmas_eve="nochebuena, noche buena",
-    christmas="navidad",
+    christmas="navidad, navidades",
     maundy_thursday="jueves santo",
     good_friday="viernes santo",
     easter="pascua, domingo de pascua, domingo de resurreccion",
@@ -191,9 +201,13 @@ WORDS.valued(
         "tarde, a la tarde, tardes": _AFTERNOON,
         "noche, a la noche, noches": NIGHT,
         "madrugada": DayPart(0, 6, 0, 8),
-        "temprano, primera hora, a primera hora, a primera hora de la manana, temprano por la manana, "
+        "temprano, tempranito, primera hora, a primera hora, a primera hora de la manana, temprano por la manana, "
         "por la manana temprano": DayPart(8, 10, 0, 12),
         "a media manana": DayPart(10, 12, 9, 13),
+        "antes de comer, antes de almorzar, a ultima hora de la manana, a el final de la manana": DayPart(
+            12, 14, 9, 15
+        ),
+        "a la hora de comer, a la hora de la comida, a la hora de el almuerzo": DayPart(14, 15, 12, 17),
         "a primera hora de la tarde": DayPart(15, 17, 12, 18),
         "despues de comer, despues de almorzar, despues de el almuerzo": DayPart(15, 17, 13, 19),
         "a media tarde": DayPart(16, 18, 15, 20),

@@ -52,6 +52,13 @@ class Vocabulary:
         for number, phrases in enumerate(entries.split(";") if isinstance(entries, str) else entries, first):
             self.add(kind, phrases, number)
 
+    def months(self, entries: str, never_first: str = "") -> None:
+        """A month's name may come before its day, as in "March 3", but for the one that is `never_first`."""
+        self.numbered("Month", entries, 1)
+        self.numbered("LeadingMonth", entries, 1)
+        if never_first:
+            self.senses[never_first].pop()
+
 
 def shared_vocabulary() -> Vocabulary:
     words = Vocabulary()

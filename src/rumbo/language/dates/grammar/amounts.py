@@ -31,7 +31,7 @@ def amount(quantity: float, unit: str) -> Amount | None:
         months, rest = divmod(quantity * MONTHS_IN[unit], 1)
         return Amount(int(months), int(rest * 30), unit=unit) if rest in (0, 0.5) else None
     days, rest = divmod(quantity * _DAYS_IN.get(unit, 1), 1)
-    if rest or unit == "weekend":
+    if (rest and not (unit == "week" and rest == 0.5)) or unit == "weekend":  # Half a week is three days.
         return None
     if unit == "workday":
         return Amount(workdays=int(days), unit=unit)
@@ -39,7 +39,8 @@ def amount(quantity: float, unit: str) -> Amount | None:
 
 
 def _sum(first: Amount, second: Amount) -> Amount | None:
-    if first.unit == second.unit or (first.seconds and not second.seconds):
+    """In "a week and a half" the half is never a semester."""
+    if second.unit in (first.unit, "half", "quarter") or (first.seconds and not second.seconds):
         return None
     return Amount(
         first.months + second.months,

@@ -48,6 +48,8 @@ rule("Face", "Digits dot Digits hours?", lambda h, m: _digital(h, m) if int(m) %
 rule("Face", "Digits hours", lambda h: _hour(h) if 12 < int(h) <= 24 else None)
 rule("Face", "Digits h", lambda h: _hour(h) if 7 <= int(h) <= 12 else None)
 rule("Face", "Digits hours", _run_together)
+rule("Face", "Digits", lambda digits: _run_together(digits) if len(digits) == 4 and digits < "1" else None, cost=4)
+rule("Face", "half_past BareHour", lambda hour: _moved(hour, 30), cost=1)
 rule("Face", "BareHour sharp", lambda hour: hour._replace(bare=False))
 rule("Face", "BareHour plus_minutes Fraction", lambda hour, fraction: _moved(hour, round(fraction * 60)))
 rule("Face", "SpelledHour plus_minutes Minutes", _moved)

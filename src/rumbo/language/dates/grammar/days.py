@@ -30,6 +30,14 @@ def _weekday(weekday: int) -> Pick:
     return Pick("day", weekday + 1, "week")
 
 
+def in_month(month: int) -> Moment:
+    return picked(_month(month))
+
+
+def on_weekday(weekday: int) -> Moment:
+    return picked(_weekday(weekday))
+
+
 def _date(day: int, month: int, year: int | None = None) -> Moment | None:
     return picked(_month(month), day_of_month(day), year=year) if 0 < month <= 12 and day < 100 else None
 
@@ -91,7 +99,7 @@ rule(
 
 rule("mark", "slash|hyphen")
 rule("DayAndMonth", "day_mark? Day of|the|mark? month_mark? Month", lambda day, month: (day, month))
-rule("DayAndMonth", "Month the|mark? Day", lambda month, day: (day, month))
+rule("DayAndMonth", "LeadingMonth the|mark? Day", lambda month, day: (day, month))
 rule("Date", "DayAndMonth", lambda pair: _date(*pair))
 rule("Date", "DayAndMonth of|mark? the? Year", lambda pair, year: _date(pair[0], pair[1], year))
 rule("Date", "DayAndMonth of? the? ShortYear", lambda pair, year: _date(pair[0], pair[1], year), cost=3)
@@ -103,12 +111,12 @@ rule("Date", "Day mark Year mark Month", lambda day, year, month: _date(day, mon
 
 # What comes round again, and so may follow "next" or "last".
 rule("Named", "Date")
-rule("OnWeekday", "Weekday", lambda weekday: picked(_weekday(weekday)))
+rule("OnWeekday", "Weekday", on_weekday)
 rule("Named", "OnWeekday")
 rule("Named", "Weekday Ordinal", _weekday_and_day, cost=1)
 rule("Named", "Weekday Number", lambda weekday, day: _weekday_and_day(weekday, day, day <= 24), cost=1)
 rule("Named", "day_mark Day", lambda day: picked(day_of_month(day)), cost=1)
-rule("Named", "month_mark? Month", lambda month: picked(_month(month)))
+rule("Named", "month_mark? Month", in_month)
 rule("Named", "Unit", lambda unit: picked(WEEKEND) if unit == "weekend" else None)
 rule("Named", "workweek", lambda: picked(WORKWEEK))
 rule("Named", "day_mark? of? the? Feast day_last?", feast_day)

@@ -39,8 +39,15 @@ def united(first: Frame, second: Frame) -> Frame | None:
     return first._replace(**{name: value for name, value in second._asdict().items() if value is not None})
 
 
+def _halving(picks: tuple[Pick, ...], of: Moment) -> tuple[Pick, ...]:
+    """The half of a month is a fortnight."""
+    is_a_month = (of.picks[-1].unit if of.picks else of.anchor_unit) == "month"
+    return tuple(pick._replace(unit="fortnight") if is_a_month and pick.unit == "half" else pick for pick in picks)
+
+
 def merge(first: Moment, second: Moment) -> Moment | None:
-    picks = sorted(first.picks + second.picks, key=lambda p: (CALENDAR_UNITS.index(p.unit), p.cycle == "week"))
+    both = _halving(first.picks, second) + second.picks
+    picks = sorted(both, key=lambda p: (CALENDAR_UNITS.index(p.unit), p.cycle == "week"))
     if any(a.unit == b.unit and (a.cycle == "week" or b.cycle != "week" or b.count > 1) for a, b in pairwise(picks)):
         return None
     merged = united(first._replace(picks=None), second._replace(picks=None))  # type: ignore[arg-type]
@@ -136,7 +143,20 @@ def _around_feast(feast: str, year: int | None, unit: str, year_last: int | None
 def _after(moment: Moment) -> Moment | None:
     if moment.clock and not (moment.until or moment.length):
         return moment._replace(until=Clock((DAY,)), clock=Clock(moment.clock.options[:1]), window=True)
-    return None if moment.from_now else _counted(Amount(days=1), moment)
+    return None if moment.timed or moment.length else Moment(Moved(moment, Amount(days=1)))
+
+
+def _period_beside(unit: str, base: Moment, direction: int) -> Moment | None:
+    """ "The week after Easter" is a whole week, where "a week after Easter" is a day."""
+    if base.timed or base.length:
+        return None
+    if unit == "weekend":
+        return _week_of(unit, Moment(Beside(base, 5 if direction > 0 else 6, direction)))
+    return _week_of(unit, Moment(Moved(base, Amount(days=7 * direction))))
+
+
+def _weekdays_on(count: int, weekday: int) -> Moment | None:
+    return Moment(Moved(Moment(Beside(TODAY, weekday, 1)), Amount(days=7 * (count - 1)))) if count else None
 
 
 def _before(clock: Clock) -> Moment:
@@ -186,8 +206,14 @@ rule("Piece", "Amount Said", _from_said_day, cost=4)
 rule("Piece", "Amount ago Said", lambda by, day: _from_said_day(by.times(-1), day), cost=4)
 rule("Piece", "Said|OnWeekday WeeksOn", lambda day, weeks: _counted(Amount(days=7 * weeks), day), cost=4)
 rule("Piece", "Said|Named plus Amount", lambda day, by: _counted(by, day), cost=4)
+rule(
+    "Piece",
+    "Unit after_next",
+    lambda unit: Moment(Relative("week", 2), picks=(WEEKEND,)) if unit == "weekend" else None,
+)
 rule("Piece", "OnWeekday after_next", lambda day: _after_next(day, "next"))
 rule("Piece", "OnWeekday after_next", lambda day: _after_next(day, "coming"))
+rule("Piece", "OnWeekday before_last", lambda day: Moment(Moved(day._replace(shift="last"), Amount(days=-7))))
 rule("Piece", "this_time link? Said|Period", _at_this_time)
 rule("Piece", "Said|Period this_time", _at_this_time)
 rule("Piece", "Amount after Moment", _beside_the_hour, cost=2)
@@ -195,6 +221,10 @@ rule("Piece", "Amount before Moment", lambda by, base: _beside_the_hour(by.times
 rule("Piece", "eve_of Moment", lambda base: _counted(Amount(days=-1), base))
 rule("Piece", "Weekday after Moment", lambda weekday, base: _beside(weekday, base, 1))
 rule("Piece", "Weekday before Moment", lambda weekday, base: _beside(weekday, base, -1))
+rule("Piece", "the Unit after Moment", lambda unit, base: _period_beside(unit, base, 1), cost=-1)
+rule("Piece", "the Unit before Moment", lambda unit, base: _period_beside(unit, base, -1), cost=-1)
+rule("Piece", "in Spelled Weekday|Weekdays", _weekdays_on, cost=2)
+rule("Piece", "Count Weekdays later", _weekdays_on)
 rule("Piece", "Feast Year? Unit Year?", _around_feast)
 rule("Piece", "Distance before Moment", lambda by, base: _counted(by.times(-1), base))
 rule("Piece", "Unit of|that_starts Moment", _week_of, cost=-2)
@@ -204,6 +234,7 @@ rule("Piece", "Amount starting", lambda length: Moment(length=length))
 rule("Piece", "after Clock", lambda clock: _after(Moment(clock=clock)), cost=2)
 rule("Piece", "before|until Clock", _before, cost=2)
 rule("Piece", "all_day", lambda: Moment())
+rule("Piece", "Said|OnWeekday after BareHour", lambda day, at: (on := merge(day, Moment(clock=at))) and _after(on), 6)
 rule("Piece", "Said BareHour", lambda day, hour: merge(day, Moment(clock=hour)), cost=3)
 rule("Piece", "Said|OnWeekday HalfDay", lambda day, part: merge(day, Moment(part=part)), cost=6)
 rule("Piece", "DayPart BareHour", lambda part, hour: Moment(clock=hour, part=part), cost=3)
@@ -228,4 +259,7 @@ rule("When", "opening? Alone")  # Followed by a date, "the day after" counts fro
 rule("When", "Moment")
 rule("When", "Range inclusive?")
 rule("When", "lead|starting Moment", cost=3)
+rule("When", "lead? Moment tail", cost=3)
 rule("When", "after Moment", _after, cost=2)
+rule("When", "gone_by the Moment", _after, cost=-1)  # «El pasado 20» is over; «pasado el 20» is after it.
+rule("When", "gone_by Feast", lambda feast: _after(feast_day(feast)))

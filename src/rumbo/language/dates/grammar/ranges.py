@@ -1,7 +1,7 @@
 """Ranges: «del 3 al 7 de marzo», "the next 3 days", "until Friday"."""
 
 from rumbo.language.dates.grammar.amounts import amount
-from rumbo.language.dates.grammar.days import OFFSETS, day_of_month, picked
+from rumbo.language.dates.grammar.days import OFFSETS, day_of_month, in_month, on_weekday, picked
 from rumbo.language.dates.grammar.phrases import from_now_by
 from rumbo.language.dates.meaning import (
     CALENDAR_UNITS,
@@ -55,6 +55,11 @@ def _two_days(first: int, last: Moment) -> Range | None:
     return _day_range(first, last) if day_of_month(first + 1) in last.picks else None
 
 
+def _run(first: int, rest: tuple[int, int]) -> tuple[int, int] | None:
+    """The ends of a list with no gaps, such as "Monday, Tuesday and Wednesday"."""
+    return (first, rest[1]) if rest[0] == first + 1 else None
+
+
 def _days_of(first: int, last: int, month: Moment) -> Range | None:
     if month.anchor_unit != "month" or month != Moment(month.anchor):
         return None
@@ -97,10 +102,21 @@ rule("Range", "from? Moment dash Moment", _dashed, cost=1)
 rule("Range", "between Moment and|dash Moment", _between, cost=1)
 rule("Range", "from|between? opening? Day to|dash Moment", _day_range, cost=2)
 rule("Range", "opening? day_mark? Day and Moment", _two_days, cost=2)
+rule("Range", "opening? day_mark Day and the? Day", lambda a, b: _two_days(a, picked(day_of_month(b))), cost=4)
+rule(
+    "Range",
+    "opening? day_mark? Day Day and Moment",
+    lambda a, b, end: _two_days(b, end) and _run(a, (b, b)) and _day_range(a, end),
+    4,
+)
+for _kind, _moment in (("Weekday", on_weekday), ("Month", in_month)):
+    rule(f"{_kind}Run", f"{_kind} and the? {_kind}", lambda first, last: _run(first, (last, last)))
+    rule(f"{_kind}Run", f"{_kind} the? {_kind}Run", _run)
+    rule("Range", f"opening? {_kind}Run", lambda ends, moment=_moment: _range(*map(moment, ends)), cost=8)
 rule("Range", "between Day and Moment", _day_range, cost=2)
 rule("Range", "from|between? Moment to|dash Day", _day_range, cost=2)
 rule("Range", "from|between Day to|dash|and Day Period", _days_of, cost=4)
-rule("Range", "opening? Month Day and Day", _two_days_of, cost=2)
+rule("Range", "opening? LeadingMonth Day and Day", _two_days_of, cost=2)
 rule("Range", "between Moment and Day", _day_range, cost=2)
 rule(
     "Range",

@@ -80,6 +80,8 @@ rule("Interval", "other", lambda: 2)
 
 rule("Beat", "Frequency")
 rule("Beat", "once? every Interval|Ordinal? Unit", _every)
+rule("Beat", "one Unit and_the_next_not", lambda unit: _every(2, unit))
+rule("Beat", "one Days and_the_next_not", lambda days: Series(True, None, 2, days))
 rule("Beat", "once the? Unit", lambda unit: _every(None, unit))
 rule("Beat", "every Interval? Days", lambda interval, days: Series(True, None, interval, days))
 rule("Beat", "every Ordinal Days", lambda n, days: Series(True, None, 2, days) if n == 2 else None)
