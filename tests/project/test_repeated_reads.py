@@ -1,7 +1,7 @@
 """Reads reuse what earlier ones decoded and forecast. They must say what a first read would."""
 
 import random
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import date, timedelta
 
 import pytest
@@ -41,11 +41,11 @@ def test_after_any_edits_a_read_says_what_a_first_read_would(team, clock):
         for _ in range(chance.randint(1, 2)):
             edit_at_random(team, chance)
         said = team.list_tasks(all=True), team.status(), gantt(team.app)
-        with writing(team.app.db):  # Nothing decoded is reused here, and no forecast from another day.
+        with closing(Team().app) as fresh:  # It has decoded nothing, and a forecast from another day is not reused.
             clock("2031-01-01T12:00+01:00")
-            team.status()
+            fresh.status()
             clock("2031-02-28T12:00+01:00")
-            assert (team.list_tasks(all=True), team.status(), gantt(team.app)) == said
+            assert (fresh.list_tasks(all=True), fresh.status(), fresh.gantt()) == said
         at_risk += len(said[1].at_risk)
     assert at_risk > 20
 
@@ -61,6 +61,24 @@ def test_what_was_read_in_a_transaction_that_rolled_back_is_forgotten(team):
         add_and_fail()
     team.add_task("Kept")
     assert [task.title for task in team.list_tasks()] == ["Kept"]
+
+
+def test_what_was_read_in_a_part_of_a_transaction_that_rolled_back_is_forgotten(team):
+    with writing(team.app.db), suppress(InterruptedError), writing(team.app.db):
+        team.add_task("Never")
+        team.list_tasks()
+        raise InterruptedError
+    team.add_task("Kept")
+    assert [task.title for task in team.list_tasks()] == ["Kept"]
+
+
+def test_an_edit_sees_what_another_process_wrote(team):
+    team.add_task("A")
+    team.add_task("B")
+    with closing(Team().app) as other:
+        other.edit_task("A", title="C", priority=1)
+    refusal("duplicate", team.add_task, "c")
+    assert team.edit_task("C", days=2).task.priority == 1
 
 
 def test_a_read_sees_what_another_process_wrote_and_brought_back(team):

@@ -1,6 +1,7 @@
 """How operations reach the project: a consistent look, or an edit that becomes a change set."""
 
 import dataclasses
+import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -20,7 +21,6 @@ from rumbo.project.names import candidates, checked, find, name_key, nearest
 from rumbo.project.phrases import Phrases
 from rumbo.project.records import Person, Project, Task
 from rumbo.project.state import State
-from rumbo.project.storage import Storage
 from rumbo.store.database import reading, writing
 
 if TYPE_CHECKING:
@@ -55,9 +55,9 @@ def part_of(items: list[T], offset: int, limit: int | None) -> list[T]:
 class Look:
     """The project at one moment, and the means to find what the user names in it."""
 
-    def __init__(self, app: Workspace, storage: type[Storage] = Storage) -> None:
+    def __init__(self, app: Workspace) -> None:
         self.me = app.settings.me and checked(app.settings.me)
-        self.journal = Journal(app.db, self.me, storage)
+        self.journal = Journal(app.db, self.me, DecodedStorage)
         zone = app.settings.zone
         if zone.key in (None, "local"):  # Events and people keep their zone by name.
             raise RumboError(
@@ -251,9 +251,8 @@ def revision(app: Workspace) -> int:
 
 @contextmanager
 def looking(app: Workspace) -> Iterator[Look]:
-    storage = Storage if app.db.in_transaction() else DecodedStorage
-    with reading(app.db):
-        yield Look(app, storage)
+    with reading(app.db), _collecting_no_garbage():
+        yield Look(app)
 
 
 @contextmanager
@@ -264,3 +263,16 @@ def editing(app: Workspace, action: str, *, yes: bool = False, force: bool = Fal
         yield edit
     if edit.question:
         raise edit.question
+
+
+@contextmanager
+def _collecting_no_garbage() -> Iterator[None]:
+    """Listing thousands of records would have Python search the whole process for garbage, and find none."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()

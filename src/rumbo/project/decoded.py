@@ -1,4 +1,4 @@
-"""Records that stay decoded between reads, so that a server decodes only what the journal says has changed."""
+"""Records that stay decoded between transactions, so that a process decodes only what the journal says has changed."""
 
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -23,8 +23,6 @@ _known: WeakKeyDictionary[peewee.Database, dict[str, tuple[_Mark, dict[str, Any]
 
 
 class DecodedStorage(Storage):
-    """For a transaction that only reads: what one that writes sees may yet be rolled back."""
-
     def stored(self, kind: type[R]) -> list[R]:
         if (now := self._mark()) is None:
             return super().stored(kind)
@@ -35,7 +33,8 @@ class DecodedStorage(Storage):
                 records = self._brought_up_to_date(kind, records, then)
             else:
                 records = {record.id: record for record in super().stored(kind)}
-            known[kind.prefix] = now, records  # Replaced whole, as other threads may be reading the last.
+            # Replaced whole, as other threads may be reading the last, and only once it cannot be rolled back.
+            self._db.after_commit(lambda: known.update({kind.prefix: (now, records)}))
         return list(records.values())
 
     def _mark(self, position: int | None = None) -> _Mark | None:

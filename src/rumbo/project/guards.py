@@ -66,7 +66,8 @@ def _duplicates(state: State) -> Iterator[Concern]:
     arrivals = {task.id: task for old, task in state.changed(Task) if task.is_open and place(old) != place(task)}
     if not arrivals:
         return
-    taken = {place(task): task for task in state.tasks.values() if task.id not in arrivals}
+    names = {name_key(task.name) for task in arrivals.values()}
+    taken = {place(t): t for t in state.tasks.values() if name_key(t.name) in names and t.id not in arrivals}
     for task in arrivals.values():
         if (other := taken.setdefault(place(task), task)) is not task:
             text = Message(

@@ -106,8 +106,8 @@ class Storage:
     def _decode(self, kind: type[R], condition: Any) -> list[R]:
         query = RecordRow.select(RecordRow.number, RecordRow.body).where((RecordRow.kind == kind.prefix) & condition)
         # Sorted here: asked to, the database would go by the primary key instead of the index that fits.
-        bodies = [body for _, body in sorted(self._db.execute(query))]
-        return decode(f"[{','.join(bodies)}]", list[kind])  # type: ignore[valid-type, no-any-return]
+        records = {number: decode(body, kind) for number, body in self._db.execute(query)}
+        return [records[number] for number in sorted(records)]
 
     def _as_seen(self, kind: type[R], records: list[Any]) -> list[R]:
         return [seen_by(each, self.reader) if each.outside else each for each in records] if kind is Event else records
