@@ -221,8 +221,7 @@ def _records(state: State) -> tuple[dict[str, Task], dict[str, Person], dict[str
 
 def _where_the_plan_begins(look: Look, project: str | None) -> date:
     """A supposition is about the saved plan, which may begin later than today."""
-    scope = _scope(look, None, project)
-    starts = [planned.start.day for id_ in scope.open if (planned := scope.tasks[id_].planned)]
+    starts = [task.planned.start.day for task in _scope(look, None, project).to_do if task.planned]
     return max(look.state.today, min(starts, default=date.min))
 
 

@@ -6,7 +6,7 @@ from math import ceil, floor
 from typing import Any, TypeVar
 
 from rumbo.project.places import check_year, public_holidays
-from rumbo.project.records import WHOLE_DAY, Duration, Moment, Person, Task
+from rumbo.project.records import WHOLE_DAY, Assignment, Duration, Moment, Person, Task
 
 T = TypeVar("T", bound=Any)
 
@@ -55,6 +55,11 @@ class OwnDays(dict[date, float]):
         self.person, self._country = person, country
         self._usual = [sum(end - start for start, end in hours) for hours in person.hours]
 
+    def over(self, days: Sequence[date]) -> list[float]:
+        if self.person.time_off or self.person.country or self._country:
+            return [self[day] for day in days]
+        return [self._usual[day.weekday()] for day in days]
+
     def __missing__(self, day: date) -> float:
         if self.person.time_off or holiday_on(self.person, day, self._country):
             stretches = working_stretches(self.person, day, self._country)
@@ -71,6 +76,7 @@ class WorkCalendar:
         self.members = members
         self.together = any(all(each.person.hours[day] for each in members) for day in range(7))
         self._minutes: dict[date, float] = {}
+        self._ends: dict[tuple[Moment, Duration], Moment] = {}
 
     def minutes_on(self, day: date) -> float:
         if day not in self._minutes:
@@ -91,6 +97,11 @@ class WorkCalendar:
         return self.before(moment, Duration(-days))
 
     def after(self, start: Moment, duration: Duration) -> Moment:
+        if (end := self._ends.get((start, duration))) is None:
+            end = self._ends[start, duration] = self._worked_through(start, duration)
+        return end
+
+    def _worked_through(self, start: Moment, duration: Duration) -> Moment:
         left, size = self._measure(duration)
         day, part = start
         while not (whole := size(day)) or left > whole * (1 - part / WHOLE_DAY) + _ROUNDING:
@@ -121,10 +132,12 @@ class Calendars:
     def __init__(self, people: Mapping[str, Person], country: str | None) -> None:
         self._own = {id_: OwnDays(person, country) for id_, person in people.items()}
         self._anyone = OwnDays(_ANYONE, country)
-        self._known: dict[frozenset[str], WorkCalendar] = {}
+        self._by_group: dict[frozenset[str], WorkCalendar] = {}
+        self._by_assignees: dict[tuple[Assignment, ...], WorkCalendar] = {}  # Quicker than making the group.
 
     def of(self, task: Task) -> WorkCalendar:
-        group = frozenset(assignment.person for assignment in task.assignees)
-        if group not in self._known:
-            self._known[group] = WorkCalendar([self._own[id_] for id_ in group] or [self._anyone])
-        return self._known[group]
+        if (calendar := self._by_assignees.get(task.assignees)) is None:
+            group = frozenset(assignment.person for assignment in task.assignees)
+            calendar = WorkCalendar([self._own[id_] for id_ in group] or [self._anyone])
+            calendar = self._by_assignees[task.assignees] = self._by_group.setdefault(group, calendar)
+        return calendar

@@ -35,6 +35,7 @@ class Chains:
     def __init__(self, scope: Scope, tasks: Tasks, slack: Mapping[str, float] | None) -> None:
         self._scope, self._tasks, self._slack = scope, tasks, slack or {}
         self._compete = slack is not None
+        self._steps: dict[str, Step] = {}  # Chains to different tasks mostly run together.
 
     @cached_property
     def _queues(self) -> dict[str, list[tuple[Moment, str]]]:
@@ -62,7 +63,9 @@ class Chains:
         steps: dict[str, Step] = {}
         current: str | None = self._part_that_sets(self._tasks[id_], "f").id
         while current and current not in steps:
-            steps[current] = self._step(self._tasks[current])
+            if current not in self._steps:
+                self._steps[current] = self._step(self._tasks[current])
+            steps[current] = self._steps[current]
             current = steps[current].after
         return list(reversed(steps.values()))
 

@@ -119,11 +119,10 @@ def _shortage(scope: Scope, tasks: list[Task], due: date) -> tuple[str, Message]
         for subject, amount in uses(task).items():
             needed[subject] += _fewest_days(scope, task) * amount
             calendars[subject][scope.calendars.of(task)] = None
-    fixed = [(task, dates) for task, dates in scope.loads(scope.unlimited) if not scope.can_move(task.id)]
     days = [scope.first + timedelta(step) for step in range((due - scope.first).days + 1)]
     for subject in sorted(needed, key=lambda each: -needed[each] / scope.capacity[each])[:5]:
         capacity, taken = scope.capacity[subject], Counter[date]()
-        for task, dates in fixed:
+        for task, dates in scope.fixed_loads:
             if amount := uses(task).get(subject, 0):
                 taken.update(
                     {d: amount for d in days if dates.start <= Moment(d, 0) and Moment(d, WHOLE_DAY) <= dates.finish}

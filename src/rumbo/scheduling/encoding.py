@@ -130,11 +130,10 @@ class Encoding:
     def __init__(self, graph: Graph, length: int) -> None:
         self.graph = graph
         scope, nodes = graph.scope, graph.nodes
-        self._fixed = [(task, plan) for task, plan in scope.loads(scope.unlimited) if not scope.can_move(task.id)]
         calendar = scope.calendars.of
         work_paces = [(n.duration.unit, frozenset([calendar(n.task), calendar(n.work or n.task)])) for n in nodes]
         day_paces = [("days", frozenset([calendar(node.task)])) for node in nodes]
-        edges = [edge for _, plan in self._fixed for edge in (plan.start, plan.finish)]
+        edges = [edge for _, plan in scope.fixed_loads for edge in (plan.start, plan.finish)]
         edges += [node.release for node in nodes]
         also = {edge.day for edge in edges}
         self.timeline = line = Timeline(scope.first, length, [*work_paces, *day_paces], also)
@@ -183,7 +182,7 @@ class Encoding:
         line, numbers = self.timeline, {id_: number for number, id_ in enumerate(self.users)}
         capacities = np.array([self.graph.scope.capacity[id_] for id_ in numbers], np.int32)
         left = capacities[:, None].repeat(line.ticks, axis=1)
-        for task, plan in self._fixed:
+        for task, plan in self.graph.scope.fixed_loads:
             for id_, amount in uses(task).items():
                 if id_ in numbers:
                     stretch = left[numbers[id_], line.tick_holding(plan.start) : line.time(plan.finish) // 2]

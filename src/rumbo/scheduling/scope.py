@@ -118,7 +118,7 @@ class Scope:
             else:
                 start = self._present_start(task)
             planner.tasks[task.id] = replace(task, planned=Plan(start, start))
-        planner.settle(self.open)
+        planner.settle_along(self.order, set(self.open))
         return planner.tasks
 
     @cached_property
@@ -126,11 +126,16 @@ class Scope:
         """The dates that links and calendars would allow if nobody were ever busy. No plan has earlier ones."""
         return self.dated({})
 
+    @cached_property
+    def fixed_loads(self) -> list[tuple[Task, Plan]]:
+        """The loads that are the same in any plan."""
+        return list(self.loads({id_: task for id_, task in self.unlimited.items() if not self.can_move(id_)}))
+
     def loads(self, tasks: Tasks) -> Iterator[tuple[Task, Plan]]:
         """The tasks that take someone or something, and from when to when."""
         for task in tasks.values():
             is_work = task.id not in self.parents or task.id in self.checklists
-            if is_work and task.is_open and task.planned and task.duration and uses(task):
+            if is_work and task.is_open and task.planned and task.duration and (task.assignees or task.needs):
                 start, finish = task.planned.start, task.planned.finish
                 # Waiting for another task to finish is not work.
                 if task.id in self.checklists or (task.actual_start and not task.pinned):
@@ -156,7 +161,8 @@ class Scope:
 
 def uses(task: Task) -> dict[str, int]:
     """How much of each person and resource it takes."""
-    return {each.person: each.share for each in task.assignees} | {each.resource: each.amount for each in task.needs}
+    shares = {each.person: each.share for each in task.assignees}
+    return shares | {each.resource: each.amount for each in task.needs} if task.needs else shares
 
 
 def takes_time(task: Task) -> bool:

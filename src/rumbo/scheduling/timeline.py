@@ -26,7 +26,7 @@ class Timeline:
         days = [first + timedelta(step) for step in range(length)]
         self.rows = {pace: row for row, pace in enumerate(dict.fromkeys(paces))}
         members = {each.person.id: each for _, group in self.rows for calendar in group for each in calendar.members}
-        alone = {id_: np.array([own[day] for day in days]) for id_, own in members.items()}
+        alone = {id_: np.array(own.over(days)) for id_, own in members.items()}
 
         def minutes_of(calendar: WorkCalendar) -> Array:
             each = np.array([alone[member.person.id] for member in calendar.members])
