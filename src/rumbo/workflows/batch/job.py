@@ -48,8 +48,11 @@ def batch_workflow(context: RunContext) -> Iterator[StateGraph[Any]]:
 
 
 def _hands(context: RunContext) -> int:
-    """More than the calls at once, so that a call is always ready when another ends."""
-    return 2 * context.settings.concurrency
+    """More than the calls at once, so that a call is always ready when another ends.
+
+    With no model there is nothing to wait for, and more hands would only get in each other's way.
+    """
+    return 2 * context.settings.concurrency if context.gateway else 1
 
 
 class Batch:

@@ -22,13 +22,18 @@ def look_up(column: Column, content: Content) -> Cell:
 
 def _matches(column: Column, passages: Sequence[Passage]) -> Iterator[tuple[tuple[int, ...], Cell]]:
     """Best is a field of that name; then the sentence with most of the words, and with a figure."""
+    languages = {passage.language for passage in passages}
+    names_in = {each: [set(terms(name, each)) for name in (column.name, *column.keywords)] for each in languages}
     for passage in passages:
         language, locator = passage.language, passage.locator or None
-        names = [set(terms(name, language)) for name in (column.name, *column.keywords)]
         for field in _FIELD.finditer(passage.text):
             if words(field[1]) == words(column.name):
                 yield (2,), Cell("quoted", field[2], f"{field[1]}: {field[2]}", locator)
         heading = set(terms(" ".join(passage.headings[-1:]), language))
+        whole = heading.union(terms(passage.text, language))
+        names = names_in[language]
+        if not any(name <= whole for name in names):  # Most are spared being split into sentences.
+            continue
         for sentence in split_sentences(passage.text, language):
             own = set(terms(sentence, language))
             if any(name and name <= own | heading for name in names):
