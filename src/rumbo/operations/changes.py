@@ -6,7 +6,9 @@ from typing import Annotated
 
 from rumbo.errors import RumboError
 from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.project_access import Edit, Look, Offset, Yes, editing, looking
+from rumbo.operations.project_access import Look, looking
+from rumbo.operations.project_editing import Edit, editing
+from rumbo.operations.project_options import Offset, Yes
 from rumbo.operations.project_results import ChangeInfo, Outcome
 from rumbo.operations.sync import confirm_sync, is_approval
 from rumbo.operations.workspace import Workspace

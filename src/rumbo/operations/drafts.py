@@ -1,7 +1,8 @@
 """Several edits as one change set. On `app.varied(draft=id)`, reads see the draft and writes join it."""
 
 from rumbo.operations.changes import confirm
-from rumbo.operations.project_access import editing, looking
+from rumbo.operations.project_access import looking
+from rumbo.operations.project_editing import editing
 from rumbo.operations.project_results import Outcome
 from rumbo.operations.workspace import Workspace
 from rumbo.project.journal import Journal, Proposal

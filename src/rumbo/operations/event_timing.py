@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from rumbo.errors import RumboError
 from rumbo.messages import Message
 from rumbo.operations.field_edits import contradiction
-from rumbo.operations.project_access import Edit
+from rumbo.operations.project_editing import Edit
 from rumbo.project.availability import SEARCH_REACH, Slot, next_quarter
 from rumbo.project.booking import slots_for
 from rumbo.project.invariants import length_of

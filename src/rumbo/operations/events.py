@@ -11,10 +11,13 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from rumbo.errors import RumboError
+from rumbo.operations.arguments import several
 from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.event_choice import Choice, Scope, choose, next_start, occurrence_info
 from rumbo.operations.field_edits import contradiction, joined, minus
-from rumbo.operations.project_access import Description, Edit, Force, InProject, Yes, editing, looking, several
+from rumbo.operations.project_access import looking
+from rumbo.operations.project_editing import Edit, editing
+from rumbo.operations.project_options import Description, Force, InProject, Yes
 from rumbo.operations.project_results import EventInfo, Listing, Outcome
 from rumbo.operations.workspace import Workspace
 from rumbo.project import series

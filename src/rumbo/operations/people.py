@@ -7,18 +7,21 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from rumbo.errors import RumboError
+from rumbo.messages import quoted
 from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.project_access import Edit, Yes, editing, looking
+from rumbo.operations.project_access import looking
+from rumbo.operations.project_editing import Edit, editing
+from rumbo.operations.project_options import Yes
 from rumbo.operations.project_results import Outcome, PersonInfo
 from rumbo.operations.workspace import Workspace
-from rumbo.project.hours import merged, read_hours
+from rumbo.project.hours import read_hours
 from rumbo.project.names import checked
 from rumbo.project.phrases import When
 from rumbo.project.places import read_country, read_zone
 from rumbo.project.records import Person, TimeOff, edited
 from rumbo.project.recurrence import occurrences
-from rumbo.project.wording import listed, quoted
-from rumbo.project.workdays import without
+from rumbo.project.stretches import merged, without
+from rumbo.project.wording import listed
 
 PersonName = Annotated[str, About("The person's name or id", "El nombre o el id de la persona")]
 Zone = Annotated[

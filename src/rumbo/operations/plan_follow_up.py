@@ -9,7 +9,9 @@ import msgspec
 from rumbo.errors import RumboError
 from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.plan_runs import checked_edit
-from rumbo.operations.project_access import Force, InProject, Yes, editing, looking
+from rumbo.operations.project_access import looking
+from rumbo.operations.project_editing import editing
+from rumbo.operations.project_options import Force, InProject, Yes
 from rumbo.operations.project_results import EventInfo, Outcome, TaskInfo
 from rumbo.operations.run_parameters import RunName, Seen
 from rumbo.operations.run_price import price_of_edit

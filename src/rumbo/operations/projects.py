@@ -6,7 +6,9 @@ from datetime import date
 from typing import Annotated
 
 from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.project_access import Description, Yes, editing, looking
+from rumbo.operations.project_access import looking
+from rumbo.operations.project_editing import editing
+from rumbo.operations.project_options import Description, Yes
 from rumbo.operations.project_results import Outcome, ProjectInfo
 from rumbo.operations.workspace import Workspace
 from rumbo.project.names import checked, find

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.project_access import Yes, editing, looking
+from rumbo.operations.project_access import looking
+from rumbo.operations.project_editing import editing
+from rumbo.operations.project_options import Yes
 from rumbo.operations.project_results import Outcome, ResourceInfo
 from rumbo.operations.workspace import Workspace
 from rumbo.project.names import checked, find

@@ -12,18 +12,21 @@ from msgspec.structs import replace
 
 from rumbo.errors import RumboError
 from rumbo.messages import Message
+from rumbo.operations.arguments import several
 from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.project_access import InProject, Limit, Look, Offset, Yes, editing, looking, part_of, several
+from rumbo.operations.project_access import Look, looking
+from rumbo.operations.project_editing import editing
+from rumbo.operations.project_options import InProject, Limit, Offset, Yes, part_of
 from rumbo.operations.project_results import ChangeInfo, Notice, Outcome, TaskInfo
 from rumbo.operations.schedule_results import PlanInfo, StepInfo, plan_info, plan_warnings, step_infos
 from rumbo.operations.workspace import Workspace
 from rumbo.project.changes import Change
-from rumbo.project.hours import merged
 from rumbo.project.invariants import MOST_DAYS, check_range
 from rumbo.project.network import nested
 from rumbo.project.phrases import Echo, When
 from rumbo.project.records import WHOLE_DAY, Duration, Person, Resource, Task, TimeOff
 from rumbo.project.state import State
+from rumbo.project.stretches import merged
 from rumbo.scheduling.chain import Chains
 from rumbo.scheduling.scope import Scope
 from rumbo.scheduling.validation import finish_of

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
 
-from rumbo.messages import say
-from rumbo.operations.project_results import Notice, Presenter, TaskInfo
+from rumbo.messages import quoted, say
+from rumbo.operations.project_presenter import Presenter
+from rumbo.operations.project_results import Notice, TaskInfo
 from rumbo.project.records import number_of
-from rumbo.project.wording import day_text, listed, quoted
+from rumbo.project.wording import day_text, listed
 from rumbo.scheduling.chain import Cause, Chains, Step
 from rumbo.scheduling.deadlines import Reason
 from rumbo.scheduling.scope import Scope, plan_of

@@ -6,7 +6,8 @@ from typing import Annotated
 
 from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.event_choice import occurrence_info
-from rumbo.operations.project_access import InProject, looking, part_of
+from rumbo.operations.project_access import looking
+from rumbo.operations.project_options import InProject, part_of
 from rumbo.operations.project_results import EventInfo, TaskInfo
 from rumbo.operations.task_evidence import with_changed_evidence
 from rumbo.operations.workspace import Workspace

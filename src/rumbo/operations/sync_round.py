@@ -15,7 +15,8 @@ from rumbo.exchange.sync.remote import Listing, Provider, Refused, mark_of
 from rumbo.exchange.sync.steps import Step, announce, perform, plan_steps, withdraw
 from rumbo.exchange.sync.vendor_events import understood
 from rumbo.messages import Message, say
-from rumbo.operations.project_access import editing, looking
+from rumbo.operations.project_access import looking
+from rumbo.operations.project_editing import editing
 from rumbo.operations.project_results import ChangeInfo, Notice
 from rumbo.operations.sync import Outgoing
 from rumbo.operations.sync_calendars import NO_CALENDARS, alone, calendar_named

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from rumbo.operations.declaration import Effect, operation
-from rumbo.operations.project_access import InProject, Yes, editing
+from rumbo.operations.project_editing import editing
+from rumbo.operations.project_options import InProject, Yes
 from rumbo.operations.project_results import Outcome
 from rumbo.operations.task_options import TaskName
 from rumbo.operations.workspace import Workspace

@@ -7,9 +7,10 @@ from typing import Annotated, Any
 from msgspec.structs import replace
 
 from rumbo.errors import RumboError
+from rumbo.operations.arguments import several
 from rumbo.operations.declaration import About
 from rumbo.operations.field_edits import contradiction, joined
-from rumbo.operations.project_access import Edit, several
+from rumbo.operations.project_editing import Edit
 from rumbo.project.invariants import end_before_start
 from rumbo.project.names import candidates, checked, find, name_key
 from rumbo.project.phrases import When

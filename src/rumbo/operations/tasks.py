@@ -10,22 +10,12 @@ from msgspec.structs import replace
 from rumbo.errors import RumboError
 from rumbo.language.words import fold
 from rumbo.operations import task_options as options
+from rumbo.operations.arguments import several
 from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.field_edits import minus
-from rumbo.operations.project_access import (
-    Description,
-    Edit,
-    Force,
-    InProject,
-    Limit,
-    Look,
-    Offset,
-    Yes,
-    editing,
-    looking,
-    part_of,
-    several,
-)
+from rumbo.operations.project_access import Look, looking
+from rumbo.operations.project_editing import Edit, editing
+from rumbo.operations.project_options import Description, Force, InProject, Limit, Offset, Yes, part_of
 from rumbo.operations.project_results import EventInfo, Listing, Outcome, TaskInfo
 from rumbo.operations.task_evidence import EvidenceInfo, evidence_of, mark_task_reviewed
 from rumbo.operations.task_options import TaskName

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Annotated
 
 from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.project_access import InProject, Yes, editing, looking
+from rumbo.operations.project_access import looking
+from rumbo.operations.project_editing import editing
+from rumbo.operations.project_options import InProject, Yes
 from rumbo.operations.project_results import Notice, Outcome
 from rumbo.operations.workspace import Workspace
 from rumbo.paths import typed_path

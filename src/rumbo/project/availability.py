@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
-from rumbo.project.hours import merged
 from rumbo.project.records import Event, Person
 from rumbo.project.recurrence import occurrences
-from rumbo.project.workdays import ONE_DAY, without, working_stretches
-
-Stretch = tuple[datetime, datetime]
+from rumbo.project.stretches import Stretch, merged, without
+from rumbo.project.workdays import ONE_DAY, working_stretches
 
 SEARCH_REACH = timedelta(days=366)
 _NOBODY = ""

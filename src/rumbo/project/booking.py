@@ -7,11 +7,12 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from rumbo.project.availability import SEARCH_REACH, Agenda, Slot, Stretch, attendees
+from rumbo.project.availability import SEARCH_REACH, Agenda, Slot, attendees
 from rumbo.project.clashes import SERIES_REACH, find_clashes
 from rumbo.project.records import Event
 from rumbo.project.recurrence import FOREVER, rule_starts
 from rumbo.project.state import State
+from rumbo.project.stretches import Stretch
 
 _SERIES_TRIES, _FULL_CHECKS = 200, 12
 

@@ -6,11 +6,10 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from rumbo.project.availability import Stretch
-from rumbo.project.hours import merged
 from rumbo.project.records import Event, Person
 from rumbo.project.recurrence import Occurrence, extent, occurrences
 from rumbo.project.series import is_series
+from rumbo.project.stretches import Stretch, merged
 
 SERIES_REACH = timedelta(days=2 * 366)
 """Two series are compared for this long after the later one starts. A single event always counts."""

@@ -6,7 +6,7 @@ from itertools import islice
 from zoneinfo import ZoneInfo
 
 from rumbo.errors import RumboError
-from rumbo.messages import Message
+from rumbo.messages import Message, quoted
 from rumbo.project.availability import SEARCH_REACH, Agenda, Slot, next_quarter, working_time
 from rumbo.project.booking import slots_for
 from rumbo.project.changes import Change, Concern
@@ -17,8 +17,8 @@ from rumbo.project.records import Event, Person, Task
 from rumbo.project.recurrence import Occurrence, extent
 from rumbo.project.series import is_series
 from rumbo.project.state import State
-from rumbo.project.wording import listed, quoted, stretch_text
-from rumbo.project.workdays import without
+from rumbo.project.stretches import without
+from rumbo.project.wording import listed, stretch_text
 
 _TIMING = ("start", "end", "zone", "all_day", "repeat", "skipped", "extra", "participants", "busy")
 _SLOTS_OFFERED = 3

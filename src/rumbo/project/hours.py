@@ -1,17 +1,14 @@
 """A person's week, read from and written as "mon-fri 09:00-17:00"."""
 
 import re
-from collections.abc import Iterable
 from itertools import groupby
-from typing import Any, TypeVar
 
 from rumbo.errors import RumboError
 from rumbo.language.words import fold
 from rumbo.messages import Language
 from rumbo.project.records import WeekHours
+from rumbo.project.stretches import merged
 from rumbo.project.wording import WEEKDAYS
-
-T = TypeVar("T", bound=Any)
 
 _NAMES = (
     "monday lunes",
@@ -67,17 +64,6 @@ def write_hours(week: WeekHours, language: Language = "en") -> str:
         if clocks:
             groups.append(f"{names[0]}{'-' + names[-1] if names[1:] else ''} {clocks}")
     return "; ".join(groups)
-
-
-def merged(stretches: Iterable[tuple[T, T]]) -> list[tuple[T, T]]:
-    """The stretches in order, with those that touch joined."""
-    joined: list[tuple[T, T]] = []
-    for start, end in sorted(stretches):
-        if joined and start <= joined[-1][1]:
-            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
-        else:
-            joined.append((start, end))
-    return joined
 
 
 def _stretch(piece: re.Match[str], text: str) -> tuple[int, int]:

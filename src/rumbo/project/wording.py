@@ -31,10 +31,6 @@ def stretch_text(start: datetime, end: datetime, all_day: bool = False) -> Messa
     )
 
 
-def quoted(name: str) -> Message:
-    return Message(f"“{name}”", f"«{name}»")
-
-
 def listed(items: Sequence[Message | str], most: int = _MOST_NAMED) -> Message:
     """The items, with commas; the first few if there are many."""
     messages = [Message(item, item) if isinstance(item, str) else item for item in items[:most]]

@@ -1,35 +1,16 @@
 """Working time: when a person works, and arithmetic on the days that a task can use."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
 from math import ceil, floor
-from typing import Any, TypeVar
 
 from rumbo.project.places import check_year, public_holidays
 from rumbo.project.records import WHOLE_DAY, Assignment, Duration, Moment, Person, Task
-
-T = TypeVar("T", bound=Any)
+from rumbo.project.stretches import without
 
 ONE_DAY = timedelta(days=1)
 _ANYONE = Person(id="", name="", zone="UTC")
 _ROUNDING = 1e-6
-
-
-def without(stretches: Iterable[tuple[T, T]], gaps: Sequence[tuple[T, T]]) -> Iterator[tuple[T, T]]:
-    """What is left of the stretches. Both are in order of their starts."""
-    passed = 0
-    for start, end in stretches:
-        while passed < len(gaps) and gaps[passed][1] <= start:
-            passed += 1
-        for index in range(passed, len(gaps)):
-            gap_start, gap_end = gaps[index]
-            if gap_start >= end:
-                break
-            if gap_start > start:
-                yield start, gap_start
-            start = max(start, gap_end)
-        if start < end:
-            yield start, end
 
 
 def holiday_on(person: Person, day: date, country: str | None) -> str | None:

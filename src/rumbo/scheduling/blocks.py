@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from rumbo.messages import Message
-from rumbo.project.availability import Agenda, Stretch, next_quarter
+from rumbo.messages import Message, quoted
+from rumbo.project.availability import Agenda, next_quarter
 from rumbo.project.changes import Concern
-from rumbo.project.hours import merged
 from rumbo.project.records import WHOLE_DAY, Event, Origin, Person, Plan, Task
 from rumbo.project.recurrence import FOREVER, midnight, occurrences
 from rumbo.project.state import State
-from rumbo.project.wording import listed, quoted
+from rumbo.project.stretches import Stretch, merged
+from rumbo.project.wording import listed
 from rumbo.project.workdays import ONE_DAY
 from rumbo.scheduling.scope import FULL_TIME, Scope, uses
 

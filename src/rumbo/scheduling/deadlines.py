@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
-from rumbo.messages import Message
+from rumbo.messages import Message, quoted
 from rumbo.project.records import WHOLE_DAY, Moment, Task
-from rumbo.project.wording import day_text, listed, quoted
+from rumbo.project.wording import day_text, listed
 from rumbo.project.workdays import WorkCalendar
 from rumbo.scheduling.chain import Chains, Step
 from rumbo.scheduling.scope import Scope, Tasks, plan_of, uses

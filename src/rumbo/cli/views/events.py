@@ -10,7 +10,7 @@ from rumbo.messages import say
 from rumbo.operations.events import EventDetail
 from rumbo.operations.project_results import EventInfo
 from rumbo.project.availability import Slot
-from rumbo.project.hours import merged
+from rumbo.project.stretches import merged
 from rumbo.project.wording import day_text, stretch_text
 
 __all__ = ["conduct"]

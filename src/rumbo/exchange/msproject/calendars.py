@@ -6,8 +6,8 @@ from rumbo.exchange.msproject.schema import Node, add, fill
 from rumbo.exchange.omissions import Omissions
 from rumbo.exchange.rows import Stretch
 from rumbo.files.archive import Element
-from rumbo.project.hours import merged
 from rumbo.project.records import WeekHours
+from rumbo.project.stretches import merged
 
 _DAY = 24 * 60
 _USUAL_DAY = ((8 * 60, 12 * 60), (13 * 60, 17 * 60))
