@@ -3,6 +3,7 @@ from datetime import date
 import openpyxl
 import pytest
 
+from rumbo import Rumbo
 from tests.exchange.files import by_title, links, notices
 from tests.project.fixtures import refusal
 
@@ -190,3 +191,42 @@ def test_a_todoist_export_nests_by_indent_and_reads_the_same_on_any_day(team, sa
     assert (buy.parent, other.parent) == (paint.id, tile.id)
     clock("2031-04-01T09:00+02:00")
     assert team.import_file(saved(TODOIST, "home.csv")).changes == []
+
+
+def test_a_typed_table_names_people_as_their_colleagues_do(app, saved):
+    for name in ("Marta Ibáñez", "Núria Pons", "José Luis Gil", "José Ortega y Gasset"):
+        app.add_person(name)
+    cells = ["marta", "José Luis", "Marta y Núria", "Ortega y Gasset", "Eva e Inés", "Eva Ruiz, Gil and Pons", "1"]
+    table = saved("Tarea;Responsable\n" + "\n".join(f"T{n};{cell}" for n, cell in enumerate(cells)), "plan.csv")
+
+    app.import_file(table)
+
+    assert [by_title(app)[f"T{n}"].assignees for n in range(len(cells))] == [
+        ["Marta Ibáñez"],
+        ["José Luis Gil"],
+        ["Marta Ibáñez", "Núria Pons"],
+        ["José Ortega y Gasset"],
+        ["Eva", "Inés"],
+        ["Eva Ruiz", "José Luis Gil", "Núria Pons"],
+        ["1"],
+    ]
+    assert app.import_file(table).changes == []
+    refusal("ambiguous_name", app.import_file, saved("Tarea;Responsable\nOtra;José", "other.csv"))
+
+
+def test_an_export_keeps_names_whole_and_namesakes_apart(app, saved, tmp_path):
+    names = ["Ana María", "Ana", "Compras y Ventas"]
+    app.import_file(saved({"tasks": [{"title": name, "assignee": name} for name in names]}))
+    app.export_file(tmp_path / "out.csv")
+
+    other = Rumbo(home=tmp_path / "other")
+    other.import_file(tmp_path / "out.csv")
+
+    assert [person.name for person in other.list_people()] == names
+
+
+def test_a_file_whose_name_starts_with_a_tilde_is_a_file(app, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    app.add_task("Paint")
+    assert app.export_file("~plan.csv").path == str(tmp_path / "~plan.csv")
+    assert app.import_file("~plan.csv").changes == []

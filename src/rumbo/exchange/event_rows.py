@@ -19,7 +19,6 @@ from rumbo.project.records import (
     USUAL_LENGTH,
     Event,
     Origin,
-    Person,
     Project,
     Task,
     edited,
@@ -58,7 +57,7 @@ def _new_event(names: References, id_: str, origin: Origin, row: EventRow) -> Ev
 
 def _attended(names: References, event: Event, row: EventRow) -> Event:
     if row.participants is not None:
-        people = dict.fromkeys(names.named(Person, name).id for name in row.participants)
+        people = dict.fromkeys(names.person(name).id for name in row.participants)
         event = replace(event, participants=tuple(people))
     if row.tasks is not None:
         event = replace(event, tasks=tuple(dict.fromkeys(names.reference(Task, key) for key in row.tasks)))

@@ -18,7 +18,7 @@ from rumbo.exchange.rows import (
 )
 from rumbo.exchange.task_rows import merge_tasks
 from rumbo.messages import Message
-from rumbo.project.hours import merged, read_hours
+from rumbo.project.hours import read_hours
 from rumbo.project.invariants import end_before_start
 from rumbo.project.names import checked
 from rumbo.project.phrases import Phrases
@@ -32,6 +32,7 @@ from rumbo.project.records import (
 )
 from rumbo.project.recurrence import midnight
 from rumbo.project.state import State
+from rumbo.project.stretches import merged
 from rumbo.project.wording import listed
 from rumbo.project.workdays import ONE_DAY
 
@@ -51,10 +52,10 @@ def merge(state: State, contents: Contents, path: str, project: str | None) -> l
     for person in contents.people:
         with row_called(person.name):
             state.put(_person(names, person))
-    declared = set(state.people)
+    names.declared = dict(state.people)
     merge_tasks(names, contents.tasks)
     merge_events(names, contents.events)
-    strangers = listed([person.name for person in state.people.values() if person.id not in declared])
+    strangers = listed([person.name for person in state.people.values() if person.id not in names.declared])
     added = Message(
         f"Added to the people, with the usual hours: {strangers.en}.",
         f"Se añade a las personas, con el horario habitual: {strangers.es}.",

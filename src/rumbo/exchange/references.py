@@ -1,5 +1,6 @@
 """Which records the names and keys in a file stand for."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -20,7 +21,7 @@ from rumbo.exchange.rows import (
     SourceRow,
     TaskRow,
 )
-from rumbo.project.names import checked, find, name_key, unknown
+from rumbo.project.names import candidates, checked, find, name_key, unknown
 from rumbo.project.records import (
     Event,
     Origin,
@@ -30,8 +31,11 @@ from rumbo.project.records import (
     Task,
 )
 from rumbo.project.state import State
+from rumbo.project.wording import listed
 
 Named = TypeVar("Named", Person, Project, Resource)
+
+_AND = re.compile(r"(?:^|\s)(?:y|e(?=\s+[hH]?[iíIÍ])|and|[&+/])\s")
 
 
 @contextmanager
@@ -56,6 +60,9 @@ class References:
             if person.email:
                 self._by_name.setdefault((Person, name_key(person.email)), person.id)
         self.omissions = Omissions()
+        self.declared: dict[str, Person] = {}
+        """The people before any row adds a stranger, so that the order of the rows decides nothing."""
+        self._meant: dict[str, list[Person]] = {}
         self._keys: dict[tuple[type, str], str] = {}
         self._titles: dict[tuple[type, str], list[str]] = defaultdict(list)
         self._stored: dict[tuple[type, str], dict[str, Any]] = defaultdict(dict)
@@ -70,6 +77,30 @@ class References:
             self.state.add(record)
             self._by_name[key] = record.id
         return self.state.all(kind)[self._by_name[key]]
+
+    def person(self, name: str) -> Person:
+        """Part of a name is enough for someone who was in the project, or is among the file's people."""
+        meant = self._meant_by(name)
+        if len(meant) > 1:
+            options = listed([each.name for each in meant])
+            raise RumboError(
+                "ambiguous_name",
+                f"“{name}” could be several people: {options.en}. Write the full name, or add someone of that name.",
+                f"«{name}» puede ser varias personas: {options.es}. Escribe el nombre entero o añade a esa persona.",
+            )
+        return meant[0] if meant else self.named(Person, name)
+
+    def apart(self, names: str) -> list[str]:
+        """The names in "Ana y Luis", unless it is someone's, as "Ortega y Gasset" may be."""
+        return [names] if self._meant_by(names) else [part for part in _AND.split(names) if part.strip()]
+
+    def _meant_by(self, name: str) -> list[Person]:
+        if id_ := self._by_name.get((Person, name_key(checked(name)))):
+            return [self.state.people[id_]]
+        if name not in self._meant:
+            is_numbered = any(map(str.isdigit, name))  # "3" is not the person whose id is p-3.
+            self._meant[name] = [] if is_numbered else candidates(Person, self.declared, name)
+        return self._meant[name]
 
     def identify(
         self, kind: type[Task] | type[Event], rows: Sequence[TaskRow | EventRow], contexts: list[str]

@@ -20,7 +20,6 @@ from rumbo.project.records import (
     Duration,
     Link,
     Need,
-    Person,
     Project,
     Resource,
     Task,
@@ -54,7 +53,9 @@ def _described(names: References, task: Task, row: TaskRow) -> Task:
         task = replace(task, tags=tuple(revisions.tidy(tag, stored.get(key, "")) for key, tag in tags.items()))
     if row.assignees is not None:
         shares = [ShareRow(each) if isinstance(each, str) else each for each in row.assignees]
-        people = {names.named(Person, each.name).id: each.share for each in shares}
+        if isinstance(row, SourceRow) and row.is_typed:
+            shares = [ShareRow(name, each.share) for each in shares for name in names.apart(each.name)]
+        people = {names.person(each.name).id: each.share for each in shares}
         task = replace(task, assignees=tuple(Assignment(*each) for each in people.items()))
     if row.needs is not None:
         resources = names.state.all(Resource)

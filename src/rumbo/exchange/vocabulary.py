@@ -5,6 +5,7 @@ from functools import lru_cache
 from rumbo.errors import RumboError
 from rumbo.exchange.rows import TaskRow
 from rumbo.language.words import words
+from rumbo.plain_text import cut_short
 from rumbo.project.invariants import LONGEST_NAME, LONGEST_TEXT
 from rumbo.project.progress import read_status
 from rumbo.project.records import Status
@@ -62,4 +63,4 @@ def fit_title(row: TaskRow) -> None:
     row.title = row.title.strip() or UNTITLED
     if LONGEST_NAME < len(row.title) <= LONGEST_TEXT:
         add_to_description(row, row.title)
-        row.title = row.title[: LONGEST_NAME - 1] + "…"
+        row.title = cut_short(row.title, LONGEST_NAME)

@@ -24,9 +24,10 @@ def parse(data: bytes, name: str) -> Component:
     text = decode(re.sub(rb"\r?\n[ \t]", b"", data), None)
     # Spaces end the lines of a text that was pasted, and mean something only where a line is folded.
     text = "\r\n".join(line.rstrip(" \t\r") for line in re.sub(r"\r?\n[ \t]", "", text).strip().split("\n"))
-    if not text.upper().startswith("BEGIN:VCALENDAR"):
+    capitals = text.upper()
+    if not capitals.startswith("BEGIN:VCALENDAR"):
         en, es = "it does not start with BEGIN:VCALENDAR", "no empieza por BEGIN:VCALENDAR"
-    elif not (end := text.upper().rfind("END:VCALENDAR") + 1) or "BEGIN:" in text[end:].upper():
+    elif "BEGIN:" in capitals.rpartition("END:VCALENDAR")[2]:
         en, es = "it is cut short, before END:VCALENDAR", "está cortado antes de END:VCALENDAR"
     else:
         try:

@@ -59,6 +59,8 @@ class _Reader:
         self._is_todoist = {"type", "content"} <= headings and bool(headings & {"indent", "priority"})
         self._is_asana = "task id" in headings and bool(headings & {"section column", "last modified"})
         self._is_jira = "issue_key" in table or "issue_id" in table or {"key", "summary", "issue type"} <= headings
+        self._is_vendors = self._is_jira or self._is_asana or self._is_todoist
+        self._is_rumbos = "planned_start" in table and "created" in table
         self._settle_columns()
         self._outline = todoist.outline(table) if self._is_todoist else {}
         self._keep_task_lines()
@@ -70,8 +72,7 @@ class _Reader:
 
     def _settle_columns(self) -> None:
         table, columns = self._table, self._table.columns
-        is_vendors = self._is_jira or self._is_asana or self._is_todoist
-        if "name" in table and (is_vendors or "title" not in table):
+        if "name" in table and (self._is_vendors or "title" not in table):
             columns["title"] = columns.pop("name")
         columns["key"] = (columns["issue_key"] or columns["issue_id"] or columns["key"])[:1]
         if self._is_asana or self._is_jira:  # What follows the tool's own columns is custom fields.
@@ -84,7 +85,7 @@ class _Reader:
             del columns["level"]
         if not self._is_jira:
             columns.pop("seconds", None)
-        if "planned_start" not in table or "created" not in table:  # Only Rumbo's own were worked out.
+        if not self._is_rumbos:  # Only Rumbo's own were worked out.
             columns["start"] += columns.pop("planned_start", [])
             columns["finish"] += columns.pop("planned_finish", [])
 
@@ -114,6 +115,7 @@ class _Reader:
             pinned=flag(table, line, "pinned"),
             given=self._given,
             is_excerpt=self._is_jira or self._is_asana,
+            is_typed=not (self._is_vendors or self._is_rumbos),
         )
         section = table.text(line, "section")
         tags = [tag for cell in table.cells(line, "tags") for tag in split_items(cell)]
