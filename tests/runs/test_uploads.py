@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from rumbo import Rumbo
 from rumbo.operations import uploads
+from rumbo.operations.run_overview import earlier_documents
 from rumbo.operations.uploads import drop_upload, is_upload, own_uploads, store_upload, uploaded_files, uploaded_names
 from tests.project.fixtures import refusal
 from tests.runs.conftest import harbour
@@ -76,8 +77,11 @@ def test_an_upload_can_be_removed_once_its_run_has_ended_and_the_report_stays(ap
     refusal("upload_in_use", drop_upload, app, reference)
     report = app.approve_run(run).report
 
+    assert [each.reference for each in earlier_documents(app, 5)] == [reference]
+
     drop_upload(app, reference)
 
+    assert earlier_documents(app, 5) == []
     assert not list((home / "uploads").rglob("*.md"))
     assert app.show_run(run).report == report
     refusal("docs_not_found", app.find, "dredging", docs=reference)

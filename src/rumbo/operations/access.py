@@ -141,9 +141,10 @@ def require_usable_by(workspace: Workspace, model: str) -> None:
 
 def _refuse_others_run(workspace: Workspace, run: str) -> None:
     from rumbo.operations.run_result import runs_of
+    from rumbo.runs.register import means_last
 
     # "last" could be someone else's run by the time the operation looks it up.
-    if run == "last" or runs_of(workspace).find(run).by != workspace.settings.me:
+    if means_last(run) or runs_of(workspace).find(run).by != workspace.settings.me:
         raise RumboError(
             "forbidden",
             "Only the person who started a run, or an owner, can do this. Give the id of a run of yours.",

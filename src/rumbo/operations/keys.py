@@ -3,12 +3,13 @@
 Providers read the environment, so that is where they are put. What the environment already has prevails.
 """
 
-import json
 import os
 from dataclasses import dataclass
 from threading import Lock
 from typing import Literal
 from urllib.parse import unquote, urlsplit
+
+import msgspec
 
 from rumbo.errors import RumboError
 from rumbo.models.providers import PROVIDERS
@@ -76,9 +77,9 @@ def save_key(settings: Settings, name: str, key: str, address: str) -> None:
     if address:
         require_address(address if service.url_variables else "")
     with _lock:
-        saved = {each: pair for each, pair in (_saved(settings) | {name: [key, address]}).items() if any(pair)}
+        saved = {each: pair for each, pair in (_saved(settings) | {name: (key, address)}).items() if any(pair)}
         settings.folder(settings.keys_file.parent.name)
-        save_file(settings.keys_file, json.dumps(saved).encode(), private=True)
+        save_file(settings.keys_file, msgspec.json.encode(saved), private=True)
     use_saved_keys(settings)
 
 
@@ -105,7 +106,7 @@ def require_address(address: str) -> None:
 
 
 def key_states(settings: Settings) -> list[KeyState]:
-    saved = {name: ["", ""] for name in SERVICES} | _saved(settings)
+    saved = dict.fromkeys(SERVICES, ("", "")) | _saved(settings)
     return [
         KeyState(
             name,
@@ -129,16 +130,15 @@ def _set_outside(variables: tuple[str, ...]) -> str | None:
     return next((name for name in outside if os.environ.get(name, "").strip()), None)
 
 
-def _saved(settings: Settings) -> dict[str, list[str]]:
+def _saved(settings: Settings) -> dict[str, tuple[str, str]]:
     path = settings.keys_file
     try:
-        saved: dict[str, list[str]] = json.loads(path.read_bytes())
+        return msgspec.json.decode(path.read_bytes(), type=dict[str, tuple[str, str]])
     except (FileNotFoundError, NotADirectoryError):
         return {}
-    except (OSError, ValueError):
+    except (OSError, ValueError, msgspec.DecodeError):
         raise RumboError(
             "bad_setting",
             f"Cannot read {path}. Delete it, and type the keys again in the settings page.",
             f"No se puede leer {path}. Bórralo y vuelve a escribir las claves en la página de ajustes.",
         ) from None
-    return saved

@@ -9,7 +9,7 @@ from rumbo.models.choice import choose_models
 from rumbo.models.ledger import CallRecord, Ledger
 from rumbo.models.limits import Usage
 from rumbo.operations.run_result import local_time, runs_of
-from rumbo.operations.uploads import is_upload, uploaded_names
+from rumbo.operations.uploads import is_upload, own_uploads
 from rumbo.operations.workspace import Workspace
 from rumbo.progress import Progress
 from rumbo.runs.following import progress_of
@@ -41,23 +41,22 @@ def latest_runs(
     workspace: Workspace, kinds: Sequence[str], status: str | None, offset: int, limit: int
 ) -> list[Glance]:
     runs = runs_of(workspace)
-    if status in ("running", "stopped"):  # One that has lost its process is stored as the first and shown as the other.
-        records = [*runs.having("running"), *runs.having("stopped")]
-        found = [each for each in records if each.kind in kinds and each.status == status]
-        found = sorted({each.id: each for each in found}.values(), key=lambda each: each.created, reverse=True)
+    if status == "running" or status == "stopped":  # What is stored does not tell these two apart.
+        found = [each for each in runs.having(status) if each.kind in kinds]
     else:
         found = runs.newest(offset + limit, lambda each: each.kind in kinds and status in (None, each.status))
     return [glance_at(workspace, record) for record in found[offset : offset + limit]]
 
 
 def earlier_documents(workspace: Workspace, most: int) -> list[Documents]:
-    """Those of the person's own latest runs: an upload is nobody else's to read."""
+    """Those of the person's own latest runs, unless removed since: an upload is nobody else's to read."""
     me, found = workspace.settings.me, dict[tuple[str, ...], str]()
+    uploads = {each.upload: each.names for each in own_uploads(workspace)}
     records = runs_of(workspace).newest(_RUNS_LOOKED_AT, lambda each: each.kind in ("research", "batch"))
     for reference in dict.fromkeys(docs for each in records if each.by == me for docs in each.request["docs"]):
-        if is_upload(reference):
-            found.setdefault(tuple(uploaded_names(workspace, reference)), reference)
-        elif workspace.role == "owner":
+        if reference in uploads:
+            found.setdefault(tuple(uploads[reference]), reference)
+        elif workspace.role == "owner" and not is_upload(reference):
             found.setdefault((reference,), reference)
         if len(found) == most:
             break

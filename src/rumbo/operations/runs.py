@@ -63,10 +63,7 @@ def list_runs(
     status: Annotated[Status | None, About("Only those in this status", "Solo las que están en este estado")] = None,
 ) -> list[Listed]:
     runs, most = runs_of(workspace), None if limit is None else min(max(limit, 0), 10**9)
-    if status:
-        records = [each for each in reversed(runs.having(status)) if each.status == status and _is_listed(each)][:most]
-    else:
-        records = runs.newest(most, _is_listed)
+    records = [*filter(_is_listed, runs.having(status))][:most] if status else runs.newest(most, _is_listed)
     return [
         Listed(each.id, each.kind, each.status, each.subject, local_time(workspace, each.created), each.by)
         for each in records

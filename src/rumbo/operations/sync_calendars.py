@@ -14,7 +14,8 @@ from msgspec.structs import replace
 from rumbo.errors import RumboError
 from rumbo.messages import Message, quoted
 from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.project_access import Look, current_time, editing, looking
+from rumbo.operations.project_access import Look, current_time, looking
+from rumbo.operations.project_editing import editing
 from rumbo.operations.project_results import Outcome
 from rumbo.operations.workspace import Workspace
 from rumbo.paths import typed_path
@@ -186,22 +187,18 @@ def calendar_named(calendars: list["Calendar"], name: str) -> "Calendar":
 
 @contextmanager
 def alone(app: Workspace) -> Iterator[None]:
-    """One sync at a time. The lock dies with its holder."""
-    from filelock import FileLock, Timeout
+    """One sync at a time, on whichever machine."""
+    from rumbo.runs.locks import RunBusy, holding
 
-    lock = FileLock(app.settings.folder("locks") / "sync.lock")
     try:
-        lock.acquire(timeout=10)
-    except Timeout:
+        with holding(app.settings, "sync", patience=10):
+            yield
+    except RunBusy:
         raise RumboError(
             "sync_busy",
             "Another sync is running. Try again when it ends.",
             "Hay otra sincronización en curso. Espera a que termine.",
         ) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def _owner(look: Look) -> str:

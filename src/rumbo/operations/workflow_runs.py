@@ -81,18 +81,17 @@ def run_workflow(
         )
     with speaking(app.settings.lang):
         code, key = _code_of(function), token_hex(8)
+        request = {**vars(code), "key": key, "input": msgspec.Raw(as_json(value))}
+        models, limits = choose_models(app.settings, model), limits_given(max_calls, max_tokens, max_usd, max_seconds)
         _STARTED_HERE[key] = function
-        limits = limits_given(max_calls, max_tokens, max_usd, max_seconds)
         record = runs_of(app).start(
             kind="workflow",
             subject=code.name.rpartition(".")[2],
-            request={**vars(code), "key": key, "input": msgspec.json.decode(as_json(value))},
-            models=choose_models(app.settings, model),
+            request=request,
+            models=models,
             limits=replace(Limits.from_settings(app.settings), **limits),
             unattended=False,
         )
-        if record.status == "done":
-            del _STARTED_HERE[key]
         return KIND.describe(app, record)
 
 
@@ -103,6 +102,8 @@ class OwnWorkflow(Kind):
         return lambda context, _: run_flow(context, _function_of(context.record))
 
     def describe(self, workspace: Workspace, record: RunRecord) -> WorkflowRun:
+        if record.status in ("done", "cancelled"):
+            _STARTED_HERE.pop(record.request["key"], None)
         return WorkflowRun(
             **summary_of(workspace, record),
             plan=msgspec.convert(record.plan, Question | None),

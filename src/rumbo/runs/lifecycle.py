@@ -70,8 +70,10 @@ class Runs:
         return as_they_stand(self.settings, self.db, records)
 
     def having(self, status: Status) -> list[RunRecord]:
-        """Those stored with this status, oldest first, without reading the others."""
-        return as_they_stand(self.settings, self.db, [*filter(self._is_visible, runs_with(self.db, status))])
+        """Newest first. One that has lost its process is stopped, though it is stored as running."""
+        stored = [*runs_with(self.db, status), *(runs_with(self.db, "running") if status == "stopped" else ())]
+        records = as_they_stand(self.settings, self.db, [*filter(self._is_visible, stored)])
+        return sorted((each for each in records if each.status == status), key=lambda each: each.created, reverse=True)
 
     def start(self, request: Any, **fields: Any) -> RunRecord:
         settings = self.settings

@@ -80,7 +80,11 @@ class _FileLocks:
         return lock.is_locked
 
     def release(self, name: str) -> None:
-        self._taken.pop(name).release()
+        lock = self._taken.pop(name)
+        # While it is still held, so that whoever had opened it finds it gone, and starts again.
+        with suppress(OSError):  # Windows removes no open file, and filelock does it there.
+            Path(lock.lock_file).unlink()
+        lock.release()
 
     def held(self, names: Collection[str]) -> set[str]:
         free = {name for name in names if self.take(name)}

@@ -25,9 +25,13 @@ def add_run(db: Database, record: RunRecord) -> None:
     RunRow.insert(**_row(record)).execute(db)
 
 
+def means_last(name: str) -> bool:
+    return name.strip().lower() in ("last", "último", "ultimo", "última", "ultima")
+
+
 def find_run(db: Database, name: str, visible: Visible = lambda record: True) -> RunRecord:
     """The run whose id is, or alone starts with, `name`. "last" is the newest."""
-    if name == "last":
+    if means_last(name):
         found = newest_runs(db, 1, visible)
     else:
         whole = len(name) == 2 * ID_BYTES  # Which the index can find.
