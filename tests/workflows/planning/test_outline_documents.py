@@ -3,6 +3,7 @@ from datetime import date
 import docx
 import openpyxl
 import pytest
+from docx.shared import Pt
 
 from rumbo import RumboError
 
@@ -59,3 +60,23 @@ def test_a_damaged_workbook_is_refused_by_name(office, tmp_path):
 
     with pytest.raises(RumboError, match=r"steps\.xlsx"):
         read(office, tmp_path / "steps.xlsx")
+
+
+def test_bullets_under_a_step_in_word_are_its_notes_and_those_under_a_phase_are_steps(office, tmp_path):
+    document = docx.Document()
+    document.add_paragraph("Get quotes (3 days)", style="List Bullet")
+    document.add_paragraph("Ask 3 firms", style="List Bullet 2")
+    document.add_paragraph("Compare warranties", style="List Bullet").paragraph_format.left_indent = Pt(54)
+    document.add_paragraph("Works", style="List Bullet")
+    document.add_paragraph("Install (2 days, María)", style="List Bullet 2")
+    document.save(tmp_path / "steps.docx")
+
+    quotes, install = office.plan("Open the depot", outline=tmp_path / "steps.docx").plan.steps
+
+    assert (quotes.goal, quotes.reason, install.goal) == ("Get quotes", "Ask 3 firms. Compare warranties.", "Install")
+
+
+def test_bullets_pasted_without_their_indent_are_notes_of_the_numbered_step_above(office):
+    plan = office.plan("Open the depot", outline=["1. Get quotes (3 days)", "• Ask around", "2. Install (2 days)"]).plan
+
+    assert [(step.goal, step.has_reason) for step in plan.steps] == [("Get quotes", True), ("Install", False)]

@@ -1,4 +1,4 @@
-"""The date that a document gives itself, on a line of its own near the top."""
+"""The date that a document gives itself, on a line of its own near the top, perhaps after a place."""
 
 import re
 from collections.abc import Iterable
@@ -8,7 +8,8 @@ from datetime import UTC, datetime, timedelta
 from rumbo.errors import RumboError
 from rumbo.messages import Language
 
-_DATELINE = re.compile(r"(?:(?:date|fecha): *)?(?P<day>(?=.*\b\d{4}\b)[\w ,./-]{8,40}?)\.?", re.IGNORECASE)
+_PLACE = r"[A-ZÁÉÍÓÚ][^\W\d]+(?: (?:del? |la )*[A-ZÁÉÍÓÚ][^\W\d]+){0,3}, (?:a )?"
+_DATELINE = re.compile(rf"(?:(?i:date|fecha): *|{_PLACE})?(?P<day>(?=.*\b\d{{4}}\b)[\w ,./-]{{8,40}}?)\.?")
 
 
 def dateline(opening: Iterable[str], language: Language) -> str | None:

@@ -14,6 +14,8 @@ from rumbo.sources.readers.dateline import dateline
 from rumbo.sources.readers.inline import fold_space, visible
 
 _MAX_HEADING = 200
+# Their metadata say when the file was last saved, which the date on the first page overrules.
+_DATED_WHEN_SAVED = (".docx", ".docm", ".odt", ".pdf", ".pptx", ".pptm", ".odp")
 _ISO_DATE = re.compile(r"(?<!\d)([12]\d{3})[-/]?(\d\d)[-/]?(\d\d)")
 # What programs write when the author gave no title.
 _NO_TITLE = re.compile(
@@ -28,7 +30,8 @@ _Entry = tuple[str, tuple[str, ...], Kind, tuple[Link, ...], Place, tuple[int, .
 class Draft:
     """Text goes in at the current `place`, under the headings that are open.
 
-    `enclosures` counts the e-mails that the file is attached to, one inside another.
+    `enclosures` counts the e-mails that the file is attached to, one inside another. `indents` say how many
+    characters in a list's items are set, by their blocks' positions.
     """
 
     def __init__(self, name: str, charset: str | None = None, enclosures: int = 0) -> None:
@@ -41,6 +44,7 @@ class Draft:
         self.declared_language = ""
         self.place = Place()
         self.unreadable: list[Unreadable] = []
+        self.indents: dict[int, int] = {}
         self._headings: tuple[str, ...] = ()
         self._levels: list[int] = []
         self._entries: list[_Entry] = []
@@ -67,10 +71,13 @@ class Draft:
         kind: Kind = "paragraph",
         turns: tuple[int, ...] = (),
         fields: Fields = (),
+        indent: int = 0,
     ) -> None:
         """Adds a block whose white space is already folded."""
         if text:
             self._count(text)
+            if indent:
+                self.indents[len(self)] = indent
             self._entries.append((text, self._headings, kind, links, self.place, turns, fields))
 
     def add_code(self, text: str) -> None:
@@ -111,7 +118,8 @@ class Draft:
         )
         opening = next((block.headings[0] for block in blocks[:3] if block.headings), "")
         title = self.title or opening or fold_space(PurePath(self.name).stem.replace("_", " "))
-        dated = self.date or dateline([block.text for block in blocks[:4]], language)
+        declared = None if self.suffix in _DATED_WHEN_SAVED else self.date
+        dated = declared or dateline([block.text for block in blocks[:4]], language) or self.date
         return Document(title, dated, language, blocks, tuple(self.unreadable))
 
     def _count(self, text: str) -> None:

@@ -16,6 +16,7 @@ _SKIPPED = frozenset(
 _RUNNING = frozenset({"page-number", "footer", "header", "date-time"})
 _SPACES = frozenset({"s", "tab", "line-break"})
 _ROW_GROUPS = frozenset({"table-header-rows", "table-rows", "table-row-group"})
+_LIST_INDENT = 3
 
 
 def read(data: bytes, draft: Draft) -> None:
@@ -54,7 +55,7 @@ class _Walk:
         # Footnotes and frames, which are read after the paragraph that anchors them.
         self.anchored: list[tuple[int | None, Element]] = []
 
-    def add(self, container: Element, kind: Kind) -> None:
+    def add(self, container: Element, kind: Kind, indent: int = 0) -> None:
         for element in container:
             name = local_name(element)
             if name == "h" or (name == "p" and attribute(element, "style-name") == "Title"):
@@ -62,11 +63,13 @@ class _Walk:
                 self.draft.add_heading(text, int(attribute(element, "outline-level") or name == "h"), links)
             elif name == "p":
                 is_code = attribute(element, "style-name") == "Preformatted_20_Text"
-                self.draft.add(*join_runs(self._runs(element)), "code" if is_code else kind)
+                self.draft.add(*join_runs(self._runs(element)), "code" if is_code else kind, indent=indent)
             elif name == "table" and _is_grid(element):
                 add_table(self.grid(element), self.draft)
+            elif name == "list":
+                self.add(element, "item", indent + _LIST_INDENT)
             elif _is_shown(element, name):
-                self.add(element, "item" if name == "list" else "note" if name == "notes" else kind)
+                self.add(element, "note" if name == "notes" else kind, indent)
             self._add_anchored()
 
     def flat(self, element: Element) -> Linked:

@@ -9,6 +9,7 @@ from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.grid import Cell, Grid
 from rumbo.sources.readers.inline import Linked, Run, concatenate, join_runs, raised
 from rumbo.sources.readers.tables import add_table
+from rumbo.sources.readers.word_indents import Indents
 
 _HEADING_STYLE = re.compile(r"(?:heading|t[ií]tulo) ?(\d)")
 _CODE_STYLE = re.compile(r"(?:source )?code|preformatted|macro")
@@ -34,6 +35,7 @@ class _WordDocument:
         parts = {kind: name for kind, name in self.targets.values() if name in archive}
         styles = archive.tree(parts["styles"]).iter("{*}style") if "styles" in parts else ()
         self.styles = {attribute(style, "styleId"): style for style in styles}
+        self.indents = Indents(self.styles, archive.tree(parts["numbering"]) if "numbering" in parts else None)
         self.known_styles: dict[str, tuple[Kind, int]] = {}
         self.notes = {
             (kind, attribute(note, "id")): (note, targets)
@@ -69,6 +71,8 @@ class _WordDocument:
             self.draft.add_heading(text, level, links)
         elif kind == "code":
             self.draft.add_code("".join(text for text, _ in runs))
+        elif kind == "item":
+            self.draft.add(text, links, kind, indent=self.indents.of(element))
         else:
             self.draft.add(text, links, "paragraph" if kind == "heading" else kind)
         for box in _children(element, "txbxContent"):

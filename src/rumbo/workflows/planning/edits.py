@@ -8,7 +8,8 @@ from typing import Any
 
 import msgspec
 
-from rumbo.files.refusals import RefusedError
+from rumbo.files.refusals import MAX_FILE_BYTES, RefusedError
+from rumbo.paths import typed_path
 from rumbo.workflows.planning.constraints import constraints_in, merged
 from rumbo.workflows.planning.matching import identified
 from rumbo.workflows.planning.outline import Outline, read_outline
@@ -19,7 +20,7 @@ from rumbo.workflows.planning.steps import check_count, checked_steps
 Typed = str | Path | Sequence[str] | dict[str, Any]
 """A file's path; its lines; or a mapping with "steps" and perhaps "constraints", or with the "text" of a list."""
 
-_LARGEST_FILE = 5_000_000
+_LONGEST_TEXT = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -97,13 +98,13 @@ def _parsed(path: Path) -> Any:
     from rumbo.files.decoding import decode
 
     try:
-        with path.expanduser().open("rb") as file:
-            data = file.read(_LARGEST_FILE)
+        with typed_path(path).open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
         if data.startswith((b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0")):
             from rumbo.workflows.planning.outline_document import outline_text
 
-            return {"text": outline_text(path.expanduser())}
-        text = decode(data, None).lstrip("\ufeff")
+            return {"text": outline_text(data, path.name)}
+        text = decode(data[:_LONGEST_TEXT], None).lstrip("\ufeff")
         is_json = path.suffix.lower() == ".json" or text.lstrip().startswith("{")
         return msgspec.json.decode(text) if is_json else {"text": text}
     except RefusedError as error:

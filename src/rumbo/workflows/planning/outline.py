@@ -112,7 +112,19 @@ def _parts(rows: list[str]) -> tuple[list[_Typed], list[str]]:
             statements.append(_A_CONSTRAINT.sub("", text))
         else:
             listed.append(_Typed(number, indent, label, text))
-    return listed, statements
+    return list(_with_notes_indented(listed)), statements
+
+
+def _with_notes_indented(listed: list[_Typed]) -> Iterator[_Typed]:
+    """Pasting loses indents: a bullet of plain words, with no details, is under the numbered line above it."""
+    numbered = None
+    for each in listed:
+        is_note = each.label == "" and re.fullmatch(r"[^\d(\[|@—–,:;-]+", each.text)
+        if is_note and numbered and each.indent <= numbered.indent + 1:
+            yield each._replace(indent=numbered.indent + 2)
+        else:
+            numbered = each if each.label else numbered if each.indent else None
+            yield each
 
 
 def _lines(typed: list[_Typed], reader: Reader) -> tuple[list[Line], list[str]]:
@@ -140,9 +152,13 @@ def _read(typed: list[_Typed], details: Details) -> tuple[list[Line], list[str]]
             if not (lines and head.label is None and details.take_all(lines[-1], head.text)):
                 skipped += [] if head.text.endswith(":") else [head.text]
         else:
-            line.reasons += [each.text for each in rest]
+            line.reasons += [_closed(each.text) if len(inner) > 1 else each.text for each in rest]
             lines.append(line)
     return lines, skipped
+
+
+def _closed(note: str) -> str:
+    return note + "." * (note[-1] not in ".?!:;,")
 
 
 def _groups(typed: list[_Typed]) -> Iterator[tuple[_Typed, list[_Typed]]]:

@@ -2,23 +2,31 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from pathlib import Path
 
 from rumbo.sources.document import Block
-from rumbo.sources.readers import read_file
+from rumbo.sources.readers import read_into
+from rumbo.sources.readers.draft import Draft
 
 _MARKS = {"heading": "# ", "item": "- "}
+_WIDEST_INDENT = 80
 
 
-def outline_text(path: Path) -> str:
+def outline_text(data: bytes, name: str) -> str:
     """Of a workbook, the first sheet."""
-    blocks = read_file(path).blocks
-    first_sheet = (block for block in blocks if block.place.sheet == blocks[0].place.sheet)
+    draft = Draft(name)
+    blocks = read_into(draft, data).blocks
+    first_sheet = (each for each in enumerate(blocks) if each[1].place.sheet == blocks[0].place.sheet)
     lines: list[str] = []
-    for is_table, group in groupby(first_sheet, key=lambda block: bool(block.fields)):
-        part = list(group)
-        lines += _pasted(part) if is_table else (_MARKS.get(block.kind, "") + block.text for block in part)
+    for is_table, part in groupby(first_sheet, key=lambda each: bool(each[1].fields)):
+        if is_table:
+            lines += _pasted([block for _, block in part])
+        else:
+            lines += (_typed(block, draft.indents.get(position, 0)) for position, block in part)
     return "\n".join(lines)
+
+
+def _typed(block: Block, indent: int) -> str:
+    return " " * min(indent, _WIDEST_INDENT) + _MARKS.get(block.kind, "") + block.text
 
 
 def _pasted(rows: Sequence[Block]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from charset_normalizer.utils import any_specified_encoding
+from bs4.dammit import EncodingDetector
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from rumbo.files import refusals
@@ -27,7 +27,7 @@ _STRIDE = 20_000
 
 
 def read(data: bytes, draft: Draft) -> None:
-    page = _parse(decode(data, draft.charset or any_specified_encoding(data)))
+    page = _parse(decode(data, draft.charset or EncodingDetector.find_declared_encoding(data, is_html=True)))
     _describe(page, draft)
     remove_unseen(page)
     if (content := main_content(page)) is None:
