@@ -3,6 +3,7 @@
 from datetime import datetime, time
 from typing import Any
 
+from rumbo.language.decimals import decimal_text
 from rumbo.messages import Message, current_language, say
 from rumbo.operations.project_results import Absence, LinkInfo
 from rumbo.project.hours import read_hours, write_hours
@@ -82,6 +83,8 @@ def _single_text(key: str, value: Any) -> str:
             return f"{value.task} {link_text(value)}".strip()
         case _, Absence():
             return str(stretch_text(value.start, value.end, value.start.time() == value.end.time() == time()))
+        case _, float():
+            return decimal_text(value)
         case _, datetime():
             return str(value.date())
     return " ".join(str(value).split())

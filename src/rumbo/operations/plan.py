@@ -9,16 +9,18 @@ from rumbo.errors import RumboError
 from rumbo.messages import Language
 from rumbo.models.limits import Limits
 from rumbo.operations import run_parameters as shared
+from rumbo.operations.arguments import require_one_of, several, typed_text
 from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.plan_runs import PlanRun
-from rumbo.operations.project_access import Look, looking, several
+from rumbo.operations.project_access import Look, looking
 from rumbo.operations.run_parameters import Approve, MaxCalls, MaxSeconds, MaxTokens, MaxUsd, Model, Out, Paths
 from rumbo.operations.run_result import deliver, runs_of
 from rumbo.operations.workspace import Workspace
+from rumbo.paths import typed_path
 from rumbo.project.names import checked
 from rumbo.project.phrases import When
 from rumbo.runs import refusals
-from rumbo.workflows.planning.plan import Constraint, Request, as_json
+from rumbo.workflows.planning.plan import Constraint, Request
 from rumbo.workflows.research.edition import editions_of
 
 if TYPE_CHECKING:
@@ -81,9 +83,9 @@ def plan(
     from rumbo.workflows.planning.reviewer import reader_of
 
     settings = workspace.settings
-    goal = shared.typed_text(goal, LONGEST_GOAL, "The goal", "el objetivo")
-    stated = [shared.typed_text(each, LONGEST_GOAL, "A constraint", "el requisito") for each in several(constraints)]
-    shared.require_one_of("lang", lang or "en", ["en", "es"])
+    goal = typed_text(goal, LONGEST_GOAL, "The goal", "el objetivo")
+    stated = [typed_text(each, LONGEST_GOAL, "A constraint", "el requisito") for each in several(constraints)]
+    require_one_of("lang", lang or "en", ["en", "es"])
     source, report = _report_of(workspace, from_run) if from_run is not None else (None, None)
     models, limits = choose_models(settings, model), shared.limits_given(max_calls, max_tokens, max_usd, max_seconds)
     if models is None and outline is None:
@@ -113,7 +115,7 @@ def plan(
     record = runs_of(workspace).start(
         kind="plan",
         subject=title_of(goal),
-        request=as_json(request),
+        request=request,
         models=models,
         limits=replace(Limits.from_settings(settings), **limits),
         unattended=approve,
@@ -139,7 +141,7 @@ def _report_of(workspace: Workspace, name: str) -> tuple[str, "Report"]:
 
 def _destinations(out: Paths, outline: object) -> tuple[str, ...]:
     files = shared.destinations(out)
-    if isinstance(outline, str | Path) and str(Path(outline).expanduser().resolve()) in files:
+    if isinstance(outline, str | Path) and str(typed_path(outline).resolve()) in files:
         raise RumboError(
             "out_is_a_source",
             f"{outline} is your outline, and would be overwritten. Give --out another name.",

@@ -44,7 +44,10 @@ class Planning(Kind):
         from rumbo.runs.planned import planned
         from rumbo.workflows.planning.job import planning_workflow
 
-        return planned(partial(planning_workflow, project_copy=partial(_project_copy, workspace)))
+        return planned(
+            partial(planning_workflow, project_copy=partial(_project_copy, workspace)),
+            needs_a_person=lambda plan: msgspec.convert(plan, Plan).breaks_what_was_asked,
+        )
 
     def describe(self, workspace: Workspace, record: RunRecord) -> PlanRun:
         proposals = proposals_of(workspace.db, record.id)

@@ -5,7 +5,9 @@ from datetime import date
 
 import pytest
 
+from rumbo.messages import speaking
 from rumbo.operations.plan_follow_up import edit_run
+from rumbo.workflows.planning.wording import kind_or_length
 from tests.project.fixtures import refusal
 
 
@@ -138,8 +140,20 @@ def test_the_proposal_is_saved_in_every_format_in_the_goals_language(app, tmp_pa
     assert all(text in page for text in ("Propuesta", "Pintar &lt;b&gt;", "no puede comprobar «Que sea barato»"))
 
 
-def test_an_unseen_plan_says_what_is_broken_or_unchecked_when_it_ends_and_when_it_is_applied(office, steps, cli):
-    run = office.plan("Open the depot. Only María can install. Spend little.", outline=steps, approve=True)
+@pytest.mark.parametrize(("goal", "fourth"), [("Open. Only María can install", ""), ("Open", ", by tomorrow")])
+def test_yes_does_not_approve_a_plan_that_breaks_what_was_asked_nor_its_revision(office, steps, cli, goal, fourth):
+    steps[3] = f"4. Install the chargers (5 days, Luis{fourth})"
+
+    run = office.plan(goal, outline=steps, approve=True)
+
+    assert (run.status, run.report, len(run.warnings)) == ("awaiting_approval", None, 1)
+    assert "--yes does not approve it" in cli("runs", "show", run.run).out
+    assert office.revise_run(run.run, "remove step 4").status == "awaiting_approval"
+
+
+def test_an_approved_plan_says_what_is_broken_or_unchecked_when_it_ends_and_when_it_is_applied(office, steps, cli):
+    run = office.plan("Open the depot. Only María can install. Spend little.", outline=steps)
+    office.approve_run(run.run)
 
     assert [each["code"] for each in cli("runs", "show", run.run, "--json").json["warnings"]] == [
         "owner",
@@ -171,3 +185,13 @@ def test_a_constraint_that_a_later_one_contradicts_is_not_dropped_in_silence(off
 
     assert [each.day for each in run.plan.constraints] == [date(2031, 4, 30)]
     assert [(each.code, "2031-03-10" in each.message) for each in run.warnings] == [("overridden", True)]
+
+
+def test_a_step_can_be_freed_of_its_prerequisites_and_half_days_are_written_in_spanish(office):
+    run = office.plan("Abrir la tienda", outline=["Pintar (2 días)", "Amueblar (medio día)"])
+
+    revised = office.revise_run(run.run, "el paso 2 no depende de nada")
+
+    assert revised.plan.steps[1].after == ()
+    with speaking("es"):
+        assert kind_or_length(revised.plan.steps[1]) == "0,5 días"

@@ -73,7 +73,7 @@ def test_the_model_cannot_drop_a_constraint_that_the_feedback_does_not_touch(pla
 
 
 def test_the_users_own_steps_are_never_changed_by_the_model(planner, office, steps):
-    run = office.plan(GOAL, outline=steps, approve=True)
+    run = office.approve_run(office.plan(GOAL, outline=steps).run)
     assert (planner.asked["Plan"], len(planner.asked["Note"]), len(run.plan.problems)) == ([], 7, 1)
     assert "Problem found by the check" in planner.asked["Note"][-1]
 

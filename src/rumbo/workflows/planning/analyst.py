@@ -9,6 +9,7 @@ from pydantic import Field, create_model
 from rumbo.evidence.check import check_analysis
 from rumbo.language.sentences import split_sentences
 from rumbo.messages import say
+from rumbo.plain_text import one_line
 from rumbo.project.records import Evidence
 from rumbo.workflows.patterns import refine
 from rumbo.workflows.planning.desk import Desk
@@ -85,7 +86,7 @@ class Analyst:
             [*self._grounds(), *read],
             {each for note in earlier for each in note.sentences if not may_repeat},
         )
-        plain = ("".join(filter(str.isprintable, " ".join(text.split()))) for text in texts)
+        plain = map(one_line, texts)
         written = dict.fromkeys(each for text in plain for each in split_sentences(text, self.desk.request.language))
         kept, rejected, used = list[str](), list[Rejected](), list[Evidence]()
         for sentence in (each for each in written if each not in said and any(map(str.isalpha, each))):

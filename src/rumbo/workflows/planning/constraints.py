@@ -9,12 +9,12 @@ from textwrap import shorten
 from typing import NamedTuple
 
 from rumbo.exchange.tables.amounts import HOURS_A_DAY
+from rumbo.language.decimals import decimal_text
 from rumbo.language.words import fold, words
 from rumbo.messages import Language, Message
 from rumbo.workflows.planning import phrasing
 from rumbo.workflows.planning.plan import MOST_CONSTRAINTS, Constraint, Finding, bad_plan
 from rumbo.workflows.planning.reader import Reader, length_in
-from rumbo.workflows.planning.wording import number_text
 
 _LONGEST_DATE_WORDS = 9
 _LONGEST_STATEMENT = 400
@@ -189,8 +189,11 @@ def _meaning(constraint: Constraint) -> Message:
         case "not_owner":
             return Message(f"{anyone.en} cannot do “{work}”", f"{anyone.es} no puede hacer «{work}»")
         case "capacity":
-            hours, (en, es) = number_text(constraint.hours or 0), _PERIODS[constraint.per]
-            return Message(f"{anyone.en} has {hours} h {en}", f"{anyone.es} tiene {hours} h {es}")
+            hours, (en, es) = constraint.hours or 0, _PERIODS[constraint.per]
+            return Message(
+                f"{anyone.en} has {decimal_text(hours, 'en')} h {en}",
+                f"{anyone.es} tiene {decimal_text(hours, 'es')} h {es}",
+            )
         case _:
             return Message(constraint.text, constraint.text)
 

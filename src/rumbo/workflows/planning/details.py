@@ -41,6 +41,11 @@ _MEETING = re.compile(
     r"|(?!prep|plan |organi|schedul|book|arrang|set |run )(?:(?!the |for |of )[\w-]+ ){1,3}meeting(?: with .*)?"
 )
 _NOTHING = ("none", "nothing", "nada", "ninguno", "ninguna", "-", "0")
+_INDEPENDENT = re.compile(
+    r"(?:no depende de|no espera a|depends on|waits for) (?:nada|nadie|ningun[oa]?(?: otro)?(?: paso)?|nothing)"
+    r"|(?:sin|no|has no|no tiene) (?:dependenci[ae]s|prerequisites)|(?:es )?independ(?:iente|ent)"
+    r"|(?:empieza |starts )?(?:desde el principio|from the (?:start|beginning))"
+)
 _NUMBERS = re.compile(
     r"(?:(?:steps?|pasos?|tasks?|tareas?|the|el|la|los|las|and|[ye]|\d{1,2}(?:\.\d)?\b|[#,;&+/-])\s*)+"
 )
@@ -111,6 +116,9 @@ class Details:
         piece = piece.strip(" .")
         if kind := _KINDS.get(fold(piece)):
             line.kind = kind
+            return True
+        if _INDEPENDENT.fullmatch(fold(piece)):
+            line.after = []
             return True
         for name, label in _LABELLED.items():
             if (found := label.match(piece)) and self.take_as(name, line, piece[found.end() :], ":" in found[0]):

@@ -118,6 +118,12 @@ class Plan:
         """Its problems, and then the constraints that may be broken for all that the review can tell."""
         return [*self.problems, *(each for each in self.unchecked if each.code in _ABOUT_A_CONSTRAINT)]
 
+    @property
+    def breaks_what_was_asked(self) -> bool:
+        """Whether it breaks a constraint, or misses a date that the person gave a step."""
+        misses_a_date = any(each.code in ("deadline", "meeting_moved") for each in self.problems)
+        return misses_a_date or any(each.verdict == "broken" for each in self.constraints)
+
     def numbered(self) -> list[tuple[int, Step]]:
         return list(enumerate(self.steps, 1))
 

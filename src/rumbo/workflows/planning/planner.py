@@ -7,7 +7,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, create_model
 
+from rumbo.language.decimals import decimal_text
 from rumbo.language.words import words
+from rumbo.plain_text import one_line
 from rumbo.project.records import Evidence, Person
 from rumbo.project.workdays import OwnDays
 from rumbo.workflows.planning.desk import Desk
@@ -15,7 +17,6 @@ from rumbo.workflows.planning.matching import identified
 from rumbo.workflows.planning.plan import FEWEST_STEPS, MOST_STEPS, Constraint, Plan, Step
 from rumbo.workflows.planning.reader import Reader
 from rumbo.workflows.planning.steps import tidied
-from rumbo.workflows.planning.wording import number_text
 from rumbo.workflows.prompts import Prompt, ask_about, clipped
 
 _MOST_PEOPLE = 60
@@ -97,7 +98,7 @@ def _as_told(constraint: Constraint, plan: Plan, reader: Reader) -> str:
 
 
 def _as_shown(number: int, step: Step, ids: Mapping[Evidence, str]) -> str:
-    length = f"{number_text(step.hours)} hours" if step.hours else f"{number_text(step.days or 0)} days"
+    length = decimal_text(step.hours or step.days or 0, "en") + (" hours" if step.hours else " days")
     parts = {
         "kind": step.kind,
         "owners": ", ".join(step.owners),
@@ -112,7 +113,7 @@ def _as_shown(number: int, step: Step, ids: Mapping[Evidence, str]) -> str:
 def _has_words(text: str) -> str:
     if not any(map(str.isalnum, text)):
         raise ValueError("must not be empty")
-    return "".join(filter(str.isprintable, " ".join(text.split())))
+    return one_line(text)
 
 
 def _schema(people: Sequence[str], ids: Sequence[str], most: int) -> type[BaseModel]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from rumbo.language.decimals import decimal_text
 from rumbo.messages import Language, say
 from rumbo.project.names import name_key
 from rumbo.project.records import Person
@@ -14,7 +15,6 @@ from rumbo.workflows.planning.handover import Handover
 from rumbo.workflows.planning.matching import steps_about
 from rumbo.workflows.planning.plan import Constraint, Finding, Plan, Step, Verdict
 from rumbo.workflows.planning.tasks import hours_of, is_a_pace, most_hours_on, person_called
-from rumbo.workflows.planning.wording import number_text
 
 _ROUNDING = 1e-6
 
@@ -103,7 +103,7 @@ class Rules:
         hours = sum(hours_of(self.plan.steps[number - 1], person) for number in theirs if person)
         if not is_a_pace(constraint) and hours > (constraint.hours or 0) + _ROUNDING:
             name, listed = constraint.people[0], ", ".join(map(str, theirs))
-            given, limit = number_text(hours), number_text(constraint.hours or 0)
+            given, limit = decimal_text(hours), decimal_text(constraint.hours or 0)
             en = f"{name} has {limit} h in all, and is given {given} h (steps: {listed})."
             es = f"{name} tiene {limit} h en total, y se le asignan {given} h (pasos: {listed})."
             return Judgement([Finding("capacity", tuple(theirs), say(en, es))])
@@ -125,7 +125,7 @@ class Rules:
         for days, meetings in held.items():
             hours, listed = sum(steps[number].hours or 0 for number in meetings), ", ".join(map(str, meetings))
             if hours > limit:
-                given = number_text(hours)
+                given = decimal_text(hours)
                 en = f"Meetings alone take {given} h (steps: {listed}), against this: {constraint.meaning}."
                 es = f"Solo las reuniones llevan {given} h (pasos: {listed}), en contra de esto: {constraint.meaning}."
                 return Judgement([Finding("capacity", tuple(meetings), say(en, es))])

@@ -1,5 +1,6 @@
 """A plan in words: for the terminal, the pages, the proposal and the editor."""
 
+from rumbo.language.decimals import decimal_text
 from rumbo.messages import Message, say
 from rumbo.workflows.planning.plan import Plan, Step, Verdict
 
@@ -46,12 +47,12 @@ def kind_or_length(step: Step) -> str:
         return say("milestone", "hito")
     if step.hours is not None:
         length = (
-            f"{round(step.hours * 60)} min" if step.hours < 1 or step.hours * 4 % 1 else f"{number_text(step.hours)} h"
+            f"{round(step.hours * 60)} min" if step.hours < 1 or step.hours * 4 % 1 else f"{decimal_text(step.hours)} h"
         )
         return say("meeting, ", "reunión, ") * (step.kind == "meeting") + length
     if step.days is None:
         return ""
-    return number_text(step.days) + (say(" day", " día") if step.days == 1 else say(" days", " días"))
+    return decimal_text(step.days) + (say(" day", " día") if step.days == 1 else say(" days", " días"))
 
 
 def facts_of(step: Step) -> list[str]:
@@ -67,7 +68,3 @@ def dates_of(step: Step) -> str:
     if not (step.start and step.is_sized):
         return ""
     return str(step.start) if step.start == step.finish else f"{step.start} – {step.finish}"
-
-
-def number_text(value: float) -> str:
-    return f"{round(value, 2):g}"

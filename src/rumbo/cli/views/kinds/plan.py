@@ -31,6 +31,9 @@ class PlanView(RunView[PlanRun]):
         if run.status != "awaiting_approval":
             return
         screen.line()
+        if run.plan.breaks_what_was_asked:
+            en = "This plan breaks what you asked for, so --yes does not approve it."
+            screen.line((say(en, "Este plan incumple lo que pediste, así que --yes no lo aprueba."), "red"))
         if run.model:
             show_price(run, screen)
             screen.line()
