@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import click
 
 from rumbo.cli.screen import Span, printable
+from rumbo.plain_text import cut_short
 
 _NARROWEST = 12
 
@@ -39,7 +40,7 @@ def _texts(column: Sequence[Span]) -> list[str]:
 
 
 def _fitted(text: str, width: int) -> str:
-    return text.ljust(width) if len(text) <= width else text[: width - 1] + "…"
+    return cut_short(text, width).ljust(width)
 
 
 def _styled(text: str, style: str) -> str:

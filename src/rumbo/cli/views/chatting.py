@@ -16,6 +16,7 @@ from rumbo.cli.views.kinds.ask import VIEW
 from rumbo.cli.views.outcomes import after_asking, show_outcome
 from rumbo.cli.views.speech import Watcher
 from rumbo.errors import RumboError
+from rumbo.garbage import collect_regularly
 from rumbo.language.words import fold
 from rumbo.messages import Message, say
 from rumbo.operations import runs
@@ -75,6 +76,7 @@ class Talk:
     def converse(self) -> Turn | None:
         """With no terminal, each line of standard input is a request."""
         chat: Chat = self._call.run()
+        collect_regularly()
         last = None
         with chat:
             self._warn(chat)

@@ -1,6 +1,5 @@
 """The server in the terminal: it says where it listens, then stays quiet."""
 
-import gc
 from urllib.parse import urlsplit
 
 from click import echo
@@ -8,15 +7,14 @@ from click.exceptions import Exit
 
 from rumbo.cli.call import Call
 from rumbo.cli.screen import Screen
+from rumbo.garbage import collect_regularly
 from rumbo.messages import say
 from rumbo.web.serving import ON_LISTENING, Listening
 
 
 def conduct(call: Call) -> None:
     def announce(listening: Listening) -> None:
-        # A full collection over the libraries would stall a page, and the command line's threshold suits short lives.
-        gc.freeze()
-        gc.set_threshold(20_000)
+        collect_regularly()
         if call.screen.as_json:
             call.screen.json(listening)
         else:

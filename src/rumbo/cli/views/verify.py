@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from rumbo.cli.screen import Screen
-from rumbo.messages import Message, say
+from rumbo.messages import Message, quoted, say
 from rumbo.operations.verify import CheckedClaim, Verification
 from rumbo.runs.spending import describe_usage
 
@@ -19,7 +19,7 @@ def check(result: CheckedClaim, screen: Screen) -> None:
     sign, colour, name = _LOOKS[result.supported]
     screen.line((f"{sign} {name}. ", colour), result.reason)
     for quote in result.quotes:
-        screen.line((_quoted(quote), "dim"), indent=2)
+        screen.line((str(quoted(quote)), "dim"), indent=2)
 
 
 def verify(result: Verification, screen: Screen) -> None:
@@ -33,7 +33,7 @@ def verify(result: Verification, screen: Screen) -> None:
         screen.line((sentence.reason, colour), indent=2)
         for each in sentence.citations:
             if each.quote:
-                screen.line((f"{_place(each.source, each.locator)}: {_quoted(each.quote)}", "dim"), indent=2)
+                screen.line((f"{_place(each.source, each.locator)}: {quoted(each.quote)}", "dim"), indent=2)
     if result.unreadable:
         screen.line()
         screen.line((say("Could not be read", "No se pudo leer"), "bold"))
@@ -55,10 +55,6 @@ def verify(result: Verification, screen: Screen) -> None:
     )
     if result.usage.calls:
         screen.line((str(describe_usage(result.usage)), "dim"))
-
-
-def _quoted(text: str) -> str:
-    return say(f"“{text}”", f"«{text}»")
 
 
 def _place(source: str, locator: str = "") -> str:

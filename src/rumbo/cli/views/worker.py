@@ -1,10 +1,10 @@
 """`rumbo worker` writes a line for each thing that happens, as a log does."""
 
-import gc
 import signal
 from datetime import datetime
 
 from rumbo.cli.call import Call
+from rumbo.garbage import collect_regularly
 from rumbo.progress import Progress
 
 
@@ -13,6 +13,6 @@ def conduct(call: Call) -> None:
         now = datetime.now(call.workspace.settings.zone)
         call.screen.note(f"{now:%Y-%m-%d %H:%M:%S}  {progress.label}: {progress.stage}")
 
-    gc.set_threshold(20_000)  # The command line's own is for processes that end in a moment.
+    collect_regularly()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A container's first process has no default for it.
     call.operation.function(call.workspace.varied(on_progress=log))

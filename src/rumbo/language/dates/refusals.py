@@ -1,6 +1,7 @@
 """Why a phrase cannot be read."""
 
 from rumbo.errors import RumboError
+from rumbo.plain_text import cut_short, one_line
 
 
 class Unreadable(Exception):
@@ -10,7 +11,7 @@ class Unreadable(Exception):
         self.en, self.es, self.code = en, es, code
 
     def about(self, phrase: str) -> RumboError:
-        shown = " ".join(phrase[:80].split()) + "…" * (len(phrase) > 80)
+        shown = one_line(cut_short(phrase, 80))
         return RumboError(self.code, f"Cannot read “{shown}”: {self.en}.", f"No se puede leer «{shown}»: {self.es}.")
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from rumbo.operations.change_wording import LABELS, value_text
 from rumbo.operations.project_results import ChangeInfo
+from rumbo.plain_text import cut_short
 from rumbo.web.pages.wording import days_between, short_day, stretch
 
 _TOLD_OF_A_WHOLE = ("dates", "repeat", "assignees", "participants", "due")
@@ -38,5 +39,4 @@ def _readable(values: dict[str, Any], today: date) -> dict[str, str]:
         values["dates"] = stretch(values["start"], values["end"], values.get("all_day", False), today)
     elif "finish" in values:
         values["dates"] = values["start"] and days_between(values["start"], values["finish"], today)
-    texts = {key: value_text(key, values[key]) for key in LABELS if key in values}
-    return {key: text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…" for key, text in texts.items()}
+    return {key: cut_short(value_text(key, values[key]), _LONGEST) for key in LABELS if key in values}

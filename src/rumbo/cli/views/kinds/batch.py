@@ -7,6 +7,7 @@ from rumbo.cli.screen import Screen, Span
 from rumbo.cli.views.kinds import RunView, show_price
 from rumbo.messages import say
 from rumbo.operations.batch_runs import BatchRun
+from rumbo.plain_text import cut_short
 from rumbo.runs.spending import describe_spending, describe_usage
 from rumbo.workflows.batch import wording
 from rumbo.workflows.batch.plan import Plan
@@ -161,8 +162,7 @@ def _show_synthesis(table: Table, screen: Screen) -> None:
 
 
 def _brief(cell: Cell | None) -> Span:
-    text = wording.value_of(cell)
-    text = text if len(text) <= _LONGEST_CELL else text[: _LONGEST_CELL - 1] + "…"
+    text = cut_short(wording.value_of(cell), _LONGEST_CELL)
     if cell is None:
         return text, "red"
     return (f"{text} (?)", "yellow") if wording.doubts_about(cell) else (text, _COLOURS[cell.status])
