@@ -192,3 +192,18 @@ def test_status_shows_what_is_late_blocked_at_risk_and_next_and_moves_nothing(te
     assert status.forecast["t-2"] == date(2031, 3, 13)
     assert [event.title for event in status.events] == ["Review"]
     assert team.records() == before
+
+
+def test_an_edit_warns_once_of_the_person_that_it_overbooks(team):
+    def overbooked(outcome):
+        return [each.message for each in outcome.warnings if each.code == "overbooked"]
+
+    team.add_task("Build", days=3, start="2031-02-28", assignee=["Luis:50%"])
+    assert not overbooked(team.add_task("Paint", days=1, start="2031-03-03", assignee=["Luis:50%"]))
+    assert not overbooked(team.add_task("Ship", days=1, start="2031-03-05", assignee=["Luis"]))
+    assert not overbooked(team.add_task("Test", days=1, start="2031-03-04", assignee=["María"]))
+    (message,) = overbooked(team.edit_task("Test", assignee=["Luis"]))
+    assert message.startswith("Luis is overbooked from Tue 2031-03-04, with “Build” too.")
+    assert not overbooked(team.edit_task("Test", days=2))
+    assert overbooked(team.add_task("Pack", days=1, start="2031-03-03", assignee=["Luis"]))
+    assert not overbooked(team.add_task("To be scheduled", days=1, assignee=["Luis"]))

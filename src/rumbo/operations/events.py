@@ -1,6 +1,6 @@
 """Adding, editing and listing events, and finding times that suit everyone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import partial
@@ -11,10 +11,12 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from rumbo.errors import RumboError
+from rumbo.operations import event_options as options
 from rumbo.operations.arguments import several
 from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.event_choice import Choice, Scope, choose, next_start, occurrence_info
-from rumbo.operations.field_edits import contradiction, joined, minus
+from rumbo.operations.event_choice import choose, occurrence_info
+from rumbo.operations.event_repeats import bring_along, part_to_edit, retimed, stop_repeating
+from rumbo.operations.field_edits import joined, minus
 from rumbo.operations.project_access import looking
 from rumbo.operations.project_editing import Edit, editing
 from rumbo.operations.project_options import Description, Force, InProject, Yes
@@ -25,37 +27,10 @@ from rumbo.project.availability import Agenda, Slot, attendees, next_quarter
 from rumbo.project.invariants import length_of
 from rumbo.project.names import checked
 from rumbo.project.phrases import Echo, When
-from rumbo.project.records import USUAL_LENGTH, Event, EventStatus, given
-from rumbo.project.recurrence import Occurrence, midnight, occurrence_at, occurrences
+from rumbo.project.records import USUAL_LENGTH, Event, given
+from rumbo.project.recurrence import Occurrence, midnight, occurrences
 from rumbo.project.workdays import ONE_DAY
 
-EventName = Annotated[str, About("The event's id or title", "El id o el título del evento")]
-Minutes = Annotated[int | None, About("How long it lasts (60)", "Cuánto dura (60)")]
-People = Annotated[Sequence[str], About("Someone who attends", "Alguien que asiste", "--with", "PERSON")]
-WithoutMe = Annotated[bool, About("You (RUMBO_ME) do not attend", "Tú (RUMBO_ME) no asistes")]
-Tasks = Annotated[Sequence[str], About("A task that it is about", "Una tarea de la que trata", "--task", "TASK")]
-Repeat = Annotated[
-    str | None, About("“every Monday”, or an RFC 5545 rule", "«cada lunes», o una regla RFC 5545", metavar="RULE")
-]
-AllDay = Annotated[bool, About("It takes whole days", "Ocupa días enteros")]
-Zone = Annotated[str | None, About("Its time zone, if not yours", "Su zona horaria, si no es la tuya", metavar="ZONE")]
-Place = Annotated[str | None, About("Place or link", "Lugar o enlace")]
-Firmness = Annotated[EventStatus | None, About("Whether it is settled", "Si es firme o provisional")]
-ShowAs = Annotated[
-    Literal["busy", "free"] | None, About("Whether it takes people's time (busy)", "Si ocupa a la gente (busy)")
-]
-On = Annotated[When | None, About("The day of an occurrence", "El día de una repetición", metavar="WHEN")]
-Reach = Annotated[
-    Scope | None,
-    About("In a series: that occurrence, from it on, or all", "En una serie: esa vez, desde esa, o todas"),
-]
-From = Annotated[When | None, About("First day (today)", "Primer día (hoy)", "--from", "DATE")]
-To = Annotated[When | None, About("Last day, included", "Último día, incluido", "--to", "DATE")]
-_WHEN = About(
-    "A time; or a day or range, to book its first free slot",
-    "Una hora; o un día o tramo, para reservar su primer hueco",
-    metavar="WHEN",
-)
 _CLEARED: dict[str, Any] = {"description": "", "place": "", "participants": (), "tasks": (), "project": None}
 _MOST_DAYS_LISTED, _MOST_DAYS_SEARCHED, _MOST_LISTED = 36_600, 1_100, 500_000
 
@@ -79,19 +54,19 @@ def add_event(
     app: Workspace,
     title: Annotated[str, About("What it is", "De qué se trata")],
     *,
-    when: Annotated[When, _WHEN],
-    minutes: Minutes = None,
-    people: People = (),
-    without_me: WithoutMe = False,
-    tasks: Tasks = (),
+    when: Annotated[When, options.WHEN],
+    minutes: options.Minutes = None,
+    people: options.People = (),
+    without_me: options.WithoutMe = False,
+    tasks: options.Tasks = (),
     block: Annotated[bool, About("It is time to work on --task", "Es tiempo para trabajar en --task")] = False,
-    repeat: Repeat = None,
-    all_day: AllDay = False,
-    tz: Zone = None,
-    place: Place = None,
+    repeat: options.Repeat = None,
+    all_day: options.AllDay = False,
+    tz: options.Zone = None,
+    place: options.Place = None,
     description: Description = None,
-    status: Firmness = None,
-    show_as: ShowAs = None,
+    status: options.Firmness = None,
+    show_as: options.ShowAs = None,
     project: InProject = None,
     force: Force = False,
     yes: Yes = False,
@@ -131,8 +106,8 @@ def add_event(
 def list_events(
     app: Workspace,
     *,
-    start: From = None,
-    end: To = None,
+    start: options.From = None,
+    end: options.To = None,
     people: Annotated[Sequence[str], About("Only this person's", "Solo los de esta persona", "--with", "PERSON")] = (),
     task: Annotated[str | None, About("Only about this task", "Solo los de esta tarea", metavar="TASK")] = None,
     project: InProject = None,
@@ -159,7 +134,7 @@ def list_events(
 
 
 @operation("event show", Effect.READS, "Show an event.", "Muestra un evento.")
-def show_event(app: Workspace, event: EventName, *, on: On = None) -> EventDetail:
+def show_event(app: Workspace, event: options.EventName, *, on: options.On = None) -> EventDetail:
     with looking(app) as look:
         choice = choose(look, event, on)
         info = occurrence_info(look, choice.occurrence) if choice.occurrence else look.show.event(choice.event)
@@ -174,24 +149,24 @@ def show_event(app: Workspace, event: EventName, *, on: On = None) -> EventDetai
 )
 def edit_event(
     app: Workspace,
-    event: EventName,
+    event: options.EventName,
     *,
-    on: On = None,
-    scope: Reach = None,
+    on: options.On = None,
+    scope: options.Reach = None,
     title: Annotated[str | None, About("A new title", "Un título nuevo")] = None,
-    when: Annotated[When | None, _WHEN] = None,
-    minutes: Minutes = None,
-    people: People = (),
+    when: Annotated[When | None, options.WHEN] = None,
+    minutes: options.Minutes = None,
+    people: options.People = (),
     without: Annotated[Sequence[str], About("Take a person off", "Quita a una persona", metavar="PERSON")] = (),
-    tasks: Tasks = (),
+    tasks: options.Tasks = (),
     not_task: Annotated[Sequence[str], About("Unlink a task", "Desvincula una tarea", metavar="TASK")] = (),
-    repeat: Repeat = None,
-    all_day: AllDay = False,
-    tz: Zone = None,
-    place: Place = None,
+    repeat: options.Repeat = None,
+    all_day: options.AllDay = False,
+    tz: options.Zone = None,
+    place: options.Place = None,
     description: Description = None,
-    status: Firmness = None,
-    show_as: ShowAs = None,
+    status: options.Firmness = None,
+    show_as: options.ShowAs = None,
     project: InProject = None,
     clear: Annotated[
         Sequence[Literal["description", "place", "participants", "tasks", "project", "repeat"]],
@@ -204,7 +179,7 @@ def edit_event(
 
     with editing(app, "event edit", yes=yes, force=force) as edit:
         state, choice = edit.state, choose(edit, event, on)
-        target = _part_to_edit(edit, choice, choice.scope(scope))
+        target = part_to_edit(edit, choice, choice.scope(scope))
         fields = {name: _CLEARED[name] for name in several(clear) if name != "repeat"}
         fields |= given(name=title and checked(title), place=place, description=description, status=status)
         fields |= given(project=edit.project_or_new(project), busy=show_as and show_as == "busy")
@@ -217,19 +192,21 @@ def edit_event(
             still_about = joined((id_ for id_ in each.tasks if id_ not in unlinked), linked, str)
             state.put(replace(each, participants=staying, tasks=still_about))
         if "repeat" in clear:
-            _stop_repeating(edit, state.events[target.id])
+            stop_repeating(edit, state.events[target.id])
         if all_day or given(when=when, minutes=minutes, tz=tz, repeat=repeat):
             timing = partial(timed, edit, when=when, minutes=minutes, all_day=all_day, tz=tz, repeat=repeat)
-            state.put(_retimed(edit, state.events[target.id], choice, timing))
+            state.put(retimed(edit, state.events[target.id], choice, timing))
             if choice.occurrence and choice.occurrence.event.id not in (target.id, choice.event.id):
-                _bring_along(edit, state.events[choice.occurrence.event.id], when is not None, minutes is not None)
+                bring_along(edit, state.events[choice.occurrence.event.id], when is not None, minutes is not None)
         new = state.events[target.id]
         info = occurrence_info(edit, Occurrence(new.start, new.end, new)) if new.series else edit.show.event(new)
         return EventOutcome(**vars(edit.conclude()), event=info)
 
 
 @operation("event remove", Effect.WRITES, "Remove an event.", "Elimina un evento.")
-def remove_event(app: Workspace, event: EventName, *, on: On = None, scope: Reach = None, yes: Yes = False) -> Outcome:
+def remove_event(
+    app: Workspace, event: options.EventName, *, on: options.On = None, scope: options.Reach = None, yes: Yes = False
+) -> Outcome:
     with editing(app, "event remove", yes=yes) as edit:
         choice = choose(edit, event, on)
         reach = choice.scope(scope)
@@ -255,11 +232,11 @@ def free(
     app: Workspace,
     others: Annotated[Sequence[str], About("More people, as in --with Ana Luis", "Más personas: --with Ana Luis")] = (),
     *,
-    people: People = (),
+    people: options.People = (),
     minutes: Annotated[int, About("How long (60)", "Cuánto tiempo (60)")] = 60,
-    start: From = None,
-    end: To = None,
-    without_me: WithoutMe = False,
+    start: options.From = None,
+    end: options.To = None,
+    without_me: options.WithoutMe = False,
     limit: Annotated[int | None, About("At most this many", "Como mucho, estos")] = None,
 ) -> Listing[Slot]:
     with looking(app) as look:
@@ -294,40 +271,3 @@ def _organiser(edit: Edit) -> list[str]:
             f"Tú ({edit.me}) no asistes, porque no figuras entre las personas. Usa «rumbo person add».",
         )
     return [person.id for person in myself]
-
-
-def _part_to_edit(edit: Edit, choice: Choice, scope: Scope) -> Event:
-    if scope == "all" or choice.occurrence is None:
-        return choice.event
-    if scope == "following":
-        return series.split(edit.state, choice.event, choice.place)
-    edited = choice.occurrence.event
-    return edited if edited.series else series.detach(edit.state, choice.event, choice.place)
-
-
-def _stop_repeating(edit: Edit, event: Event) -> None:
-    if event.series:
-        raise contradiction("--scope one", "--clear repeat")
-    for each in series.exceptions(edit.state, event):
-        edit.state.remove(each)
-    edit.state.put(replace(event, repeat=None, extra=(), skipped=()))
-
-
-def _bring_along(edit: Edit, named: Event, moved: bool, resized: bool) -> None:
-    """An occurrence with a time of its own keeps it, unless it is the one by which its series is changed."""
-    if named.series and named.replaces and (moved or resized):
-        parent = edit.state.events[named.series]
-        start = named.replaces if moved else named.start
-        end = occurrence_at(parent, start).end
-        edit.state.put(replace(named, start=start, end=end, zone=parent.zone, all_day=parent.all_day))
-
-
-def _retimed(edit: Edit, event: Event, choice: Choice, timing: Callable[[Event], Event]) -> Event:
-    if not series.is_series(event):
-        new = timing(event)
-        if new.repeat and new.series:
-            raise contradiction("--scope one", "--repeat")
-        return series.starting_on_its_rule(new) if new.repeat else new
-    anchor = choice.place if choice.occurrence else next_start(event, edit.state.now)
-    moved = timing(replace(event, start=anchor, end=occurrence_at(event, anchor).end, repeat=None))
-    return series.retime(edit.state, event, anchor, Occurrence(moved.start, moved.end, moved), moved.repeat)

@@ -1,12 +1,10 @@
 """Levelling the project, asking what if, and charting the plan."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from operator import attrgetter
 from typing import Annotated
-from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
@@ -19,14 +17,14 @@ from rumbo.operations.project_editing import editing
 from rumbo.operations.project_options import InProject, Limit, Offset, Yes, part_of
 from rumbo.operations.project_results import ChangeInfo, Notice, Outcome, TaskInfo
 from rumbo.operations.schedule_results import PlanInfo, StepInfo, plan_info, plan_warnings, step_infos
+from rumbo.operations.schedule_suppositions import absent, lengthened
 from rumbo.operations.workspace import Workspace
 from rumbo.project.changes import Change
-from rumbo.project.invariants import MOST_DAYS, check_range
+from rumbo.project.invariants import check_range
 from rumbo.project.network import nested
 from rumbo.project.phrases import Echo, When
-from rumbo.project.records import WHOLE_DAY, Duration, Person, Resource, Task, TimeOff
+from rumbo.project.records import Person, Resource, Task
 from rumbo.project.state import State
-from rumbo.project.stretches import merged
 from rumbo.scheduling.chain import Chains
 from rumbo.scheduling.scope import Scope
 from rumbo.scheduling.validation import finish_of
@@ -160,9 +158,9 @@ def what_if(
     with looking(app) as look:
         scope = _scope(look, start or _where_the_plan_begins(look, project), project)
         for text in several(longer):
-            look.state.put(_lengthened(look, scope, text))
+            look.state.put(lengthened(look, scope, text))
         for text in several(away):
-            look.state.put(_absent(look, text))
+            look.state.put(absent(look, text))
     baseline = level(scope, seconds / 2, app.on_progress)
     tasks = {id_: replace(task, planned=baseline.tasks[id_].planned) for id_, task in look.state.tasks.items()}
     supposed = Scope(tasks, look.state.people, scope.resources, scope.country, scope.first, scope.project)
@@ -196,7 +194,7 @@ def gantt(
         scope = _scope(look, None, project)
         chosen = [task for task in scope.to_do if project_id in (None, task.project)]
         if person_id:
-            chosen = [task for task in chosen if any(each.person == person_id for each in task.assignees)]
+            chosen = [task for task in chosen if task.is_assigned_to(person_id)]
         since, until = first or date.min, last or date.max
         within = [t for t in chosen if t.planned and t.planned.start.day <= until and t.planned.finish.day >= since]
         for edge in ("planned.finish", "planned.start"):
@@ -231,46 +229,3 @@ def _where_the_plan_begins(look: Look, project: str | None) -> date:
 def _scope(look: Look, start: When | None, project: str | None) -> Scope:
     first = look.state.today if start is None else look.phrases.first_day(start)
     return Scope(*_records(look.state), look.state.country, first, look.project(project))
-
-
-def _lengthened(look: Look, scope: Scope, text: str) -> Task:
-    match = re.fullmatch(
-        r"(.+?)\s*[:=]\s*([+-]?\d{1,9}(?:[.,]\d{1,9})?)\s*(?:d|days?|d[ií]as?)?\s*", text, re.IGNORECASE
-    )
-    if not match:
-        raise RumboError(
-            "bad_value",
-            f"Cannot read “{text}”. Give --longer a task and a number of days, as in Build:3.",
-            f"No entiendo «{text}». Indica en --longer una tarea y un número de días, como en Montaje:3.",
-        )
-    task, days = look.task(match[1], scope.project), float(match[2].replace(",", "."))
-    if task.id in scope.parents or not task.is_open:
-        raise RumboError(
-            "bad_value",
-            f"“{task.name}” is closed or only spans its subtasks. Name an open task with no subtasks.",
-            f"«{task.name}» está cerrada o solo abarca sus subtareas. Indica una tarea abierta y sin subtareas.",
-        )
-    duration = task.duration or Duration(0)
-    a_day = _hours_a_day(look, task) if duration.unit == "hours" else 1
-    check_range(task.name, Message("the days", "el número de días"), duration.amount / a_day + days, 0, MOST_DAYS)
-    return replace(task, duration=Duration(duration.amount + days * a_day, duration.unit))
-
-
-def _hours_a_day(look: Look, task: Task) -> float:
-    """The usual working day of the assignee whose day is shortest."""
-    weeks = [look.state.people[each.person].hours for each in task.assignees]
-    usual = [sum(end - start for day in week for start, end in day) / sum(map(bool, week)) for week in weeks]
-    return min(usual, default=WHOLE_DAY) / 60
-
-
-def _absent(look: Look, text: str) -> Person:
-    name, _, when = text.partition(":")
-    if not when.strip():
-        raise RumboError(
-            "bad_value",
-            f"Cannot read “{text}”. Give --away a person and their days off, as in “María:next week”.",
-            f"No entiendo «{text}». Indica en --away una persona y sus días, como en «María:la próxima semana».",
-        )
-    person = look.person(name)
-    absences = (*person.time_off, look.phrases.time_off(when, ZoneInfo(person.zone)))
-    return replace(person, time_off=tuple(TimeOff(*each) for each in merged((off.start, off.end) for off in absences)))

@@ -93,7 +93,6 @@ def cause_text(step: StepInfo, titles: dict[str, str]) -> str:
 
 def plan_info(plan: "Levelled", show: Presenter) -> PlanInfo:
     scope = plan.scope
-
     tasks = [
         ScheduledTask(**vars(show.task(task, scope.network.waiting_on(task))), slack=slack if slack % 1 else int(slack))
         for id_ in sorted(scope.open, key=number_of)

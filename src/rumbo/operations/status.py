@@ -62,7 +62,7 @@ def status(
         network = forecast.network
         theirs = [task for task in state.tasks.values() if task.is_open and project_id in (None, task.project)]
         if person_id:
-            theirs = [task for task in theirs if any(each.person == person_id for each in task.assignees)]
+            theirs = [task for task in theirs if task.is_assigned_to(person_id)]
         outlook = look_ahead(theirs, forecast, state.today)
 
         def infos(tasks: list[Task]) -> list[TaskInfo]:

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from typing import Annotated, Any
+from datetime import date
+from typing import Annotated, Any, Literal
 
 from msgspec.structs import replace
 
 from rumbo.errors import RumboError
 from rumbo.operations.arguments import several
 from rumbo.operations.declaration import About
-from rumbo.operations.field_edits import contradiction, joined
+from rumbo.operations.field_edits import contradiction, joined, minus
 from rumbo.operations.project_editing import Edit
 from rumbo.project.invariants import end_before_start
 from rumbo.project.names import candidates, checked, find, name_key
@@ -63,7 +64,10 @@ StatusName = Annotated[
     ),
 ]
 
-CLEARED: dict[str, dict[str, Any]] = {
+Clearable = Literal[
+    "description", "duration", "start", "pin", "due", "parent", "project", "assignees", "after", "tags", "needs"
+]
+_CLEARED: dict[str, dict[str, Any]] = {
     "description": {"description": ""},
     "duration": {"duration": None},
     "start": {"not_before": None, "pinned": False},
@@ -165,3 +169,41 @@ def with_dates(edit: Edit, task: Task, start: When | None, pin: bool, due: When 
         if start is not None and task.due and task.not_before and task.due < task.not_before:
             raise end_before_start(task.name)
     return replace(task, pinned=task.pinned or pin)
+
+
+def without(
+    edit: Edit,
+    task: Task,
+    fields: Sequence[str],
+    people: Sequence[str],
+    prerequisites: Sequence[str],
+    tags: Sequence[str],
+    resources: Sequence[str],
+) -> Task:
+    linked = {link.task for link in task.after}
+    dropped = [find(Task, edit.state.tasks, each, lambda t: t.id in linked) for each in several(prerequisites)]
+    unused = [find(Resource, edit.state.all(Resource), each) for each in several(resources)]
+    task = replace(
+        task,
+        assignees=minus(
+            task.name, task.assignees, {p.id: p.name for p in edit.people(people)}, lambda each: each.person
+        ),
+        after=minus(task.name, task.after, {t.id: t.name for t in dropped}, lambda link: link.task),
+        tags=minus(task.name, task.tags, {name_key(tag): checked(tag) for tag in several(tags)}, name_key),
+        needs=minus(task.name, task.needs, {r.id: r.name for r in unused}, lambda need: need.resource),
+    )
+    for field in several(fields):
+        task = replace(task, **_CLEARED[field])
+    undated = not task.duration and not {"duration", "start"}.isdisjoint(several(fields))
+    return replace(task, planned=None) if undated else task
+
+
+def past_day(edit: Edit, when: When) -> date:
+    day = edit.phrases.recent_day(when)
+    if day > edit.state.today:
+        raise RumboError(
+            "bad_value",
+            f"{day} is still to come, and this date records what has already happened.",
+            f"El {day} aún no ha llegado, y esta fecha registra lo que ya ha pasado.",
+        )
+    return day

@@ -1,44 +1,30 @@
 """Adding, editing, finishing and finding tasks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, date
-from typing import Annotated, Any, Literal
+from datetime import UTC
+from typing import Annotated, Literal
 
 from msgspec.structs import replace
 
-from rumbo.errors import RumboError
-from rumbo.language.words import fold
 from rumbo.operations import task_options as options
-from rumbo.operations.arguments import several
 from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.field_edits import minus
 from rumbo.operations.project_access import Look, looking
 from rumbo.operations.project_editing import Edit, editing
 from rumbo.operations.project_options import Description, Force, InProject, Limit, Offset, Yes, part_of
 from rumbo.operations.project_results import EventInfo, Listing, Outcome, TaskInfo
 from rumbo.operations.task_evidence import EvidenceInfo, evidence_of, mark_task_reviewed
 from rumbo.operations.task_options import TaskName
+from rumbo.operations.task_search import ORDERS, matching
+from rumbo.operations.task_warnings import new_overbookings, warn_if_parent
 from rumbo.operations.workspace import Workspace
-from rumbo.project.names import checked, find, name_key
+from rumbo.project.names import checked, find
 from rumbo.project.network import Network
 from rumbo.project.phrases import When
 from rumbo.project.progress import read_status, with_status
-from rumbo.project.records import EARLIEST, LATEST, Resource, Task, edited, given, number_of
+from rumbo.project.records import Task, edited, given
 
-__all__ = ["mark_task_reviewed"]
-
-Clearable = Literal[
-    "description", "duration", "start", "pin", "due", "parent", "project", "assignees", "after", "tags", "needs"
-]
-
-_ORDERS: dict[str, Callable[[Task], Any]] = {
-    "priority": lambda task: (task.priority, task.due or LATEST),
-    "due": lambda task: (task.due or LATEST, task.priority),
-    "start": lambda task: task.planned.start if task.planned else (LATEST,),
-    "title": lambda task: name_key(task.name),
-    "newest": lambda task: (LATEST - (task.actual_finish or EARLIEST), -number_of(task.id)),
-}
+__all__ = ["mark_task_reviewed"]  # Importing it declares it, among these commands.
 
 
 @dataclass(frozen=True)
@@ -132,13 +118,13 @@ def edit_task(
     not_after: Annotated[Sequence[str], About("Drop a dependency", "Quita una dependencia", metavar="TASK")] = (),
     untag: Annotated[Sequence[str], About("Drop a tag", "Quita una etiqueta")] = (),
     not_needs: Annotated[Sequence[str], About("Drop a resource", "Quita un recurso", metavar="RESOURCE")] = (),
-    clear: Annotated[Sequence[Clearable], About("Empty a field", "Vacía un campo")] = (),
+    clear: Annotated[Sequence[options.Clearable], About("Empty a field", "Vacía un campo")] = (),
     force: Force = False,
     yes: Yes = False,
 ) -> TaskOutcome:
     with editing(app, "task edit", yes=yes, force=force) as edit:
         project_id = edit.project_or_new(project)
-        new = _without(edit, edit.task(task, project_id), clear, unassign, not_after, untag, not_needs)
+        new = options.without(edit, edit.task(task, project_id), clear, unassign, not_after, untag, not_needs)
         name = None if title is None else checked(title)
         new = edited(new, name=name, priority=priority, description=description, project=project_id)
         new = options.with_parent(edit, new, parent, project is not None or "project" in clear)
@@ -151,11 +137,11 @@ def edit_task(
         if status is not None:
             new = with_status(new, read_status(status), edit.state.today)
         if started is not None:
-            new = replace(new, actual_start=_past_day(edit, started))
+            new = replace(new, actual_start=options.past_day(edit, started))
             new = replace(new, status="in_progress") if new.status == "pending" else new
         edit.state.put(options.with_tags(new, tags))
         if any(value is not None for value in (days, hours, start, finish)) or pin:
-            _warn_if_parent(edit, new)
+            warn_if_parent(edit, new)
         return _concluded(edit, new.id)
 
 
@@ -188,8 +174,8 @@ def list_tasks(
         if parent is not None:
             below = network.family(network.children.get(look.task(parent, project_id).id, ()))
             found = [task for task in found if task.id in below]
-        found = _matching(look, found, words, assignee, priority, tags, due)
-        found = sorted(found, key=_ORDERS[sort]) if sort else found
+        found = matching(look, found, words, assignee, priority, tags, due)
+        found = sorted(found, key=ORDERS[sort]) if sort else found
         return Listing(_infos(look, network, part_of(found, offset, limit)), look.phrases.echoes, len(found))
 
 
@@ -226,7 +212,7 @@ def finish_task(
 ) -> TaskOutcome:
     with editing(app, "task done", yes=yes, force=force) as edit:
         done = with_status(_task_in(edit, task, project), "done", edit.state.today)
-        edit.state.put(done if on is None else replace(done, actual_finish=_past_day(edit, on)))
+        edit.state.put(done if on is None else replace(done, actual_finish=options.past_day(edit, on)))
         return _concluded(edit, done.id)
 
 
@@ -246,81 +232,10 @@ def _task_in(look: Look, reference: str, project: str | None) -> Task:
 
 def _concluded(edit: Edit, id_: str) -> TaskOutcome:
     outcome = edit.conclude()
+    outcome.warnings.extend(new_overbookings(edit.state, edit.state.tasks[id_]))
     (task,) = _infos(edit, Network(edit.state.tasks), [edit.state.tasks[id_]])
     return TaskOutcome(**vars(outcome), task=task)
 
 
 def _infos(look: Look, network: Network, tasks: Sequence[Task]) -> list[TaskInfo]:
     return [look.show.task(task, network.waiting_on(task) if task.is_open else ()) for task in tasks]
-
-
-def _matching(
-    look: Look,
-    tasks: list[Task],
-    words: Sequence[str],
-    assignee: str | None,
-    priority: int | None,
-    tags: Sequence[str],
-    due: When | None,
-) -> list[Task]:
-    if assignee is not None:
-        person = look.person(assignee).id
-        tasks = [task for task in tasks if any(each.person == person for each in task.assignees)]
-    if priority is not None:
-        tasks = [task for task in tasks if task.priority == priority]
-    if wanted := set(map(name_key, several(tags))):
-        tasks = [task for task in tasks if wanted <= set(map(name_key, task.tags))]
-    if due is not None:
-        last = look.phrases.last_day(due)
-        tasks = [task for task in tasks if task.due and task.due <= last]
-    for word in fold(" ".join(several(words))).split():
-        tasks = [task for task in tasks if word in fold(" ".join((task.name, task.description, *task.tags)))]
-    return tasks
-
-
-def _without(
-    edit: Edit,
-    task: Task,
-    fields: Sequence[str],
-    people: Sequence[str],
-    prerequisites: Sequence[str],
-    tags: Sequence[str],
-    resources: Sequence[str],
-) -> Task:
-    linked = {link.task for link in task.after}
-    dropped = [find(Task, edit.state.tasks, each, lambda t: t.id in linked) for each in several(prerequisites)]
-    unused = [find(Resource, edit.state.all(Resource), each) for each in several(resources)]
-    task = replace(
-        task,
-        assignees=minus(
-            task.name, task.assignees, {p.id: p.name for p in edit.people(people)}, lambda each: each.person
-        ),
-        after=minus(task.name, task.after, {t.id: t.name for t in dropped}, lambda link: link.task),
-        tags=minus(task.name, task.tags, {name_key(tag): checked(tag) for tag in several(tags)}, name_key),
-        needs=minus(task.name, task.needs, {r.id: r.name for r in unused}, lambda need: need.resource),
-    )
-    for field in several(fields):
-        task = replace(task, **options.CLEARED[field])
-    undated = not task.duration and not {"duration", "start"}.isdisjoint(several(fields))
-    return replace(task, planned=None) if undated else task
-
-
-def _past_day(edit: Edit, when: When) -> date:
-    day = edit.phrases.recent_day(when)
-    if day > edit.state.today:
-        raise RumboError(
-            "bad_value",
-            f"{day} is still to come, and this date records what has already happened.",
-            f"El {day} aún no ha llegado, y esta fecha registra lo que ya ha pasado.",
-        )
-    return day
-
-
-def _warn_if_parent(edit: Edit, task: Task) -> None:
-    if any(each.parent == task.id and each.planned and each.duration for each in edit.state.tasks.values()):
-        edit.warn(
-            "spans_subtasks",
-            task.id,
-            f"“{task.name}” spans its subtasks: only a later --start moves them, and they set how long it takes.",
-            f"«{task.name}» abarca sus subtareas: solo un --start posterior las mueve, y ellas fijan su duración.",
-        )

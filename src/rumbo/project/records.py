@@ -158,6 +158,9 @@ class Task(Record, frozen=True, kw_only=True):
     def misses_deadline(self) -> bool:
         return bool(self.due and self.planned and self.is_open and self.planned.finish.day > self.due)
 
+    def is_assigned_to(self, person: str) -> bool:
+        return any(each.person == person for each in self.assignees)
+
     def is_late(self, today: date) -> bool:
         """Still open after its deadline, or after the work on it was to end."""
         overrun = self.planned and self.duration and self.planned.finish.day < today
