@@ -92,3 +92,9 @@ def test_a_spanish_word_for_a_command_leads_to_it_and_help_names_values_in_spani
     assert "«remove»" in cli("task", "borrar").err
     assert "TÍTULO" in cli("task", "add").err
     assert "--due CUÁNDO" in cli("task", "add", "--help").out
+
+
+def test_a_priority_may_be_typed_as_a_word(cli):
+    assert cli("task", "add", "Sign", "--priority", "Alta", "--json").json["task"]["priority"] == 1
+    assert cli("task", "list", "--priority", "low", "--json").json["tasks"] == []
+    assert cli("task", "add", "Send", "--priority", "soon").status == 2

@@ -7,6 +7,7 @@ from typing import Any
 
 from rumbo.cli.screen import Screen
 from rumbo.operations.declaration import Operation
+from rumbo.operations.signature import result_shown
 from rumbo.operations.workspace import Workspace
 from rumbo.settings import load_settings
 
@@ -33,15 +34,8 @@ def perform(operation: Operation, arguments: dict[str, Any], as_json: bool) -> i
     with closing(call.workspace):
         result = getattr(views, "conduct", Call.run)(call)
     if as_json:
-        screen.json({operation.key: result} if operation.key else _without_null_error(result))
+        screen.json(result_shown(operation, result))
     else:
         getattr(views, operation.function.__name__)(result, screen)
     only_shows = operation.name in getattr(views, "ONLY_SHOW", ())
     return 0 if only_shows or getattr(result, "ok", True) else 1
-
-
-def _without_null_error(result: Any) -> Any:
-    """Scripts take the presence of "error" to mean that there was one."""
-    if getattr(result, "error", "absent") is not None:
-        return result
-    return {name: value for name, value in vars(result).items() if name != "error"}

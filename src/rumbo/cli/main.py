@@ -26,7 +26,7 @@ def main() -> None:
         os._exit(0)
     if status == _INTERRUPTED:
         os._exit(status)  # Threads waiting on a model would hold up a normal exit.
-    gc.freeze()  # Nor is one needed on the way out.
+    gc.freeze()  # No garbage need be looked for on the way out.
     sys.exit(status)
 
 
@@ -65,10 +65,11 @@ def _language() -> Language:
 
 def _refuse(error: RumboError, as_json: bool, status: int) -> int:
     from rumbo.cli.screen import Screen
+    from rumbo.operations.signature import error_json
 
     screen = Screen(as_json)
     if as_json:
-        screen.json(error.result | {"error": {"code": error.code, "message": error.message} | error.details})
+        screen.json(error_json(error))
     else:
         screen.note(error.message, "red")
     return status

@@ -5,16 +5,24 @@ from dataclasses import asdict, replace
 from pathlib import Path, PurePath
 from typing import Annotated, Any
 
-import msgspec
-
 from rumbo.errors import RumboError
 from rumbo.messages import Language
 from rumbo.models.limits import Limits
-from rumbo.operations import run_parameters as shared
+from rumbo.operations.arguments import require_one_of, several, typed_text
 from rumbo.operations.batch_runs import KIND, finished_table, needs_model, require_usable_routes
 from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.research import spare_the_documents
-from rumbo.operations.run_parameters import Approve, MaxCalls, MaxSeconds, MaxTokens, MaxUsd, Model, Paths, RunName
+from rumbo.operations.run_parameters import (
+    Approve,
+    MaxCalls,
+    MaxSeconds,
+    MaxTokens,
+    MaxUsd,
+    Model,
+    Paths,
+    RunName,
+    limits_given,
+)
 from rumbo.operations.run_result import Run, deliver, runs_of
 from rumbo.operations.workspace import Workspace
 from rumbo.runs.record import Terms
@@ -88,17 +96,17 @@ def batch(
     from rumbo.workflows.batch.plan_files import require_names, routes_from
 
     settings = workspace.settings
-    instruction = shared.typed_text(instruction, LONGEST_INSTRUCTION, "The instruction", "la instrucción")
-    shared.require_one_of("by", by or "row", ["document", "row"])
-    shared.require_one_of("lang", lang or "en", ["en", "es"])
-    shared.require_one_of("votes", str(votes), [str(count) for count in range(1, MOST_VOTES + 1)])
-    limits = shared.limits_given(max_calls, max_tokens, max_usd, max_seconds)
+    instruction = typed_text(instruction, LONGEST_INSTRUCTION, "The instruction", "la instrucción")
+    require_one_of("by", by or "row", ["document", "row"])
+    require_one_of("lang", lang or "en", ["en", "es"])
+    require_one_of("votes", str(votes), [str(count) for count in range(1, MOST_VOTES + 1)])
+    limits = limits_given(max_calls, max_tokens, max_usd, max_seconds)
     request = Request(
         instruction=instruction,
         language=lang or detect_language(instruction) or settings.lang,
-        docs=resolve_roots(shared.listed(docs) or [""]),
+        docs=resolve_roots(several(docs) or [""]),
         by=by,
-        columns=tuple(" ".join(name.split()) for name in shared.listed(columns)),
+        columns=tuple(" ".join(name.split()) for name in several(columns)),
         routes=routes_from(routes) if routes else (),
         votes=votes,
         fresh=fresh,
@@ -114,7 +122,7 @@ def batch(
     record = runs_of(workspace).start(
         kind="batch",
         subject=instruction,
-        request=msgspec.json.decode(msgspec.json.encode(request)),
+        request=request,
         models=models,
         limits=replace(Limits.from_settings(settings), **limits),
         unattended=approve,
@@ -154,9 +162,9 @@ def retry(
             f"No ha fallado ningún elemento de la ejecución {record.id}. "
             f"Para releer los archivos que cambiaron: rumbo runs refresh {record.id}",
         )
-    named = [id for name in shared.listed(items) for id in _named(name, table.failed)]
+    named = [id for name in several(items) for id in _named(name, table.failed)]
     errand = {"version": table.version, "retry": named}
-    terms = Terms(shared.limits_given(max_calls, max_tokens, max_usd, max_seconds), KIND.destinations(out))
+    terms = Terms(limits_given(max_calls, max_tokens, max_usd, max_seconds), KIND.destinations(out))
     return deliver(workspace, runs.go_round_again(record.id, errand, terms))
 
 

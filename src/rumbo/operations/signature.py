@@ -1,4 +1,4 @@
-"""An operation as callers in JSON see it: its parameters, a model of its arguments, and its result."""
+"""An operation as its callers see it: its parameters, a model of its arguments, and its result."""
 
 import inspect
 from collections.abc import Iterator, Mapping, Sequence
@@ -32,11 +32,17 @@ class Parameter:
     members: tuple[Any, ...]
     required: bool
     default: Any
+    positional: bool
 
     @property
     def is_path(self) -> bool:
         """Whether it can name a file or a folder on this machine."""
         return self.about.metavar not in _NOT_FILES and Path in (*self.members, *self.item_members)
+
+    @property
+    def is_repeated(self) -> bool:
+        """Whether it takes several values on the command line, where a `list` comes in a file."""
+        return any(get_origin(each) is Sequence for each in self.members)
 
     @property
     def item_members(self) -> tuple[Any, ...]:
@@ -60,7 +66,7 @@ class Parameter:
 
 @cache
 def parameters(operation: Operation) -> tuple[Parameter, ...]:
-    _workspace, *declared = inspect.signature(operation.function, eval_str=True).parameters.values()
+    _workspace, *declared = inspect.signature(operation.function).parameters.values()
     return tuple(
         Parameter(
             each.name,
@@ -68,6 +74,7 @@ def parameters(operation: Operation) -> tuple[Parameter, ...]:
             tuple(_members(each.annotation)),
             required=each.default is each.empty,
             default=None if each.default is each.empty else each.default,
+            positional=each.kind != each.KEYWORD_ONLY,
         )
         for each in declared
     )
@@ -110,11 +117,18 @@ def checked_arguments(operation: Operation, given: Any, omit: frozenset[str] = f
         ) from None
 
 
+def result_shown(operation: Operation, result: Any) -> Any:
+    """What `--json` prints, still to be encoded."""
+    if operation.key:
+        return {operation.key: result}
+    if getattr(result, "error", "absent") is None:  # Scripts take its presence to mean that there was one.
+        return {name: value for name, value in vars(result).items() if name != "error"}
+    return result
+
+
 def result_json(operation: Operation, result: Any) -> Json:
-    """What `--json` prints."""
-    plain: Json = _plain({operation.key: result} if operation.key else result)
-    # Scripts take the presence of "error" to mean that there was one.
-    return {key: value for key, value in plain.items() if (key, value) != ("error", None)}
+    plain: Json = _plain(result_shown(operation, result))
+    return plain
 
 
 def error_json(error: RumboError) -> Json:
