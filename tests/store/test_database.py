@@ -2,6 +2,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -135,3 +136,11 @@ def test_a_task_command_on_sqlite_loads_no_heavy_library():
     )
     Team().list_tasks()  # Migrations may load what they like.
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("[]\n")
+
+
+def test_a_thread_that_ends_leaves_no_connection_open(app):
+    with ThreadPoolExecutor(1) as thread:
+        connection = thread.submit(app.db.connection).result()
+        assert thread.submit(lambda: connection.execute("SELECT 1").fetchone()).result() == (1,)
+    with pytest.raises(sqlite3.ProgrammingError, match="closed"):
+        connection.execute("SELECT 1")

@@ -4,9 +4,11 @@ Tables are peewee models bound to no database. Every query is handed one (`query
 so that two homes can be open in one process.
 """
 
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
+from weakref import finalize
 
 import peewee
 
@@ -19,8 +21,15 @@ _WRITE_LOCK = 0x52554D42
 _PATIENCE_SECONDS = 60
 
 
+class _Lease:
+    """Lasts as long as the thread that holds it."""
+
+
 class _Sqlite(Explaining, peewee.SqliteDatabase):
-    pass
+    def _initialize_connection(self, connection: sqlite3.Connection) -> None:
+        """A connection refers to itself, so it would outlive its thread until a full collection of garbage."""
+        lease = self._state.lease = _Lease()
+        finalize(lease, connection.close).atexit = False  # On the way out, another thread may still be using it.
 
 
 def open_database(settings: Settings) -> peewee.Database:
@@ -30,7 +39,9 @@ def open_database(settings: Settings) -> peewee.Database:
         db = _postgres(settings.database_url)
     else:
         pragmas = {"synchronous": "full", "foreign_keys": 1}
-        db = _Sqlite(str(settings.folder() / "rumbo.db"), pragmas=pragmas, timeout=_PATIENCE_SECONDS)
+        db = _Sqlite(
+            str(settings.folder() / "rumbo.db"), pragmas=pragmas, timeout=_PATIENCE_SECONDS, check_same_thread=False
+        )
     with explained():
         upgrade(db, settings)
     return db
