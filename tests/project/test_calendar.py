@@ -1,6 +1,8 @@
 from datetime import date, datetime
 from itertools import pairwise
 
+import pytest
+
 from tests.project.fixtures import Team, refusal
 
 
@@ -181,3 +183,18 @@ def test_removing_a_person_takes_them_off_everything_after_a_preview(team):
     refusal("duplicate_name", team.add_person, "maria")
     refusal("unknown_zone", team.add_person, "Ana", tz="Europe/Madird")
     assert "MD" in refusal("unknown_country", team.add_person, "Ana", country="ES-ZZ").message
+
+
+def test_a_meeting_on_a_public_holiday_is_said_to_be(team):
+    team.edit_person("Luis", country="ES")
+    (warning,) = team.add_event("Talk", when="2031-05-01 10:00", people=["Luis"]).warnings
+    assert "public holiday for Luis" in warning.message
+
+
+@pytest.mark.parametrize(
+    ("city", "zone"),
+    [("Canarias", "Atlantic/Canary"), ("londres", "Europe/London"), ("Ciudad de Mexico", "America/Mexico_City")],
+)
+def test_a_zone_may_be_named_by_its_city_in_spanish(app, city, zone):
+    app.add_person("Ana", tz=city)
+    assert app.list_people()[0].tz == zone

@@ -19,6 +19,7 @@ from rumbo.project.series import is_series
 from rumbo.project.state import State
 from rumbo.project.stretches import without
 from rumbo.project.wording import listed, stretch_text
+from rumbo.project.workdays import holiday_on
 
 _TIMING = ("start", "end", "zone", "all_day", "repeat", "skipped", "extra", "participants", "busy")
 _SLOTS_OFFERED = 3
@@ -51,12 +52,21 @@ def outside_hours(state: State) -> Iterator[Concern]:
         if not event.all_day and not _is_away(person, when):
             working = working_time(person, when.start, when.end, state.country)
             if any(without([when[:2]], working)):
-                local = stretch_text(*when.on_clock(ZoneInfo(person.zone)))
-                text = Message(
-                    f"“{event.name}” is outside {person.name}'s working time ({local.en}, {person.zone}).",
-                    f"«{event.name}» cae fuera de la jornada de {person.name} ({local.es}, {person.zone}).",
-                )
-                yield Concern("outside_hours", event.id, text)
+                yield Concern("outside_hours", event.id, _why_not_working(person, when, state.country))
+
+
+def _why_not_working(person: Person, when: Occurrence, country: str | None) -> Message:
+    start, end = when.on_clock(ZoneInfo(person.zone))
+    title, local = when.event.name, stretch_text(start, end)
+    if holiday_on(person, start.date(), country):
+        return Message(
+            f"“{title}” falls on a public holiday for {person.name} ({local.en}).",
+            f"«{title}» cae en día festivo para {person.name} ({local.es}).",
+        )
+    return Message(
+        f"“{title}” is outside {person.name}'s working time ({local.en}, {person.zone}).",
+        f"«{title}» cae fuera de la jornada de {person.name} ({local.es}, {person.zone}).",
+    )
 
 
 def _duplicates(state: State) -> Iterator[Concern]:

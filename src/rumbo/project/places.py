@@ -14,12 +14,13 @@ from rumbo.project.records import EARLIEST, LATEST
 
 @lru_cache(maxsize=1000)
 def read_zone(name: str) -> ZoneInfo:
-    """The zone with that name in any case, or with that city."""
+    """The zone with that name in any case, or with that city, in English or Spanish."""
     try:
         return ZoneInfo(checked(name))
     except (KeyError, ValueError, OSError):
         zones, wanted = sorted(available_timezones()), fold(name.strip()).replace(" ", "_")
     matches = [zone for zone in zones if wanted in (zone.lower(), zone.lower().rpartition("/")[2])]
+    matches = matches or [zone for zone in zones if wanted == _spanish_city(zone)]
     if len(matches) == 1 and not wanted.startswith("gmt"):  # Etc/GMT+1 is an hour *behind*.
         return ZoneInfo(matches[0])
     example = nearest(name, zones, 80) or "Europe/Madrid"
@@ -28,6 +29,12 @@ def read_zone(name: str) -> ZoneInfo:
         f"“{name}” is not a time zone. Use a name such as {example}.",
         f"«{name}» no es una zona horaria. Usa un nombre como {example}.",
     )
+
+
+def _spanish_city(zone: str) -> str:
+    from babel import Locale
+
+    return fold(Locale.parse("es").time_zones.get(zone, {}).get("city", zone)).replace(" ", "_")
 
 
 def in_utc(time: datetime, zone: ZoneInfo) -> datetime:

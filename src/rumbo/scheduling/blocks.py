@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from rumbo.language.decimals import decimal_text
 from rumbo.messages import Message, quoted
 from rumbo.project.availability import Agenda, next_quarter
 from rumbo.project.changes import Concern
@@ -52,10 +53,10 @@ def book_blocks(state: State, scope: Scope, last: date) -> Iterator[Concern]:
             short[id_][task.name] += missing
     for id_, missing_by_task in short.items():
         name, names = state.people[id_].name, listed([quoted(each) for each in missing_by_task])
-        hours = f"{sum(missing_by_task.values(), timedelta()) / timedelta(hours=1):.3g}"
+        hours = sum(missing_by_task.values(), timedelta()) / timedelta(hours=1)
         text = Message(
-            f"{name}'s calendar has no room for {hours} h of {names.en}.",
-            f"En el calendario de {name} no hay sitio para {hours} h de {names.es}.",
+            f"{name}'s calendar has no room for {decimal_text(hours, 'en')} h of {names.en}.",
+            f"En el calendario de {name} no hay sitio para {decimal_text(hours, 'es')} h de {names.es}.",
         )
         yield Concern("no_room", id_, text)
 

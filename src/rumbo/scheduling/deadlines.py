@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
+from rumbo.language.decimals import decimal_text
 from rumbo.messages import Message, quoted
 from rumbo.project.records import WHOLE_DAY, Moment, Task
 from rumbo.project.wording import day_text, listed
@@ -133,8 +134,10 @@ def _shortage(scope: Scope, tasks: list[Task], due: date) -> tuple[str, Message]
             name, work, room = scope.name(subject), round(needed[subject] / capacity, 2), round(free / capacity, 2)
             by, plural = day_text(due), "s" * (work != 1)
             return subject, Message(
-                f"by {by.en}, {name} would have {work:g} day{plural} of work and {room:g} free",
-                f"hasta el {by.es}, {name} tendría {work:g} día{plural} de trabajo y {room:g} libre{'s' * (room != 1)}",
+                f"by {by.en}, {name} would have {decimal_text(work, 'en')} day{plural} of work "
+                f"and {decimal_text(room, 'en')} free",
+                f"hasta el {by.es}, {name} tendría {decimal_text(work, 'es')} día{plural} de trabajo "
+                f"y {decimal_text(room, 'es')} libre{'s' * (room != 1)}",
             )
     return None
 
