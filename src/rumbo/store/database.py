@@ -28,7 +28,7 @@ class _Lease:
 class _Sqlite(Explaining, peewee.SqliteDatabase):
     def _initialize_connection(self, connection: sqlite3.Connection) -> None:
         """A connection refers to itself, so it would outlive its thread until a full collection of garbage."""
-        lease = self._state.lease = _Lease()
+        lease = self._state.lease = _Lease()  # type: ignore[attr-defined]
         finalize(lease, connection.close).atexit = False  # On the way out, another thread may still be using it.
 
 
