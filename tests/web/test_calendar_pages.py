@@ -107,3 +107,10 @@ def test_an_event_opened_as_a_page_of_its_own_leads_back_to_the_calendar(app, pa
     press(page, "Remove")
     page.wait_for_url("**/calendar")
     assert times(app, "Review") == []
+
+
+def test_the_calendar_shows_public_holidays_and_who_is_away(app, page):
+    app.edit_person("Luis", country="ES", yes=True)
+    app.time_off("Luis", "2031-05-05 .. 2031-05-06", yes=True)
+    page.goto("/calendar?view=month&day=2031-05-01")
+    expect(page.locator(".day-off")).to_have_text(["Holiday: Luis", "Away: Luis", "Away: Luis"])

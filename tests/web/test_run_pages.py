@@ -123,6 +123,8 @@ def test_an_edit_outlasts_a_refresh_and_a_plan_that_changed_meanwhile_is_not_app
     press(page, "Cancel the run")
     press(question(page), "Cancel the run")
     expect(page.get_by_role("heading", name="This run was cancelled")).to_be_visible()
+    page.get_by_role("link", name="Start again").click()
+    expect(page.get_by_label("What do you want to know?")).to_have_value(app.show_run(run).topic)
 
 
 def test_a_stopped_run_resumes_with_a_higher_limit_then_downloads_and_shows_its_trace(model, app, page):

@@ -26,7 +26,7 @@ _COMMANDS = _pairs(
     "cambiar=edit configurar=setup crear=add deshacer=undo ejecuciones=runs eliminar=remove equipo=person "
     "estado=status hecha=done help=--help huecos=free informe=research investigar=research lote=batch mostrar=show "
     "nivelar=schedule nueva=add preguntar=ask reanudar=resume reunión=event tarea=task terminar=done "
-    "vacaciones=off ver=show"
+    "vacaciones=off ver=show listar=list proyecto=project planificar=plan historial=history quitar=remove"
 )
 
 
@@ -66,14 +66,10 @@ def unknown_command(word: str, known: list[str], ctx: click.Context) -> click.Us
     from difflib import get_close_matches
 
     meanings = {name: name for name in known} | {k: v for k, v in _COMMANDS.items() if v in (*known, "--help")}
-    nearest = meanings[get_close_matches(word.lower(), meanings, 1, cutoff=0)[0]]
-    return click.UsageError(
-        say(
-            f"There is no command “{word}”. Did you mean “{nearest}”?",
-            f"No existe la orden «{word}». ¿Quisiste decir «{nearest}»?",
-        ),
-        ctx,
-    )
+    message = say(f"There is no command “{word}”.", f"No existe la orden «{word}».")
+    for near in get_close_matches(word.lower(), meanings, 1):
+        message += say(f" Did you mean “{meanings[near]}”?", f" ¿Quisiste decir «{meanings[near]}»?")
+    return click.UsageError(message, ctx)
 
 
 def describe_misuse(error: click.UsageError) -> RumboError:

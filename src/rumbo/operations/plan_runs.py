@@ -40,7 +40,7 @@ class PlanRun(Run):
 
 
 class Planning(Kind):
-    def workflow(self, workspace: Workspace) -> "Workflow":
+    def workflow(self, workspace: Workspace, record: RunRecord) -> "Workflow":
         from rumbo.runs.planned import planned
         from rumbo.workflows.planning.job import planning_workflow
 

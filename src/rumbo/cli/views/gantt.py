@@ -10,6 +10,7 @@ import click
 from rich.cells import cell_len, set_cell_size
 
 from rumbo.cli.screen import Screen, printable
+from rumbo.language.decimals import decimal_text
 from rumbo.messages import Message, say
 from rumbo.operations.project_results import TaskInfo
 from rumbo.project.network import nested
@@ -94,7 +95,7 @@ def draw_chart(
 
 def _labels(rows: Sequence[tuple[TaskInfo, int]], room: int) -> list[str]:
     """The heading, then each row's text, all of one width."""
-    slack = [f"{task.slack:g}".replace(".", say(".", ",")) if hasattr(task, "slack") else "" for task, _ in rows]
+    slack = [decimal_text(task.slack) if hasattr(task, "slack") else "" for task, _ in rows]
     columns = [
         ("Id", [task.id for task, _ in rows], 8),
         (say("Task", "Tarea"), ["  " * depth + _one_line(task.title) for task, depth in rows], room // 4),

@@ -20,8 +20,13 @@ def list_people(people: Sequence[PersonInfo], screen: Screen) -> None:
         return
     screen.table(
         say("Id|Name|Time zone|Hours|Holidays", "Id|Nombre|Zona horaria|Horario|Festivos").split("|"),
-        [(each.id, each.name, each.tz, value_text("hours", each.hours), each.country or "") for each in people],
+        [(each.id, each.name, each.tz, value_text("hours", each.hours), each.country or "—") for each in people],
     )
+    if not any(each.country for each in people):
+        en = "Public holidays count as working days until you set RUMBO_COUNTRY, as in US or ES-MD."
+        screen.line(
+            (say(en, "Los festivos cuentan como laborables hasta que definas RUMBO_COUNTRY, como ES-MD o MX."), "dim")
+        )
     for person in people:
         if coming := [absence for absence in person.time_off if absence.end > datetime.now(UTC)]:
             away = say(f"{person.name} is away: ", f"{person.name} se ausenta: ")

@@ -8,6 +8,7 @@ from rumbo.cli.screen import Screen
 from rumbo.cli.views.approval import ask_for_approval
 from rumbo.cli.views.kinds import view_of
 from rumbo.messages import say
+from rumbo.operations.call_wording import duration_text, outcome_text, step_text
 from rumbo.operations.run_kinds import KIND_NAMES
 from rumbo.operations.run_result import Run
 from rumbo.operations.runs import Exported, Listed
@@ -100,9 +101,10 @@ def list_runs(runs: list[Listed], screen: Screen) -> None:
 def trace_run(trace: Trace, screen: Screen) -> None:
     entries = [(step.at, f"{step.section}: {step.stage}", "", step.details) for step in trace.steps]
     for call in trace.calls:
-        spent = f"{call.input_tokens} → {call.output_tokens} tokens · {call.seconds or 0:.1f} s · {call.outcome}"
+        spent = f"{call.input_tokens} → {call.output_tokens} tokens · {duration_text(call.seconds or 0)}"
+        text = " · ".join([call.model, step_text(call.step), spent, outcome_text(call.outcome)])
         details = tuple(filter(None, [call.error]))
-        entries.append((datetime.fromisoformat(call.started), f"{call.model} · {call.step} · {spent}", "cyan", details))
+        entries.append((datetime.fromisoformat(call.started), text, "cyan", details))
     zone = trace.steps[0].at.tzinfo if trace.steps else None
     for at, text, style, details in sorted(entries, key=lambda entry: entry[0]):
         screen.line((f"{at.astimezone(zone):%H:%M:%S}  ", "dim"), (text, style))

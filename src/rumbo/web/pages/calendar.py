@@ -12,6 +12,7 @@ from rumbo.operations.project_access import local_time_of
 from rumbo.project.records import EARLIEST, LATEST
 from rumbo.web.pages.calendar_layout import Period, View, days_of
 from rumbo.web.pages.choices import Choosing
+from rumbo.web.pages.days_off import off_on
 from rumbo.web.pages.rendering import render
 from rumbo.web.visits import Visit
 
@@ -34,7 +35,12 @@ def calendar(visit: Visit, choices: Choosing, view: View = "week", day: date | N
         project=choices.project,
     )
     days = days_of(period, events)
-    return render(visit, "calendar/calendar.html", choices=choices, period=period, days=days, is_empty=not events)
+    shown = [each for each in choices.people if choices.person in (None, each.id)]
+    off = {each.day: off_on(each.day, shown) for each in days}
+    is_empty = not (events or any(off.values()))
+    return render(
+        visit, "calendar/calendar.html", choices=choices, period=period, days=days, off=off, is_empty=is_empty
+    )
 
 
 @router.get("/calendar/free")

@@ -20,14 +20,19 @@ _FEW = 6
 
 
 @router.get("/research")
-def new_run(visit: Visit, kind: Literal["research", "plan", "batch"] = "research", report: str = "") -> HTMLResponse:
+def new_run(
+    visit: Visit, kind: Literal["research", "plan", "batch"] = "research", report: str = "", again: str = ""
+) -> HTMLResponse:
+    """`report` is the run that a plan starts from, and `again` one whose words to start with."""
     workspace = visit.workspace
+    earlier = runs_of(workspace).find(again) if again else None
     return render(
         visit,
         "research/ask.html",
         words=run_wording,
         kind=kind,
         report=runs_of(workspace).find(report) if report else None,
+        typed=earlier.request.get("goal", earlier.subject) if earlier else "",
         has_model=has_model(workspace),
         earlier=[] if kind == "plan" else earlier_documents(workspace, _FEW),
         projects=list_projects(workspace) if kind == "plan" else [],

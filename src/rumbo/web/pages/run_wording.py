@@ -4,23 +4,18 @@ import json
 from typing import Any
 
 from rumbo.messages import say
+from rumbo.operations.call_wording import duration_text, outcome_text, step_text
 from rumbo.operations.run_kinds import KIND_NAMES
 from rumbo.report.wording import figure
 from rumbo.runs.refusals import STATUS_NAMES
 
 KINDS, STATUSES = KIND_NAMES, STATUS_NAMES
+duration, outcome, step = duration_text, outcome_text, step_text
 
 
 def money(usd: float) -> str:
     amount = figure(usd, 4 if 0 < usd < 0.01 else 3 if 0 < usd < 0.1 else 2)
     return say(f"${amount}", f"{amount} US$")
-
-
-def duration(seconds: float) -> str:
-    if seconds < 120:
-        return f"{figure(seconds, 1 if seconds < 10 and seconds % 1 else 0)} s"
-    minutes = round(seconds / 60)
-    return f"{minutes} min" if minutes < 120 else f"{minutes // 60} h {minutes % 60} min"
 
 
 def plain(value: Any) -> str:

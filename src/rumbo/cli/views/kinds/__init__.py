@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from rumbo.cli.screen import Screen
 from rumbo.messages import say
+from rumbo.operations.call_wording import duration_text
 from rumbo.operations.run_result import Run
 from rumbo.runs.spending import describe_spending
 
@@ -52,7 +53,7 @@ def view_of(run: Run) -> RunView[Any]:
 def show_price(run: Run, screen: Screen) -> None:
     """The estimate of a run that has a model, and whether its limits can hold it."""
     estimate, limits = run.estimate, run.limits
-    duration = f"{estimate.seconds} s" if estimate.seconds < 120 else f"{round(estimate.seconds / 60)} min"
+    duration = duration_text(estimate.seconds)
     spending = describe_spending(estimate.calls, estimate.tokens, estimate.usd)
     screen.line(say(f"Estimate with {run.model}", f"Estimación con {run.model}") + f": {spending} · {duration}")
     if estimate.usd is None:
