@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from rumbo import Rumbo
 from rumbo.cli.main import run
+from rumbo.garbage import collect_regularly
 from tests.databases import database  # noqa: F401
 
 settings.register_profile(
@@ -30,6 +31,11 @@ OUTSIDE_SETTINGS = (
     "BRAVE_",
     "OPENALEX_",
 )
+
+
+def pytest_collection_finish():
+    """Or else much of the tests' time goes in looking for garbage among the libraries."""
+    collect_regularly()
 
 
 @pytest.fixture(autouse=True)
