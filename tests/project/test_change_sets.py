@@ -155,3 +155,15 @@ def test_the_reading_of_a_phrase_is_echoed_for_reads_and_writes(team, cli):
     assert "Monday 3 March 2031" in cli("free", "--from", "el lunes", "--json").err
     (reading,) = cli("task", "add", "B", "--due", "3/4", "--json").json["readings"]
     assert reading["alternatives"] == ["Thursday 3 April 2031"]
+
+
+def test_repeating_a_previewed_command_with_a_yes_leaves_only_the_other_previews(team, tmp_path):
+    team.add_task("Build", days=1, start="2031-03-03")
+    team.add_task("Ship", days=1, after=["Build"])
+    (tmp_path / "more.json").write_text('{"tasks": [{"title": "Sell"}]}')
+    other = refusal("needs_confirmation", team.edit_task, "Build", days=9).details["id"]
+    refusal("needs_confirmation", team.edit_task, "Build", days=3)
+    refusal("needs_confirmation", team.import_file, tmp_path / "more.json", yes=False)
+    team.edit_task("Build", days=3, yes=True)
+    team.import_file(tmp_path / "more.json", yes=True)
+    assert [each.id for each in team.app.list_previews()] == [other]

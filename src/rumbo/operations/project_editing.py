@@ -69,7 +69,10 @@ class Edit(Look):
             forced=self._force,
             reverts=reverts,
         )
-        if self._yes or not (always_ask or reviewed.reaches_further):
+        needs_a_yes = always_ask or reviewed.reaches_further
+        if needs_a_yes and self._yes:
+            self.journal.discard_previews_of(proposal, self.me)
+        if self._yes or not needs_a_yes:
             return self._commit(self.journal.new_id(), proposal, reviewed)
         further = len(reviewed.changes) - reviewed.named
         if always_ask:

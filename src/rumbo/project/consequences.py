@@ -34,8 +34,9 @@ def clear_away_removed(state: State) -> None:
             assignees = tuple(each for each in task.assignees if each.person not in gone)
             needs = tuple(need for need in task.needs if need.resource not in gone)
             state.put(replace(task, after=after, assignees=assignees, needs=needs))
-    for _ in range(2 if gone else 0):  # A series that goes takes its edited occurrences with it.
-        gone = state.removed()
+    cleared = 0
+    while len(gone := state.removed()) > cleared:  # A series that goes takes its edited occurrences with it.
+        cleared = len(gone)
         for event in [each for each in state.events.values() if not gone.keys().isdisjoint(references(each))]:
             people = tuple(id_ for id_ in event.participants if id_ not in gone)
             tasks = tuple(id_ for id_ in event.tasks if id_ not in gone)

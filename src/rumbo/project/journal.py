@@ -93,6 +93,12 @@ class Journal:
         unapplied = (ChangeSetRow.number == number_of(draft)) & ChangeSetRow.position.is_null()
         ChangeSetRow.delete().where(unapplied).execute(self._db)
 
+    def discard_previews_of(self, proposal: Proposal, author: str | None) -> None:
+        """For a command that was previewed, and then repeated with a yes instead of being confirmed."""
+        for draft in [each.change_set for each in self.previews(author, 0)]:
+            if draft.proposal.action == proposal.action and _gist(self.get(draft.id).proposal) == _gist(proposal):
+                self.discard(draft.id)
+
     def revision(self) -> int:
         """How many change sets have been applied."""
         return ChangeSetRow.select(peewee.fn.MAX(ChangeSetRow.position)).scalar(self._db) or 0
@@ -194,6 +200,16 @@ class Journal:
 
 def _by(author: str | None) -> Any:
     return ChangeSetRow.author.is_null() if author is None else ChangeSetRow.author == author
+
+
+def _gist(proposal: Proposal) -> list[tuple[object, ...]]:
+    """What was asked for. A record that is added gets another id each time."""
+    return [
+        (each.before.id, each.after is None, each.fields())
+        if each.before
+        else (each.record.prefix, each.record.name, getattr(each.record, "start", None))
+        for each in proposal.asked
+    ]
 
 
 def _with_each_record(proposal: Proposal, turn: Callable[[AnyRecord | None], AnyRecord | None]) -> Proposal:
