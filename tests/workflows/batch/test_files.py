@@ -189,3 +189,14 @@ def test_notes_above_a_tables_headings_are_not_items(cli, tmp_path):
     run = cli("batch", "List them", "--docs", source, "--column", "City", "--yes", "--json").json
 
     assert [row["fields"]["City"] for row in run["table"]["rows"]] == ["Lugo", "Vigo"]
+
+
+def test_with_no_model_a_table_read_as_one_document_says_that_it_has_other_values(app, tmp_path):
+    (tmp_path / "offers.csv").write_text("Supplier,Price,Currency\nAcme,10,EUR\nBolt,12,EUR\nCrane,15,EUR\n")
+    docs, columns = [tmp_path / "offers.csv"], ["Price", "Currency"]
+    (row,) = app.batch(
+        "Find the price", docs=docs, by="document", columns=columns, model="none", approve=True
+    ).table.rows
+    assert row.cells["Price"].value == "10"
+    assert "first of 3 different values" in row.cells["Price"].warning
+    assert (row.cells["Currency"].value, row.cells["Currency"].warning) == ("EUR", None)

@@ -2,22 +2,33 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rumbo.language.sentences import split_sentences
 from rumbo.language.words import terms, words
+from rumbo.messages import Language, Message
 from rumbo.sources.passage import Passage
 from rumbo.workflows.batch.items import Content
 from rumbo.workflows.batch.plan import Column
 from rumbo.workflows.batch.table import Cell
 
 _FIELD = re.compile(r"(?:^|; )([^:;\n]{1,80}): (.+?)(?=; [^:;\n]{1,80}: |$)", re.MULTILINE)
+_A_FIELD = (2,)
 
 
-def look_up(column: Column, content: Content) -> Cell:
+def look_up(column: Column, content: Content, language: Language) -> Cell:
     for name, text in content.filled.items():
         if words(name) == words(column.name):
             return Cell("quoted", text, f"{name}: {text}")
-    return max(_matches(column, content.passages), key=lambda match: match[0], default=((), Cell("not_found")))[1]
+    matches = list(_matches(column, content.passages))
+    _, best = max(matches, key=lambda match: match[0], default=((), Cell("not_found")))
+    if (count := len({cell.value for rank, cell in matches if rank == _A_FIELD})) > 1:
+        doubt = Message(
+            f"This is the first of {count} different values. To have each row of a table, use --by row.",
+            f"Es el primero de {count} valores distintos. Para tener cada fila de una tabla, usa --by row.",
+        )
+        return replace(best, warning=doubt.in_(language))
+    return best
 
 
 def _matches(column: Column, passages: Sequence[Passage]) -> Iterator[tuple[tuple[int, ...], Cell]]:
@@ -28,7 +39,7 @@ def _matches(column: Column, passages: Sequence[Passage]) -> Iterator[tuple[tupl
         language, locator = passage.language, passage.locator or None
         for field in _FIELD.finditer(passage.text):
             if words(field[1]) == words(column.name):
-                yield (2,), Cell("quoted", field[2], f"{field[1]}: {field[2]}", locator)
+                yield _A_FIELD, Cell("quoted", field[2], f"{field[1]}: {field[2]}", locator)
         heading = set(terms(" ".join(passage.headings[-1:]), language))
         whole = heading.union(terms(passage.text, language))
         names = names_in[language]

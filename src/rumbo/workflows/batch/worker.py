@@ -84,7 +84,7 @@ class Worker:
         content, lap = self._context.notebook("content", Content).get(item.digest), self._context.record.lap
         assert content
         if not self._graph:
-            return Answer(lap, {column.name: look_up(column, content) for column in self.plan.columns})
+            return Answer(lap, {each.name: look_up(each, content, self._language) for each in self.plan.columns})
         reading = self._graph(Reading(item.name, content, self.plan.columns))
         searched = (len(reading.seen), len(content.passages)) if reading.is_partial else None
         return Answer(lap, reading.cells, reading.route.name if reading.route else None, searched)
