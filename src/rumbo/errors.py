@@ -1,9 +1,24 @@
 """The one kind of error that users are meant to see."""
 
+import errno
 from collections.abc import Mapping
 from typing import Any
 
 from rumbo.messages import Message, current_language
+
+_CAUSES = {
+    errno.ENOENT: "no existe",
+    errno.EACCES: "falta permiso, o lo tiene abierto otro programa",
+    errno.EPERM: "falta permiso",
+    errno.EISDIR: "es una carpeta",
+    errno.ENOTDIR: "una parte de la ruta no es una carpeta",
+    errno.ENOSPC: "no queda espacio",
+    errno.EDQUOT: "no queda espacio",
+    errno.EROFS: "el disco es de solo lectura",
+    errno.ENAMETOOLONG: "el nombre es demasiado largo",
+    errno.EEXIST: "ya existe",
+    errno.EADDRINUSE: "ya está en uso",
+}
 
 
 class RumboError(Exception):
@@ -35,3 +50,9 @@ class RumboError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+def cause_of(error: Exception) -> Message:
+    """Why the system refused a file or a port, which it says in English alone."""
+    en = str(getattr(error, "strerror", None) or error)
+    return Message(en, _CAUSES.get(getattr(error, "errno", 0), en))

@@ -1,6 +1,8 @@
-"""How often Python looks for garbage, which the programs that own their process decide."""
+"""How often Python looks for garbage."""
 
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 def collect_rarely() -> None:
@@ -15,3 +17,16 @@ def collect_regularly() -> None:
     """
     gc.freeze()
     gc.set_threshold(20_000, 2, 2)
+
+
+@contextmanager
+def collecting_nothing() -> Iterator[None]:
+    """For work on thousands of records, which would have Python search the whole process and find none."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from rumbo.errors import RumboError
+from rumbo.errors import RumboError, cause_of
 
 
 def save_file(path: Path, content: bytes, *, private: bool = False) -> None:
@@ -34,6 +34,6 @@ def unwritable(path: Path, error: OSError | ValueError) -> RumboError:
         en = "permission was denied. Close the file if it is open, or choose another place"
         es = "no hay permiso. Cierra el archivo si está abierto o elige otro lugar"
     else:
-        cause = getattr(error, "strerror", None) or error
-        en, es = f"{cause}. Choose another name or place", f"{cause}. Elige otro nombre u otro lugar"
+        cause = cause_of(error)
+        en, es = f"{cause.en}. Choose another name or place", f"{cause.es}. Elige otro nombre u otro lugar"
     return RumboError("unwritable", f"Cannot write “{path}”: {en}.", f"No se puede escribir «{path}»: {es}.")

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 
-from rumbo.errors import RumboError
+from rumbo.errors import RumboError, cause_of
 from rumbo.messages import Language
 from rumbo.paths import typed_path
 
@@ -87,8 +87,8 @@ class Settings:
         except OSError as error:
             raise RumboError(
                 "home_unwritable",
-                f"Cannot use {self.home} as the data folder: {error.strerror}. Set RUMBO_HOME to another.",
-                f"No se puede usar {self.home} como carpeta de datos: {error.strerror}. Indica otra en RUMBO_HOME.",
+                f"Cannot use {self.home} as the data folder: {cause_of(error).en}. Set RUMBO_HOME to another.",
+                f"No se puede usar {self.home} como carpeta de datos: {cause_of(error).es}. Indica otra en RUMBO_HOME.",
             ) from None
         return self.home / name
 
@@ -157,4 +157,9 @@ def _read_config(path: Path) -> dict[str, Any]:
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (OSError, ValueError) as error:
-        raise RumboError("bad_setting", f"Cannot read {path}: {error}.", f"No se puede leer {path}: {error}.") from None
+        cause = cause_of(error)
+        raise RumboError(
+            "bad_setting",
+            f"Cannot read {path}: {cause.en}. Correct it, or delete it.",
+            f"No se puede leer {path}: {cause.es}. Corrígelo o bórralo.",
+        ) from None

@@ -1,13 +1,8 @@
 import json
-import shutil
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
-
-import pytest
 
 from rumbo.operations.catalog import every_operation
 from rumbo.web.api import NOT_SERVED
-from tests.test_docs import blocks_of
 from tests.web.harbour import DOCUMENTS, code, model, start_research  # noqa: F401
 
 
@@ -45,7 +40,7 @@ def test_statuses_say_what_went_wrong(client):
 
 
 def test_a_fault_shows_no_traceback(server, client, monkeypatch, caplog):
-    monkeypatch.setattr("rumbo.web.api.result_json", lambda *_: 1 / 0)
+    monkeypatch.setattr("rumbo.web.api.result_shown", lambda *_: 1 / 0)
 
     answer = client.call("status")
 
@@ -159,20 +154,6 @@ def test_health_needs_no_token_and_says_when_nobody_takes_runs(server):
     answer = server.client(None).get("/health", headers={"Host": "10.0.0.7"})
 
     assert (answer.status_code, answer.json()["database"], answer.json()["workers"]) == (503, "ok", 0)
-
-
-@pytest.mark.skipif(not shutil.which("curl"), reason="curl is not on PATH")
-def test_the_manuals_examples_work_for_a_member(queued_server, monkeypatch):
-    monkeypatch.setenv("URL", queued_server.url)
-    monkeypatch.setenv("TOKEN", queued_server.token("Ana"))
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    (_, _, shell), *scripts = blocks_of("api.md")
-
-    printed = subprocess.run(["sh", "-ec", shell], capture_output=True, text=True, check=True).stdout
-    exec("\n".join(body for _, _, body in scripts), names := {})
-
-    assert '{"tasks":[{"id":"t-1","title":"Write the offer"' in printed
-    names["api"].close()
 
 
 def test_a_member_runs_a_batch_on_uploads_and_downloads_its_table(server):

@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from rumbo.errors import RumboError
+from rumbo.errors import RumboError, cause_of
 from rumbo.exchange import project_json
 from rumbo.exchange.rows import Contents
 from rumbo.files.refusals import RefusedError
@@ -62,9 +62,11 @@ def read_file(path: Path, read: Callable[[bytes, str], T]) -> T:
         with path.open("rb") as file:
             data = file.read(LARGEST_MB * 2**20 + 1)
     except OSError as error:
-        cause = "no existe" if isinstance(error, FileNotFoundError) else error.strerror
+        cause = cause_of(error)
         raise RumboError(
-            "unreadable_file", f"Cannot read {path}: {error.strerror}.", f"No se puede leer {path}: {cause}."
+            "unreadable_file",
+            f"Cannot read {path}: {cause.en}. Check the path.",
+            f"No se puede leer {path}: {cause.es}. Revisa la ruta.",
         ) from None
     if len(data) > LARGEST_MB * 2**20:
         raise RumboError(

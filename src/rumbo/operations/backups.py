@@ -8,7 +8,7 @@ from pathlib import Path
 from secrets import token_hex
 from typing import TYPE_CHECKING, Annotated
 
-from rumbo.errors import RumboError
+from rumbo.errors import RumboError, cause_of
 from rumbo.messages import say
 from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.workspace import Workspace
@@ -210,6 +210,6 @@ def _file_errors(path: Path) -> Iterator[None]:
     except OSError as error:
         raise RumboError(
             "file_unusable",
-            f"Cannot use {path}: {error.strerror}. Check the path, its permissions and the free space.",
-            f"No se puede usar {path}: {error.strerror}. Revisa la ruta, sus permisos y el espacio libre.",
+            f"Cannot use {path}: {cause_of(error).en}. Check the path, its permissions and the free space.",
+            f"No se puede usar {path}: {cause_of(error).es}. Revisa la ruta, sus permisos y el espacio libre.",
         ) from None

@@ -1,11 +1,11 @@
 """How operations read the project: one consistent look, which finds what the user names."""
 
-import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from rumbo.errors import RumboError
+from rumbo.garbage import collecting_nothing
 from rumbo.operations.arguments import several
 from rumbo.operations.project_presenter import Presenter
 from rumbo.operations.workspace import Workspace
@@ -96,18 +96,5 @@ def revision(app: Workspace) -> int:
 
 @contextmanager
 def looking(app: Workspace) -> Iterator[Look]:
-    with reading(app.db), _collecting_no_garbage():
+    with reading(app.db), collecting_nothing():
         yield Look(app)
-
-
-@contextmanager
-def _collecting_no_garbage() -> Iterator[None]:
-    """Listing thousands of records would have Python search the whole process for garbage, and find none."""
-    if not gc.isenabled():
-        yield
-        return
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()

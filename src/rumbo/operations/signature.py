@@ -126,11 +126,6 @@ def result_shown(operation: Operation, result: Any) -> Any:
     return result
 
 
-def result_json(operation: Operation, result: Any) -> Json:
-    plain: Json = _plain(result_shown(operation, result))
-    return plain
-
-
 def error_json(error: RumboError) -> Json:
     """What `--json` prints for a refusal."""
     plain: Json = _plain(error.result | {"error": {"code": error.code, "message": error.message} | error.details})

@@ -11,7 +11,7 @@ from rumbo.operations.access import least_role, require_allowed, require_role
 from rumbo.operations.catalog import every_operation
 from rumbo.operations.declaration import DECLARED, Effect, Operation
 from rumbo.operations.run_result import runs_of
-from rumbo.operations.signature import Json, checked_arguments, parameters, result_json
+from rumbo.operations.signature import Json, checked_arguments, parameters, result_shown
 from rumbo.web import files, preferences
 from rumbo.web.bodies import JsonBody, json_answer
 from rumbo.web.visits import Visit
@@ -62,10 +62,11 @@ def _endpoint(operation: Operation) -> Callable[..., Response]:
         if operation.name == "runs approve" and arguments.get("version") is None:
             arguments["version"] = _only_version(runs_of(workspace).find(arguments["run"]).version)
         with speaking(workspace.settings.lang), files.with_uploads(workspace, operation, arguments) as given:
-            answer = result_json(operation, operation.function(workspace, **given))
-        is_queued = operation.effect != Effect.READS and "run" in answer and answer.get("status") == "running"
-        etag = {"ETag": f'"{visit.revision}"'} if operation.effect == Effect.READS else None
-        return json_answer(answer, 202 if is_queued else 200, etag)
+            result = operation.function(workspace, **given)
+            if operation.effect == Effect.READS:
+                return json_answer(result_shown(operation, result), headers={"ETag": f'"{visit.revision}"'})
+            is_queued = hasattr(result, "run") and getattr(result, "status", None) == "running"
+            return json_answer(result_shown(operation, result), 202 if is_queued else 200)
 
     return call
 

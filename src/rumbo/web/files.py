@@ -20,7 +20,7 @@ from rumbo.operations.declaration import DECLARED, About, Effect, Operation, ope
 from rumbo.operations.project_results import Outcome
 from rumbo.operations.run_result import runs_of
 from rumbo.operations.runs import export_run
-from rumbo.operations.signature import Json, parameters, result_json
+from rumbo.operations.signature import Json, parameters, result_shown
 from rumbo.operations.transfer import export_file, import_file
 from rumbo.operations.workspace import Workspace
 from rumbo.sources.uploads import passing_copy
@@ -65,7 +65,7 @@ def upload_and_import(visit: Visit, form: Form) -> Response:
     # The preview holds all that is needed, so the file is not kept.
     copy = passing_copy(workspace.settings, uploads.plain_name(files[0][0]), files[0][1])
     with speaking(workspace.settings.lang), copy as file, _without_folder(file.parent):
-        return json_answer(result_json(DECLARED["import"], import_file(workspace, file, project=project, yes=False)))
+        return json_answer(result_shown(DECLARED["import"], import_file(workspace, file, project=project, yes=False)))
 
 
 @operation("upload list", Effect.READS, "List your uploads.", "Lista tus subidas.", key="uploads", person_only=True)

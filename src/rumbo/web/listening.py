@@ -4,13 +4,14 @@ import signal
 import socket
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import astuple
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 import uvicorn
 from fastapi import FastAPI
 
-from rumbo.errors import RumboError
+from rumbo.errors import RumboError, cause_of
 from rumbo.operations import tokens
 from rumbo.operations.keys import require_address
 from rumbo.operations.roster import find_account
@@ -61,11 +62,11 @@ def bind(host: str, port: int) -> socket.socket:
             (host or "127.0.0.1", port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )
     except (OSError, OverflowError, TypeError) as error:
-        reason = str(getattr(error, "strerror", None) or error).partition(" (while")[0].rstrip(".")
+        en, es = (each.partition(" (while")[0].rstrip(".") for each in astuple(cause_of(error)))
         raise RumboError(
             "cannot_listen",
-            f"Cannot listen on {host}:{port} ({reason}). If Rumbo is not running there already, try another --port.",
-            f"No se puede escuchar en {host}:{port} ({reason}). Si Rumbo no está ya ahí, prueba con otro --port.",
+            f"Cannot listen on {host}:{port} ({en}). If Rumbo is not running there already, try another --port.",
+            f"No se puede escuchar en {host}:{port} ({es}). Si Rumbo no está ya ahí, prueba con otro --port.",
         ) from None
     # Connections inherit it. Without it, each answer's body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -1,13 +1,14 @@
 import json
 
 import jsonschema
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from rumbo.language.tokens import estimate_tokens
 from rumbo.operations.catalog import every_operation
-from rumbo.operations.signature import result_json
+from rumbo.operations.signature import result_shown
 from rumbo.operations.tools.declared import SMALL_SET, declared_tools
 
 
@@ -122,7 +123,9 @@ def test_a_member_cannot_name_a_path_on_the_server_even_a_shared_one(app, model_
 def test_the_json_of_a_result_is_what_the_command_prints(app, cli):
     app.add_task("Build", due="2031-03-03")
     listing = next(each for each in every_operation() if each.name == "task list")
-    assert result_json(listing, app.list_tasks()) == cli("task", "list", "--json").json
+    assert (
+        json.loads(msgspec.json.encode(result_shown(listing, app.list_tasks()))) == cli("task", "list", "--json").json
+    )
 
 
 _VALUES = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8) | st.lists(st.text(max_size=4))
