@@ -53,7 +53,12 @@ def measure(options: argparse.Namespace, kill: bool) -> None:
     with tempfile.TemporaryDirectory() as name, ModelServer(clerk) as server:
         folder = Path(name)
         docs, table = write_items(folder, options.items, options.documents), folder / "table.json"
-        settings = {"HOME": folder / "home", "MODEL": "openai:stand-in", "CONCURRENCY": options.concurrency}
+        settings = {
+            "HOME": folder / "home",
+            "DATABASE_URL": "",
+            "MODEL": "openai:stand-in",
+            "CONCURRENCY": options.concurrency,
+        }
         environment = os.environ | server.environment | {f"RUMBO_{key}": str(value) for key, value in settings.items()}
 
         def start(*arguments: object) -> subprocess.Popen[bytes]:

@@ -88,7 +88,7 @@ def main():
     parser.add_argument("--manual", type=Path, help="the Python manual's HTML folder")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
-        app = Rumbo(home=home, model="none")
+        app = Rumbo(home=home, database_url="", model="none")
         for language in ("es", "en"):
             xquad(app, arguments.data / "xquad", language, arguments.every)
         if arguments.manual:

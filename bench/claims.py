@@ -35,7 +35,7 @@ def by_code(claim: str, evidence: str) -> bool | None:
 
 def with_grader(model: str, home: str) -> Judge:
     """Code's veto, then the model's verdict, as in a report. One call for each claim."""
-    app = Rumbo(home=home, max_calls=10**5, max_tokens=10**8, max_seconds=10**6)
+    app = Rumbo(home=home, database_url="", max_calls=10**5, max_tokens=10**8, max_seconds=10**6)
     gateway, _ = outside_a_run(
         app.settings, app.db, choose_models(app.settings, model), Limits.from_settings(app.settings)
     )

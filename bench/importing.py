@@ -36,11 +36,11 @@ def main(size: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "start.json").write_text(json.dumps(project(size)))
-        source = Rumbo(home=folder / "source")
+        source = Rumbo(home=folder / "source", database_url="")
         source.import_file(folder / "start.json")
         print(f"{size} tasks; CPU seconds\nformat  export  import   again")
         for suffix in ("json", "csv", "xlsx", "xml"):
-            file, target = folder / f"project.{suffix}", Rumbo(home=folder / suffix)
+            file, target = folder / f"project.{suffix}", Rumbo(home=folder / suffix, database_url="")
             steps = (source.export_file, target.import_file, target.import_file)
             print(f"{suffix:6}" + "".join(f"{seconds(partial(step, file)):8.1f}" for step in steps))
             assert len(target.list_tasks()) == size

@@ -57,7 +57,7 @@ def rumbo_length(instance, seconds):
 
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder) / "project.json").write_text(json.dumps(as_project(instance)))
-        app = Rumbo(home=folder, tz="UTC")
+        app = Rumbo(home=folder, database_url="", tz="UTC", country="")
         app.import_file(file)
         app.schedule(start=MONDAY, seconds=seconds, yes=True)
         length = checked_length(instance, app.list_tasks())

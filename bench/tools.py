@@ -29,8 +29,8 @@ async def measure(tasks: int, home: Path) -> None:
         "tasks": [{"title": f"Task {n}", "assignee": "Ana", "due": "2031-03-03"} for n in range(tasks)],
     }
     (home / "project.json").write_text(json.dumps(contents))
-    Rumbo(home=home, tz="UTC").import_file(home / "project.json")
-    variables = os.environ | {"RUMBO_HOME": str(home), "RUMBO_TZ": "UTC"}
+    Rumbo(home=home, database_url="", tz="UTC").import_file(home / "project.json")
+    variables = os.environ | {"RUMBO_HOME": str(home), "RUMBO_DATABASE_URL": "", "RUMBO_TZ": "UTC"}
     began = perf_counter()
     async with Client(StdioServerParameters(command=sys.executable, args=["-m", "rumbo", "mcp"], env=variables)) as mcp:
         await mcp.list_tools()
