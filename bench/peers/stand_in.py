@@ -46,8 +46,8 @@ class StandIn:
     def _reportplan(self, prompt, schema):
         count = int(re.search(r"up to (\d+) searches", prompt)[1])
         sections = [
-            {"title": title, "kind": kind, "description": purpose, "queries": section.queries(count) if section else []}
-            for title, kind, purpose, section in self._plan()
+            {"title": title, "description": purpose, "queries": section.queries(count) if section else []}
+            for title, purpose, section in self._plan()
         ]
         return Reply({"title": "Python's modules in practice", "sections": sections})
 
@@ -56,7 +56,7 @@ class StandIn:
         words = min(SECTION_WORDS if researched else CLOSING_WORDS, int(re.search(r"at most (\d+) words", prompt)[1]))
         sources = re.findall(r'<source id="(\w+)"[^>]*>\n(.*?)</source>', prompt, re.DOTALL)
         sentences = [{"sources": [id_], "text": text} for id_, text in self._sentences(sources, words)]
-        paragraphs = [{"sentences": sentences[start : start + 5]} for start in range(0, len(sentences), 5)]
+        paragraphs = [sentences[start : start + 5] for start in range(0, len(sentences), 5)]
         more = {
             name: value for name, value in {"table": None, "unanswered": []}.items() if name in schema["properties"]
         }
@@ -88,7 +88,7 @@ class StandIn:
     def _sections(self, prompt, schema):
         sections = [
             {"name": title, "description": purpose, "research": bool(section), "content": ""}
-            for title, _, purpose, section in self._plan()
+            for title, purpose, section in self._plan()
         ]
         return Reply({"sections": sections})
 
@@ -146,9 +146,9 @@ class StandIn:
     # The rules that all share
 
     def _plan(self):
-        researched = [(each.title, "research", each.purpose, each) for each in self._world.sections]
-        summary = ("Summary", "summary", "The answer and the main findings.", None)
-        return [summary, *researched, ("Conclusion", "conclusion", "What the team should do.", None)]
+        researched = [(each.title, each.purpose, each) for each in self._world.sections]
+        summary = ("Summary", "The answer and the main findings.", None)
+        return [summary, *researched, ("Conclusion", "What the team should do.", None)]
 
     def _section_in(self, text):
         return next((each for each in self._world.sections if each.purpose in text or each.title in text), None)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rumbo.evidence.selection import choose_passages, tokens_to_show
+from rumbo.evidence.selection import choose_passages, tokens_to_name, tokens_to_show
 from rumbo.sources.passage_set import PassageSet
 from tests.standins.folders import passage
 
@@ -11,6 +11,7 @@ RANGES = [
     passage(f"range{km}", f"The battery range on route {km} was {km} km.", title="Battery range")
     for km in range(100, 120)
 ]
+ONE = tokens_to_show(RANGES[0]) + tokens_to_name(RANGES[0])
 
 
 @pytest.fixture
@@ -26,14 +27,19 @@ def test_the_budget_is_kept_and_the_choice_ignores_the_order_of_the_passages(cho
     @given(st.integers(0, 300), st.permutations(RANGES))
     def check(budget, shuffled):
         chosen = choose([shuffled], ["battery range"], budget)
-        assert len(set(chosen)) == len(chosen) == min(20, budget // tokens_to_show(RANGES[0]))
+        assert len(set(chosen)) == len(chosen) == min(20, budget // ONE)
         assert chosen == choose([RANGES], ["battery range"], budget)
 
     check()
 
 
 def test_a_query_with_many_answers_does_not_crowd_out_another(choose):
-    chosen = choose([[*RANGES, passage("cost", COST)]], ["battery range", "What does a van cost?"], budget=70)
+    cost = passage("cost", COST)
+    chosen = choose(
+        [[*RANGES, cost]],
+        ["battery range", "What does a van cost?"],
+        budget=ONE + tokens_to_show(cost) + tokens_to_name(cost),
+    )
     assert "cost" in chosen
 
 

@@ -42,7 +42,7 @@ def start_turn(monkeypatch):
 
     def start(app, do):
         class Turn:
-            def workflow(self, workspace):
+            def workflow(self, workspace, record):
                 return lambda context, saver: (
                     do(workspace),
                     change_if_running(app.db, context.record.id, status="done"),

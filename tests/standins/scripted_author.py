@@ -6,8 +6,8 @@ from rumbo.language.sentences import split_sentences
 from rumbo.language.words import terms
 
 
-def section(title, query="", kind="research"):
-    return {"title": title, "kind": kind, "description": f"About {title}.", "queries": [query] if query else []}
+def section(title, query=""):
+    return {"title": title, "description": f"About {title}.", "queries": [query] if query else []}
 
 
 def sentence(text, *sources):
@@ -15,7 +15,7 @@ def sentence(text, *sources):
 
 
 def text_of(*sentences, table=None, unanswered=()):
-    paragraphs = [{"sentences": list(sentences)}] if sentences else []
+    paragraphs = [list(sentences)] if sentences else []
     return {"paragraphs": paragraphs, "table": table, "unanswered": list(unanswered)}
 
 

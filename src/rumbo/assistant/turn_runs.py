@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Asking(Kind):
-    def workflow(self, workspace: Workspace) -> "Workflow":
+    def workflow(self, workspace: Workspace, record: RunRecord) -> "Workflow":
         from rumbo.assistant.workflow import turn_workflow
 
         return turn_workflow(workspace)

@@ -25,6 +25,12 @@ def likeliest_passages(claim: str, passages: Sequence[Passage], limit: int) -> l
     return [passages[index] for index in best if scores[index]]
 
 
+def share_found(some: Sequence[str], language: Language, text: str, its_language: Language) -> float:
+    """Roughly how many of these folded words the text has, at a small part of the cost of aligning them."""
+    present = _all_keys(text, its_language)
+    return sum(not _keys(word, language).isdisjoint(present) for word in some) / max(len(some), 1)
+
+
 @lru_cache(maxsize=100_000)
 def _keys(word: str, language: Language) -> frozenset[str]:
     return frozenset({likeness(word), *meanings(word, language)} if word.isalpha() else {word})

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from rumbo.evidence.agreement import Agreement, agreement, are_comparable
 from rumbo.evidence.alignment import Alignment, is_tractable
-from rumbo.evidence.candidates import likeliest_passages
+from rumbo.evidence.candidates import likeliest_passages, share_found
 from rumbo.evidence.parsing import Line, Term, parse_line
 from rumbo.evidence.sentences import LONGEST_SENTENCE
 from rumbo.language.figure import Figure
@@ -27,6 +27,8 @@ _FRAMING: dict[Language, str] = {
 _FRAMING_ROOTS = {language: {root(word, language) for word in text.split()} for language, text in _FRAMING.items()}
 _PASSAGES_TRIED = 8
 _MOST_SIDES = 3
+_WORTH_ALIGNING = 0.4
+_NEARLY_THE_SAME, _MOSTLY_THE_SAME = 0.15, 0.5
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,11 @@ def find_disagreements(cited: Sequence[Statement], passages: Sequence[Passage]) 
             continue
         elsewhere = [passage for passage in passages if passage.source != statement.passage.source]
         group = [statement]
+        matter = [term.word for term in _subject_matter(_line(statement))]
         for passage in likeliest_passages(statement.text, elsewhere, _PASSAGES_TRIED):
             for other in _sentences(passage, passage.text):
+                if share_found(matter, statement.passage.language, other.text, passage.language) < _WORTH_ALIGNING:
+                    continue
                 is_new = other.text not in shown and all(each.passage.source != passage.source for each in group)
                 if is_new and len(group) < _MOST_SIDES and all(_disagree(each, other) for each in group):
                     group.append(other)
@@ -71,7 +76,10 @@ def _line(statement: Statement) -> Line:
 def _disagree(one: Statement, other: Statement) -> bool:
     if _line(one) is _line(other) or not _line(other).figures or not is_tractable(_line(one), [_line(other)]):
         return False
-    forth, back = (Alignment(_line(a), [_line(b)], _titles(b.passage)) for a, b in ((one, other), (other, one)))
+    forth = Alignment(_line(one), [_line(other)], _titles(other.passage))
+    if _share_unsaid(forth) > _MOSTLY_THE_SAME:
+        return False
+    back = Alignment(_line(other), [_line(one)], _titles(one.passage))
     ours, theirs = _unmatched(forth), _unmatched(back)
     # Another year beside another figure is another fact; a year alone may be the very thing in dispute.
     if len(ours) != 1 and len(theirs) != 1:
@@ -133,15 +141,18 @@ def _subject_matter(line: Line) -> list[Term]:
 
 
 def _say_the_same(forth: Alignment, back: Alignment) -> bool:
-    sides = []
-    for alignment in (forth, back):
-        matter = _subject_matter(alignment.claim)
-        extra = [term for term in matter if not alignment.links[term]]
-        if len(matter) - len(extra) < 2 or any(_narrows(term, alignment) for term in extra):
-            return False
-        sides.append((len(extra) / len(matter), any(term.denial == "plain" for term in alignment.claim.terms)))
-    (ours, we_deny), (theirs, they_deny) = sides
-    return we_deny == they_deny and min(ours, theirs) <= 0.15 and max(ours, theirs) <= 0.5
+    we_deny, they_deny = (any(term.denial == "plain" for term in each.claim.terms) for each in (forth, back))
+    least, most = sorted(map(_share_unsaid, (forth, back)))
+    return we_deny == they_deny and least <= _NEARLY_THE_SAME and most <= _MOSTLY_THE_SAME
+
+
+def _share_unsaid(alignment: Alignment) -> float:
+    """How much of a sentence's subject matter the other lacks; all of it if they are about different things."""
+    matter = _subject_matter(alignment.claim)
+    extra = [term for term in matter if not alignment.links[term]]
+    if len(matter) - len(extra) < 2 or any(_narrows(term, alignment) for term in extra):
+        return 1
+    return len(extra) / len(matter)
 
 
 def _narrows(term: Term, alignment: Alignment) -> bool:

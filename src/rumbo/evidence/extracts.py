@@ -7,7 +7,7 @@ from functools import cache
 from heapq import nlargest
 from itertools import accumulate
 
-from rumbo.evidence.selection import answers, choose_passages, tokens_to_show
+from rumbo.evidence.selection import answers, choose_passages, tokens_to_name, tokens_to_show
 from rumbo.language.cohesion import leans_back
 from rumbo.language.sentences import sentence_spans
 from rumbo.language.words import STOP_WORDS, stem, terms, words
@@ -18,6 +18,8 @@ _WHOLE = 0.4
 """The share of the budget that goes to whole passages."""
 _WIDER = 3
 _NEARLY_AS_GOOD = 0.7
+_AN_ANSWER = 0.45
+"""A sentence with this share of a query is kept, however well its neighbour answers another."""
 _ANSWERS_READ = 10
 _WORDS_BORROWED = 5
 _PLACE = 0.5
@@ -60,18 +62,24 @@ def choose_extracts(
 
     asked = list(dict.fromkeys([*queries, *map(reworded, queries)]))
     whole = [Extract(each) for each in choose_passages(shelves, asked, _WIDER * token_budget, exclude=exclude)]
-    if sum(each.tokens for each in whole) <= token_budget:
+    if len(_within(token_budget, whole)) == len(whole):
         return whole
     count = sum(used < _WHOLE * token_budget for used in accumulate((each.tokens for each in whole), initial=0))
     parts = [(part_of(each.passage, asked), each.passage) for each in whole[count:]]
     # A part is worth what its sentences say and, less so, what its passage's place says.
     worth = [score + _PLACE / (1 + place / count) for place, ((score, _), _) in enumerate(parts)]
     ranked = [parts[place] for place in sorted(range(len(parts)), key=lambda place: -worth[place])]
-    chosen, left = [], token_budget
-    for extract in [*whole[:count], *(Extract(passage, part) for (_, part), passage in ranked)]:
-        if extract.tokens <= left:
+    return _within(token_budget, [*whole[:count], *(Extract(passage, part) for (_, part), passage in ranked)])
+
+
+def _within(token_budget: int, extracts: Sequence[Extract]) -> list[Extract]:
+    chosen, named = [], set()
+    for extract in extracts:
+        tokens = extract.tokens + (0 if extract.passage.source in named else tokens_to_name(extract.passage))
+        if tokens <= token_budget:
             chosen.append(extract)
-            left -= extract.tokens
+            named.add(extract.passage.source)
+            token_budget -= tokens
     return chosen
 
 
@@ -101,7 +109,8 @@ def _answering_part(passage: Passage, queries: Sequence[dict[str, float]]) -> tu
     ]
     scores = [max(sum(weight for term, weight in query.items() if term in has) for query in queries) for has in found]
     best = max(scores, default=0)
-    kept = {place for place, score in enumerate(scores) if score >= _NEARLY_AS_GOOD * best and is_prose[place]}
+    least = min(_NEARLY_AS_GOOD * best, _AN_ANSWER)
+    kept = {place for place, score in enumerate(scores) if score >= least and is_prose[place]}
     kept |= {place - 1 for place in kept if place and leans_back(text[slice(*spans[place])], language)}
     if len(kept) == len(spans):
         return best, ""

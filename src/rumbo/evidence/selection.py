@@ -71,7 +71,8 @@ def choose_passages(
     while queue:
         _, place = heappop(queue)
         best = found[place]
-        if (tokens := tokens_to_show(best.passage)) > token_budget:
+        tokens = tokens_to_show(best.passage) + (0 if by_source[best.passage.source] else tokens_to_name(best.passage))
+        if tokens > token_budget:
             continue
         best.compare_with(read)
         if not best.novelty:
@@ -93,8 +94,13 @@ def best_hits(shelves: Sequence[Searchable], query: str, limit: int) -> list[Hit
 
 
 def tokens_to_show(passage: Passage, part: str = "") -> int:
-    """Its text or that part of it, its title and headings, and the tag around it."""
-    return estimate_tokens(" ".join([passage.title, *passage.headings[-2:], part or passage.text])) + _TAG_TOKENS
+    """Its text or that part of it, its headings, and the tag around it."""
+    return estimate_tokens(f"{passage.place} {part or passage.text}") + _TAG_TOKENS
+
+
+def tokens_to_name(passage: Passage) -> int:
+    """Its document's title and tag, which are shown once for all its passages."""
+    return estimate_tokens(passage.title) + _TAG_TOKENS
 
 
 def answers(shelves: Sequence[Searchable], query: str, limit: int, read: Collection[str] = ()) -> list[Hit]:

@@ -69,7 +69,7 @@ def take_back(workspace: Workspace, run: str) -> Call | None:
 
 
 class WaitingCall(Kind):
-    def workflow(self, workspace: Workspace) -> "Workflow":
+    def workflow(self, workspace: Workspace, record: RunRecord) -> "Workflow":
         return lambda context, checkpoints: _carry_out(workspace, context)
 
     def describe(self, workspace: Workspace, record: RunRecord) -> CallRun:

@@ -31,7 +31,7 @@ def restricted(schema: dict[str, Any], constraints: Collection[str]) -> dict[str
     if unsent := {key: node.pop(key) for key in list(node) if key not in {*_STRUCTURE, *constraints}}:
         node["description"] = f"{node.get('description', '')} {compact(unsent)}".strip()
     for key in node.keys() & {"$defs", "properties"}:
-        node[key] = {name: restricted(child, constraints) for name, child in node[key].items()}
+        node[key] = {name: restricted(_untitled(child), constraints) for name, child in node[key].items()}
     if "anyOf" in node:
         node["anyOf"] = [restricted(child, constraints) for child in node["anyOf"]]
     if "items" in node:
@@ -39,6 +39,11 @@ def restricted(schema: dict[str, Any], constraints: Collection[str]) -> dict[str
     if node.get("type") == "object":
         node |= {"required": list(node.get("properties", ())), "additionalProperties": False}
     return node
+
+
+def _untitled(schema: dict[str, Any]) -> dict[str, Any]:
+    """pydantic titles a field with its own name again, which is paid for in every call."""
+    return {key: value for key, value in schema.items() if key != "title"}
 
 
 def inlined(schema: dict[str, Any]) -> dict[str, Any]:

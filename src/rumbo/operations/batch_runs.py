@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from rumbo.errors import RumboError
+from rumbo.operations.arguments import several
 from rumbo.operations.run_kinds import Kind
-from rumbo.operations.run_parameters import Paths, listed
+from rumbo.operations.run_parameters import Paths
 from rumbo.operations.run_result import Run, summary_of
 from rumbo.operations.workspace import Workspace
 from rumbo.runs.record import Answer, Json, RunRecord
@@ -32,7 +33,7 @@ class BatchRun(Run):
 
 
 class Batch(Kind):
-    def workflow(self, workspace: Workspace) -> "Workflow":
+    def workflow(self, workspace: Workspace, record: RunRecord) -> "Workflow":
         from rumbo.runs.planned import planned
         from rumbo.workflows.batch.job import batch_workflow
 
@@ -69,7 +70,7 @@ class Batch(Kind):
         from rumbo.report.export import check_destination
         from rumbo.workflows.batch.export import SUFFIXES
 
-        return tuple(dict.fromkeys(str(check_destination(path, SUFFIXES).resolve()) for path in listed(out)))
+        return tuple(dict.fromkeys(str(check_destination(path, SUFFIXES).resolve()) for path in several(out)))
 
     def save(self, workspace: Workspace, record: RunRecord, path: str, version: int | None) -> int:
         from rumbo.operations.research import spare_the_documents

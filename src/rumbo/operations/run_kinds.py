@@ -36,8 +36,8 @@ KIND_NAMES = {
 
 class Kind(ABC):
     @abstractmethod
-    def workflow(self, workspace: Workspace) -> "Workflow":
-        """What advances a run of this kind."""
+    def workflow(self, workspace: Workspace, record: RunRecord) -> "Workflow":
+        """What advances the run."""
 
     @abstractmethod
     def describe(self, workspace: Workspace, record: RunRecord) -> "Run":

@@ -52,7 +52,7 @@ def runs_of(workspace: Workspace) -> "Runs":
         workspace.settings,
         workspace.db,
         workspace.on_progress,
-        lambda record: kind_of(record).workflow(workspace),
+        lambda record: kind_of(record).workflow(workspace, record),
         workspace.hand_over,
     )
 

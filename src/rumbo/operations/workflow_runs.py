@@ -96,7 +96,7 @@ def run_workflow(
 
 
 class OwnWorkflow(Kind):
-    def workflow(self, workspace: Workspace) -> "Workflow":
+    def workflow(self, workspace: Workspace, record: RunRecord) -> "Workflow":
         from rumbo.workflows.flow import run_flow
 
         return lambda context, _: run_flow(context, _function_of(context.record))

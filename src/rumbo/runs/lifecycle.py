@@ -200,14 +200,13 @@ class Runs:
             outcome.set_result(None)
 
     def _take_up(self, record: RunRecord, stop: Event) -> None:
-        from rumbo.runs.advance import advance
-        from rumbo.runs.context import RunContext
-
         try:
-            context, workflow = (
-                RunContext(record, self.settings, self.db, self.listener, stop),
-                self.workflow_of(record),
-            )
+            workflow = self.workflow_of(record)  # First, as it may start a wait that the imports can share.
+
+            from rumbo.runs.advance import advance
+            from rumbo.runs.context import RunContext
+
+            context = RunContext(record, self.settings, self.db, self.listener, stop)
         except RumboError as error:  # A missing key, for example. Nobody is there to hear of it from a queue.
             if record.queued and error.code not in OUTAGES:
                 change_if_running(self.db, record.id, status="failed", halt=Halt.of(error))

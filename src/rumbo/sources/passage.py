@@ -27,6 +27,11 @@ class Passage:
     """Spans of `text` that are not to be read as sentences: program code, menus, lists of links."""
 
     @property
+    def place(self) -> str:
+        """Its nearest headings, less one that only repeats the start of the title."""
+        return " › ".join(each for each in self.headings[-2:] if not f"{self.title} ".startswith(f"{each} "))
+
+    @property
     def is_from_web(self) -> bool:
         return self.source.startswith(("http://", "https://"))
 

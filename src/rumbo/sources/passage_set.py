@@ -1,9 +1,9 @@
 """Passages that are searched in memory, such as those of the web pages that a run has read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rumbo.settings import Settings
-from rumbo.sources.index.entry import make_entry
+from rumbo.sources.index.entry import Entry, make_entry
 from rumbo.sources.index.inverted import InvertedIndex, make_row
 from rumbo.sources.index.ranking import Ranking
 from rumbo.sources.meaning import open_space
@@ -11,9 +11,12 @@ from rumbo.sources.passage import Hit, Passage
 
 
 class PassageSet:
-    def __init__(self, passages: Sequence[Passage], settings: Settings) -> None:
+    def __init__(
+        self, passages: Sequence[Passage], settings: Settings, entry_of: Callable[[Passage], Entry] = make_entry
+    ) -> None:
+        """Sets that share passages can share a cached `entry_of`."""
         distinct = {passage.id: passage for passage in passages}
-        entries = [make_entry(distinct[key]) for key in sorted(distinct)]
+        entries = [entry_of(distinct[key]) for key in sorted(distinct)]
         index = InvertedIndex()
         with index.writing() as writer:
             writer.add(map(make_row, entries))

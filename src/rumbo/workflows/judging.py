@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, create_model
 
 from rumbo.messages import Message
 from rumbo.models.gateway import Gateway
-from rumbo.workflows.prompts import Prompt, ask_about, clipped, render
-from rumbo.workflows.source import Source, numbered
+from rumbo.workflows.prompts import Prompt, ask_about, clipped, one_of, render
+from rumbo.workflows.source import Source, by_document, numbered
 
 Verdict = Literal["supported", "not_stated", "contradicted", "overstated"]
 
@@ -31,6 +31,7 @@ REASONS: dict[Verdict, Message] = {
 
 _PROMPT = Path(__file__).with_suffix(".j2")
 _SENTENCES_A_CALL = 40
+_VERDICT = one_of("Verdict", get_args(Verdict))
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ def _ask(
         needs_context = review_for(cases) or any(not case.evidence for case in cases)
         return render(
             _PROMPT,
-            sources=[source.under(id) for source, id in ids.items()],
+            documents=by_document(ids.items()),
             sentences=[
                 {
                     "id": f"s{n}",
@@ -123,7 +124,7 @@ def _ask(
         )
 
     def schema_for(cases: Sequence[Case]) -> type[BaseModel]:
-        fields: dict[str, Any] = {f"s{n}": Verdict for n in range(1, len(cases) + 1)}
+        fields: dict[str, Any] = {f"s{n}": _VERDICT for n in range(1, len(cases) + 1)}
         if review_for(cases):
             fields = {"complete": bool, "missing": lacks_schema()} | fields  # First, so that searching can start.
         return create_model("Grade", **fields)

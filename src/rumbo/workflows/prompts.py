@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from jinja2 import Environment, StrictUndefined, Template
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from pydantic import BaseModel, BeforeValidator, Field
+from typing_extensions import TypeAliasType
 
 from rumbo.language.tokens import estimate_tokens
 from rumbo.models.choice import Role
@@ -19,7 +20,7 @@ T = TypeVar("T")
 Reply = TypeVar("Reply", bound=BaseModel)
 
 _REFITS = 3
-_TAG = re.compile(r"<(?=[\s/]{0,9}(?:source|sentence|draft)\b)", re.IGNORECASE)
+_TAG = re.compile(r"<(?=[\s/]{0,9}(?:document|source|sentence|draft)\b)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,11 @@ def clipped(kind: Any, most: int) -> Any:
     return Annotated[kind, Field(max_length=most), clip]
 
 
+def one_of(name: str, values: Sequence[str]) -> Any:
+    """Named, so that a schema lists the values once however many fields take them."""
+    return TypeAliasType(name, Literal[tuple(values)])
+
+
 def _as_data(text: str) -> str:
     """Text from a source cannot close the tag that it stands in, or open another."""
     return _TAG.sub("‹", text)
@@ -101,6 +107,8 @@ def _as_attribute(text: str) -> str:
 
 @cache
 def _templates(file: Path) -> list[Template]:
-    environment = Environment(trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined)
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent), trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined
+    )
     environment.filters.update(data=_as_data, attribute=_as_attribute)
     return [environment.from_string(part) for part in file.read_text(encoding="utf-8").split("\n-----\n")]

@@ -13,14 +13,17 @@ T = TypeVar("T", bound=Hashable)
 
 @dataclass(frozen=True)
 class Source:
+    """`name` is its document's, and `place` the headings that it stands under."""
+
     name: str
     text: str
+    place: str = ""
 
     @classmethod
     def of(cls, passage: Passage, quote: str = "") -> "Source":
         """Named without its path or address: a model has no use for either."""
-        parts = dict.fromkeys([passage.title or PurePath(passage.source).name, *passage.headings[-2:]])
-        return cls(" › ".join(parts) + (f" ({passage.date})" if passage.date else ""), quote or passage.text)
+        name = (passage.title or PurePath(passage.source).name) + (f" ({passage.date})" if passage.date else "")
+        return cls(name, quote or passage.text, passage.place)
 
     @classmethod
     def around(cls, passage: Passage, quotes: Sequence[str]) -> "Source":
@@ -34,8 +37,17 @@ class Source:
         first, last = spans[max(touched[0] - 1, 0)], spans[min(touched[-1] + 1, len(spans) - 1)]
         return cls.of(passage, text[first[0] : last[1]])
 
-    def under(self, id: str) -> dict[str, str]:
-        return {"id": id, "name": self.name, "text": self.text}
+    @property
+    def full_name(self) -> str:
+        return " › ".join(filter(None, (self.name, self.place)))
+
+
+def by_document(sources: Iterable[tuple[Source, str]]) -> dict[str, dict[str, Source]]:
+    """Sources with their ids, for `sources.j2`. A name is often longer than its sentence, so it is given once."""
+    documents: dict[str, dict[str, Source]] = {}
+    for source, id in sources:
+        documents.setdefault(source.name, {})[id] = source
+    return documents
 
 
 def numbered(items: Iterable[T]) -> dict[T, str]:

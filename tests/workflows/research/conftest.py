@@ -27,10 +27,10 @@ def docs(tmp_path):
 def author():
     return ScriptedAuthor(
         [
-            section("Summary", kind="summary"),
+            section("Summary"),
             section("Dredging", "dredging cost"),
             section("Cranes", "electric cranes"),
-            section("Conclusion", kind="conclusion"),
+            section("Conclusion"),
         ]
     )
 

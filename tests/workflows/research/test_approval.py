@@ -60,7 +60,7 @@ def test_feedback_brings_a_new_plan_that_needs_approval_again(database, model, a
 
     assert (revised["status"], revised["version"], titles(revised["plan"])) == ("awaiting_approval", 2, ["Terns"])
     assert "Only the birds" in model.requests[-1].user
-    assert "Cranes (research)" in model.requests[-1].user
+    assert "Cranes: About Cranes. Queries: electric cranes" in model.requests[-1].user
     assert cli("runs", "approve", run, "--version", 1, "--json").json["error"]["code"] == "plan_changed"
     assert not asked(model, "SectionText")
     assert "900 pairs" in text(cli("runs", "approve", run, "--version", 2, "--json").json)
@@ -124,7 +124,7 @@ def test_a_broken_edit_is_refused_and_the_plan_still_waits(model, research, cli,
     ],
 )
 def test_an_outline_is_followed_exactly_whatever_the_planner_proposes(model, author, research, tmp_path, saved):
-    author.sections = [section("Introduction", kind="introduction"), section("Cranes", "cranes", kind="summary")]
+    author.sections = [section("Introduction"), section("Cranes", "cranes")]
     (tmp_path / "outline.txt").write_bytes(saved)
 
     run = research("--outline", tmp_path / "outline.txt", "--yes").json

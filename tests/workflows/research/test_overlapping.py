@@ -27,7 +27,8 @@ def addition(author):
         return text_of(sentence(f"In short, {said[0].lower()}{said[1:]}", source_with(request, "terns")))
 
 
-def test_the_summary_is_written_while_the_last_addition_is_graded(model, author, addition, research):
+@pytest.mark.parametrize("depth", ["standard", "deep"])
+def test_the_summary_is_written_while_the_last_addition_is_graded(model, author, addition, research, depth):
     summary_begun = Event()
     author.on("SectionText", "Summary")(lambda request: summary_begun.set())
 
@@ -35,10 +36,25 @@ def test_the_summary_is_written_while_the_last_addition_is_graded(model, author,
     def waits_for_the_summary(request):
         assert "terns" not in request.user or summary_begun.wait(60)
 
-    run = research("--yes").json
+    run = research("--yes", "--depth", depth).json
 
     assert "terns" in text(run, "Dredging")
     assert "In short" in text(run, "Summary")
+    assert len(asked(model, "SectionText", "Summary")) == 1
+
+
+def test_the_summary_is_written_again_if_a_section_then_grows(model, author, addition, research, docs):
+    (docs / "permits.md").write_text("# Permits\n\nThe coastal permit expires in October 2031.")
+
+    @author.on("Grade", "Dredging")
+    def a_second_time(request):
+        is_second = "terns" in request.user and "permit" not in request.user
+        return incomplete(author, request, "When does the permit end?", "coastal permit") if is_second else None
+
+    run = research("--yes", "--depth", "deep").json
+
+    assert "permit" in text(run, "Dredging")
+    assert ["permit" in each.user for each in asked(model, "SectionText", "Conclusion")][-1]
 
 
 def test_what_the_grader_rejects_is_in_neither_the_section_nor_the_summary(model, author, addition, research):

@@ -127,7 +127,7 @@ def test_each_row_of_a_table_is_checked(writes, research):
 
 def test_the_summary_is_checked_too(writes, author, research):
     writes(TRUE)
-    author.sections.insert(0, section("Summary", kind="summary"))
+    author.sections.insert(0, section("Summary"))
     right, wrong = "In all, about €4 million is needed for the dredging.", "The dredging will cost €9 million."
     author.on("SectionText", "Summary")(lambda request: text_of(sentence(right, "P1"), sentence(wrong, "P1")))
 

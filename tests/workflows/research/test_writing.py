@@ -53,11 +53,20 @@ def test_two_sections_with_one_title_are_both_kept(model, author, research):
     assert "terns" in second["sentences"][0]["text"]
 
 
-@pytest.mark.parametrize("kind", ["research", "summary", "conclusion"])
-def test_a_plan_of_one_section_and_no_introduction_compiles(model, author, research, kind):
-    author.sections = [section("Cranes", "cranes", kind)]
+@pytest.mark.parametrize("title", ["Cranes", "Summary", "Conclusion"])
+def test_a_plan_of_one_section_and_no_introduction_compiles(model, author, research, title):
+    author.sections = [section(title, "cranes")]
 
-    assert "cranes" in text(research("--yes").json, "Cranes")
+    assert "cranes" in text(research("--yes", topic="The harbour's cranes").json, title)
+
+
+@pytest.mark.parametrize(
+    ("query", "roles"), [("cranes", ["summary", "body", "conclusion"]), ("", ["body", "body", "body"])]
+)
+def test_the_ends_of_a_plan_go_unresearched_if_they_alone_have_no_queries(model, author, research, query, roles):
+    author.sections = [section("At a glance"), section("Cranes", query), section("What to do")]
+
+    assert [each["role"] for each in research().json["plan"]["sections"]] == roles
 
 
 def test_a_failed_grade_searches_for_what_is_missing(model, author, research):
@@ -196,7 +205,7 @@ def test_the_report_does_not_repeat_itself(model, author, research):
     def same_opening(request):
         usual = author.usual(request)
         if title_in(request) in ("Dredging", "Cranes"):
-            usual["paragraphs"][0]["sentences"].insert(0, sentence("The harbour will buy three cranes.", "P1"))
+            usual["paragraphs"][0].insert(0, sentence("The harbour will buy three cranes.", "P1"))
         return usual
 
     author.sections[1]["queries"] = ["dredging cranes"]

@@ -1,5 +1,6 @@
 """A section while it is being written. All of it is plain JSON, to live in a checkpoint."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -64,6 +65,7 @@ class Draft:
     `shown` has every round's passages, each with the part that the writer saw, or nothing if it saw it whole.
     `missing` is what the grader found lacking, and `unanswered` what the writer did not find.
     It `is_pending` while its last addition waits for the grader. `faults` are mishaps that the report must state.
+    `written_from` counts the other sections' claims when a summary was written: with more, it is out of date.
     """
 
     round: int = 0
@@ -77,6 +79,7 @@ class Draft:
     blocks: tuple[Block, ...] = ()
     graded: bool = False
     is_pending: bool = False
+    written_from: int = 0
     complete: bool = True
     missing: tuple[Missing, ...] = ()
     unanswered: tuple[Missing, ...] = ()
@@ -97,3 +100,7 @@ class Draft:
     @property
     def gaps(self) -> list[str]:
         return [each.question for each in (self.missing or self.unanswered) if each.question]
+
+
+def count_claims(drafts: Mapping[str, Draft]) -> int:
+    return sum(len(draft.claims) for draft in drafts.values())

@@ -1,6 +1,7 @@
 """Research as a job for the plan → approve → fan out → synthesise graph."""
 
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
@@ -16,7 +17,7 @@ from rumbo.workflows.fan_out import approved_fan_out
 from rumbo.workflows.research import refreshing
 from rumbo.workflows.research.author import Author, Commission, Revision
 from rumbo.workflows.research.compiling import compile_report
-from rumbo.workflows.research.draft import Draft
+from rumbo.workflows.research.draft import Draft, count_claims
 from rumbo.workflows.research.edition import Edition, editions_of
 from rumbo.workflows.research.nothing_found import nothing_found, nothing_passed
 from rumbo.workflows.research.plan import Plan
@@ -25,6 +26,7 @@ from rumbo.workflows.research.request import Request
 from rumbo.workflows.research.section import finish_section, write_section
 from rumbo.workflows.research.shelves import Shelves
 from rumbo.workflows.research.steps import SectionSteps
+from rumbo.workflows.research.web_access import Lead
 
 _REWRITE_FAILED = Message(
     "The requested rewrite gave no sentence that passed the check, so the earlier text stands.",
@@ -33,22 +35,22 @@ _REWRITE_FAILED = Message(
 
 
 @contextmanager
-def research_workflow(context: RunContext) -> Iterator[StateGraph[Any]]:
+def research_workflow(context: RunContext, ahead: Future[tuple[Lead, ...]] | None) -> Iterator[StateGraph[Any]]:
     with ExitStack() as resources:
-        yield approved_fan_out(Research(context, resources))
+        yield approved_fan_out(Research(context, resources, ahead))
 
 
 class Research:
     """On a later lap the plan comes from the last edition, and untouched sections are carried over."""
 
-    def __init__(self, context: RunContext, resources: ExitStack) -> None:
+    def __init__(self, context: RunContext, resources: ExitStack, ahead: Future[tuple[Lead, ...]] | None) -> None:
         record = context.record
         self._context = context
         self._request = msgspec.convert(record.request, Request)
         self._errand = record.errand or {}
         self._last = next((e for e in reversed(editions_of(context.db, record.id)) if e.lap < record.lap), None)
         self._reading = self._last.reading if self._last and "feedback" in self._errand else record.lap
-        self._shelves = Shelves(context, self._request, self._reading, resources)
+        self._shelves = Shelves(context, self._request, self._reading, resources, ahead)
         self._drafts = context.notebook(f"draft/{record.lap}", Draft)
         self._pending = context.notebook(f"pending/{record.lap}", Draft)
         self._revisions = context.notebook("revision", Revision)
@@ -72,11 +74,13 @@ class Research:
         return msgspec.to_builtins(plan), estimate
 
     def ready(self, plan: Json) -> list[str]:
-        drafts, pending = self._drafts.all(), self._pending.all()
-        left = [each for each in msgspec.convert(plan, Plan).sections if each.id not in drafts]
-        unwritten = [section.id for section in left if section.research and section.id not in pending]
-        has_findings = any(draft.cited for draft in (*drafts.values(), *pending.values()))
-        return unwritten or [section.id for section in left if has_findings]
+        whole, drafts = msgspec.convert(plan, Plan), self._drafts.all()
+        findings = self._findings(whole)
+        if unwritten := [section.id for section in whole.researched if section.id not in findings]:
+            return unwritten
+        current = {id for id, draft in drafts.items() if id in findings or draft.written_from == count_claims(findings)}
+        has_findings = any(draft.cited for draft in findings.values())
+        return [section.id for section in whole.sections if section.id not in current and has_findings]
 
     def work(self, plan: Json, item: str) -> None:
         commission = self._commission(msgspec.convert(plan, Plan), item)
@@ -133,11 +137,16 @@ class Research:
         if instruction := self._revision().instructions.get(id):
             earlier = self._earlier_drafts().get(id, Draft()).standing
             commission = replace(commission, instruction=instruction, earlier=tuple(each.text for each in earlier))
-        if not commission.section.research:
-            # The pending version even once it is graded, so that a resumed run asks the same of the model.
-            written = self._drafts.all() | self._pending.all()
-            commission = replace(commission, finished={each.id: written[each.id] for each in plan.researched})
-        return commission
+        return commission if commission.section.research else replace(commission, finished=self._findings(plan))
+
+    def _findings(self, plan: Plan) -> dict[str, Draft]:
+        """A pending version even once it is graded, so that a resumed run asks the same, unless more was added."""
+        ids = [section.id for section in plan.researched]
+        findings = self._pending.some(ids)
+        for id, done in self._drafts.some(ids).items():
+            if id not in findings or len(done.claims) > len(findings[id].claims):
+                findings[id] = done
+        return {id: findings[id] for id in ids if id in findings}
 
     def _steps(self, commission: Commission) -> SectionSteps:
         queries = self._revision().queries.get(commission.section.id, ())

@@ -47,7 +47,7 @@ def _new(draft: Draft, steps: SectionSteps) -> list[Passage]:
 
 
 def _names(passages: list[Passage]) -> str:
-    return "; ".join(list(dict.fromkeys(Source.of(passage).name for passage in passages))[:3])
+    return "; ".join(list(dict.fromkeys(Source.of(passage).full_name for passage in passages))[:3])
 
 
 def as_next_version(report: Report, earlier: Report, reasons: Mapping[str, Message]) -> Report:

@@ -16,12 +16,13 @@ def section_graph(steps: SectionSteps) -> Block[Draft, Draft]:
 
 
 def write_section(steps: SectionSteps) -> Draft:
-    """Its last addition may be left for `finish_section` to grade."""
+    """An addition may be left for `finish_section` to grade."""
     return section_graph(steps).checkpointed(Draft())
 
 
 def finish_section(steps: SectionSteps, draft: Draft) -> Draft:
-    return chain(_proof(steps), steps.settle).checkpointed(replace(draft, is_pending=False))
+    rest = route(steps.nothing_to_look_for, {True: steps.settle, False: section_graph(steps)})
+    return chain(_proof(steps), rest).checkpointed(replace(draft, is_pending=False))
 
 
 def _proof(steps: SectionSteps) -> Block[Draft, Draft]:

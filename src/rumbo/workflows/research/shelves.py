@@ -1,11 +1,11 @@
 """A run's sources: the user's documents, and the pages that it has found and read."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from contextvars import copy_context
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from hashlib import blake2b
 from itertools import groupby
 from operator import attrgetter
@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from rumbo.errors import RumboError
 from rumbo.evidence.selection import best_hits
 from rumbo.runs.context import RunContext
+from rumbo.sources.index.entry import make_entry
 from rumbo.sources.library import Library
 from rumbo.sources.once import Once
 from rumbo.sources.outside_servers.configuration import SCHEME, web_providers
@@ -21,7 +22,7 @@ from rumbo.sources.passage import Hit, Passage, Searchable, Unreadable
 from rumbo.sources.passage_set import PassageSet
 from rumbo.workflows.research.edition import exported_files
 from rumbo.workflows.research.request import Request
-from rumbo.workflows.research.web_access import open_servers, open_web
+from rumbo.workflows.research.web_access import Lead, leads_from, open_servers, open_web
 
 if TYPE_CHECKING:
     from rumbo.sources.outside_servers.connection import Connection
@@ -35,15 +36,6 @@ _NEARLY_BEST = 0.6
 
 
 @dataclass(frozen=True)
-class Lead:
-    """A search result."""
-
-    url: str
-    title: str
-    snippet: str
-
-
-@dataclass(frozen=True)
 class Page:
     passages: tuple[str, ...] = ()
     failure: Unreadable | None = None
@@ -53,10 +45,18 @@ class Page:
 class Shelves:
     """What the web answered is kept with the run, so a resumed section reads what it read before.
 
-    A refresh starts a new `reading`, and asks again.
+    A refresh starts a new `reading`, and asks again. `ahead` is the search for the topic, if it is under way.
     """
 
-    def __init__(self, context: RunContext, request: Request, reading: int, resources: ExitStack) -> None:
+    def __init__(
+        self,
+        context: RunContext,
+        request: Request,
+        reading: int,
+        resources: ExitStack,
+        ahead: Future[tuple[Lead, ...]] | None,
+    ) -> None:
+        self._ahead = ahead
         self._settings = context.settings
         self._request = request
         self._passages = context.notebook("passage", Passage)
@@ -64,6 +64,7 @@ class Shelves:
         self._pages = context.notebook(f"page/{reading}", Page)
         self.by_meaning = bool(context.settings.embeddings)
         self._sets: dict[tuple[str, ...], PassageSet] = {}
+        self._entry_of = cache(make_entry)
         self._tried: set[str] = set()
         self._searches: Once[tuple[Lead, ...]] = Once()
         self._scouted: set[str] = set()
@@ -92,11 +93,12 @@ class Shelves:
         return list(leads.values()), None if known else error
 
     def look_ahead(self, query: str) -> None:
-        """Starts to search and read, for a section that is about to ask. It will meet any failure itself."""
+        """Starts to search, read and index, for a section that is about to ask. It will meet any failure itself."""
 
         def search_and_read() -> None:
             leads, _ = self.search_web([query])
-            self.read([lead.url for lead in leads])
+            for passage in self.stored(self.read([lead.url for lead in leads]).passages).values():
+                self._entry_of(passage)
 
         if query not in self._scouted:
             self._scouted.add(query)
@@ -146,7 +148,7 @@ class Shelves:
         shelves: list[Searchable] = [_Without(self.library, self._own_reports)] if self.library else []
         if ids := self.read([*self._request.urls, *urls]).passages:
             if ids not in self._sets:
-                self._sets[ids] = PassageSet(list(self.stored(ids).values()), self._settings)
+                self._sets[ids] = PassageSet(list(self.stored(ids).values()), self._settings, self._entry_of)
             shelves.append(self._sets[ids])
         return shelves
 
@@ -208,10 +210,12 @@ class Shelves:
 
     def _search(self, query: str) -> tuple[Lead, ...]:
         """Outside MCP servers are asked here and nowhere else, so they get only what the web may get."""
+        if self._ahead and query == self._request.topic:
+            return self._ahead.result()
         limit = self._request.effort.pages_a_query
         leads = [lead for server in self._servers for lead in self._search_server(server, query, limit)]
         if not self._servers or web_providers(self._request.search):
-            leads += [Lead(result.url, result.title, result.snippet) for result in self._web.search(query, limit)]
+            leads += leads_from(self._web, query, self._request)
         return tuple(leads)
 
     def _search_server(self, server: "Connection", query: str, limit: int) -> Iterator[Lead]:

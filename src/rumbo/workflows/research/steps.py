@@ -9,7 +9,7 @@ from rumbo.runs.context import RunContext
 from rumbo.sources.passage import Passage
 from rumbo.workflows.research import proof
 from rumbo.workflows.research.author import Author, Commission
-from rumbo.workflows.research.draft import Draft, Text
+from rumbo.workflows.research.draft import Draft, Text, count_claims
 from rumbo.workflows.research.plan import PlannedSection
 from rumbo.workflows.research.request import Request
 from rumbo.workflows.research.shelves import Shelves
@@ -94,13 +94,14 @@ class SectionSteps:
             text = Text() if draft.standing else self._written_by(self.understudy, passages, draft)
             draft = self._with_fault(draft, _ADDITION_FAILED if draft.standing else _WRITER_FAILED)
         claims = tuple(replace(claim, block=claim.block + len(draft.blocks)) for claim in text.claims)
-        return replace(draft, claims=draft.claims + claims, blocks=draft.blocks + text.blocks, unanswered=text.missing)
+        draft = replace(draft, unanswered=text.missing, written_from=count_claims(self.commission.finished))
+        return replace(draft, claims=draft.claims + claims, blocks=draft.blocks + text.blocks)
 
     def urgency(self, draft: Draft) -> str:
-        """No search follows a last addition, and what the summary takes from it is checked there again."""
-        is_last_addition = draft.cited and not draft.graded and draft.round == self.request.effort.rounds
+        """An addition that is likely to be the last need not hold up the summary, which is checked by itself."""
+        is_likely_last = draft.round == self.request.effort.rounds or not draft.unanswered
         has_closing = not all(each.research for each in self.commission.plan.sections)
-        return "beside the summary" if is_last_addition and has_closing else "now"
+        return "beside the summary" if draft.cited and not draft.graded and is_likely_last and has_closing else "now"
 
     def check_by_code(self, draft: Draft) -> Draft:
         return replace(self.check(draft), is_pending=True)
@@ -142,7 +143,7 @@ class SectionSteps:
         return not any(claim.state == "failed" and not claim.rewritten for claim in draft.claims)
 
     def nothing_to_look_for(self, draft: Draft) -> bool:
-        may_search = self.section.research and draft.round < self.request.effort.rounds
+        may_search = self.section.research and not draft.is_pending and draft.round < self.request.effort.rounds
         return not (may_search and not draft.complete and self._follow_ups(draft))
 
     def mend(self, draft: Draft) -> Draft:

@@ -12,6 +12,7 @@ from typing import Any
 from rumbo.evidence.selection import choose_passages
 from rumbo.models.choice import Role
 from rumbo.models.failures import BadReply
+from rumbo.report.structure import Role as Part
 from rumbo.workflows.prompts import ask_about
 from rumbo.workflows.research.author import Revision
 from rumbo.workflows.research.draft import Draft
@@ -159,7 +160,7 @@ class Planner:
         if found_little := len(passages) < _FEW_GLIMPSES:
             # The topic may be in other words, or another language, than the documents.
             passages += [each for each in shelves.sample(_GLIMPSES // 2) if each not in passages]
-        local = [Source(Source.of(each).name, _glimpse(each.text)) for each in passages]
+        local = [Source(Source.of(each).full_name, _glimpse(each.text)) for each in passages]
         return [each for each in chain(*zip_longest(local, self._web_glimpses())) if each], found_little
 
     def _web_glimpses(self) -> list[Source]:
@@ -172,7 +173,6 @@ class Planner:
             label(proposed["title"]) or self._request.topic,
             plain(proposed["description"]),
             list(queries)[: self._request.effort.queries],
-            role="body" if proposed["kind"] == "research" else proposed["kind"],
         )
 
     def _following(self, outline: Sequence[str], proposed: Sequence[PlannedSection]) -> list[PlannedSection]:
@@ -210,9 +210,16 @@ def _glimpse(text: str) -> str:
     return shorten(text, _GLIMPSE_CHARACTERS, placeholder=" …")
 
 
+def _unless_searched(section: PlannedSection, role: Part) -> PlannedSection:
+    return section if section.queries else titled(section.title, section.description, role=role)
+
+
 def _one_of_each_role(sections: Sequence[PlannedSection]) -> list[PlannedSection]:
-    """A weak model marks topics as summaries. Only the edges of a plan may go without research."""
+    """Only the edges of a plan may go without research: by their titles, or by alone having no queries."""
     last = len(sections) - 1
+    if last > 1 and all(each.queries or not each.research for each in sections[1:last]):
+        first, *middle, final = sections
+        sections = [_unless_searched(first, "summary"), *middle, _unless_searched(final, "conclusion")]
     places = {"summary": (0, 1, last), "introduction": (0, 1), "conclusion": (last - 1, last)}
     mended: list[PlannedSection] = []
     for index, section in enumerate(sections):

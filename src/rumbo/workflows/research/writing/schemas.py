@@ -1,12 +1,12 @@
 """The shapes of the model's replies. A source's id is an enum, so a writer cannot cite what it was not shown."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, create_model
 
 from rumbo.workflows.judging import lacks_schema
-from rumbo.workflows.prompts import clipped
+from rumbo.workflows.prompts import clipped, one_of
 
 Title = Annotated[str, Field(min_length=1, max_length=200)]
 Cell = Annotated[str, Field(max_length=300)]
@@ -24,7 +24,6 @@ class Ready(BaseModel):
 SectionPlan = create_model(
     "SectionPlan",
     title=Title,
-    kind=Literal["research", "summary", "introduction", "conclusion"],
     description=_PURPOSE,
     queries=_QUERIES,
 )
@@ -40,11 +39,12 @@ def public_queries_schema(names: Sequence[str], count: int) -> type[BaseModel]:
 
 
 def revision_schema(ids: Sequence[str]) -> type[BaseModel]:
-    rewrite = create_model("Rewrite", section=_one_of(ids), title=Title, instruction=_PURPOSE, queries=_QUERIES)
+    id = one_of("SectionId", ids)
+    rewrite = create_model("Rewrite", section=id, title=Title, instruction=_PURPOSE, queries=_QUERIES)
     return create_model(
         "Revision",
         rewrite=_list(rewrite, len(ids)),
-        remove=_list(_one_of(ids), len(ids)),
+        remove=_list(id, len(ids)),
         add=_list(SectionPlan, 5),
     )
 
@@ -52,10 +52,11 @@ def revision_schema(ids: Sequence[str]) -> type[BaseModel]:
 def text_schema(ids: Sequence[str], *, is_small: bool, table: bool, research: bool) -> type[BaseModel]:
     """A small model must cite for every sentence: allowed to infer, it never cites at all."""
     paragraphs, sentences = (2, 4) if is_small else (10, 12)
-    paragraph = create_model("Paragraph", sentences=_list(_sentence(ids, must_cite=is_small), sentences, 1))
+    id = _source_id(ids)
+    paragraph = _list(_sentence(id, must_cite=is_small), sentences, 1)
     fields: dict[str, Any] = {"paragraphs": _list(paragraph, paragraphs, 0 if research else 1)}
     if table:
-        row = create_model("Row", sources=_list(_one_of(ids), 3, 1), cells=_list(Cell, 6, 2))
+        row = create_model("Row", sources=_list(id, 3, 1), cells=_list(Cell, 6, 2))
         fields["table"] = create_model("Table", caption=Cell, columns=_list(Cell, 6, 2), rows=_list(row, 24)) | None
     if research:
         fields["unanswered"] = lacks_schema()
@@ -63,17 +64,16 @@ def text_schema(ids: Sequence[str], *, is_small: bool, table: bool, research: bo
 
 
 def mending_schema(ids: Sequence[str], names: Sequence[str]) -> type[BaseModel]:
-    fields: dict[str, Any] = dict.fromkeys(names, _sentence(ids))
+    fields: dict[str, Any] = dict.fromkeys(names, _sentence(_source_id(ids)))
     return create_model("Rewrites", **fields)
 
 
-def _sentence(ids: Sequence[str], must_cite: bool = False) -> type[BaseModel]:
-    id: Any = _one_of(ids or ["none"])
+def _sentence(id: Any, must_cite: bool = False) -> type[BaseModel]:
     return create_model("Sentence", sources=_list(id, 4, 1) if must_cite else clipped(list[id], 4), text=Text)
 
 
-def _one_of(values: Sequence[str]) -> Any:
-    return Literal[tuple(values)]
+def _source_id(ids: Sequence[str]) -> Any:
+    return one_of("SourceId", ids or ["none"])
 
 
 def _list(item: Any, most: int, fewest: int = 0) -> Any:

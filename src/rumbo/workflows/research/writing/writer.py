@@ -14,7 +14,7 @@ from rumbo.workflows.research.draft import Claim, Draft, Excerpt, Text
 from rumbo.workflows.research.writing import schemas
 from rumbo.workflows.research.writing.desk import Desk
 from rumbo.workflows.research.writing.tidying import as_missing, is_sentence, label, plain
-from rumbo.workflows.source import Source, numbered
+from rumbo.workflows.source import Source, by_document, numbered
 
 CLOSING_WORDS = 110
 WORDS_A_GAP = 35
@@ -89,7 +89,7 @@ class Writer:
             ids = ids_for(claims)
             return self._desk.prompt(
                 "mend",
-                sources=[source_of[excerpt].under(id) for excerpt, id in ids.items()],
+                documents=by_document((source_of[excerpt], id) for excerpt, id in ids.items()),
                 sentences=[
                     {
                         "id": name,
@@ -134,7 +134,7 @@ class Writer:
             sorted(numbered(exhibits).items(), key=lambda pair: pair[0].rank),
             lambda some: self._desk.prompt(
                 "write",
-                sources=[exhibit.source.under(id) for exhibit, id in sorted(some, key=lambda pair: int(pair[1][1:]))],
+                documents=by_document((exhibit.source, id) for exhibit, id in some),
                 section=section,
                 words=words,
                 tables=tables,
@@ -159,7 +159,7 @@ class Writer:
         claims = [
             Claim(text=text, evidence=_cited(sentence["sources"], evidence), block=block)
             for block, paragraph in enumerate(reply["paragraphs"])
-            for sentence in paragraph["sentences"]
+            for sentence in paragraph
             for text in split_sentences(plain(sentence["text"]), self._language)
             if is_sentence(text)
         ]
