@@ -12,7 +12,7 @@ PAGE = Path(__file__).parents[1] / "docs" / "commands.md"
 OPENING = """# Commands
 
 Written by `scripts/command_reference.py` from the program itself; `rumbo COMMAND --help` says the same, in Spanish
-too. Every command takes `--json`. [Settings](settings.md) has the exit statuses and the other conventions.
+too. Every command takes `--json`. [Scripts and APIs](api.md) has the exit statuses and the other conventions.
 """
 EFFECTS = {Effect.READS: "Reads", Effect.WRITES: "Writes", Effect.IRREVERSIBLE: "Cannot be undone"}
 

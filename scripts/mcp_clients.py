@@ -16,9 +16,10 @@ ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
 
 from rumbo import Rumbo  # noqa: E402
+from tests.docs.blocks import blocks_of  # noqa: E402
 from tests.standins.model_server import ModelServer, ToolCall  # noqa: E402
 
-EXAMPLES = dict(re.findall(r'```python title="(.+?)"\n(.*?)```', (ROOT / "docs" / "mcp.md").read_text(), re.DOTALL))
+EXAMPLES = {each.attributes["client"]: each.body for each in blocks_of("docs/mcp.md") if "client" in each.attributes}
 CLAIM = "The launch costs 50,000 euros."
 SCRIPT = [
     ("task_add", {"title": "Launch", "due": "el próximo viernes"}),

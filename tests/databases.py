@@ -1,6 +1,7 @@
 """Running a test on SQLite, and on PostgreSQL when RUMBO_TEST_POSTGRES holds a server's URL."""
 
 import os
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 from uuid import uuid4
 
@@ -17,11 +18,18 @@ def database(request, home, monkeypatch):
         return
     if not SERVER:
         pytest.skip("RUMBO_TEST_POSTGRES names no server")
+    with empty_postgres() as url:
+        monkeypatch.setenv("RUMBO_DATABASE_URL", url)
+        yield request.param
+
+
+@contextmanager
+def empty_postgres():
+    """The URL of a new database on the server."""
     import psycopg
 
     name = f"rumbo_test_{uuid4().hex}"
     with psycopg.connect(SERVER, autocommit=True) as server:
         server.execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING 'UTF8'")
-        monkeypatch.setenv("RUMBO_DATABASE_URL", urlsplit(SERVER)._replace(path=f"/{name}").geturl())
-        yield request.param
+        yield urlsplit(SERVER)._replace(path=f"/{name}").geturl()
         server.execute(f"DROP DATABASE {name} WITH (FORCE)")

@@ -19,6 +19,7 @@ from tests.standins.calendar_server import StandIn
 
 ZONE = ZoneInfo("Europe/Madrid")
 PASSWORD = "contraseña-7c1e"
+USERS = tuple(f"user{number}" for number in range(500))
 NAMED = (
     '<c:mkcalendar xmlns="DAV:" xmlns:c="urn:ietf:params:xml:ns:caldav">'
     "<set><prop><displayname>{}</displayname></prop></set></c:mkcalendar>"
@@ -26,12 +27,11 @@ NAMED = (
 
 
 @contextmanager
-def radicale(folder):
+def radicale(folder, users=USERS):
     """Gives a client of the server, and the names of its users."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    users = [f"user{number}" for number in range(500)]
     (folder / "users").write_text("".join(f"{user}:{PASSWORD}\n" for user in users), encoding="utf-8")
     (folder / "config").write_text(
         f"[server]\nhosts = 127.0.0.1:{port}\n[storage]\nfilesystem_folder = {folder / 'data'}\n[auth]\n"

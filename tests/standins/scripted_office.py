@@ -16,6 +16,8 @@ class ScriptedOffice:
         if request.tools or not request.schema:
             return self.replies.pop(0) if self.replies else "Done."
         form = request.schema["title"]
+        if "word" in request.schema["properties"]:  # The doctor's trial.
+            return {"word": "hello"}
         if form in self.planner.asked:
             return self.planner(request)
         return (self.clerk if form in ("Columns", "Row", "Kind", "Remarks") else self.author)(request)

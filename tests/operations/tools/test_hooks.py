@@ -1,16 +1,12 @@
 import json
-import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from typing import get_args
 
 import pytest
 
 from rumbo import Rumbo, RumboError
 from rumbo.operations.hooks import Event, Hooks
-
-PAGE = (Path(__file__).parents[3] / "docs" / "hooks.md").read_text()
 
 
 def hooked(app, event, *handlers, matcher=None):
@@ -173,17 +169,6 @@ def test_the_working_folder_supplies_neither_hooks_nor_their_scripts(app, tmp_pa
     Hooks(Rumbo(), "s").fire("Stop")
     Hooks(hooked(app, "Stop", command("sh guard.sh")), "s").fire("Stop")
     assert not list(tmp_path.rglob("ran"))
-
-
-def test_the_documented_hooks_do_what_the_page_says(home, model_for):
-    home.mkdir()
-    for name, text in re.findall(r'```\w+ title="(\w+\.\w+)"\n(.*?)```', PAGE, re.DOTALL):
-        (home / name).write_text(text)
-    model = model_for(Rumbo())
-    assert "People leave through HR" in model("person_remove", person="Ana").text
-    model("task_add", title="Urgent", priority=1)
-    assert model.waits() == {"hook"}
-    assert json.loads((home / "audit.jsonl").read_text())["tool_name"] == "task_add"
 
 
 DENIAL = json.dumps(deciding("deny")({}))

@@ -1,13 +1,10 @@
 import json
-import shlex
-from pathlib import Path
 
 import pytest
 
 from rumbo.cli.screen import Screen
 from tests.standins.model_server import Reply
 from tests.standins.scripted_clerk import CARD, PRICE
-from tests.test_docs import ROOT, blocks_of
 
 
 def test_three_items_are_tried_and_priced_before_approval_and_not_paid_again(database, batch, model, cli, column):
@@ -152,19 +149,6 @@ def test_a_trial_that_wholly_fails_stops_the_batch_and_can_be_resumed(batch, mod
 def test_bad_input_starts_no_run(more, code, batch, cli):
     assert batch(*more)["error"]["code"] == code
     assert cli("runs", "list", "--json").json["runs"] == []
-
-
-def test_the_manuals_examples_finish_with_a_model(model, cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for language, attributes, body in blocks_of("batch.md"):
-        if language == "toml":
-            Path("routes.toml").write_text(body)
-        elif "needs a model" in attributes:
-            for line in body.replace("examples/", f"{ROOT.as_posix()}/examples/").splitlines():
-                assert cli(*shlex.split(line, comments=True)[1:]).status == 0
-
-    assert [run["status"] for run in cli("runs", "list", "--json").json["runs"]] == ["done", "done"]
-    assert Path("contracts.xlsx").exists()
 
 
 def test_a_log_does_not_get_a_line_for_every_call(cli, docs, model, monkeypatch):

@@ -6,56 +6,22 @@ import pytest
 
 from rumbo import Rumbo
 from rumbo.patterns import orchestrate, parallel, run_workflow
+from tests.docs.blocks import blocks_of
 from tests.standins.model_server import ModelServer
-from tests.test_docs import blocks_of
-
-ANSWERS = {
-    "Write a notice": "No harbour stop on Sunday.",
-    "Translate": "El domingo no para en el puerto.",
-    "What is this question": "hours",
-    "Is this post abusive? The driver was late again\n\nThis is independent opinion number 2": True,
-    "Is this post abusive": False,
-    "List the main risks": ["Cost", "Delay"],
-    "Write a headline": "The depot is going to be fully electric",
-    "This has 8 words": "Depot goes electric",
-}
-
-
-def scripted(request):
-    if request.schema["title"] == "Ticket":
-        order = next((word for word in request.user.split() if word.startswith("A-")), None)
-        return {"kind": "refund" if order else "question", "order": order}
-    return {"answer": next((v for k, v in ANSWERS.items() if request.user.startswith(k)), f"Re: {request.user}")}
+from tests.standins.scripted_answers import answer
 
 
 @pytest.fixture
 def model(monkeypatch):
-    with ModelServer(scripted) as server:
+    with ModelServer(answer) as server:
         for name, value in (server.environment | {"RUMBO_MODEL": "openai:stand-in"}).items():
             monkeypatch.setenv(name, value)
         yield server
 
 
-def test_the_manuals_example_of_each_pattern_works(model):
-    names = {"__name__": "example"}
-    for language, attributes, body in blocks_of("patterns.md"):
-        if language == "python" and "file=" not in attributes:
-            exec(body, names)
-
-    assert names["notice"].result == "El domingo no para en el puerto."
-    assert (names["answered"].result, names["answered"].usage.calls) == ("We open from 9 to 17.", 1)
-    assert [names["screened"].result[key] for key in ("hide", "sure")] == [False, False]
-    assert names["screened"].usage.calls == 4
-    assert list(names["assessed"].result) == ["Cost", "Delay"]
-    assert names["titled"].result == {"text": "Depot goes electric", "words": 3}
-    trace = names["app"].trace_run(names["notice"].run)
-    assert [step.section for step in trace.steps] == ["write", "fits_a_sign", "translate"]
-    assert [call.step for call in trace.calls] == ["write", "translate"]
-
-
 @pytest.fixture
 def support_file(tmp_path):
-    (body,) = (body for _, attributes, body in blocks_of("patterns.md") if "support.py" in attributes)
+    (body,) = (each.body for each in blocks_of("docs/patterns.md") if each.attributes.get("file") == "support.py")
     (tmp_path / "support.py").write_text(body, encoding="utf-8")
     return tmp_path / "support.py"
 
