@@ -1,10 +1,11 @@
 """What the calendar stand-ins share: a loopback server that records its exchanges and can be made to fail."""
 
 import json
-import threading
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, unquote, urlsplit
+
+from tests.standins.loopback import Loopback
 
 TOKEN = "access-token-3f9a"
 
@@ -21,7 +22,7 @@ class Exchange:
     staged: object = None
 
 
-class StandIn:
+class StandIn(Loopback):
     """`answer` gives a status and JSON or bytes, and may add headers. `instead` may answer first."""
 
     def __init__(self, answer=None, tls=None):
@@ -50,21 +51,7 @@ class StandIn:
 
             do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = do_PROPFIND = do_REPORT = serve  # noqa: N815
 
-            def log_message(self, *_):
-                pass
-
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        if tls:
-            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
-        self.url = f"http{'s' * bool(tls)}://127.0.0.1:{self._server.server_port}"
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
+        super().__init__(Handler, tls)
 
     def writes(self):
         return [each for each in self.exchanges if each.method in ("POST", "PUT", "PATCH", "DELETE")]

@@ -4,8 +4,9 @@ import json
 import threading
 from contextlib import suppress
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
+from tests.standins.loopback import Loopback
 from tests.standins.model_exchange import Generated, Reply, Request, ToolCall, count_tokens
 from tests.standins.model_formats import FORMATS
 
@@ -18,7 +19,7 @@ KEYS = {
 }
 
 
-class ModelServer:
+class ModelServer(Loopback):
     """Like a real server, it cuts a reply at the request's allowance and refuses what overflows `window`.
 
     `answer` returns a Reply, its content, or tool calls. Without `native_tools`, the model never sees tools.
@@ -27,6 +28,7 @@ class ModelServer:
     def __init__(
         self, answer, *, window=128_000, tells_window=True, models=("stand-in",), capabilities=(), native_tools=True
     ):
+        super().__init__(_Handler)
         self.native_tools = native_tools
         self.answer = answer
         self.window = window
@@ -38,9 +40,6 @@ class ModelServer:
         self.input_tokens = self.output_tokens = self.most_at_once = self._at_once = 0
         self._lock = threading.Lock()
         self._closing = threading.Event()
-        self._http = _Server(("127.0.0.1", 0), _Handler)
-        self._http.stand_in = self
-        self.url = f"http://127.0.0.1:{self._http.server_port}"
         self.environment = KEYS | {
             "OPENAI_BASE_URL": f"{self.url}/v1",
             "ANTHROPIC_BASE_URL": self.url,
@@ -48,14 +47,9 @@ class ModelServer:
             "OLLAMA_HOST": self.url,
         }
 
-    def __enter__(self):
-        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
     def __exit__(self, *_):
         self._closing.set()
-        self._http.shutdown()
-        self._http.server_close()
+        super().__exit__()
 
     streams = True
 
@@ -117,10 +111,6 @@ class ModelServer:
         return Generated(text, reply.thinking, calls, stop, usage, reply.cached_tokens)
 
 
-class _Server(ThreadingHTTPServer):
-    request_queue_size = 128
-
-
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self._describe()
@@ -134,17 +124,14 @@ class _Handler(BaseHTTPRequestHandler):
         request = formats[0].read(body, self.path)
         request.headers = {name.lower(): value for name, value in self.headers.items()}
         request.path = self.path
-        reply, content = self.server.stand_in.respond(request, formats[0])
+        reply, content = self.server.respond(request, formats[0])
         if isinstance(content, list):
             self._stream(content, reply)
         else:
             self._send(reply.status, content, reply.headers)
 
-    def log_message(self, *_):
-        pass
-
     def _describe(self):
-        description = self.server.stand_in.describe(self.path)
+        description = self.server.describe(self.path)
         self._send(200 if description else 404, description or {"error": "not found"}, {})
 
     def _send(self, status, content, headers):

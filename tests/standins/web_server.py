@@ -11,11 +11,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.message import Message
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Lock, Thread
+from http.server import BaseHTTPRequestHandler
+from threading import Lock
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from rumbo.language.words import STOP_WORDS, words
+from tests.standins.loopback import Loopback
 
 PAGE_SIZE = 20
 
@@ -57,19 +58,16 @@ class WebServer:
         self._failures = {}
         self._indexed = {}
         self._lock = Lock()
-        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server = Loopback(_Handler, tls)
         self._server.web = self
-        if tls:
-            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.port = self._server.server_port
 
     def __enter__(self):
-        Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        self._server.__enter__()
         return self
 
     def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.__exit__()
 
     @property
     def environment(self):
@@ -157,10 +155,6 @@ class WebServer:
         return self._indexed[path, page]
 
 
-class _Server(ThreadingHTTPServer):
-    request_queue_size = 128
-
-
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         parts = urlsplit(self.path)
@@ -193,6 +187,3 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
         for piece in body:
             self.wfile.write(piece)
-
-    def log_message(self, *_):
-        pass

@@ -1,12 +1,13 @@
 import json
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from typing import get_args
 
 import pytest
 
 from rumbo import Rumbo, RumboError
 from rumbo.operations.hooks import Event, Hooks
+from tests.standins.loopback import Loopback
 
 
 def hooked(app, event, *handlers, matcher=None):
@@ -31,15 +32,10 @@ def endpoint():
             self.end_headers()
             self.wfile.write(json.dumps(server.reply).encode())
 
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with Loopback(Handler) as server:
         server.received, server.status, server.reply = [], 200, {}
-        server.hook = {"type": "http", "url": f"http://127.0.0.1:{server.server_port}/"}
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        server.hook = {"type": "http", "url": f"{server.url}/"}
         yield server
-        server.shutdown()
 
 
 @pytest.mark.parametrize("event", get_args(Event))

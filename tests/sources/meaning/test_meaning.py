@@ -3,8 +3,7 @@
 import json
 import re
 import shutil
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import huggingface_hub as hub
 import numpy as np
@@ -19,6 +18,7 @@ from rumbo.sources.library import Library
 from rumbo.sources.meaning.local import LocalEncoder
 from rumbo.sources.passage_set import PassageSet
 from tests.standins.folders import found, passage, write_folder
+from tests.standins.loopback import Loopback
 
 WORDS = ["[UNK]", "ovens", "hornos", "vans", "furgonetas", "flour", "harina", "penguins", "pingüinos"]
 DIRECTIONS = np.array([np.eye(5)[(number + 1) // 2] for number in range(len(WORDS))], np.float32)
@@ -69,21 +69,16 @@ class Embeddings(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(json.dumps(body).encode())
 
-    def log_message(self, *_):
-        pass
-
 
 @pytest.fixture
 def server(monkeypatch):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Embeddings) as running:
+    with Loopback(Embeddings) as running:
         running.texts, running.quota, running.most_vectors = [], 10_000, None
-        threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
         for name in ("OPENAI_BASE_URL", "OLLAMA_HOST", "GOOGLE_GEMINI_BASE_URL"):
             monkeypatch.setenv(name, f"http://127.0.0.1:{running.server_port}")
         monkeypatch.setenv("GEMINI_API_KEY", "dummy")
         monkeypatch.delenv("OPENAI_API_KEY", raising=False)  # A server of one's own needs none.
         yield running
-        running.shutdown()
 
 
 @pytest.fixture
