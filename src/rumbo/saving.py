@@ -27,7 +27,7 @@ def save_file(path: Path, content: bytes, *, private: bool = False) -> None:
 
 
 def unwritable(path: Path, error: OSError | ValueError) -> RumboError:
-    if isinstance(error, FileNotFoundError | NotADirectoryError):
+    if isinstance(error, FileNotFoundError | NotADirectoryError) and not path.parent.is_dir():
         en = f"the folder “{path.parent}” does not exist. Create it or choose another place"
         es = f"la carpeta «{path.parent}» no existe. Créala o elige otro lugar"
     elif isinstance(error, PermissionError):

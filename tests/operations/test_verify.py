@@ -139,6 +139,15 @@ def test_links_reach_no_other_file(folder, link):
     assert not any(citation.quote for citation in sentence.citations)
 
 
+@pytest.mark.parametrize("entry", ["{}", "Minutes · undated · {}", "Minutes of 2019 ({})"])
+def test_a_source_may_have_brackets_in_its_name(app, folder, entry):
+    (folder / "Yard (v2) FINAL.txt").write_text(YARD)
+    sources = entry.format("Yard (v2) FINAL.txt")
+    (folder / "report.md").write_text(f"The Vigo yard employs 340 welders. [1]\n\n## Sources\n\n1. {sources}\n")
+    result = verify(app, folder / "report.md")
+    assert ([each.supported for each in result.sentences], result.unreadable) == ([True], ())
+
+
 def test_a_word_report_with_a_numbered_list_of_sources(site, folder):
     document = Document()
     document.add_heading("Shipbuilding")

@@ -126,9 +126,12 @@ def _targets(block: Block, start: int = 0, end: int | None = None) -> list[str]:
 
 
 def _file_names(text: str) -> list[str]:
-    """Where a name has spaces, nothing tells where it begins: this gives all from the last separator."""
+    """Where a name has spaces, nothing tells where it begins: this gives all from the last separator.
+
+    A bracket that closes before the name ends, as in "Minutes (2).docx", is part of it.
+    """
     return [
-        re.split(r" · | — |: |[“«\"(]", text[: found.end()])[-1]
+        re.split(r" · | — |: |[“«\"]|\((?![^()]*\))", text[: found.end()])[-1]
         for found in _FILE_NAME.finditer(text[:2000])
         if is_readable(found[0])
     ]
