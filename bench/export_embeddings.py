@@ -7,13 +7,13 @@ Run it in an environment of its own: pip install torch transformers onnx onnxrun
 """
 
 import argparse
+import os
 import shutil
 import tempfile
 from pathlib import Path
 
 import torch
 from huggingface_hub import snapshot_download
-from onnxruntime.quantization import QuantType, quantize_dynamic
 from transformers import AutoModel, AutoTokenizer
 
 SETTINGS = ["sentence_bert_config.json", "config_sentence_transformers.json", "1_Pooling/config.json"]
@@ -45,6 +45,9 @@ def export(name, folder):
             dynamic_axes={each: {0: "texts", 1: "tokens"} for each in inputs + outputs},
             dynamo=False,
         )
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read as it loads.
+        from onnxruntime.quantization import QuantType, quantize_dynamic
+
         quantize_dynamic(full, folder / "model_quantized.onnx", weight_type=QuantType.QInt8, per_channel=True)
     for each in ["tokenizer.json", *SETTINGS]:
         if (source / each).exists():

@@ -1,5 +1,6 @@
 """Search by meaning. Its libraries are an extra, so only the modules inside import them."""
 
+import os
 from collections.abc import Iterable
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -11,6 +12,10 @@ from rumbo.sources.passage import Passage
 
 if TYPE_CHECKING:
     from rumbo.sources.meaning.space import Space
+
+# Both libraries report on their use unless they are told not to before they load.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 RECOMMENDED_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
