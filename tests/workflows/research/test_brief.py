@@ -205,3 +205,20 @@ def test_a_section_asked_for_by_name_takes_its_sentences_from_the_others(brief, 
 
 def test_bare_spanish_words_over_spanish_documents_give_a_spanish_brief(brief):
     assert brief("presupuesto cargadores", "es")["report"]["language"] == "es"
+
+
+def test_each_part_of_a_question_gets_its_quotation(cli, tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs" / "costs.md").write_text(
+        "# The new dental clinic\n\nOpening the new dental clinic will cost 186,500 euros in all."
+    )
+    (tmp_path / "docs" / "builder.md").write_text(
+        "# An offer\n\nThe builder's deadline is seven weeks after the contract is signed. The walls will be white."
+    )
+
+    topic = "What will opening the new dental clinic cost, and what is the deadline?"
+    quoted = text(cli("research", topic, "--docs", tmp_path / "docs", "--yes", "--json").json)
+
+    assert "186,500" in quoted
+    assert "seven weeks" in quoted
+    assert "white" not in quoted

@@ -19,7 +19,7 @@ from rumbo.workflows.research.quoting.feedback import follow
 from rumbo.workflows.research.quoting.picking import pick
 from rumbo.workflows.research.quoting.quotations import Quotation
 from rumbo.workflows.research.quoting.scoring import Scored
-from rumbo.workflows.research.quoting.subject import Subject, facets_of
+from rumbo.workflows.research.quoting.subject import Subject, facets_of, parts_of
 from rumbo.workflows.research.request import DEPTHS, Request
 from rumbo.workflows.research.shelves import Shelves
 
@@ -174,7 +174,8 @@ class QuotingAuthor:
 
     def _score(self, hits: Sequence[Hit]) -> list[Scored]:
         score = scoring.score_for_fact if self._seeks_a_fact else scoring.score_for_theme
-        return score(self._topic, hits, self._language)
+        parts = [Subject(part, self._holding, self._language) for part in parts_of(self._theme)]
+        return scoring.with_every_part(score(self._topic, hits, self._language), parts)
 
     def _for_title(
         self, commission: Commission, passages: Sequence[Passage], shelves: Sequence[Searchable]

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from rumbo.messages import Language
+from rumbo.sources.index.entry import heading_of
 from rumbo.sources.passage import Hit, Passage
 from rumbo.workflows.research.quoting.quotations import Quotation, quotations_in
 from rumbo.workflows.research.quoting.subject import Subject, all_terms, heading_terms, is_signature, terms_of_headings
@@ -19,6 +20,7 @@ VERDICT = re.compile(
 _LEAST_FIT = 0.15
 _SOURCES_OF_BOILERPLATE = 3
 _OTHER_LANGUAGE = 0.7
+_A_PART_ANSWERED, _A_PART_RAISED = 0.5, 0.9
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,17 @@ def score_for_fact(subject: Subject, hits: Sequence[Hit], language: Language) ->
     return _finished(scored, language)
 
 
+def with_every_part(scored: Sequence[Scored], parts: Sequence[Subject]) -> list[Scored]:
+    """Raises the best answer to each part of a question, so that one part cannot crowd out the others."""
+    raised = {}
+    for part in parts:
+        fits = {each: part.share(each.quotation.terms, each.quotation.passage.language) for each in scored}
+        if answers := [each for each in scored if fits[each] >= _A_PART_ANSWERED]:
+            best = max(answers, key=lambda each: (not each.quotation.line.row, fits[each] * each.score**0.5))
+            raised[best] = replace(best, score=max(best.score, _A_PART_RAISED * scored[0].score))
+    return sorted((raised.get(each, each) for each in scored), key=lambda each: -each.score)
+
+
 def score_for_theme(subject: Subject, hits: Sequence[Hit], language: Language) -> list[Scored]:
     """On a theme the passage counts for more than the sentence, since a run of sentences explains more than one."""
     mass = Counter[str]()
@@ -72,7 +85,7 @@ def score_for_theme(subject: Subject, hits: Sequence[Hit], language: Language) -
         # A document that keeps coming back to the subject is about it; one that mentions it once is not.
         devotion = 0.75 + 0.25 * (mass[passage.source] / (max(mass.values()) or 1)) ** 0.5
         worth = relevance * devotion * _standing(subject, passage, quotations)
-        given = 0.25 + 0.45 * subject.breadth(terms_of_headings(passage, [_heading(passage)]), passage.language)
+        given = 0.25 + 0.45 * subject.breadth(terms_of_headings(passage, [heading_of(passage)]), passage.language)
         for each in quotations:
             direct = subject.share(each.terms, passage.language) + subject.breadth(each.terms, passage.language)
             scored.append(Scored(each, worth * (given + (1 - given) * direct / 2) * _substance(each), direct / 2))
@@ -112,15 +125,11 @@ def score_for_title(
 
 def _standing(subject: Subject, passage: Passage, quotations: Sequence[Quotation]) -> float:
     """Prose under a heading that is the subject stands above a short entry in a reference."""
-    heading = _heading(passage)
+    heading = heading_of(passage)
     found = terms_of_headings(passage, [heading])
     named = subject.purity(found, passage.language) * subject.share(found, passage.language)
     prose = sum(len(each.line.text.split()) for each in quotations if each.fluency > 0.6)
     return (1 + 0.5 * named) * (0.4 + 0.6 * min(1, prose / 35)) * (0.7 if is_signature(heading) else 1)
-
-
-def _heading(passage: Passage) -> str:
-    return passage.headings[-1] if passage.headings else passage.title
 
 
 def _substance(quotation: Quotation) -> float:

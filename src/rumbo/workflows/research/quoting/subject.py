@@ -25,6 +25,7 @@ _WH_QUESTION = re.compile(
     r"(?:^|¿)(?:\w+ )?(?:que|cual|cuales|quien|quienes|cuando|donde|como|cuant[oa]s?)\b",
     re.IGNORECASE,
 )
+_JOINT = re.compile(r"[,;?] |\b(?:and|y|e) ")
 _LEAST_UNKNOWN_WEIGHT = 3.0
 
 
@@ -66,6 +67,12 @@ def facets_of(topic: str) -> tuple[str, list[str]]:
     if not (2 <= len(facets) <= 8 and all(0 < len(facet.split()) <= 4 for facet in facets)) or "?" in rest:
         return topic, []
     return theme, [facet[0].upper() + facet[1:] for facet in facets]
+
+
+def parts_of(topic: str) -> list[str]:
+    """The things that it asks of, if it joins several: "What does it cost, and what are the deadlines and risks?"."""
+    parts = [part for part in _JOINT.split(topic) if words(part)]
+    return parts if len(parts) > 1 else []
 
 
 def is_signature(heading: str) -> bool:
