@@ -12,6 +12,7 @@ from rumbo.assistant.account import Question, draft_of
 from rumbo.assistant.acting import Agent, Hands, Waiting
 from rumbo.assistant.compaction import compact_if_long
 from rumbo.assistant.desk import Desk
+from rumbo.assistant.examples import worked_examples
 from rumbo.assistant.graph import State
 from rumbo.assistant.history import past_messages
 from rumbo.assistant.messages import Said, from_rumbo
@@ -38,6 +39,8 @@ class Steps:
 
     @cached_property
     def _mind(self) -> Mind:
+        if self._desk.toolbox.small:
+            return Mind(self._desk, self._agent, prompt("brief"), examples=worked_examples(self._agent.tools))
         return Mind(self._desk, self._agent, prompt("assistant"))
 
     def begin(self, state: State) -> Next:

@@ -1,6 +1,6 @@
 """Asking a model for its next message, with the history fitted to its window."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +26,10 @@ def prompt(name: str) -> str:
 class Mind:
     """One agent's model, with its instructions and its tools."""
 
-    def __init__(self, desk: Desk, agent: Agent, system: str, model: str | None = None) -> None:
-        self._desk, self._agent, self._system = desk, agent, system
+    def __init__(
+        self, desk: Desk, agent: Agent, system: str, model: str | None = None, examples: Iterable[Said] = ()
+    ) -> None:
+        self._desk, self._agent, self._system, self._examples = desk, agent, system, list(examples)
         self._strand = agent.identity.get("agent_id", "assistant")
         self._tools = [desk.toolbox.tools[name].definition for name in agent.tools]
         window, _ = desk.gateway.window("writer", model=model)
@@ -36,14 +38,16 @@ class Mind:
 
     def room(self) -> int:
         """Estimated tokens that the conversation may hold."""
-        return self._chat.room(self._tools) - self._chat.get_num_tokens_from_messages(for_model(self._system, []))
+        return self._chat.room(self._tools) - self._chat.get_num_tokens_from_messages(
+            for_model(self._system, self._examples)
+        )
 
     def size(self, messages: Sequence[Said]) -> int:
         return self._chat.get_num_tokens_from_messages(for_model("", messages)[1:])
 
     def reply(self, messages: Sequence[Said], speaker: Speaker | None = None) -> Said:
         self._desk.context.begin(self._strand, self._agent.name, Message("thinking", "pensando"))
-        shown = for_model(self._system, fitted(messages, self.room(), self.size))
+        shown = for_model(self._system, [*self._examples, *fitted(messages, self.room(), self.size)])
         callbacks: list[BaseCallbackHandler] = [_Relay(speaker)] if speaker else []
         return from_model(self._chat.bind_tools(self._tools).invoke(shown, {"callbacks": callbacks}))
 

@@ -18,6 +18,7 @@ from rumbo.operations.tools import declared
 from rumbo.operations.tools.folders import closed, configured_folders, with_absolute_paths
 from rumbo.operations.tools.tool import Call, Json, Result, Tool
 from rumbo.operations.workspace import Workspace
+from rumbo.runs.register import means_last
 
 _LAST_PAGE = 100_000
 
@@ -41,6 +42,7 @@ class Toolbox:
     ) -> None:
         self.workspace = workspace
         self.hooks = hooks
+        self.small = small
         self.warnings: list[str] = []
         """For the person: the outside servers that could not be reached."""
         is_owner = workspace.role == "owner"
@@ -146,7 +148,7 @@ class Toolbox:
     def _with_run_ids(self, arguments: Json) -> Json:
         """By the time that the call runs, the newest run is the very turn that makes it, or the call as it waits."""
         for name in ("run", "from_run"):
-            if arguments.get(name) == "last":
+            if means_last(arguments.get(name) or ""):
                 latest = runs_of(self.workspace).newest(1, lambda run: run.kind not in ("ask", "call"))
                 if not latest:
                     raise RumboError("unknown_run", "There are no runs yet.", "Aún no hay ejecuciones.")
