@@ -208,6 +208,6 @@ def test_a_queued_turn_can_be_followed_from_another_connection(database, model, 
     with pytest.raises(RumboError, match="still working"):
         team.ask("hurry", again=True)
     runs_of(team).work_on(turn.run)
-    assert (seen[0].status, "status" in seen[0].activity) == ("running", True)
+    assert (seen[0].status, "seeing how things stand" in seen[0].activity) == ("running", True)
     assert 0 < len(seen[0].answer) < len(answer)
     assert team.show_run(turn.run).answer == answer.strip()

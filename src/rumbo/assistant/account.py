@@ -10,11 +10,12 @@ from rumbo.assistant.review import refused
 from rumbo.assistant.speech import spoken
 from rumbo.assistant.turn import Approval, Turn, WaitingCall
 from rumbo.errors import RumboError
-from rumbo.messages import Message, say
+from rumbo.messages import Message, quoted, say
 from rumbo.operations.drafts import preview_draft
 from rumbo.operations.project_results import ChangeInfo, Outcome
 from rumbo.operations.run_result import Problem, summary_of
 from rumbo.operations.workspace import Workspace
+from rumbo.plain_text import cut_short, one_line
 from rumbo.runs.record import RunRecord
 from rumbo.runs.steps import steps_of
 
@@ -150,5 +151,4 @@ def _named(deed: Deed) -> str:
 
 
 def _quoted(name: str) -> str:
-    name = " ".join(name.split())[:80]
-    return say(f"“{name}”", f"«{name}»")
+    return str(quoted(cut_short(one_line(name), 80)))

@@ -15,7 +15,8 @@ from rumbo.assistant.messages import Asked, Said
 from rumbo.assistant.review import done_already
 from rumbo.assistant.subagents import DELEGATE
 from rumbo.errors import RumboError
-from rumbo.messages import Message, speaking
+from rumbo.messages import speaking
+from rumbo.operations.activity_wording import activity
 from rumbo.operations.drafts import open_draft
 from rumbo.operations.tools.approval import call_must_wait
 from rumbo.operations.tools.declared import declared_tools
@@ -111,8 +112,7 @@ class Hands:
 
     def _run(self, agent: Agent, call: Call, after: int) -> None:
         desk, deed = self._desk, self._begun(call, after)
-        doing = " ".join(f"{call.tool} {deed.subject[:60]}".split())
-        desk.context.begin(agent.identity.get("agent_id", "assistant"), agent.name, Message(doing, doing))
+        desk.context.begin(agent.identity.get("agent_id", "assistant"), agent.name, activity(call.tool, deed.subject))
         if deed.nature == "read":
             lent = within_the_turn(desk.workspace, desk.context) if call.tool == "verify" else desk.workspace
             self._keep(deed, self._box.run(call, lent.varied(draft=self._logbook.page().draft)))

@@ -15,6 +15,7 @@ from rumbo.models.redaction import holds_key
 from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.project_results import ChangeInfo
 from rumbo.operations.workspace import Workspace
+from rumbo.plain_text import one_line
 from rumbo.project.names import checked, name_key
 from rumbo.project.records import given
 from rumbo.store.database import writing
@@ -145,9 +146,7 @@ def _changed(app: Workspace, change: MemoryChange) -> Remembered:
 
 def _stamped(app: Workspace, memory: Memory) -> Memory:
     """The memory as it is kept: on one line with nothing invisible, and marked with who wrote it and when."""
-    text, about = (
-        "".join(filter(str.isprintable, " ".join(checked(each).split()))) for each in (memory.text, memory.about)
-    )
+    text, about = one_line(checked(memory.text)), one_line(checked(memory.about))
     if not text or len(text + about) > LONGEST_TEXT:
         raise RumboError(
             "bad_value",

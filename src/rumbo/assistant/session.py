@@ -4,8 +4,6 @@ from dataclasses import replace
 from secrets import token_hex
 from typing import Self
 
-import msgspec
-
 from rumbo.assistant.account import describe_turn
 from rumbo.assistant.transcripts import Transcript, find_conversation
 from rumbo.assistant.turn import Request, Turn
@@ -61,7 +59,7 @@ class Session:
             record = runs_of(self._workspace).start(
                 kind="ask",
                 subject=request,
-                request=msgspec.json.decode(msgspec.json.encode(terms)),
+                request=terms,
                 models=self.models,
                 limits=self._limits,
                 unattended=False,

@@ -12,6 +12,7 @@ from rumbo.errors import RumboError
 from rumbo.operations.hooks import Hooks
 from rumbo.operations.workspace import Workspace
 from rumbo.runs.record import RunRecord
+from rumbo.runs.register import means_last
 from rumbo.store.database import writing
 
 _LONGEST_TITLE = 80
@@ -65,7 +66,7 @@ def conversations_of(db: Database, owner: str | None, limit: int) -> list[Conver
 def find_conversation(db: Database, owner: str | None, name: str) -> ConversationRow:
     """The person's conversation whose id is, or alone starts with, `name`. "last" is the latest."""
     name = name.strip()
-    found = conversations_of(db, owner, 1) if name == "last" else []
+    found = conversations_of(db, owner, 1) if means_last(name) else []
     if name.isalnum() and not found:
         named = (ConversationRow.owner == (owner or "")) & ConversationRow.id.startswith(name)
         found = list(ConversationRow.select().where(named).limit(2).execute(db))

@@ -6,12 +6,11 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated
 
-import msgspec
-
 from rumbo.errors import RumboError
 from rumbo.messages import Language
 from rumbo.models.limits import Limits
 from rumbo.operations import run_parameters as shared
+from rumbo.operations.arguments import require_one_of, several, typed_text
 from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.run_parameters import Approve, MaxCalls, MaxSeconds, MaxTokens, MaxUsd, Model, Out, Paths
 from rumbo.operations.run_result import Run, deliver, runs_of
@@ -106,9 +105,9 @@ def research(
     from rumbo.workflows.research import plan_files
 
     settings = workspace.settings
-    topic = shared.typed_text(topic, LONGEST_TOPIC, "The topic", "el tema")
-    shared.require_one_of("depth", depth, list(DEPTHS))
-    shared.require_one_of("lang", lang or "en", ["en", "es"])
+    topic = typed_text(topic, LONGEST_TOPIC, "The topic", "el tema")
+    require_one_of("depth", depth, list(DEPTHS))
+    require_one_of("lang", lang or "en", ["en", "es"])
     if isinstance(outline, str | Path):
         titles = plan_files.read_outline(outline)
     else:
@@ -120,11 +119,11 @@ def research(
         depth=depth,
         outline=titles,
         docs=_folders(docs),
-        web=web or bool(search) or not shared.listed(docs),
-        urls=tuple(shared.listed(urls)),
+        web=web or bool(search) or not several(docs),
+        urls=tuple(several(urls)),
         search=search,
-        allow=tuple(shared.listed(allow)),
-        block=tuple(shared.listed(block)),
+        allow=tuple(several(allow)),
+        block=tuple(several(block)),
         since=_past_day(since, settings),
         out=shared.destinations(out),
     )
@@ -136,7 +135,7 @@ def research(
     record = runs_of(workspace).start(
         kind="research",
         subject=topic,
-        request=msgspec.json.decode(msgspec.json.encode(request)),
+        request=request,
         models=models,
         limits=replace(Limits.from_settings(settings), **limits),
         unattended=approve,
@@ -148,7 +147,7 @@ def research(
 def _folders(docs: Paths) -> tuple[str, ...]:
     from rumbo.sources.index.walk import resolve_roots
 
-    return resolve_roots(shared.listed(docs)) if shared.listed(docs) else ()
+    return resolve_roots(several(docs)) if several(docs) else ()
 
 
 def spare_the_documents(workspace: Workspace, docs: Sequence[str], out: Sequence[str]) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from secrets import token_hex
 from tempfile import TemporaryDirectory
 
-from rumbo.errors import RumboError
+from rumbo.errors import RumboError, cause_of
 from rumbo.settings import Settings
 
 REFERENCE = re.compile(r"upload:[0-9a-f]{32}")
@@ -54,8 +54,8 @@ def copies_of(settings: Settings, references: Sequence[str]) -> list[Path]:
     except OSError as error:
         raise RumboError(
             "home_unwritable",
-            f"Cannot copy the uploaded files to the data folder: {error.strerror}. Free some space and try again.",
-            f"No se pueden copiar los archivos subidos a la carpeta de datos: {error.strerror}. "
+            f"Cannot copy the uploaded files to the data folder: {cause_of(error).en}. Free some space and try again.",
+            f"No se pueden copiar los archivos subidos a la carpeta de datos: {cause_of(error).es}. "
             "Libera espacio y vuelve a intentarlo.",
         ) from None
 

@@ -7,8 +7,8 @@ import pytest
 
 from tests.standins.model_server import Reply
 from tests.standins.scripted_author import sentence, sentences_in, source_with, text_of
+from tests.waiting import wait_until
 from tests.workflows.research.reading import asked, text
-from tests.workflows.research.test_resuming import wait_until
 from tests.workflows.research.test_web import sent, web  # noqa: F401
 from tests.workflows.research.test_writing import incomplete
 

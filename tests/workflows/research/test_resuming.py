@@ -3,13 +3,13 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from collections import Counter
 
 import pytest
 
 from tests.standins.model_server import Reply
 from tests.standins.scripted_author import kind_of
+from tests.waiting import wait_until
 from tests.workflows.research.reading import asked, text, titles
 
 ALL = ["Summary", "Dredging", "Cranes", "Conclusion"]
@@ -18,13 +18,6 @@ ALL = ["Summary", "Dredging", "Cranes", "Conclusion"]
 def repeated(model):
     counts = Counter((kind_of(each), each.user) for each in model.requests)
     return [kind for (kind, _), count in counts.items() if count > 1]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from rumbo.operations.declaration import Operation
 from rumbo.operations.signature import Json, parameters
 from rumbo.operations.uploads import is_upload
 from rumbo.operations.workspace import Workspace
+from rumbo.paths import typed_path
 
 _WORD = re.compile(r'"([^"]+)"|“([^”]+)”|«([^»]+)»|\'([^\']+)\'|(\S+)')
 _LOOKS_LIKE_A_PATH = re.compile(r"[/\\]\w|\w[/\\]|\w\.\w")
@@ -24,7 +25,7 @@ def named_in(request: str) -> list[str]:
     """The files and folders that a person names in their own request."""
     words = ("".join(groups).rstrip(",;:?!)").lstrip("(") for groups in _WORD.findall(request))
     paths = (each for word in words for each in {word, word.rstrip(".")} if _LOOKS_LIKE_A_PATH.search(each))
-    return [str(real(each)) for each in paths if os.path.exists(os.path.expanduser(each))]  # noqa: PTH110, PTH111
+    return [str(real(each)) for each in paths if os.path.exists(typed_path(each))]  # noqa: PTH110
 
 
 def configured_folders(workspace: Workspace) -> list[str]:
@@ -35,7 +36,7 @@ def with_absolute_paths(operation: Operation, arguments: Json) -> Json:
     """A call that waits may be approved from another folder."""
 
     def absolute(path: str) -> str:
-        return path if is_upload(path) else os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111
+        return path if is_upload(path) else os.path.normpath(typed_path(path))
 
     changed = dict(arguments)
     for each in parameters(operation):
@@ -57,5 +58,4 @@ def closed(paths: Iterable[str], folders: Sequence[str], workspace: Workspace) -
 
 
 def real(path: str | Path) -> Path:
-    # Path.expanduser raises on "~notes.md", and realpath on a null byte.
-    return Path(os.path.realpath(os.path.expanduser(str(path).replace("\0", ""))))  # noqa: PTH111
+    return Path(os.path.realpath(typed_path(str(path).replace("\0", ""))))  # It would raise on a null byte.

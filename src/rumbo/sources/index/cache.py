@@ -18,7 +18,7 @@ import msgspec
 import Stemmer
 from filelock import FileLock, Timeout
 
-from rumbo.errors import RumboError
+from rumbo.errors import RumboError, cause_of
 from rumbo.messages import Message, say
 from rumbo.progress import Listener, Progress
 from rumbo.settings import Settings
@@ -59,8 +59,9 @@ def update_index(
     except (OSError, ValueError) as error:  # tantivy reports a full disk as a ValueError.
         raise RumboError(
             "index_unwritable",
-            f"Cannot write the index in {shelf.parent}: {error}. Free some space, or set RUMBO_HOME.",
-            f"No se puede escribir el índice en {shelf.parent}: {error}. Libera espacio o cambia RUMBO_HOME.",
+            f"Cannot write the index in {shelf.parent}: {cause_of(error).en}. Free some space, or set RUMBO_HOME.",
+            f"No se puede escribir el índice en {shelf.parent}: {cause_of(error).es}. "
+            "Libera espacio o cambia RUMBO_HOME.",
         ) from None
     finally:
         lock.release()

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from rumbo.errors import RumboError
+from rumbo.errors import RumboError, cause_of
 from rumbo.messages import Message
+from rumbo.paths import typed_path
 from rumbo.sources.passage import Unreadable
 from rumbo.sources.readers import is_readable
 from rumbo.sources.uploads import is_upload, own_name
@@ -67,7 +68,7 @@ def source_name(path: str) -> str:
 
 
 def _resolve(given: str | Path) -> Path:
-    path = Path(os.path.expanduser(given))  # noqa: PTH111 - Path.expanduser raises on "~notes.txt".
+    path = typed_path(given)
     name = source_name(str(given))
     try:
         # An empty string, such as an unset shell variable, must not mean the current folder.
@@ -132,6 +133,6 @@ def _is_hidden_or_junction(status: os.stat_result) -> bool:
 
 def _cannot_open(name: str, error: OSError) -> Message:
     return Message(
-        f"“{source_name(name)}” cannot be opened: {error.strerror}. Check its permissions.",
-        f"«{source_name(name)}» no se puede abrir: {error.strerror}. Revisa sus permisos.",
+        f"“{source_name(name)}” cannot be opened: {cause_of(error).en}. Check its permissions.",
+        f"«{source_name(name)}» no se puede abrir: {cause_of(error).es}. Revisa sus permisos.",
     )

@@ -1,12 +1,12 @@
 """From the `embeddings` setting to an encoder."""
 
-import os
 import re
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 
 from rumbo.messages import Message
+from rumbo.paths import typed_path
 from rumbo.progress import Listener, Progress
 from rumbo.sources.meaning.encoder import Encoder, unavailable
 from rumbo.sources.meaning.local import SETTINGS, WEIGHTS, LocalEncoder, weights_in
@@ -27,8 +27,8 @@ def load_encoder(name: str, on_progress: Listener) -> Encoder:
 
         return ProviderEncoder(name)
     with _loading:
-        folder = Path(os.path.expanduser(name))  # noqa: PTH111 - Path.expanduser raises on an unknown user.
-        return _local_encoder(name, folder.absolute() if folder.is_dir() else _from_hub(name, on_progress))
+        folder = typed_path(name)
+        return _local_encoder(name, folder if folder.is_dir() else _from_hub(name, on_progress))
 
 
 def _from_hub(name: str, on_progress: Listener) -> Path:

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from rumbo.errors import RumboError
+from rumbo.plain_text import one_line
 from rumbo.sources.outside_servers.configuration import SCHEME
 from rumbo.sources.outside_servers.connection import Connection, texts_of
 from rumbo.sources.passage import Passage
@@ -65,6 +66,6 @@ def _passages(server: str, title: str, text: str) -> list[Passage]:
     """The source is the server, and never an address that it mentions: Rumbo has not read that page."""
     with suppress(RumboError):
         document = read_document(text[:_LONGEST_ANSWER].encode(errors="replace"), f"{server}.md", charset="utf-8")
-        title = "".join(filter(str.isprintable, " ".join((title or document.title).split())))[:_LONGEST_TITLE]
+        title = one_line(title or document.title)[:_LONGEST_TITLE]
         return split_into_passages(replace(document, title=title), f"{SCHEME}{server}/{title}")
     return []

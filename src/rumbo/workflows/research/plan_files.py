@@ -10,8 +10,9 @@ from unicodedata import category
 
 import msgspec
 
-from rumbo.errors import RumboError
+from rumbo.errors import RumboError, cause_of
 from rumbo.messages import say
+from rumbo.paths import typed_path
 from rumbo.workflows.research.plan import MOST_SECTIONS, Plan, PlannedSection, make_plan, titled
 
 _LARGEST_FILE = 20_000_000
@@ -111,12 +112,11 @@ def _read(path: Path) -> str:
     from rumbo.files.decoding import decode
 
     try:
-        with path.expanduser().open("rb") as file:
+        with typed_path(path).open("rb") as file:
             return decode(file.read(_LARGEST_FILE), None)
     except OSError as error:
-        raise bad_plan(
-            f"Cannot read {path}: {error.strerror}.", f"No se puede leer {path}: {error.strerror}."
-        ) from None
+        cause = cause_of(error)
+        raise bad_plan(f"Cannot read {path}: {cause.en}.", f"No se puede leer {path}: {cause.es}.") from None
 
 
 def _checked(titles: tuple[str, ...]) -> tuple[str, ...]:
