@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 from rumbo import Rumbo
 from rumbo.cli.main import run
 from rumbo.garbage import collect_regularly
-from tests.databases import database  # noqa: F401
+from tests.databases import database, migrated_postgres  # noqa: F401
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck)

@@ -2,10 +2,9 @@ import json
 
 import pytest
 
-from tests.databases import database
 from tests.project.fixtures import clock, team
 
-__all__ = ["clock", "database", "team"]
+__all__ = ["clock", "team"]
 
 
 @pytest.fixture

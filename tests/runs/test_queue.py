@@ -92,22 +92,6 @@ def test_the_command_line_can_take_a_run_that_was_handed_to_a_process_that_died(
     assert cli("runs", "resume", run.run, "--json").json["status"] == "done"
 
 
-def test_a_run_whose_worker_was_killed_is_taken_over(model, held_plans):
-    """test_failover.py has PostgreSQL's turn."""
-    app = Rumbo()
-    run = dying(app).research(TOPIC, docs=harbour(app), approve=True)
-    with subprocess.Popen([sys.executable, "-m", "rumbo", "worker"], stderr=subprocess.DEVNULL) as worker:
-        try:
-            wait_until(lambda: asked(model, "ReportPlan"))
-        finally:
-            worker.kill()
-    wait_until(lambda: app.show_run(run.run).status == "stopped")
-    held_plans.set()
-
-    with running_queue(app):
-        assert settled(app, run).status == "done"
-
-
 def test_a_worker_opens_no_port_ignores_dbos_variables_and_stops_when_told(tmp_path):
     script = (
         "import sys; from rumbo.cli.main import main; sys.argv[1:] = ['worker']\n"
