@@ -20,6 +20,7 @@ from rumbo.paths import typed_path
 from rumbo.project.names import checked
 from rumbo.project.phrases import When
 from rumbo.runs import refusals
+from rumbo.runs.register import means_last
 from rumbo.workflows.planning.plan import Constraint, Request
 from rumbo.workflows.research.edition import editions_of
 
@@ -127,7 +128,10 @@ def plan(
 
 
 def _report_of(workspace: Workspace, name: str) -> tuple[str, "Report"]:
-    record = runs_of(workspace).find(name)
+    """Here "last" is the newest research, whatever has run since."""
+    runs = runs_of(workspace)
+    newest = runs.newest(1, lambda each: each.kind == "research") if means_last(name) else []
+    record = newest[0] if newest else runs.find(name)
     if record.kind != "research":
         raise RumboError(
             "not_a_report",
