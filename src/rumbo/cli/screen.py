@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
+YES = ("y", "yes", "s", "si", "sí", "ok", "vale")
+
 Span = str | tuple[str, str]
 """Plain text, or text with a rich style."""
 
@@ -69,7 +71,7 @@ class Screen:
         return str(click.prompt(printable(question), default=default, show_default=bool(default))).strip()
 
     def confirm(self, question: str) -> bool:
-        return self.ask(f"{question} {say('[y/N]', '[s/N]')}").lower() in ("y", "yes", "s", "si", "sí")
+        return self.ask(f"{question} {say('[y/N]', '[s/N]')}").lower().strip(".!¡") in YES
 
     def progress(self, progress: Progress) -> None:
         if self._live is None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from rumbo.errors import RumboError
+from rumbo.errors import RumboError, cause_of
 from rumbo.messages import Message
 
 MEGABYTE = 1_000_000
@@ -134,5 +134,5 @@ def inaccessible(error: OSError) -> RefusedError:
             "no se puede abrir: permiso denegado. Revisa sus permisos.",
         )
     return RefusedError(
-        "file_unreadable", f"cannot be opened: {error.strerror}.", f"no se puede abrir: {error.strerror}."
+        "file_unreadable", f"cannot be opened: {cause_of(error).en}.", f"no se puede abrir: {cause_of(error).es}."
     )

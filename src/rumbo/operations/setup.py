@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Annotated, Any
 
-from rumbo.errors import RumboError
+from rumbo.errors import RumboError, cause_of
 from rumbo.messages import Message, say
 from rumbo.models.choice import means_none, parse_model, usable_model
 from rumbo.models.discovery import FoundProvider, find_providers
@@ -172,8 +172,8 @@ def _test_home(workspace: Workspace) -> str:
     except OSError as error:
         raise RumboError(
             "home_unwritable",
-            f"Cannot write in {home}: {error.strerror}. Set RUMBO_HOME to another folder.",
-            f"No se puede escribir en {home}: {error.strerror}. Indica otra carpeta en RUMBO_HOME.",
+            f"Cannot write in {home}: {cause_of(error).en}. Set RUMBO_HOME to another folder.",
+            f"No se puede escribir en {home}: {cause_of(error).es}. Indica otra carpeta en RUMBO_HOME.",
         ) from None
     return f"{home} ({workspace.settings.zone.key})"
 

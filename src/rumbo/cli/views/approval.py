@@ -3,12 +3,17 @@
 import click
 
 from rumbo.cli.call import Call
+from rumbo.cli.screen import YES
 from rumbo.cli.views.kinds import view_of
 from rumbo.errors import RumboError
 from rumbo.language.words import fold
 from rumbo.messages import say
 from rumbo.operations import runs
 from rumbo.operations.run_result import Run
+
+APPROVE = (*YES, "a", "approve", "aprobar")
+CANCEL = ("c", "cancel", "cancelar")
+LATER = ("l", "later", "luego")
 
 
 def ask_for_approval(run: Run, call: Call, first_choice: str = "") -> Run:
@@ -32,7 +37,7 @@ def ask_for_approval(run: Run, call: Call, first_choice: str = "") -> Run:
                 )
             )
         )
-        if choice in ("l", "later", "luego", "n", "no"):
+        if choice in (*LATER, "n", "no"):
             break
         run = _try(choice, run, call, edit)
     return run
@@ -60,9 +65,9 @@ def _try(choice: str, run: Run, call: Call, edit: _Edit) -> Run:
 
 def _act(choice: str, run: Run, call: Call, edit: _Edit) -> Run:
     workspace = call.workspace
-    if choice in ("a", "approve", "aprobar", "y", "yes", "s", "si"):
+    if choice in APPROVE:
         return runs.approve_run(workspace, run.run, version=run.version)
-    if choice in ("c", "cancel", "cancelar"):
+    if choice in CANCEL:
         return runs.cancel_run(workspace, run.run)
     if choice in ("e", "edit", "editar") and view_of(run).extension:
         return _approve_edit(run, call, edit)

@@ -12,8 +12,10 @@ from rumbo.assistant.conversations import show_conversation
 from rumbo.assistant.turn import Turn
 from rumbo.cli.call import Call
 from rumbo.cli.screen import Screen
+from rumbo.cli.views.approval import APPROVE, CANCEL, LATER, ask_for_approval
 from rumbo.cli.views.kinds.ask import VIEW
 from rumbo.cli.views.outcomes import after_asking, show_outcome
+from rumbo.cli.views.runs import show_run, show_ways_to_answer
 from rumbo.cli.views.speech import Watcher
 from rumbo.errors import RumboError
 from rumbo.garbage import collect_regularly
@@ -27,9 +29,6 @@ if TYPE_CHECKING:
     from rumbo.assistant.session import Chat
 
 _TURNS_RECALLED = 3
-_YES = ("y", "yes", "s", "si", "a", "approve", "aprobar", "ok", "vale")
-_NO = ("n", "no", "c", "cancel", "cancelar")
-_LATER = ("l", "later", "luego")
 _EXIT = ("/exit", "/quit", "/salir", "exit", "quit", "salir")
 _HELP = Message(
     "/undo undoes the last change · /resume goes on with a stopped turn · Ctrl-C stops one · /exit or Ctrl-D leaves",
@@ -39,12 +38,7 @@ _HELP = Message(
 
 def show_turn(turn: Turn, screen: Screen) -> None:
     if turn.status == "awaiting_approval":
-        if not screen.has_asked:
-            VIEW.show_plan(turn, screen)
-        approve = f"rumbo runs approve {turn.run} --version {turn.version}"
-        screen.line(say("Approve it:  ", "Apruébalo:   "), (approve, "bold"))
-        screen.line(say("Change it:   ", "Cámbialo:    "), (f'rumbo runs revise {turn.run} "…"', "bold"))
-        screen.line(say("Refuse it:   ", "Recházalo:   "), (f"rumbo runs cancel {turn.run}", "bold"))
+        show_ways_to_answer(turn, screen)
         return
     VIEW.show_result(turn, screen)
     if turn.error:
@@ -137,9 +131,6 @@ class Talk:
         return turn
 
     def _offer_plans(self, turn: Turn) -> None:
-        from rumbo.cli.views.approval import ask_for_approval
-        from rumbo.cli.views.runs import show_run
-
         call = replace(self._call, workspace=self._workspace.varied(on_progress=self._screen.progress))
         for started in turn.runs:
             self._screen.line()
@@ -174,11 +165,11 @@ class Talk:
         while not any(map(str.isalnum, typed)):
             typed = self._screen.ask(str(question))
         choice = fold(typed).strip(".!¡")
-        if choice in _YES:
+        if choice in APPROVE:
             return partial(runs.approve_run, self._workspace, turn.run, version=turn.version)
-        if choice in _NO:
+        if choice in (*CANCEL, "n", "no"):
             return partial(runs.cancel_run, self._workspace, turn.run)
-        if choice in _LATER:
+        if choice in LATER:
             return None
         return partial(runs.revise_run, self._workspace, turn.run, typed, version=turn.version)
 

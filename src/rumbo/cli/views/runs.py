@@ -39,22 +39,28 @@ def conduct(call: Call) -> Any:
 
 def show_run(run: Run, screen: Screen) -> None:
     if run.status == "awaiting_approval":
-        if not screen.has_asked:
-            view_of(run).show_plan(run, screen)
-        version = f" --version {run.version}" if run.version > 1 else ""
-        screen.line(say("Approve it:  ", "Apruébalo:   "), (f"rumbo runs approve {run.run}{version}", "bold"))
-        if view_of(run).checks_edits:
-            screen.line(say("Edit it:     ", "Edítalo:     "), (f"rumbo runs edit {run.run}", "bold"))
-        if view_of(run).takes_feedback(run):
-            screen.line(say("Change it:   ", "Cámbialo:    "), (f'rumbo runs revise {run.run} "…"', "bold"))
-        else:
-            screen.line(say("Refuse it:   ", "Recházalo:   "), (f"rumbo runs cancel {run.run}", "bold"))
+        show_ways_to_answer(run, screen)
     elif run.status == "done" and not run.files:
         view_of(run).show_result(run, screen)
     _show_outcome(run, screen)
 
 
 approve_run = resume_run = cancel_run = show_run
+
+
+def show_ways_to_answer(run: Run, screen: Screen) -> None:
+    """Under what waits for approval, unless the person has just seen that at the prompt."""
+    view, version = view_of(run), f" --version {run.version}"
+    if not screen.has_asked:
+        view.show_plan(run, screen)
+    for is_offered, label, command in (
+        (True, say("Approve it:", "Apruébalo:"), f"approve {run.run}{version}"),
+        (view.checks_edits, say("Edit it:", "Edítalo:"), f"edit {run.run}"),
+        (view.takes_feedback(run), say("Change it:", "Cámbialo:"), f'revise {run.run} "…"'),
+        (True, say("Refuse it:", "Recházalo:"), f"cancel {run.run}"),
+    ):
+        if is_offered:
+            screen.line(f"{label:13}", (f"rumbo runs {command}", "bold"))
 
 
 def revise_run(run: Run, screen: Screen) -> None:

@@ -1,8 +1,6 @@
 """A levelled plan in the terminal: what moves, the chart, and what sets the finish."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
@@ -11,6 +9,7 @@ from rumbo.cli.screen import Screen
 from rumbo.cli.views.gantt import draw_chart
 from rumbo.cli.views.outcomes import OTHER_HOURS, after_asking, and_more, show_changes, show_outcome, show_readings
 from rumbo.errors import RumboError
+from rumbo.garbage import collecting_nothing
 from rumbo.messages import say
 from rumbo.operations.project_results import ChangeInfo, Outcome
 from rumbo.operations.schedule import Chart, Schedule, WhatIf
@@ -22,7 +21,7 @@ _MOST_CHANGES, _MOST_ROWS, _MOST_STEPS, _MOST_WARNINGS = 15, 40, 12, 10
 
 def conduct(call: Call) -> Any:
     try:
-        with _no_collections():
+        with collecting_nothing():
             return call.run()
     except RumboError as error:
         if error.code != "needs_confirmation" or call.screen.as_json:
@@ -31,17 +30,6 @@ def conduct(call: Call) -> Any:
         _show_plan(preview, call.screen)
         error.result = vars(_bare(preview))
         return after_asking(call, error)
-
-
-@contextmanager
-def _no_collections() -> Iterator[None]:
-    """With the compiler loaded, looking for garbage takes a fifth of a large project's time and finds little."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def schedule(result: Schedule | None, screen: Screen) -> None:

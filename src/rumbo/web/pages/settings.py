@@ -7,8 +7,9 @@ from rumbo.operations.access import ROLE_NAMES, require_role
 from rumbo.operations.people import list_people
 from rumbo.operations.sync_calendars import list_calendars
 from rumbo.operations.uploads import own_uploads
+from rumbo.web.own_account import show_me
 from rumbo.web.pages.rendering import render
-from rumbo.web.preferences import show_me, show_settings
+from rumbo.web.server_settings import show_settings
 from rumbo.web.visits import Visit
 
 router = APIRouter(prefix="/settings", include_in_schema=False)

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from rumbo.errors import cause_of
 from rumbo.files.refusals import MAX_FILE_BYTES, RefusedError
 from rumbo.paths import typed_path
 from rumbo.workflows.planning.constraints import constraints_in, merged
@@ -110,5 +111,5 @@ def _parsed(path: Path) -> Any:
     except RefusedError as error:
         raise error.named(str(path)) from None
     except (OSError, ValueError, RuntimeError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise bad_plan(f"Cannot read {path}: {cause}.", f"No se puede leer {path}: {cause}.") from None
+        cause = cause_of(error)
+        raise bad_plan(f"Cannot read {path}: {cause.en}.", f"No se puede leer {path}: {cause.es}.") from None

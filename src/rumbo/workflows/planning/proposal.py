@@ -9,8 +9,8 @@ from peewee import Database
 
 from rumbo.messages import say
 from rumbo.project.records import Evidence
-from rumbo.project.wording import day_text
 from rumbo.report.structure import Block, Citation, Removal, Report, Section, Sentence, Source
+from rumbo.report.wording import long_date
 from rumbo.runs.notebook import Notebook
 from rumbo.workflows.planning.plan import Plan, Step
 from rumbo.workflows.planning.wording import PROBLEMS, UNCHECKED, VERDICTS, dates_of, facts_of, kind_or_length
@@ -84,15 +84,15 @@ def proposal_report(plan: Plan, notes: Sequence[Note], opening: Note, research: 
 def _overview(plan: Plan) -> Iterator[Sentence]:
     count, starts = len(plan.steps), [step.start for step in plan.steps if step.start]
     if plan.finish and all(step.is_sized for step in plan.steps):
-        first, last = day_text(min(starts)), day_text(plan.finish)
+        first, last = long_date(str(min(starts))), long_date(str(plan.finish))
         en = f"The plan has {count} steps, from {first} to {last}."
         yield _planned(say(en, f"El plan tiene {count} pasos, del {first} al {last}."))
     else:
         en = f"The plan has {count} steps, not all with a duration, so its end is not known."
         yield _planned(say(en, f"El plan tiene {count} pasos, no todos con duración, así que no se sabe cuándo acaba."))
-    if plan.problems:
-        en = f"It does not pass its review (problems: {len(plan.problems)})."
-        yield _planned(say(en, f"No supera la revisión (problemas: {len(plan.problems)})."))
+    if found := len(plan.problems):
+        s = "s" * (found > 1)
+        yield _planned(say(f"Its review found {found} problem{s}.", f"La revisión encontró {found} problema{s}."))
 
 
 def _table(plan: Plan) -> Section:
