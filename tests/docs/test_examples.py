@@ -24,6 +24,7 @@ from tests.standins.google_calendar import GoogleCalendar
 from tests.standins.microsoft_graph import Graph
 from tests.standins.model_server import ToolCall
 from tests.standins.radicale_calendar import PASSWORD, RadicaleCalendar, radicale
+from tests.standins.scripted_author import section
 from tests.web.live import client_of, serving
 from tests.workflows.planning.scripted_planner import step
 
@@ -60,6 +61,9 @@ def test_a_readme_leads_from_a_brief_to_written_reports_tasks_and_a_table(page, 
         shutil.copytree(f"examples/docs/{language}", folder)
     reader.instead |= {"their-report.pdf": "brief.pdf", "su-informe.pdf": "informe.pdf"}
     office.replies += booking("Design review", "María")
+    office.author.on("Revision")(
+        lambda _: {"rewrite": [], "remove": [], "add": [section("Insurance", "fleet of vans")]}
+    )
 
     reader.follow(page)
 
@@ -136,8 +140,8 @@ def test_each_pattern_gives_its_result(page, reader, model):
 
 @follows("docs/assistant.md")
 def test_the_assistant_books_removes_and_delegates(page, reader, office, model):
-    book, done = booking("Revisión", "María")
-    office.replies += [[book, ToolCall("task_edit", {"task": "Finalizar assets", "assignee": ["María"]})], done]
+    book, done = booking("Design review", "María")
+    office.replies += [[book, ToolCall("task_edit", {"task": "Finish the artwork", "assignee": ["María"]})], done]
     office.replies += [ToolCall("event_remove", {"event": "e-1"}), "Borrada.", "Nothing is late."]
     office.replies += [ToolCall("delegate", {"agent": "tidier", "brief": "Look"}), "All tidy.", "There are none."]
 

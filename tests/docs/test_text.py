@@ -8,6 +8,7 @@ from rumbo.operations.catalog import every_operation
 from rumbo.settings import Settings
 from scripts import command_reference
 from tests.docs.blocks import PAGES, ROOT, prose_of
+from tests.project.fixtures import FRIDAY_NOON
 
 WRITTEN = [page for page in PAGES if page != "docs/commands.md"]
 SETTINGS = set(Settings.__dataclass_fields__) - {"chosen"}
@@ -89,6 +90,14 @@ def test_files_of_the_checkout_exist():
         return any((top / f"{path}{end}").exists() for top in (ROOT, ROOT / "src" / "rumbo") for end in ("", ".py"))
 
     assert [(page, path) for page, path in paths if not exists(path)] == []
+
+
+def test_each_phrase_that_is_said_to_be_understood_is(app):
+    table = prose_of("docs/dates.md").partition("| Kind | Spanish | English |")[2].partition("\n\n")[0]
+    phrases = [each for row in table.splitlines()[2:] for cell in row.split("|")[2:4] for each in cell.split(";")]
+
+    assert len(phrases) > 50
+    assert all(app.when(phrase, now=FRIDAY_NOON).start for phrase in phrases)
 
 
 def test_the_command_reference_is_up_to_date():
