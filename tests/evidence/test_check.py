@@ -161,6 +161,10 @@ CHECKED = ["Velamar employs 340 welders.", "Its exports to Portugal rose by 12% 
         "Management should not count on another 12%.",
         "Conviene esperar antes de contratar.",
         "Parece prudente que Velamar espere.",
+        "Antes de crecer conviene formar a más soldadores.",
+        "Urge formar a más soldadores.",
+        "Cualquier retraso afecta a los soldadores.",
+        "Little suggests that exports will fall.",
     ],
 )
 def test_an_inference_may_use_what_was_checked(sentence):

@@ -26,6 +26,21 @@ LITTLE_WORDS = {
     language: STOP_WORDS[language] | set(words(connectives)) - {"estado"}
     for language, connectives in _CONNECTIVES.items()
 }
+# They mean too much to be little words, and they often open a sentence.
+_NEVER_NAMES: dict[Language, frozenset[str]] = {
+    "en": frozenset(
+        words("""afterwards ahead almost alongside altogether anyway apart around better elsewhere enough everyone
+        everything far fewer later less little many maybe much next nobody now often outside perhaps rarely several
+        someone something sometimes soon start today together tomorrow whatever whenever wherever whichever worse
+        spring summer autumn winter""")
+    ),
+    "es": frozenset(
+        words("""acaso adelante ahora algo alguien alrededor antes apenas basta bastante casi cerca cualquier cualquiera
+        debajo demasiado dentro despues detras encima excepto falta hoy igual jamas lejos luego mejor menos nadie peor
+        poco pocos pocas pronto quiza quizas resulta salvo siempre tampoco tras varias varios primavera verano otono
+        invierno""")
+    ),
+}
 _TITLES = frozenset(
     words(
         """mr mrs ms dr sir lord lady saint captain colonel admiral senator governor mayor minister prime secretary
@@ -143,14 +158,17 @@ def meanings(word: str, language: Language) -> set[str]:
 
 def looks_common(word: str, following: str, language: Language) -> bool:
     """Would this word be an ordinary one, were it not for the capital that opens a sentence?"""
-    known = meanings(word, language)
-    if known:
+    if fold(word) in _NEVER_NAMES[language]:
+        return True
+    if known := meanings(word, language):
         return not any(key.startswith("@") for key in known)
     if language == "en" and following in ("the", "a", "an", "its", "their", "this", "these", "all", "any", "to", "for"):
         return True  # An imperative: "Approve the move", "Wait for spring".
     # In Spanish, what follows an opening name is its verb; what follows an opening verb is a little word.
     is_verb_next = following in _AUXILIARIES or following not in LITTLE_WORDS["es"]
-    if language == "es" and is_verb_next and not following.endswith(("ar", "er", "ir")):
+    if language == "es" and following.endswith(("ar", "er", "ir")) and following != "ayer":
+        return True  # No name takes an infinitive: «Urge revisar», «Mejor esperar».
+    if language == "es" and is_verb_next:
         return word.endswith(("mente", "ndo", "ados", "adas", "ó"))
     return len(word) > 4 and word.endswith(_COMMON_ENDINGS[language])
 
