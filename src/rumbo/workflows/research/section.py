@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from rumbo.workflows.patterns import Block, chain, refine, route
+from rumbo.workflows.patterns.block import Step
 from rumbo.workflows.research.draft import Draft
 from rumbo.workflows.research.steps import SectionSteps
 
@@ -21,7 +22,8 @@ def write_section(steps: SectionSteps) -> Draft:
 
 
 def finish_section(steps: SectionSteps, draft: Draft) -> Draft:
-    rest = route(steps.nothing_to_look_for, {True: steps.settle, False: section_graph(steps)})
+    ways: dict[bool, Step[Draft, Draft]] = {True: steps.settle, False: section_graph(steps)}
+    rest = route(steps.nothing_to_look_for, ways)
     return chain(_proof(steps), rest).checkpointed(replace(draft, is_pending=False))
 
 
