@@ -1,8 +1,6 @@
 """A client's call that waits for a person, as a kind of run, so that `runs approve` answers it at any time."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from secrets import token_hex
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -17,9 +15,10 @@ from rumbo.operations.run_result import Run, summary_of
 from rumbo.operations.tools.tool import Call, Json
 from rumbo.operations.tools.toolbox import Toolbox
 from rumbo.operations.workspace import Workspace
+from rumbo.runs.lifecycle import new_record
 from rumbo.runs.notebook import Notebook
 from rumbo.runs.record import Answer, RunRecord
-from rumbo.runs.register import ID_BYTES, add_run, change_if_running, run_by_id
+from rumbo.runs.register import add_run, change_if_running, run_by_id
 from rumbo.runs.tables import RunRow
 from rumbo.store.database import writing
 
@@ -37,18 +36,14 @@ class CallRun(Run):
 
 def leave_waiting(workspace: Workspace, call: Call, reasons: list[str], session: str, read_outside: bool) -> str:
     settings = workspace.settings
-    record = RunRecord(
-        id=token_hex(ID_BYTES),
+    record = new_record(
+        settings,
         kind="call",
         subject=str(call),
-        created=datetime.now(UTC).isoformat(),
-        request={"call": msgspec.to_builtins(call), "session": session, "read_outside": read_outside},
+        request={"call": call, "session": session, "read_outside": read_outside},
         models=None,
         limits=Limits.from_settings(settings),
         unattended=False,
-        by=settings.me,
-        lang=settings.lang,
-        tz=settings.tz,
         status="awaiting_approval",
         plan={"reasons": reasons},
         version=1,

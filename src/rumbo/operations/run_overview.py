@@ -13,7 +13,7 @@ from rumbo.operations.uploads import is_upload, own_uploads
 from rumbo.operations.workspace import Workspace
 from rumbo.progress import Progress
 from rumbo.runs.following import progress_of
-from rumbo.runs.record import Estimate, RunRecord
+from rumbo.runs.record import Estimate, RunRecord, Status
 
 _RUNS_LOOKED_AT = 100
 
@@ -38,10 +38,10 @@ def glance_at(workspace: Workspace, record: RunRecord) -> Glance:
 
 
 def latest_runs(
-    workspace: Workspace, kinds: Sequence[str], status: str | None, offset: int, limit: int
+    workspace: Workspace, kinds: Sequence[str], status: Status | None, offset: int, limit: int
 ) -> list[Glance]:
     runs = runs_of(workspace)
-    if status == "running" or status == "stopped":  # What is stored does not tell these two apart.
+    if status in ("running", "stopped"):  # What is stored does not tell these two apart.
         found = [each for each in runs.having(status) if each.kind in kinds]
     else:
         found = runs.newest(offset + limit, lambda each: each.kind in kinds and status in (None, each.status))

@@ -76,17 +76,8 @@ class Runs:
         return sorted((each for each in records if each.status == status), key=lambda each: each.created, reverse=True)
 
     def start(self, request: Any, **fields: Any) -> RunRecord:
-        settings = self.settings
-        record = RunRecord(
-            id=token_hex(ID_BYTES),
-            created=datetime.now(UTC).isoformat(),
-            by=settings.me,
-            lang=settings.lang,
-            tz=settings.tz or get_localzone_name(),
-            request=msgspec.json.decode(msgspec.json.encode(request)),  # As another process would read it.
-            **fields,
-        )
-        record = replace(record, machine=machine_for(settings, record))
+        record = new_record(self.settings, request, **fields)
+        record = replace(record, machine=machine_for(self.settings, record))
 
         def create() -> RunRecord:
             add_run(self.db, record)
@@ -212,6 +203,19 @@ class Runs:
                 change_if_running(self.db, record.id, status="failed", halt=Halt.of(error))
             raise
         advance(context, workflow)
+
+
+def new_record(settings: Settings, request: Any, **fields: Any) -> RunRecord:
+    """A run of the person who is acting, not yet stored."""
+    return RunRecord(
+        id=token_hex(ID_BYTES),
+        created=datetime.now(UTC).isoformat(),
+        by=settings.me,
+        lang=settings.lang,
+        tz=settings.tz or get_localzone_name(),
+        request=msgspec.json.decode(msgspec.json.encode(request)),  # As another process would read it.
+        **fields,
+    )
 
 
 def _handed_over(record: RunRecord) -> RunRecord:

@@ -12,7 +12,7 @@ from rumbo.operations.catalog import every_operation
 from rumbo.operations.declaration import DECLARED, Effect, Operation
 from rumbo.operations.run_result import runs_of
 from rumbo.operations.signature import Json, checked_arguments, parameters, result_shown
-from rumbo.web import files, preferences
+from rumbo.web import files, own_account, server_settings
 from rumbo.web.bodies import JsonBody, json_answer
 from rumbo.web.visits import Visit
 
@@ -25,7 +25,8 @@ _VERSIONED = re.compile(r"(task|event|person|resource|project) (edit|remove)")
 
 
 def served_operations() -> list[Operation]:
-    own = [each for each in DECLARED.values() if each.function.__module__ in (files.__name__, preferences.__name__)]
+    modules = [each.__name__ for each in (files, own_account, server_settings)]
+    own = [each for each in DECLARED.values() if each.function.__module__ in modules]
     return [each for each in every_operation() if each.name not in NOT_SERVED] + own
 
 

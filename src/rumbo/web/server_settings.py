@@ -1,4 +1,4 @@
-"""Operations that only the server has: they take a secret, which a command line would show, or concern its visitor."""
+"""Changing the server's settings and keys from its page. A command line would show a key, so it has none of these."""
 
 import os
 from dataclasses import asdict, dataclass, replace
@@ -8,9 +8,6 @@ from rumbo.errors import RumboError
 from rumbo.messages import Language
 from rumbo.operations import accounts, keys
 from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.project_access import looking
-from rumbo.operations.roster import account_of
-from rumbo.operations.sync_calendars import TYPED_SECRET, Connected, connect_calendar
 from rumbo.operations.workspace import Workspace
 from rumbo.project.names import checked, name_key
 from rumbo.settings import load_settings, save_settings
@@ -27,53 +24,6 @@ class ServerSettings:
     values: dict[str, str | float | None]
     fixed: list[str]
     keys: list[keys.KeyState]
-
-
-@operation("me show", Effect.READS, "Show your account.", "Muestra tu cuenta.", key="account", person_only=True)
-def show_me(workspace: Workspace) -> accounts.Account:
-    return accounts.describe_accounts(workspace, account_of(workspace))[0]
-
-
-@operation("me edit", Effect.WRITES, "Choose your language.", "Elige tu idioma.", key="account", person_only=True)
-def edit_me(workspace: Workspace, *, lang: Annotated[Language, About("Language", "Idioma")]) -> accounts.Account:
-    return accounts.edit_account(workspace, account_of(workspace).name, lang=lang)
-
-
-@operation(
-    "me connect",
-    Effect.WRITES,
-    "Connect a calendar of yours, by CalDAV or by its secret address.",
-    "Conecta un calendario tuyo, por CalDAV o por su dirección secreta.",
-    person_only=True,
-)
-def connect_my_calendar(
-    workspace: Workspace,
-    kind: Annotated[Literal["caldav", "url"], About("caldav, or url (read-only)", "caldav, o url (solo lectura)")],
-    address: Annotated[str, About("The server's or the calendar's address", "Dirección del servidor o del calendario")],
-    *,
-    user: Annotated[str | None, About("Your CalDAV user", "Tu usuario de CalDAV")] = None,
-    password: Annotated[str, About("Your CalDAV password", "Tu contraseña de CalDAV")] = "",
-    name: Annotated[str | None, About("What to call it", "Cómo llamarlo")] = None,
-    read_only: Annotated[bool, About("Never write to it", "No escribe nunca en él")] = False,
-) -> Connected:
-    secret = password if kind == "caldav" else address
-    if not secret.strip():  # The server's own RUMBO_CALENDAR_SECRET would be sent instead.
-        raise RumboError("secret_needed", "Give the calendar's password.", "Indica la contraseña del calendario.")
-    with looking(workspace) as look:
-        if look.journal.storage.reader() is None:
-            raise RumboError(
-                "unknown_person",
-                f"{look.me} is not one of the project's people. Add them; if they are there, have an owner save "
-                "this account's role again.",
-                f"{look.me} no figura entre las personas del proyecto. Añádelo; si ya está, pide que guarden de nuevo "
-                "el rol de esta cuenta.",
-            )
-    typed = TYPED_SECRET.set(secret)
-    try:
-        shown = address if kind == "caldav" else None
-        return connect_calendar(workspace, kind, shown, user=user, name=name, read_only=read_only)
-    finally:
-        TYPED_SECRET.reset(typed)
 
 
 @operation(
