@@ -1,10 +1,10 @@
 import pytest
 
 from rumbo.assistant.memories import add_memory, edit_memory, list_memories, remove_memory
-from rumbo.assistant.memory.recall import MOST_TOKENS, as_context, recall
-from rumbo.assistant.memory.staging import commit_staged, discard_staged, staged
+from rumbo.assistant.recall import MOST_TOKENS, as_context, recall
 from rumbo.errors import RumboError
 from rumbo.language.tokens import estimate_tokens
+from rumbo.operations.memory.staging import commit_staged, discard_staged, staged
 from rumbo.store.database import writing
 from tests.standins.model_server import ModelServer, ToolCall
 

@@ -1,10 +1,10 @@
 """Dropping what a turn left unsaved, and erasing a conversation."""
 
 from rumbo.assistant.logbook import Logbook, Page
-from rumbo.assistant.memory.staging import discard_staged
 from rumbo.assistant.transcripts import Transcript
 from rumbo.models.ledger import Call
 from rumbo.operations.drafts import discard_draft
+from rumbo.operations.memory.staging import discard_staged
 from rumbo.operations.run_result import runs_of
 from rumbo.operations.workspace import Workspace
 from rumbo.runs.locks import RunBusy

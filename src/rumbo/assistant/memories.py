@@ -6,13 +6,13 @@ from datetime import datetime
 from secrets import token_hex
 from typing import Annotated, get_args
 
-from rumbo.assistant.memory.records import Kind, Memory, MemoryChange, worded
-from rumbo.assistant.memory.staging import make_change, memories_of
 from rumbo.errors import RumboError
 from rumbo.language.words import words
 from rumbo.messages import say
 from rumbo.models.redaction import holds_key
 from rumbo.operations.declaration import About, Effect, operation
+from rumbo.operations.memory.records import Kind, Memory, MemoryChange, worded
+from rumbo.operations.memory.staging import make_change, memories_of
 from rumbo.operations.project_results import ChangeInfo
 from rumbo.operations.workspace import Workspace
 from rumbo.plain_text import one_line
@@ -101,7 +101,7 @@ def list_memories(
     *,
     kind: Annotated[Kind | None, About("Only those of this kind", "Solo los de este tipo")] = None,
 ) -> list[Memory]:
-    from rumbo.assistant.memory.recall import matching
+    from rumbo.assistant.recall import matching
 
     memories = [memory for memory in memories_of(app) if kind in (None, memory.kind)]
     return matching(memories, words) if words else memories

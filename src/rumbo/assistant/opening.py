@@ -2,8 +2,8 @@
 
 from rumbo.assistant.account import describe_turn
 from rumbo.assistant.desk import Desk
-from rumbo.assistant.memory.recall import as_context, recall
 from rumbo.assistant.messages import Said, from_person
+from rumbo.assistant.recall import as_context, recall
 from rumbo.errors import RumboError
 from rumbo.runs.register import find_run
 

@@ -6,8 +6,6 @@ from rumbo.assistant.desk import Desk
 from rumbo.assistant.erasing import drop_draft
 from rumbo.assistant.history import ids_in
 from rumbo.assistant.logbook import Logbook
-from rumbo.assistant.memory.records import MemoryChange, worded
-from rumbo.assistant.memory.staging import commit_staged, staged
 from rumbo.assistant.messages import Said, from_person, words_of_person
 from rumbo.assistant.namesakes import guesses
 from rumbo.assistant.review import refused
@@ -15,6 +13,8 @@ from rumbo.errors import RumboError
 from rumbo.language.words import detect_language, terms
 from rumbo.messages import Message, say
 from rumbo.operations.drafts import commit_draft, discard_draft
+from rumbo.operations.memory.records import MemoryChange, worded
+from rumbo.operations.memory.staging import commit_staged, staged
 from rumbo.operations.project_access import looking
 from rumbo.operations.tools.approval import draft_must_wait
 from rumbo.runs.record import INTERRUPTED

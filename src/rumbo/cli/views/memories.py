@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from rumbo.assistant.memories import Remembered
-from rumbo.assistant.memory.records import Memory, worded
 from rumbo.cli.screen import Screen
 from rumbo.messages import Message, say
+from rumbo.operations.memory.records import Memory, worded
 
 _KINDS = {
     "fact": Message("fact", "dato"),

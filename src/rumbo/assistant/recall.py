@@ -4,12 +4,12 @@ from collections import Counter
 from functools import lru_cache
 from math import log
 
-from rumbo.assistant.memory.records import Memory, worded
-from rumbo.assistant.memory.staging import memories_of
 from rumbo.language.glossary import LITTLE_WORDS, likeness, meanings
 from rumbo.language.tokens import estimate_tokens
 from rumbo.language.words import stem, words
 from rumbo.messages import Language
+from rumbo.operations.memory.records import Memory, worded
+from rumbo.operations.memory.staging import memories_of
 from rumbo.operations.workspace import Workspace
 
 MOST_TOKENS = 500

@@ -5,7 +5,7 @@ from dataclasses import replace
 import msgspec
 from peewee import AutoField, BooleanField, Model, TextField
 
-from rumbo.assistant.memory.records import Memory, MemoryChange
+from rumbo.operations.memory.records import Memory, MemoryChange
 from rumbo.operations.workspace import Workspace
 from rumbo.project.names import name_key
 from rumbo.store.database import writing
