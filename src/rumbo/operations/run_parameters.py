@@ -6,12 +6,8 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from rumbo.errors import RumboError
-from rumbo.operations import arguments
 from rumbo.operations.arguments import several
 from rumbo.operations.declaration import About
-
-listed = several
-require_one_of, typed_text = arguments.require_one_of, arguments.typed_text
 
 Paths = Sequence[str | Path] | str | Path
 
