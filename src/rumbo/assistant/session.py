@@ -11,7 +11,8 @@ from rumbo.errors import RumboError
 from rumbo.messages import speaking
 from rumbo.models.choice import choose_models
 from rumbo.models.limits import Limits
-from rumbo.operations.run_parameters import Paths, listed, typed_text
+from rumbo.operations.arguments import several, typed_text
+from rumbo.operations.run_parameters import Paths
 from rumbo.operations.run_result import runs_of
 from rumbo.operations.runs import cancel_run
 from rumbo.operations.tools.folders import named_in, working_folder
@@ -36,10 +37,10 @@ class Session:
         self._workspace, self._yes, self._model = workspace, yes, model
         self._limits = replace(Limits.from_settings(settings), **limits)
         self._docs: tuple[str, ...] = ()
-        if listed(docs):
+        if several(docs):
             from rumbo.sources.index.walk import resolve_roots
 
-            self._docs = resolve_roots(listed(docs))
+            self._docs = resolve_roots(several(docs))
         self.conversation: str = (
             find_conversation(workspace.db, settings.me, conversation).id if conversation else token_hex(4)
         )
