@@ -19,6 +19,16 @@ _NOBODY = {
     "Resource": Message("There is no resource called", "No hay ningún recurso llamado"),
     "Project": Message("There is no project called", "No hay ningún proyecto llamado"),
 }
+_ARTICLE = r"(?:the|el|la|los|las|del|al)"
+_LINKS = (":?", " (?:called|named|llamad[oa]|del?)", f" de {_ARTICLE}")
+# Only a kind's own words: "the launch meeting" is not the task "Launch".
+_NOUNS = {
+    "Task": "task|subtask|milestone|tarea|subtarea|hito",
+    "Event": "event|meeting|appointment|reminder|evento|reunion|cita|recordatorio",
+    "Resource": "resource|room|recurso|sala",
+    "Project": "project|proyecto",
+}
+_QUOTES = "\"'“”‘’«» "
 
 
 def checked(text: str) -> str:
@@ -64,7 +74,21 @@ def candidates(kind: type[R], records: Mapping[str, R], reference: str) -> list[
         return [record]
     if kind is Person and (given := set(words(reference))):
         return [record for record in records.values() if given <= set(words(record.name))]
+    for keys in _without_framing(kind, key):
+        if named := [record for record in records.values() if record.id in keys or name_key(record.name) in keys]:
+            return named
     return []
+
+
+def _without_framing(kind: type[Record], key: str) -> list[set[str]]:
+    """The names that the phrase may hold: first without its article, then without the word for its kind too."""
+    if not (noun := _NOUNS.get(kind.__name__)):
+        return []
+    bare = re.sub(rf"^{_ARTICLE} ", "", key)
+    frames = [*(rf"(?:{noun}){link} (.+)" for link in _LINKS), rf"(.+) (?:{noun})"]
+    inner = [match[1] for frame in frames for phrase in (key, bare) if (match := re.fullmatch(frame, phrase))]
+    readings = ({*names, *(name.strip(_QUOTES) for name in names)} - {key} for names in ([bare], inner))
+    return [names for names in readings if names]
 
 
 def nearest(name: str, names: Collection[str], least_likeness: int = 50) -> str | None:
