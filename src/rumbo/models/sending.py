@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable
 from threading import Event, Thread
 
+from langsmith import tracing_context
+
 from rumbo.models.answers import read_answer
 from rumbo.models.clients.client import Client, Request
 from rumbo.models.faults import Fault, diagnose
@@ -28,7 +30,9 @@ def send(client: Client, request: Request, watch: Callable[[str], None] | None) 
 
     def call() -> None:
         try:
-            results.append(read_answer(client.send(request, heard), client.name))
+            # A LANGSMITH_TRACING left on for another program must not send the prompt away.
+            with tracing_context(enabled=False):
+                results.append(read_answer(client.send(request, heard), client.name))
         except Exception as error:
             results.append(diagnose(error))
         over.set()
