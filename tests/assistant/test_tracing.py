@@ -25,7 +25,8 @@ def test_neither_a_model_call_nor_a_subagent_is_traced(model, monkeypatch):
             self.end_headers()
             self.wfile.write(b"{}")
 
-        do_POST = do_PATCH = do_GET
+        def do_POST(self):
+            self.do_GET()
 
     model.says(call("delegate", agent="scheduler", brief="Find a slot"), "None.", "There is none.")
     with Loopback(Collector) as collector:

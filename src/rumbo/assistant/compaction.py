@@ -16,6 +16,7 @@ from rumbo.assistant.turn import Turn
 from rumbo.messages import Message
 from rumbo.models.failures import BadReply
 from rumbo.models.gateway import Gateway
+from rumbo.plain_text import cut_short, one_line
 from rumbo.runs.register import find_run
 from rumbo.workflows.prompts import Prompt, ask_about, render
 
@@ -98,7 +99,7 @@ def _unfinished(turn: Turn) -> str:
 
 
 def _line(text: str) -> str:
-    return " ".join(text.split())[:_LONGEST_LINE]
+    return cut_short(one_line(text), _LONGEST_LINE)
 
 
 def _latest(lines: Sequence[str], letters: int) -> tuple[str, ...]:
