@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -12,7 +11,8 @@ from rumbo.models.choice import usable_model
 from rumbo.report.characters import one_line
 from rumbo.workflows.batch import plan as sizes
 from rumbo.workflows.batch.plan import Column, Plan, Route
-from rumbo.workflows.research.plan_files import bad_plan, parse_plan_file
+from rumbo.workflows.plan_files import bad_plan, converted, plan_in
+from rumbo.workflows.research.plan_files import plain_value
 
 T = TypeVar("T", Column, Route)
 
@@ -38,13 +38,11 @@ def plan_as_toml(plan: Plan) -> str:
 
 def edited_plan(edit: Any, shown: Plan) -> Plan:
     """JSON or TOML, or one column name a line. A column given by its name alone stays as it was shown."""
-    value = _plain(edit)
-    value = value.get("plan", value) if isinstance(value, dict) else {"columns": value}
-    value = _converted(value, dict[str, Any])
+    value = plan_in(plain_value(edit), "columns")
     if not value.keys() & {"columns", "routes", "instruction", "guidance"}:
         raise bad_plan("The plan has no `columns`.", "El plan no tiene `columns`.")
     known = {column.name: msgspec.to_builtins(column) for column in shown.columns}
-    entries = _converted(value.get("columns", list(known)), list[str | dict[str, Any]])
+    entries = converted(value.get("columns", list(known)), list[str | dict[str, Any]])
     entries = [{"name": each} if isinstance(each, str) else each for each in entries]
     columns = _entries([known.get(str(e.get("name")), e) if len(e) == 1 else e for e in entries], Column)
     require_names([column.name for column in columns], _COLUMNS, 1, sizes.MOST_COLUMNS)
@@ -66,7 +64,7 @@ def edited_plan(edit: Any, shown: Plan) -> Plan:
 
 def routes_from(given: Any) -> tuple[Route, ...]:
     """A file with `routes`, or the list itself."""
-    value = _plain(given)
+    value = plain_value(given)
     routes = _entries(value.get("routes") if isinstance(value, dict) else value, Route)
     require_names([route.name for route in routes], _ROUTES, 0, sizes.MOST_ROUTES)
     return tuple(replace(each, model=str(usable_model(each.model)) if each.model else None) for each in routes)
@@ -91,33 +89,22 @@ def require_names(
             )
 
 
-def _plain(given: Any) -> Any:
-    return parse_plan_file(Path(given)) if isinstance(given, str | Path) else msgspec.to_builtins(given)
-
-
 def _entries(value: Any, kind: type[T]) -> list[T]:
     """A mistyped key is refused: a route whose `model` was misspelt would go to another model unnoticed."""
-    entries = _converted(value, list[dict[str, Any]])
+    entries = converted(value, list[dict[str, Any]])
     for entry in entries:
         for key in entry.keys() - kind.__dataclass_fields__.keys():
             known = ", ".join(kind.__dataclass_fields__)
             raise bad_plan(f"“{key}” is not one of: {known}.", f"«{key}» no es ninguna de estas claves: {known}.")
     tidy = [{key: _text(each) if isinstance(each, str) else each for key, each in entry.items()} for entry in entries]
-    return [_converted(entry, kind) for entry in tidy]
+    return [converted(entry, kind) for entry in tidy]
 
 
 def _text(value: Any) -> str:
-    text = one_line(_converted(value, str))
+    text = one_line(converted(value, str))
     if len(text) > sizes.LONGEST_INSTRUCTION:
         raise bad_plan(
             f"“{text[:40]}…” is over {sizes.LONGEST_INSTRUCTION} characters long. Shorten it.",
             f"«{text[:40]}…» pasa de {sizes.LONGEST_INSTRUCTION} caracteres. Acórtalo.",
         )
     return text
-
-
-def _converted(value: Any, kind: Any) -> Any:
-    try:
-        return msgspec.convert(value, kind)
-    except msgspec.ValidationError as error:
-        raise bad_plan(f"The plan is not valid: {error}.", f"El plan no es válido: {error}.") from None

@@ -12,8 +12,9 @@ from rumbo.exchange.tables.amounts import HOURS_A_DAY
 from rumbo.language.decimals import decimal_text
 from rumbo.language.words import fold, words
 from rumbo.messages import Language, Message
+from rumbo.workflows.plan_files import bad_plan
 from rumbo.workflows.planning import phrasing
-from rumbo.workflows.planning.plan import MOST_CONSTRAINTS, Constraint, Finding, bad_plan
+from rumbo.workflows.planning.plan import MOST_CONSTRAINTS, Constraint, Finding
 from rumbo.workflows.planning.reader import Reader, length_in
 
 _LONGEST_DATE_WORDS = 9

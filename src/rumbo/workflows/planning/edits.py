@@ -8,20 +8,16 @@ from typing import Any
 
 import msgspec
 
-from rumbo.errors import cause_of
-from rumbo.files.refusals import MAX_FILE_BYTES, RefusedError
-from rumbo.paths import typed_path
+from rumbo.workflows.plan_files import converted, plan_in, read_plan_file
 from rumbo.workflows.planning.constraints import constraints_in, merged
 from rumbo.workflows.planning.matching import identified
 from rumbo.workflows.planning.outline import Outline, read_outline
-from rumbo.workflows.planning.plan import OWN_REASON, Constraint, Plan, Step, StepKind, bad_plan
+from rumbo.workflows.planning.plan import OWN_REASON, Constraint, Plan, Step, StepKind
 from rumbo.workflows.planning.reader import Reader
 from rumbo.workflows.planning.steps import check_count, checked_steps
 
 Typed = str | Path | Sequence[str] | dict[str, Any]
 """A file's path; its lines; or a mapping with "steps" and perhaps "constraints", or with the "text" of a list."""
-
-_LONGEST_TEXT = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -53,14 +49,11 @@ class _Given:
 
 
 def outline_of(typed: Typed, reader: Reader, known: Sequence[Constraint] = ()) -> Outline:
-    value = _parsed(Path(typed)) if isinstance(typed, str | Path) else msgspec.to_builtins(typed)
-    value = value.get("plan", value) if isinstance(value, dict) else {"steps": value}
-    if isinstance(value, dict) and isinstance(value.get("text"), str) and "steps" not in value:
+    value = read_plan_file(Path(typed)) if isinstance(typed, str | Path) else msgspec.to_builtins(typed)
+    value = {"text": value} if isinstance(value, str) else plan_in(value, "steps")
+    if isinstance(value.get("text"), str) and "steps" not in value:
         return read_outline(value["text"], reader, known)
-    try:
-        given = msgspec.convert(value, _Given, strict=False)
-    except msgspec.ValidationError as error:
-        raise bad_plan(f"The plan is not valid: {error}.", f"El plan no es válido: {error}.") from None
+    given: _Given = converted(value, _Given, strict=False)
     if all(isinstance(each, str) for each in given.steps):
         outline = read_outline("\n".join(map(str, given.steps)), reader, known)
     else:
@@ -93,23 +86,3 @@ def _step(number: int, given: str | _GivenStep, reader: Reader) -> Step:
     }
     del fields["owner"]
     return Step(**fields)
-
-
-def _parsed(path: Path) -> Any:
-    from rumbo.files.decoding import decode
-
-    try:
-        with typed_path(path).open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-        if data.startswith((b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0")):
-            from rumbo.workflows.planning.outline_document import outline_text
-
-            return {"text": outline_text(data, path.name)}
-        text = decode(data[:_LONGEST_TEXT], None).lstrip("\ufeff")
-        is_json = path.suffix.lower() == ".json" or text.lstrip().startswith("{")
-        return msgspec.json.decode(text) if is_json else {"text": text}
-    except RefusedError as error:
-        raise error.named(str(path)) from None
-    except (OSError, ValueError, RuntimeError) as error:
-        cause = cause_of(error)
-        raise bad_plan(f"Cannot read {path}: {cause.en}.", f"No se puede leer {path}: {cause.es}.") from None

@@ -9,11 +9,12 @@ from unicodedata import normalize
 
 from rumbo.language.words import fold
 from rumbo.messages import say
+from rumbo.workflows.plan_files import bad_plan
 from rumbo.workflows.planning.constraints import constraints_in
 from rumbo.workflows.planning.details import Details, Line
 from rumbo.workflows.planning.matching import steps_about
 from rumbo.workflows.planning.outline_table import table_lines
-from rumbo.workflows.planning.plan import OWN_REASON, Constraint, Finding, Step, bad_plan
+from rumbo.workflows.planning.plan import OWN_REASON, Constraint, Finding, Step
 from rumbo.workflows.planning.reader import Reader
 from rumbo.workflows.planning.steps import check_count, checked_steps
 

@@ -9,8 +9,8 @@ from rumbo.exchange.tables.table import Table, find_header
 from rumbo.files.delimited import read_rows
 from rumbo.files.refusals import RefusedError
 from rumbo.messages import say
+from rumbo.workflows.plan_files import bad_plan
 from rumbo.workflows.planning.details import Details, Line
-from rumbo.workflows.planning.plan import bad_plan
 from rumbo.workflows.planning.reader import Reader
 
 _OWN = headings.Names(

@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 import msgspec
 
-from rumbo.errors import RumboError
 from rumbo.messages import Language, Message
 from rumbo.project.records import Evidence
 
@@ -154,7 +153,3 @@ class Request:
 
 def as_json(value: Plan | Request) -> dict[str, Any]:
     return msgspec.json.decode(msgspec.json.encode(value), type=dict[str, Any])
-
-
-def bad_plan(en: str, es: str) -> RumboError:
-    return RumboError("bad_plan", en, es)

@@ -6,7 +6,8 @@ from unicodedata import category
 
 from rumbo.project.invariants import MOST_DAYS
 from rumbo.project.places import check_year
-from rumbo.workflows.planning.plan import FEWEST_STEPS, LONGEST_GOAL, LONGEST_REASON, MOST_STEPS, Step, bad_plan
+from rumbo.workflows.plan_files import bad_plan
+from rumbo.workflows.planning.plan import FEWEST_STEPS, LONGEST_GOAL, LONGEST_REASON, MOST_STEPS, Step
 
 _LONGEST_MEETING = 24
 

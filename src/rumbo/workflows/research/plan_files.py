@@ -1,7 +1,6 @@
 """Outlines and edited plans, as people write them."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,12 +9,10 @@ from unicodedata import category
 
 import msgspec
 
-from rumbo.errors import RumboError, cause_of
 from rumbo.messages import say
-from rumbo.paths import typed_path
+from rumbo.workflows.plan_files import bad_plan, converted, plan_in, read_plan_file, read_text
 from rumbo.workflows.research.plan import MOST_SECTIONS, Plan, PlannedSection, make_plan, titled
 
-_LARGEST_FILE = 20_000_000
 _LONGEST_TITLE = 300
 _LIST_MARK = re.compile(r"^(?:(?:#{1,6}|[-*+•–]|\d{1,2}(?:\.\d{1,2})*(?:\.-|[.)]))\s+)+")
 
@@ -30,7 +27,7 @@ class _Edit:
 
 
 def read_outline(path: str | Path) -> tuple[str, ...]:
-    return outline_from(_read(Path(path)).splitlines())
+    return outline_from(read_text(Path(path)).splitlines())
 
 
 def outline_from(lines: Iterable[str]) -> tuple[str, ...]:
@@ -56,24 +53,22 @@ def plan_as_toml(plan: Plan) -> str:
     return "\n".join([advice, msgspec.toml.encode({"title": plan.title}).decode(), *parts])
 
 
-def read_toml(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise bad_plan(f"The plan is not valid TOML: {error}.", f"El plan no es TOML válido: {error}.") from None
+def plain_value(given: Any) -> Any:
+    """What was given, or what its file holds. A file that is neither JSON nor TOML has one title a line."""
+    if not isinstance(given, str | Path):
+        return msgspec.to_builtins(given)
+    value = read_plan_file(Path(given))
+    return list(outline_from(value.splitlines())) if isinstance(value, str) else value
 
 
 def edited_plan(edit: str | Path | Plan | dict[str, Any], shown: Plan, topic: str) -> Plan:
     """A person's edit of the plan shown: JSON or TOML, or an outline. What it omits stays as shown."""
-    value = parse_plan_file(Path(edit)) if isinstance(edit, str | Path) else msgspec.to_builtins(edit)
-    value = value.get("plan", value) if isinstance(value, dict) else {"sections": value}
-    try:
-        entries = msgspec.convert(value, dict[str, Any]).get("sections", [])
-        entries = [{"title": each} if isinstance(each, str) else each for each in msgspec.convert(entries, list)]
-        edits = msgspec.convert(entries, list[_Edit], strict=False)
-        title = msgspec.convert(value.get("title") or shown.title, str)
-    except msgspec.ValidationError as error:
-        raise bad_plan(f"The plan is not valid: {error}.", f"El plan no es válido: {error}.") from None
+    value = plan_in(plain_value(edit), "sections")
+    entries = [
+        {"title": each} if isinstance(each, str) else each for each in converted(value.get("sections", []), list)
+    ]
+    edits = converted(entries, list[_Edit], strict=False)
+    title = converted(value.get("title") or shown.title, str)
     _checked(tuple(each.title.strip() for each in edits))
     unclaimed = list(shown.sections)
     sections = [_apply(each, unclaimed, topic) for each in edits]
@@ -96,29 +91,6 @@ def _apply(edit: _Edit, unclaimed: list[PlannedSection], topic: str) -> PlannedS
     )
 
 
-def parse_plan_file(path: Path) -> Any:
-    text = _read(path)
-    if path.suffix.lower() == ".toml":
-        return read_toml(text)
-    try:
-        if path.suffix.lower() == ".json" or text.lstrip().startswith("{"):
-            return msgspec.json.decode(text)
-    except (ValueError, RecursionError) as error:
-        raise bad_plan(f"Cannot read {path}: {error}.", f"No se puede leer {path}: {error}.") from None
-    return list(outline_from(text.splitlines()))
-
-
-def _read(path: Path) -> str:
-    from rumbo.files.decoding import decode
-
-    try:
-        with typed_path(path).open("rb") as file:
-            return decode(file.read(_LARGEST_FILE), None)
-    except OSError as error:
-        cause = cause_of(error)
-        raise bad_plan(f"Cannot read {path}: {cause.en}.", f"No se puede leer {path}: {cause.es}.") from None
-
-
 def _checked(titles: tuple[str, ...]) -> tuple[str, ...]:
     if not 0 < len(titles) <= MOST_SECTIONS:
         raise bad_plan(
@@ -132,7 +104,3 @@ def _checked(titles: tuple[str, ...]) -> tuple[str, ...]:
                 f"La sección {number} necesita un título: texto simple de {_LONGEST_TITLE} caracteres como mucho.",
             )
     return titles
-
-
-def bad_plan(en: str, es: str) -> RumboError:
-    return RumboError("bad_plan", en, es)

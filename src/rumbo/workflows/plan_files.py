@@ -1,0 +1,71 @@
+"""Reading a plan or an outline that a person wrote, whatever kind of run it is for."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from rumbo.errors import RumboError, cause_of
+from rumbo.files.refusals import MAX_FILE_BYTES, RefusedError
+from rumbo.paths import typed_path
+
+_LONGEST_TEXT = 5_000_000
+_DOCUMENT_MARKS = (b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0")
+
+
+def read_text(path: Path) -> str:
+    from rumbo.files.decoding import decode
+
+    try:
+        with typed_path(path).open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        if data.startswith(_DOCUMENT_MARKS):
+            from rumbo.workflows.outline_document import outline_text
+
+            return outline_text(data, path.name)
+        return decode(data[:_LONGEST_TEXT], None).lstrip("\ufeff")
+    except RefusedError as error:
+        raise error.named(str(path)) from None
+    except (OSError, ValueError, RuntimeError) as error:
+        raise _unreadable(path, error) from None
+
+
+def read_plan_file(path: Path) -> Any:
+    """What a TOML or JSON file holds, or the text of any other."""
+    text, suffix = read_text(path), path.suffix.lower()
+    if suffix == ".toml":
+        return read_toml(text)
+    try:
+        return msgspec.json.decode(text) if suffix == ".json" or text.lstrip().startswith("{") else text
+    except (ValueError, RecursionError) as error:
+        raise _unreadable(path, error) from None
+
+
+def read_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise bad_plan(f"The plan is not valid TOML: {error}.", f"El plan no es TOML válido: {error}.") from None
+
+
+def plan_in(value: Any, parts: str) -> dict[str, Any]:
+    """A plan may come by itself, inside a whole run as `runs show --json` prints it, or as a list of its `parts`."""
+    plan: dict[str, Any] = converted(value.get("plan", value) if isinstance(value, dict) else {parts: value}, dict)
+    return plan
+
+
+def converted(value: Any, kind: Any, *, strict: bool = True) -> Any:
+    try:
+        return msgspec.convert(value, kind, strict=strict)
+    except msgspec.ValidationError as error:
+        raise bad_plan(f"The plan is not valid: {error}.", f"El plan no es válido: {error}.") from None
+
+
+def bad_plan(en: str, es: str) -> RumboError:
+    return RumboError("bad_plan", en, es)
+
+
+def _unreadable(path: Path, error: Exception) -> RumboError:
+    cause = cause_of(error)
+    return bad_plan(f"Cannot read {path}: {cause.en}.", f"No se puede leer {path}: {cause.es}.")
