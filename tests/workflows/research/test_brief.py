@@ -95,7 +95,19 @@ def test_a_sentence_that_points_back_comes_with_the_one_before(cli, tmp_path):
     assert "Orla Brennan joined in 2019. She designed the zinc footbridge." in text(run)
 
 
-@pytest.mark.parametrize("topic", ["Volcanoes of Jupiter", "The cost of medieval cathedrals in Normandy"])
+def test_a_question_is_answered_though_its_words_are_in_different_passages(brief):
+    assert "six-year loan" in text(brief("How will the purchase be financed?"))
+
+
+@pytest.mark.parametrize(
+    "topic",
+    [
+        "Volcanoes of Jupiter",
+        "The cost of medieval cathedrals in Normandy",
+        "Coffee prices",
+        "Which grant did the Toledo workshop get?",
+    ],
+)
 def test_a_topic_that_the_documents_do_not_treat_gets_no_brief(brief, topic):
     run = brief(topic)
 

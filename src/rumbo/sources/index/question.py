@@ -45,12 +45,17 @@ class _Phrasing(NamedTuple):
     pairs: list[tuple[str, float]]
 
 
+def capitalised_in(text: str) -> set[str]:
+    """The words with a capital that do not open a sentence, which are likely to be names."""
+    return set(words(" ".join(_CAPITALISED_INSIDE.findall(text))))
+
+
 class Question:
     def __init__(self, text: str, vocabulary: Vocabulary, usual_length: float) -> None:
         self._vocabulary, self._usual_length = vocabulary, usual_length
         self._sequence = words(text)
         self.words = frozenset(self._sequence)
-        self._capitalised = set(words(" ".join(_CAPITALISED_INSIDE.findall(text))))
+        self._capitalised = capitalised_in(text)
         language = detect_language(text)
         acronyms = [] if text.isupper() else words(" ".join(_ACRONYM.findall(text)))
         little = STOP_WORDS[language].difference(acronyms) if language else frozenset[str]()

@@ -17,6 +17,7 @@ VERDICT = re.compile(
     re.IGNORECASE,
 )
 
+_GOOD_HIT = 0.38
 _LEAST_FIT = 0.15
 _SOURCES_OF_BOILERPLATE = 3
 _OTHER_LANGUAGE = 0.7
@@ -34,13 +35,22 @@ class Scored:
 
 def is_about(subject: Subject, hits: Sequence[Hit]) -> bool:
     """Whether any of the best passages is on the subject, rather than sharing a word with it by chance."""
-    for hit in hits[:5]:
-        found, language = all_terms(hit.passage), hit.passage.language
-        share, matched = subject.share(found, language), len(subject.matches(found, language))
-        in_title = len(subject.matches(terms_of_headings(hit.passage, [hit.passage.title]), language))
-        if in_title >= 2 or share >= 0.55 or (matched >= 2 and share >= 0.3) or (matched >= 3 and share >= 0.2):
-            return True
-    return False
+    return any(_treats(subject, hit) for hit in hits[:5])
+
+
+def _treats(subject: Subject, hit: Hit) -> bool:
+    """A long request scores low, so words in common count too. One word is not enough if another is in no source."""
+    found, language = all_terms(hit.passage), hit.passage.language
+    share, matched = subject.share(found, language), {*subject.matches(found, language)}
+    in_title = subject.matches(terms_of_headings(hit.passage, [hit.passage.title]), language)
+    has_half_and_every_name = subject.breadth(found, language) >= 0.5 and subject.names <= matched
+    return (
+        len(in_title) >= 2
+        or share >= 0.55
+        or (hit.score >= _GOOD_HIT and (len(matched) >= 2 or not subject.unknown))
+        or (len(matched) >= 2 and share >= 0.3 and has_half_and_every_name)
+        or (len(matched) >= 4 and share >= 0.2)
+    )
 
 
 def score_for_fact(subject: Subject, hits: Sequence[Hit], language: Language) -> list[Scored]:

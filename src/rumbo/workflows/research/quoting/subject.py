@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from rumbo.language.words import STOP_WORDS, detect_language, fold, stem, terms, words
 from rumbo.messages import Language
+from rumbo.sources.index.question import capitalised_in
 from rumbo.sources.passage import Passage, Searchable
 
 # Words of the request itself, as in "write a short report on…".
@@ -42,6 +43,7 @@ class Subject:
         rarest = max([_LEAST_UNKNOWN_WEIGHT, *rarity.values()])
         self.weights = {word: weight or rarest for word, weight in rarity.items()}
         self.unknown = [word for word in re.findall(r"[^\W_]+", text) if rarity.get(fold(word)) == 0]
+        self.names = capitalised_in(text) & self.weights.keys()
         self.asks_for_a_fact = bool(_WH_QUESTION.search(text))
 
     def matches(self, found: Collection[str], language: Language) -> list[str]:
