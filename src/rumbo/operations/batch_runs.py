@@ -35,9 +35,12 @@ class BatchRun(Run):
 class Batch(Kind):
     def workflow(self, workspace: Workspace, record: RunRecord) -> "Workflow":
         from rumbo.runs.planned import planned
-        from rumbo.workflows.batch.job import batch_workflow
+        from rumbo.workflows.batch.job import batch_workflow, is_a_large_refresh
 
-        return planned(batch_workflow)
+        def needs_a_person(now: RunRecord, plan: Json) -> bool:
+            return is_a_large_refresh(now, previews(workspace.db, now.id).all()["latest"].scope)
+
+        return planned(batch_workflow, needs_a_person)
 
     def describe(self, workspace: Workspace, record: RunRecord) -> BatchRun:
         preview, table = previews(workspace.db, record.id).get("latest"), table_of(workspace.db, record.id, record.lap)

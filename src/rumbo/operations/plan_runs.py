@@ -46,7 +46,7 @@ class Planning(Kind):
 
         return planned(
             partial(planning_workflow, project_copy=partial(_project_copy, workspace)),
-            needs_a_person=lambda plan: msgspec.convert(plan, Plan).breaks_what_was_asked,
+            needs_a_person=lambda now, plan: not now.errand and msgspec.convert(plan, Plan).breaks_what_was_asked,
         )
 
     def describe(self, workspace: Workspace, record: RunRecord) -> PlanRun:

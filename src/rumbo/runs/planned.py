@@ -20,12 +20,14 @@ from rumbo.runs.context import RunContext
 from rumbo.runs.record import Answer, Estimate, Halt, Json, RunRecord
 from rumbo.runs.register import change_if_running
 
+Doubt = Callable[[RunRecord, Json], bool]
+
 _MOST_GRAPH_STEPS = 1000
 
 
 def planned(
     open_graph: Callable[[RunContext], AbstractContextManager[StateGraph[Any]]],
-    needs_a_person: Callable[[Json], bool] = lambda plan: False,
+    needs_a_person: Doubt = lambda record, plan: False,
 ) -> Workflow:
     """A plan that `needs_a_person` waits for one even if the run was approved beforehand."""
 
@@ -38,7 +40,7 @@ def planned(
     return workflow
 
 
-def _drive(context: RunContext, graph: CompiledStateGraph[Any], needs_a_person: Callable[[Json], bool]) -> bool:
+def _drive(context: RunContext, graph: CompiledStateGraph[Any], needs_a_person: Doubt) -> bool:
     """Runs the graph until it ends (True) or has to wait (False)."""
     record = context.record
     config: RunnableConfig = {
@@ -67,13 +69,11 @@ def _drive(context: RunContext, graph: CompiledStateGraph[Any], needs_a_person: 
             raise msgspec.convert(pause.value["halt"], Halt).error()
 
 
-def _put_to_person(
-    context: RunContext, record: RunRecord, pause: Interrupt, needs_a_person: Callable[[Json], bool]
-) -> RunRecord:
+def _put_to_person(context: RunContext, record: RunRecord, pause: Interrupt, needs_a_person: Doubt) -> RunRecord:
     """The record with the answer to this very plan, or else waiting for one."""
     if record.question == pause.id and record.answer:
         return record
-    is_held = record.errand is None and needs_a_person(pause.value["plan"])
+    is_held = needs_a_person(record, pause.value["plan"])
     approved = record.goes_unseen and not is_held
     return change_if_running(
         context.db,
@@ -84,6 +84,7 @@ def _put_to_person(
         version=record.version + (0 if pause.value["refusal"] else 1),
         question=pause.id,
         unattended=record.unattended and not is_held,
+        errand={**record.errand, "asks": True} if is_held and record.errand else record.errand,
         answer=Answer() if approved else None,
     )
 

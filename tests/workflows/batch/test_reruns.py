@@ -77,6 +77,23 @@ def test_a_row_that_only_moved_is_not_paid_for_and_is_cited_where_it_now_is(batc
     assert (len(model.asked()), run["table"]["version"]) == (4, 2)
 
 
+def test_a_refresh_with_many_new_items_shows_its_price_and_waits(batch, model, clerk, cli, docs):
+    first = batch("--yes")
+    for n in range(7, 28):
+        (docs / f"c{n}.md").write_text(f"The price is {n},000 euros a year.")
+    model.requests.clear()
+
+    run = cli("runs", "refresh", "last", "--json").json
+
+    assert (run["status"], model.requests) == ("awaiting_approval", [])
+    assert run["estimate"]["calls"] > first["usage"]["calls"] + 20
+    clerk.columns = [CARD]
+    run = cli("runs", "revise", "last", "Only a card", "--json").json
+    assert (run["status"], len(model.asked())) == ("awaiting_approval", 3)
+    rows = cli("runs", "approve", "last", "--json").json["table"]["rows"]
+    assert [list(row["cells"]) for row in rows] == [["Card"]] * 27
+
+
 def test_feedback_on_a_finished_batch_makes_a_second_version(batch, model, clerk, cli, tmp_path):
     batch("--yes")
     clerk.columns = [CARD]

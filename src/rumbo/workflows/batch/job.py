@@ -15,7 +15,7 @@ from rumbo.messages import Message, speaking
 from rumbo.models.failures import BadReply
 from rumbo.models.limits import Limits
 from rumbo.runs.context import RunContext
-from rumbo.runs.record import Estimate, Json
+from rumbo.runs.record import Estimate, Json, RunRecord
 from rumbo.workflows.batch import planning, pricing
 from rumbo.workflows.batch.answers import Answers
 from rumbo.workflows.batch.choosing import spread
@@ -31,6 +31,7 @@ from rumbo.workflows.patterns import Block, orchestrate
 from rumbo.workflows.research.edition import exported_files
 
 TRIAL = 3
+_MOST_REFRESHED_UNSEEN = 20
 _SAMPLES = {"document": 3, "row": 12}
 _NO_MODEL = Message(
     "No model was used: each cell is the field or sentence that has its column's words, and may not be the answer.",
@@ -45,6 +46,12 @@ _NO_REMARKS = Message(
 @contextmanager
 def batch_workflow(context: RunContext) -> Iterator[StateGraph[Any]]:
     yield approved_fan_out(Batch(context), at_once=_hands(context))
+
+
+def is_a_large_refresh(record: RunRecord, scope: Scope) -> bool:
+    """The price that was approved says nothing of a folder that has since grown, or been rewritten."""
+    is_refresh = record.errand is not None and not record.errand.keys() & {"retry", "feedback"}
+    return is_refresh and record.models is not None and scope.items - scope.reused > _MOST_REFRESHED_UNSEEN
 
 
 def _hands(context: RunContext) -> int:
@@ -83,7 +90,7 @@ class Batch:
         worker = self._worker(msgspec.to_builtins(plan))
         self._spare_unnamed_failures(worker)
         calls_before = self._context.ledger.usage().calls
-        trial = self._try(worker) if not self._errand or "feedback" in self._errand else []
+        trial = self._try(worker) if feedback or not self._errand or "feedback" in self._errand else []
         left, questions = list(worker.left().values()), worker.questions
         items, known = self._inventory.items, self._answers.known(set(worker.keys.values()))
         budget = questions.budget(None) if questions else None
@@ -101,7 +108,7 @@ class Batch:
         if questions:
             made = self._context.ledger.calls(slice(calls_before, None))
             estimate = pricing.estimate(self._context, questions, left, trial, made, self._request.votes)
-            self._make_room(estimate)
+            self._make_room(estimate, scope)
         self._context.note("plan", "Plan", Message("ready", "listo"), [column.name for column in plan.columns])
         return msgspec.to_builtins(plan), estimate
 
@@ -153,9 +160,9 @@ class Batch:
     def _columns(self, earlier: Plan | None, feedback: list[str]) -> tuple[str | None, Plan]:
         """The plan, and the earlier run that it comes from, if any."""
         if self._last:
-            if "feedback" not in self._errand:
-                return None, self._last.plan
-            earlier, feedback = earlier or self._last.plan, [self._errand["feedback"], *feedback]
+            earlier, feedback = earlier or self._last.plan, [*filter(None, [self._errand.get("feedback")]), *feedback]
+            if not feedback:
+                return None, earlier
         if not earlier and (last := self._answers.last_plan(self._inventory)):
             return last
         if self._context.gateway is None:
@@ -186,12 +193,13 @@ class Batch:
             spared = {worker.keys[row.id]: row.error or "" for row in last.failed}
             self._answers.failures.put({key: error for key, error in spared.items() if key not in retried})
 
-    def _make_room(self, estimate: Estimate) -> None:
+    def _make_room(self, estimate: Estimate, scope: Scope) -> None:
         """Raises the limits that no person has set. That on money rises only in a plan that a person will see."""
         record, set_here = self._context.record, self._context.notebook("limits", Limits)
         last = set_here.get("latest")
         names = [n for n in self._request.open_limits if not last or getattr(last, n) == getattr(record.limits, n)]
-        limits = pricing.limits_for(estimate, record.limits, [n for n in names if n != "usd" or not record.goes_unseen])
+        is_seen = not record.goes_unseen or is_a_large_refresh(record, scope)
+        limits = pricing.limits_for(estimate, record.limits, [n for n in names if n != "usd" or is_seen])
         # A limit that the person has since set stays theirs, however often the plan changes.
         set_here.put({"latest": replace(last or limits, **{name: getattr(limits, name) for name in names})})
         if limits != record.limits:
