@@ -1,6 +1,6 @@
 """A section while it is being written. All of it is plain JSON, to live in a checkpoint."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -40,6 +40,10 @@ class Claim:
     def stands(self) -> bool:
         return self.state in ("quoted", "passed")
 
+    @property
+    def is_likely_to_stand(self) -> bool:
+        return self.stands or (self.state == "open" and self.sure)
+
 
 @dataclass(frozen=True)
 class Missing:
@@ -58,6 +62,23 @@ class Text:
     missing: tuple[Missing, ...] = ()
 
 
+@dataclass(frozen=True)
+class Basis:
+    """How many claims some drafts have, and the sentences among them that a summary may use."""
+
+    claims: int = 0
+    usable: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, drafts: Iterable["Draft"]) -> "Basis":
+        claims = [claim for draft in drafts for claim in draft.claims]
+        return cls(len(claims), tuple(claim.text for claim in claims if claim.is_likely_to_stand))
+
+    def holds_in(self, later: "Basis") -> bool:
+        """Whether nothing has been added since, and nothing usable withdrawn."""
+        return self.claims == later.claims and {*self.usable} <= {*later.usable}
+
+
 @dataclass(frozen=True, kw_only=True)
 class Draft:
     """`passages` are this round's, and `considered` the best matches, seen or not.
@@ -65,7 +86,7 @@ class Draft:
     `shown` has every round's passages, each with the part that the writer saw, or nothing if it saw it whole.
     `missing` is what the grader found lacking, and `unanswered` what the writer did not find.
     It `is_pending` while its last addition waits for the grader. `faults` are mishaps that the report must state.
-    `written_from` counts the other sections' claims when a summary was written: with more, it is out of date.
+    `written_from` is what the other sections said when a summary was written.
     """
 
     round: int = 0
@@ -79,7 +100,7 @@ class Draft:
     blocks: tuple[Block, ...] = ()
     graded: bool = False
     is_pending: bool = False
-    written_from: int = 0
+    written_from: Basis = Basis()
     complete: bool = True
     missing: tuple[Missing, ...] = ()
     unanswered: tuple[Missing, ...] = ()
@@ -100,7 +121,3 @@ class Draft:
     @property
     def gaps(self) -> list[str]:
         return [each.question for each in (self.missing or self.unanswered) if each.question]
-
-
-def count_claims(drafts: Mapping[str, Draft]) -> int:
-    return sum(len(draft.claims) for draft in drafts.values())

@@ -17,7 +17,7 @@ from rumbo.workflows.fan_out import approved_fan_out
 from rumbo.workflows.research import refreshing
 from rumbo.workflows.research.author import Author, Commission, Revision
 from rumbo.workflows.research.compiling import compile_report
-from rumbo.workflows.research.draft import Draft, count_claims
+from rumbo.workflows.research.draft import Basis, Draft
 from rumbo.workflows.research.edition import Edition, editions_of
 from rumbo.workflows.research.nothing_found import nothing_found, nothing_passed
 from rumbo.workflows.research.plan import Plan
@@ -78,7 +78,8 @@ class Research:
         findings = self._findings(whole)
         if unwritten := [section.id for section in whole.researched if section.id not in findings]:
             return unwritten
-        current = {id for id, draft in drafts.items() if id in findings or draft.written_from == count_claims(findings)}
+        basis = Basis.of(findings.values())
+        current = {id for id, draft in drafts.items() if id in findings or draft.written_from.holds_in(basis)}
         has_findings = any(draft.cited for draft in findings.values())
         return [section.id for section in whole.sections if section.id not in current and has_findings]
 
@@ -96,7 +97,7 @@ class Research:
 
     def synthesise(self, plan: Json) -> None:
         whole, drafts, lap = msgspec.convert(plan, Plan), self._drafts.all(), self._context.record.lap
-        if not any(draft.cited for draft in drafts.values()):
+        if not any(drafts[section.id].cited for section in whole.researched):
             if removed := [claim for draft in drafts.values() for claim in draft.claims]:
                 raise nothing_passed(removed)
             tried = [query for each in drafts.values() for query in each.asked]
@@ -140,11 +141,11 @@ class Research:
         return commission if commission.section.research else replace(commission, finished=self._findings(plan))
 
     def _findings(self, plan: Plan) -> dict[str, Draft]:
-        """A pending version even once it is graded, so that a resumed run asks the same, unless more was added."""
+        """A pending version even once it is graded, so that a resumed run asks the same, unless it no longer holds."""
         ids = [section.id for section in plan.researched]
         findings = self._pending.some(ids)
         for id, done in self._drafts.some(ids).items():
-            if id not in findings or len(done.claims) > len(findings[id].claims):
+            if id not in findings or not Basis.of([findings[id]]).holds_in(Basis.of([done])):
                 findings[id] = done
         return {id: findings[id] for id in ids if id in findings}
 

@@ -32,7 +32,7 @@ def nothing_passed(removed: Sequence[Claim]) -> RumboError:
 
 
 def _explain(request: Request, shelves: Shelves, queries: Sequence[str], language: Language) -> str:
-    documents, pages = shelves.documents(), shelves.pages_read()
+    documents, pages = shelves.documents(), shelves.web.pages_read()
     places = []
     if request.docs:
         plural = "" if documents == 1 else "s"

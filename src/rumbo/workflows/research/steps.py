@@ -9,7 +9,7 @@ from rumbo.runs.context import RunContext
 from rumbo.sources.passage import Passage
 from rumbo.workflows.research import proof
 from rumbo.workflows.research.author import Author, Commission
-from rumbo.workflows.research.draft import Draft, Text, count_claims
+from rumbo.workflows.research.draft import Basis, Draft, Text
 from rumbo.workflows.research.plan import PlannedSection
 from rumbo.workflows.research.request import Request
 from rumbo.workflows.research.shelves import Shelves
@@ -60,13 +60,13 @@ class SectionSteps:
     def search(self, draft: Draft) -> Draft:
         again = Message("searching for what is missing", "buscando lo que falta")
         self._begin(again if draft.round > 1 else Message("searching", "buscando"), draft.queries)
-        leads, error = self.shelves.search_web(self.web_queries(draft.queries))
+        leads, error = self.shelves.web.search(self.web_queries(draft.queries))
         if error and draft.round == 1:
             if not self.request.docs:
                 raise error
             draft = self._with_fault(draft, _WEB_DOWN)
         pages = tuple(dict.fromkeys([*draft.pages, *(lead.url for lead in leads)]))
-        self.shelves.require_some(pages)
+        self.shelves.web.require_some(pages)
         return replace(draft, pages=pages)
 
     def web_queries(self, wanted: Sequence[str]) -> Sequence[str]:
@@ -94,7 +94,7 @@ class SectionSteps:
             text = Text() if draft.standing else self._written_by(self.understudy, passages, draft)
             draft = self._with_fault(draft, _ADDITION_FAILED if draft.standing else _WRITER_FAILED)
         claims = tuple(replace(claim, block=claim.block + len(draft.blocks)) for claim in text.claims)
-        draft = replace(draft, unanswered=text.missing, written_from=count_claims(self.commission.finished))
+        draft = replace(draft, unanswered=text.missing, written_from=Basis.of(self.commission.finished.values()))
         return replace(draft, claims=draft.claims + claims, blocks=draft.blocks + text.blocks)
 
     def urgency(self, draft: Draft) -> str:

@@ -136,8 +136,8 @@ class QuotingAuthor:
 
     @cached_property
     def _holding(self) -> list[Searchable]:
-        urls = [lead.url for lead in self._shelves.first_leads()]
-        self._shelves.require_some([*self._request.urls, *urls])
+        urls = [lead.url for lead in self._shelves.web.first_leads()]
+        self._shelves.web.require_some([*self._request.urls, *urls])
         return self._shelves.holding(urls)
 
     @cached_property

@@ -40,9 +40,9 @@ class Planner:
     def survey(self) -> None:
         shelves, request = self._desk.shelves, self._request
         with ThreadPoolExecutor(1) as pool:
-            leads = pool.submit(copy_context().run, shelves.first_leads)
+            leads = pool.submit(copy_context().run, shelves.web.first_leads)
             self._desk.gateway.window("planner")  # Loading its client takes as long as the search.
-        if not (leads.result() or shelves.documents() or shelves.read(request.urls).passages):
+        if not (leads.result() or shelves.documents() or shelves.web.read(request.urls).passages):
             raise nothing_found(request, shelves, [request.topic])
         self._try_other_models()
         if request.mixes_private_and_web and self._desk.context.record.unattended:
@@ -164,7 +164,7 @@ class Planner:
         return [each for each in chain(*zip_longest(local, self._web_glimpses())) if each], found_little
 
     def _web_glimpses(self) -> list[Source]:
-        leads = self._desk.shelves.first_leads()[:_GLIMPSES]
+        leads = self._desk.shelves.web.first_leads()[:_GLIMPSES]
         return [Source(lead.title, _glimpse(lead.snippet)) for lead in leads]
 
     def _section(self, proposed: dict[str, Any]) -> PlannedSection:
@@ -198,7 +198,7 @@ class Planner:
         """Nobody should be asked to approve a plan for which the documents have not one passage."""
         shelves, topic = self._desk.shelves, self._request.topic
         queries = [query for section in plan.sections for query in section.queries]
-        if shelves.first_leads() or choose_passages(shelves.holding(), queries, token_budget=1000):
+        if shelves.web.first_leads() or choose_passages(shelves.holding(), queries, token_budget=1000):
             return plan
         if not choose_passages(shelves.holding(), [topic], token_budget=1000):
             raise nothing_found(self._request, shelves, [topic, *queries])

@@ -35,6 +35,6 @@ def scout(desk: Desk) -> Callable[[str], None] | None:
             planned = [part.queries[: effort.queries] for part in reply.sections if part.queries][: effort.sections]
             lacking = [] if reply.complete else [part.query for part in reply.missing[: effort.queries]]
             for query in filter(None, map(plain, [*(each for some in planned for each in some), *lacking])):
-                desk.shelves.look_ahead(query)
+                desk.shelves.web.look_ahead(query)
 
     return look_ahead

@@ -63,7 +63,7 @@ class Writer:
             Exhibit(Source(commission.plan.section(id).title, claim.text), claim.quotes, rank)
             for id, draft in finished.items()
             for rank, claim in enumerate(draft.claims)
-            if claim.stands or (claim.state == "open" and claim.sure)
+            if claim.is_likely_to_stand
         ]
         gaps = [gap for draft in finished.values() for gap in _open_gaps(draft)][:6]
         return self._compose(commission, exhibits, CLOSING_WORDS, Draft(), others=[], gaps=gaps)
