@@ -106,8 +106,9 @@ def load_settings(**keywords: Any) -> Settings:
     try:
         return msgspec.convert(values | {"chosen": list(values)}, Settings, strict=False)
     except msgspec.ValidationError as error:
+        cause = cause_of(error)
         raise RumboError(
-            "bad_setting", f"A setting is not valid: {error}.", f"Hay un ajuste no válido: {error}."
+            "bad_setting", f"A setting is not valid: {cause.en}.", f"Hay un ajuste no válido: {cause.es}."
         ) from None
 
 
@@ -156,7 +157,7 @@ def _read_config(path: Path) -> dict[str, Any]:
         return tomllib.loads(text)
     except (FileNotFoundError, NotADirectoryError):
         return {}
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         cause = cause_of(error)
         raise RumboError(
             "bad_setting",

@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from rumbo.errors import RumboError
+from rumbo.errors import RumboError, cause_of
 from rumbo.exchange import project_json, taskwarrior, trello
 from rumbo.exchange.rows import Contents
 from rumbo.messages import Message
@@ -27,8 +27,8 @@ def read(data: bytes, name: str) -> tuple[Contents, list[Message]]:
     except msgspec.ValidationError as error:
         raise RumboError(
             "bad_file",
-            f"{name} is not as {tool} writes it ({error}). Export it again.",
-            f"{name} no está como lo escribe {tool} ({error}). Vuelve a exportarlo.",
+            f"{name} is not as {tool} writes it: {error}. Export it again.",
+            f"{name} no está como lo escribe {tool}: {cause_of(error).es}. Vuelve a exportarlo.",
         ) from None
 
 

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import msgspec
 
-from rumbo.errors import RumboError
+from rumbo.errors import RumboError, cause_of, parsers_cause
 from rumbo.exchange.omissions import Omissions
 from rumbo.exchange.rows import Contents
 from rumbo.messages import Message
@@ -58,8 +58,7 @@ def parsed(data: bytes, name: str) -> Any:
     try:
         return json.loads(data, object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
-        en = f"{error.msg} at line {error.lineno}, column {error.colno}"
-        es = f"hay un error en la línea {error.lineno}, columna {error.colno}"
+        en, es = f"{error.msg} at line {error.lineno}, column {error.colno}", cause_of(error).es
         if not error.doc.strip():
             en, es = "it is empty", "está vacío"
     except UnicodeDecodeError:
@@ -101,9 +100,9 @@ def _row(item: Any, section: str, place: str, ignored: Counter[str]) -> Any:
             ) from None
         field = re.search(r"`\$\.(\w+)", str(error))
         key, value = (field[1], item[field[1]]) if field else (section, item)
-        shown, cause = ascii(value)[:80], str(error).partition(" - at ")[0]
+        shown, cause = repr(value)[:80], parsers_cause(str(error).partition(" - at ")[0])
         raise RumboError(
             "bad_file",
-            f"{place}: {shown} is not valid for “{key}” ({cause}).",
-            f"{place}: {shown} no es un valor válido para «{key}».",
+            f"{place}: {shown} is not valid for “{key}” ({cause.en}).",
+            f"{place}: {shown} no es un valor válido para «{key}» ({cause.es}).",
         ) from None

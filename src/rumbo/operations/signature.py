@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Union, get_args, get_
 
 import msgspec
 
-from rumbo.errors import RumboError
+from rumbo.errors import RumboError, parsers_cause
 from rumbo.operations.declaration import About, Operation
 
 if TYPE_CHECKING:
@@ -108,12 +108,14 @@ def checked_arguments(operation: Operation, given: Any, omit: frozenset[str] = f
         return arguments_model(operation, omit).model_validate(given).model_dump(exclude_unset=True)
     except ValidationError as error:
         faults = {str(each["loc"][0]) if each["loc"] else "": each["msg"] for each in reversed(error.errors())}
-        found = "; ".join(f"{name[:60]}: {fault}".lstrip(": ") for name, fault in list(faults.items())[::-1][:5])
+        causes = [(name[:60], parsers_cause(fault)) for name, fault in list(faults.items())[::-1][:5]]
+        en = "; ".join(f"{name}: {cause.en}".lstrip(": ") for name, cause in causes)
+        es = "; ".join(f"{name}: {cause.es}".lstrip(": ") for name, cause in causes)
         known = ", ".join(each.name for each in parameters(operation) if each.name not in omit) or "-"
         raise RumboError(
             "bad_arguments",
-            f"Wrong arguments for “{operation.name}” ({found}). It takes: {known}.",
-            f"Argumentos incorrectos para «{operation.name}» ({found}). Admite: {known}.",
+            f"Wrong arguments for “{operation.name}” ({en}). It takes: {known}.",
+            f"Argumentos incorrectos para «{operation.name}» ({es}). Admite: {known}.",
         ) from None
 
 

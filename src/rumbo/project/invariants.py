@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import msgspec
 
-from rumbo.errors import RumboError
+from rumbo.errors import RumboError, cause_of
 from rumbo.messages import Message
 from rumbo.project.changes import Change
 from rumbo.project.names import checked, name_key, unknown
@@ -90,7 +90,7 @@ def _check_types(record: Record) -> None:
         raise RumboError(
             "bad_value",
             f"“{record.name}” has a value that is not valid: {error}.",
-            f"«{record.name}» tiene un valor no válido: {error}.",
+            f"«{record.name}» tiene un valor no válido: {cause_of(error).es}.",
         ) from None
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import msgspec
 from fastapi import Depends, Request, Response
 
-from rumbo.errors import RumboError
+from rumbo.errors import RumboError, cause_of
 
 LARGEST_UPLOAD = 100 * 2**20
 
@@ -29,8 +29,9 @@ async def _json_body(request: Request) -> Any:
     except RecursionError:
         raise _too_deep() from None
     except (msgspec.DecodeError, UnicodeError) as error:
+        cause = cause_of(error)
         raise RumboError(
-            "bad_json", f"The request is not valid JSON: {error}.", f"La petición no es JSON válido: {error}."
+            "bad_json", f"The request is not valid JSON: {cause.en}.", f"La petición no es JSON válido: {cause.es}."
         ) from None
     level = [value]
     for _ in range(DEEPEST + 1):
