@@ -35,7 +35,7 @@ from rumbo.project.wording import listed
 
 Named = TypeVar("Named", Person, Project, Resource)
 
-_AND = re.compile(r"(?:^|\s)(?:y|e(?=\s+[hH]?[iíIÍ])|and|[&+/])\s")
+AND = re.compile(r"(?:^|\s)(?:y|e(?=\s+[hH]?[iíIÍ])|and|[&+/])\s")
 
 
 @contextmanager
@@ -65,6 +65,7 @@ class References:
         self._meant: dict[str, list[Person]] = {}
         self._keys: dict[tuple[type, str], str] = {}
         self._titles: dict[tuple[type, str], list[str]] = defaultdict(list)
+        self._written: dict[type, list[str]] = defaultdict(list)
         self._stored: dict[tuple[type, str], dict[str, Any]] = defaultdict(dict)
         self._created = state.now.astimezone(UTC)
 
@@ -92,19 +93,21 @@ class References:
 
     def apart(self, names: str) -> list[str]:
         """The names in "Ana y Luis", unless it is someone's, as "Ortega y Gasset" may be."""
-        return [names] if self._meant_by(names) else [part for part in _AND.split(names) if part.strip()]
+        return [names] if self._meant_by(names) else [part for part in AND.split(names) if part.strip()]
 
     def _meant_by(self, name: str) -> list[Person]:
         if id_ := self._by_name.get((Person, name_key(checked(name)))):
             return [self.state.people[id_]]
         if name not in self._meant:
             is_numbered = any(map(str.isdigit, name))  # "3" is not the person whose id is p-3.
-            self._meant[name] = [] if is_numbered else candidates(Person, self.declared, name)
+            addressed = [each for each in self.declared.values() if name_key(each.email) == name_key(name) != ""]
+            self._meant[name] = addressed[:1] or ([] if is_numbered else candidates(Person, self.declared, name))
         return self._meant[name]
 
     def identify(
         self, kind: type[Task] | type[Event], rows: Sequence[TaskRow | EventRow], contexts: list[str]
     ) -> list[tuple[str, Origin]]:
+        self._written[kind] += (row.title for row in rows)
         identities = []
         for row, context in zip(rows, contexts, strict=True):
             with row_called(row.title):
@@ -142,7 +145,7 @@ class References:
             return text
         if namesakes := self._stored.get((kind, name_key(text))):
             return str(find(kind, namesakes, text, lambda each: getattr(each, "is_open", True)).id)
-        raise unknown(kind, text, [name for each, name in (*self._keys, *self._titles) if each is kind])
+        raise unknown(kind, text, self._written[kind])
 
     def creation(self, row: TaskRow | EventRow) -> datetime:
         self._created += timedelta(microseconds=1)

@@ -29,9 +29,8 @@ def revised(task: Task, row: SourceRow) -> tuple[Task, SourceRow]:
     so that what was added or done in Rumbo stays. Rumbo's own export had every field.
     """
     row = _with_kept_text(row, task)
-    values = {field: getattr(row, field, None) for field in _EMPTY} | {
-        "duration": row.hours if row.days is None else row.days
-    }
+    length = next((each for each in (row.days, row.hours, row.start and row.until) if each is not None), None)
+    values = {field: getattr(row, field, None) for field in _EMPTY} | {"duration": length}
     filled = {field for field, value in values.items() if value is not None}
     earlier = set(_EMPTY)
     is_own_export = row.key == task.id and bool(task.name)

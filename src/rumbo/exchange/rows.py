@@ -91,12 +91,14 @@ class SourceRow(TaskRow, kw_only=True):
     `given` names the fields that the file has a place for: left empty, one takes away what the file said before.
     With `timestamps`, a date is an instant, on whatever day that is for the reader.
     An excerpt may name tasks that were not exported with it. In a row that `is_typed`, a cell may say "Ana y Luis".
+    A row with no length may last from its start `until` a date.
     """
 
     given: frozenset[str] = frozenset()
     timestamps: bool = False
     is_excerpt: bool = False
     is_typed: bool = False
+    until: str | None = None
 
 
 class EventRow(Row, kw_only=True):

@@ -1,6 +1,7 @@
 """Merging rows into tasks."""
 
 from collections.abc import Sequence
+from datetime import date, timedelta
 
 from msgspec.structs import replace
 
@@ -79,6 +80,8 @@ def _dated(names: References, task: Task, row: TaskRow) -> Task:
         file_dates.day(text, state, is_timestamp=isinstance(row, SourceRow) and row.timestamps)
         for text in (row.start, row.due, row.actual_start, row.actual_finish)
     )
+    if start and isinstance(row, SourceRow) and (last := file_dates.day(row.until, state)) and start <= last:
+        task = replace(task, duration=Duration(_weekdays(start, last)))
     if start and start != task.not_before:
         task = replace(task, not_before=start, planned=None)
     if row.status or finished:
@@ -91,3 +94,8 @@ def _dated(names: References, task: Task, row: TaskRow) -> Task:
     if finished and task.actual_start and (not started or isinstance(row, SourceRow)):
         task = replace(task, actual_start=min(task.actual_start, finished))
     return task
+
+
+def _weekdays(first: date, last: date) -> int:
+    weeks, rest = divmod((last - first).days + 1, 7)
+    return max(1, 5 * weeks + sum((first + timedelta(days=day)).weekday() < 5 for day in range(rest)))

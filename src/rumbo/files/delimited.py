@@ -20,13 +20,13 @@ _SAMPLE_CHARACTERS = 200_000
 csv.field_size_limit(refusals.MAX_FILE_BYTES)
 
 
-def read_rows(data: bytes, charset: str | None = None) -> Iterator[list[str]]:
+def read_rows(data: bytes, charset: str | None = None, *, separator: str | None = None) -> Iterator[list[str]]:
     text = decode(data, charset)
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]
     if declared := _DECLARED.match(text):
         separator, text = declared[1], text[declared.end() :]
-    else:
+    elif separator is None:
         separator = max(_SEPARATORS, key=lambda candidate: _fit(text[:_SAMPLE_CHARACTERS], candidate))
     return _checked_rows(text, separator)
 

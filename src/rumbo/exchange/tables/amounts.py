@@ -7,8 +7,10 @@ from rumbo.language.words import fold
 from rumbo.project.records import Duration
 
 HOURS_A_DAY = 8
+UNITS = ("days", "weeks", "months", "hours", "minutes")
 _NUMBER = r"\d[\d.,]*(?:e[+-]?\d+)?|[.,]\d+"
 _PART = re.compile(rf"({_NUMBER})\s*([a-z]*)[\s?.]*")
+_OF_WORK = re.compile(r"\b(?:work(?:ing)?|business)\b|\s(?:habil(?:es)?|laborables?|laboral(?:es)?|de trabajo)\b")
 _THOUSAND_OR_NOT = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _UNITS = {
@@ -16,13 +18,18 @@ _UNITS = {
     for names, size in (
         ("seconds", Duration(1 / 3600, "hours")),
         ("m min mins minute minutes minuto minutos", Duration(1 / 60, "hours")),
-        ("h hr hrs hour hours hora horas", Duration(1, "hours")),
-        ("d day days dia dias", Duration(1)),
+        ("h hs hr hrs hour hours hora horas", Duration(1, "hours")),
+        ("d day days workday workdays dia dias jornada jornadas", Duration(1)),
         ("w wk wks week weeks sem sems semana semanas", Duration(5)),
-        ("mo mon mons month months mes meses", Duration(20)),
+        ("mo mon mons month months ms mss mes meses", Duration(20)),
     )
     for name in names.split()
 }
+
+
+def unit_called(word: str) -> str | None:
+    """The plural, in English, of the unit that a word such as "hrs" or "semana" names."""
+    return next((unit for unit in UNITS if _UNITS[unit] == _UNITS.get(word)), None)
 
 
 def number_text(value: float) -> str:
@@ -33,7 +40,7 @@ def number_text(value: float) -> str:
 
 def read_length(text: str, unit: str, decimal_mark: str = ".") -> Duration | None:
     """ "3", "2,5 días", "1w 2d" or "1:30". A bare number is in `unit`."""
-    text = re.sub(r"(?<=\d)\s(?=\d{3}\b)", "", fold(text).strip())
+    text = re.sub(r"(?<=\d)\s(?=\d{3}\b)", "", _OF_WORK.sub("", fold(text)).strip())
     if clock := re.fullmatch(r"(\d{1,5}):([0-5]\d)(?::00)?", text):
         return Duration(int(clock[1]) + int(clock[2]) / 60, "hours")
     parts, position = [], 0

@@ -1,5 +1,7 @@
 """CSV files. One holds one table, so only tasks."""
 
+import re
+from collections.abc import Iterable
 from datetime import datetime
 
 from rumbo.errors import RumboError
@@ -15,18 +17,17 @@ from rumbo.files.delimited import read_rows
 from rumbo.files.spreadsheets import csv_bytes, guarded, unguarded
 from rumbo.messages import Message
 
+# The commas of a sentence have a space or a digit after them.
+_BETWEEN_CELLS = re.compile(rb"\t|[,;|][^\s\d]|[^\d][,;|]\d")
+
 
 def read(data: bytes, name: str) -> tuple[Contents, list[Message]]:
-    lines, widths, size = [], {}, 0
-    for number, values in enumerate(read_rows(data), 1):
-        if cells := {column: unguarded(value) for column, value in enumerate(values) if value.strip()}:
-            lines.append(Line(number, cells))
-            widths[number] = len(values)
-            if (size := size + len(cells)) > refusals.MAX_CELLS:
-                raise refusals.too_many_cells()
-    if not lines:
-        raise refusals.empty()
-    if header := find_header(lines, headings.task_or_title, "title"):
+    lines, widths = _lines(read_rows(data))
+    header = find_header(lines, headings.task_or_title, "title")
+    if header and widths[header.number] == 1 and not _BETWEEN_CELLS.search(data):
+        # With one column, a spreadsheet whose separator is the semicolon leaves the commas unquoted.
+        lines, widths = _lines(read_rows(data, separator="\t"))
+    if header:
         for line in lines:
             if line.number > header.number and max(line.cells) >= widths[header.number]:
                 raise RumboError(
@@ -38,6 +39,20 @@ def read(data: bytes, name: str) -> tuple[Contents, list[Message]]:
                     details={"row": line.number},
                 )
     return read_sheets({name: lines}, name)
+
+
+def _lines(rows: Iterable[list[str]]) -> tuple[list[Line], dict[int, int]]:
+    """The rows that have text, and how many cells each has, empty ones too."""
+    lines, widths, size = [], {}, 0
+    for number, values in enumerate(rows, 1):
+        if cells := {column: unguarded(value) for column, value in enumerate(values) if value.strip()}:
+            lines.append(Line(number, cells))
+            widths[number] = len(values)
+            if (size := size + len(cells)) > refusals.MAX_CELLS:
+                raise refusals.too_many_cells()
+    if not lines:
+        raise refusals.empty()
+    return lines, widths
 
 
 def write(contents: Contents, delimiter: str = ",") -> bytes:

@@ -23,6 +23,7 @@ _NAMED = re.compile(
     rf"(?:(?:{_WEEKDAYS})[a-z]* )??(?:(\d{{1,2}}) ([a-z]+)|([a-z]+) (\d{{1,2}})) (\d{{4}}|\d\d)"  # After _LITTLE.
 )
 _LITTLE = re.compile(r"(?:[\s,./-]|\b(?:del?|of)\b|(?<=\d)(?:st|nd|rd|th)\b)+")
+_SHOWN_ORDER = re.compile(r"\b(?:(dd?[-/.]mm?)|mm?[-/.]dd?)[-/.][ya]{2}", re.IGNORECASE)
 _SERIAL = re.compile(r"[2-7]\d{4}(?:[.,]\d+)?")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _LONGEST = 80
@@ -106,7 +107,11 @@ class Dates:
                         "ambiguous_date",
                     )
                 shown.setdefault(day_first, line)
-        return next(iter(shown), None)
+        return next(iter(shown), self._order_in_heading(field))
+
+    def _order_in_heading(self, field: str) -> bool | None:
+        found = _SHOWN_ORDER.search(self._table.headings[self._table.columns[field][0]])
+        return bool(found[1]) if found else None
 
 
 def _without_clock(text: str) -> tuple[str, re.Match[str] | None]:

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from rumbo.exchange.tables.amounts import unit_called
 from rumbo.exchange.vocabulary import plain
 from rumbo.messages import say
 
@@ -44,6 +45,7 @@ TASKS = Names(
         "Enlace de épica",
     ),
     level=("Outline level|Level|Indent", "Nivel de esquema|Nivel|Sangría"),
+    wbs=("WBS|WBS code|Outline number", "EDT|Código EDT|Número de esquema"),
     status=_STATUS,
     done=("Done|Completed|Complete|Finished", "Hecha|Hecho|Completada|Completado|Terminada"),
     progress=("Progress|Percent complete", "Progreso|Avance|Porcentaje completado"),
@@ -54,17 +56,11 @@ TASKS = Names(
         "Encargada|Quién|Persona|Personas|Nombres de los recursos",
     ),
     email=("Assignee email", "Correo del responsable|Correo electrónico del responsable"),
-    days=(
-        "Days|Duration (days)|Estimate (days)|Working days",
-        "Días|Duración (días)|Duración en días|Estimación (días)",
-    ),
-    hours=(
-        "Hours|Duration (hours)|Duration (h)|Estimate (hours)|Estimate (h)|Estimated hours|Estimated time",
-        "Horas|Duración (horas)|Duración (h)|Duración en horas|Estimación (horas)|Horas estimadas|Tiempo estimado",
-    ),
-    weeks=("Weeks|Duration (weeks)", "Semanas|Duración (semanas)"),
-    minutes=("Minutes|Duration (minutes)|Duration (min)", "Minutos|Duración (minutos)|Duración (min)"),
-    duration=("Duration", "Duración"),
+    days=("Days|Working days", "Días|Días hábiles|Días laborables|Días estimados"),
+    hours=("Hours|Estimated time", "Horas|Horas estimadas|Tiempo estimado"),
+    weeks=("Weeks", "Semanas"),
+    minutes=("Minutes", "Minutos"),
+    duration=("Duration|Estimated duration", "Duración|Duración estimada|Duración prevista"),
     after=(
         "Depends on|Dependencies|Dependency|Depends|Predecessors|Predecessor|Blocked by|Prerequisites",
         "Depende de|Dependencias|Dependencia|Predecesoras|Predecesores|Predecesora|Después de|Tras|Bloqueada por|"
@@ -150,6 +146,11 @@ _JIRA = {
     "resolution": "resolution|resolucion",
 }
 _TODOIST = {"type": "type", "duration unit": "unit"}
+_LENGTH_IN_A_UNIT = re.compile(
+    r"(?:(?:estimated|est|planned) (?:(?:duration|effort|time) )?|"
+    r"(?:duration|estimate|effort|duracion|estimacion|esfuerzo|plazo|tiempo)(?: estimad[oa]| previst[oa])? )"
+    r"(?:(?:in|en) )?(?:(?:work|working|business) )?(\w+)(?: habiles| laborables| laborales)?"
+)
 _CUSTOM = re.compile(r"(?:custom field|campo personalizado)\s*\((.*)\)", re.IGNORECASE)
 
 
@@ -164,6 +165,8 @@ def task_field(heading: str) -> str | None:
     if custom := _CUSTOM.fullmatch(heading):
         field = TASKS(custom[1])
         return field if field in ("start", "actual_start", "parent") else None
+    if (length := _LENGTH_IN_A_UNIT.fullmatch(name)) and (unit := unit_called(length[1])):
+        return unit
     # Jira's sums over subtasks are marked with a sigma, which leaves them unmatched.
     jira = next((field for field, pattern in _JIRA.items() if re.fullmatch(pattern, name)), None)
     return jira or _TODOIST.get(name) or TASKS(heading)

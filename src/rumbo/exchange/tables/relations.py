@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import cast
 
 from rumbo.exchange.omissions import Omissions
+from rumbo.exchange.references import AND
 from rumbo.exchange.rows import LinkRow, SourceRow
 from rumbo.exchange.tables.amounts import HOURS_A_DAY, read_length
 from rumbo.exchange.tables.cells import split_items
@@ -20,6 +21,7 @@ _LAG = r"\s*([+-])\s*(\d[\d.]*(?:e-\d+)?\s*[^\W\d]*)"
 _TYPED_LINK = re.compile(rf"(.+?)(?:\s|(?<=\d))({'|'.join(_TYPES)})(?:{_LAG})?", re.IGNORECASE)
 _LAGGED_LINK = re.compile(rf"(.+)(){_LAG}")
 _DECIMAL_COMMA_IN_LAG = re.compile(r"([+-]\s*\d+),(\d+\s*[dhw]|\d+ [^\W\d])")
+_ROW_NUMBER = re.compile(r"(?:^|[,;])\s*#?(\d{1,6})(?=$|[,;.+-]|\s*[FSC]{2}|\s[y&+]|\sand)", re.IGNORECASE)
 _MOST_COMMAS_IN_A_TITLE = 8
 
 
@@ -65,7 +67,7 @@ def _nest_and_name(table: Table, rows: Sequence[SourceRow]) -> None:
     above: list[tuple[int, SourceRow]] = []
     seen: Counter[str] = Counter()
     for line, row in zip(table.lines, rows, strict=True):
-        level = int(key_text(table.value(line, "level")) or 1)
+        level = int(key_text(table.value(line, "level")) or 1) if "level" in table else _depth(table, line)
         while above and above[-1][0] >= level:
             above.pop()
         row.parent = above[-1][1].key if above else None
@@ -75,6 +77,34 @@ def _nest_and_name(table: Table, rows: Sequence[SourceRow]) -> None:
             likeness = name_key(f"{place}/{row.title}").lstrip("/")
             seen[likeness] += 1
             row.key = f"{likeness}#{seen[likeness]}"
+
+
+def _outline_number(text: str) -> str:
+    return key_text(text.removesuffix("."))
+
+
+def _depth(table: Table, line: Line) -> int:
+    return _outline_number(table.value(line, "wbs")).count(".") + 1
+
+
+def _numbered(table: Table, rows: Sequence[SourceRow]) -> dict[str, str]:
+    """The keys of rows with no id, by their outline numbers or, as Project counts them, their places in the list.
+
+    The latter only where the numbers cannot be those of the sheet's own rows.
+    """
+    lines = table.lines
+    if "key" in table or not lines:
+        return {}
+    if "wbs" in table:
+        codes = [_outline_number(table.value(line, "wbs")) for line in lines]
+        counts = Counter(codes)
+        return {code: str(row.key) for code, row in zip(codes, rows, strict=True) if counts[code] == 1}
+    cells = (cell for line in lines for field in ("after", "before", "parent") for cell in table.cells(line, field))
+    numbers = (int(number) for cell in cells for number in _ROW_NUMBER.findall(cell))
+    has_gaps = lines[-1].number - lines[0].number >= len(lines)
+    if has_gaps or min(numbers, default=lines[0].number) >= lines[0].number:
+        return {}
+    return {str(place): str(row.key) for place, row in enumerate(rows, 1)}
 
 
 def _drop_links_within_a_family(row: SourceRow, rows: dict[str, SourceRow], omissions: Omissions) -> None:
@@ -108,6 +138,7 @@ class _Index:
         self._table, self._in_order = table, rows
         self._keys = {table.text(line, "issue_id"): str(row.key) for line, row in zip(table.lines, rows, strict=True)}
         self._keys |= {key.casefold(): key for key in self.rows} | {key: key for key in self.rows}
+        self._keys |= _numbered(table, rows)
         self._keys.pop("", None)
         self._titled: dict[str, list[int]] = defaultdict(list)
         for position, row in enumerate(rows):
@@ -128,6 +159,8 @@ class _Index:
                 f"puede referirse a varias filas llamadas «{text}». Ponles un ID y usa ese ID.",
                 "ambiguous_name",
             )
+        if not namesakes and text.startswith("#"):
+            return self._keys.get(text[1:])
         if not others:
             return str(row.key) if namesakes and not row.is_excerpt else None
         return str(self._in_order[namesakes[at - 1] if at else others[0]].key)
@@ -153,6 +186,10 @@ class _Index:
             if key := self.find(", ".join(items[start:end]), position, field):
                 return LinkRow(key), end
         item = items[start]
+        parts = [part.strip() for part in AND.split(item)]
+        if len(parts) > 1 and all(self.find(part, position, field) for part in parts):
+            items[start : start + 1] = parts
+            return self._next_link(items, start, position, field)
         if (long_id := re.search(r"\d{10,}", item)) and long_id[0] in self._keys:
             return LinkRow(self._keys[long_id[0]]), start + 1
         found = _TYPED_LINK.fullmatch(item) or _LAGGED_LINK.fullmatch(item) if len(item) < 2000 else None
@@ -162,5 +199,19 @@ class _Index:
             if lag and (key or not self._in_order[position].is_excerpt):
                 days = lag.amount / (HOURS_A_DAY if lag.unit == "hours" else 1)
                 kind = cast(LinkType, _TYPES[(found[2] or "fs").lower()])
-                return LinkRow(key or found[1], kind, -days if found[3] == "-" else days), start + 1
-        return LinkRow(item), start + 1
+                return LinkRow(
+                    key or self._outside(found[1], position, field), kind, -days if found[3] == "-" else days
+                ), start + 1
+        return LinkRow(self._outside(item, position, field)), start + 1
+
+    def _outside(self, text: str, position: int, field: str) -> str:
+        """A reference to no row of the table, which may yet be to a task of the project."""
+        if "key" not in self._table and re.fullmatch(r"#?[\d.]+", text.strip()):
+            raise self._table.refusal(
+                self._table.lines[position],
+                field,
+                "gives a number, and it is not clear which row has it. Add a column “ID”, or write the task's title.",
+                "da un número y no está claro de qué fila es. Añade una columna «ID» o escribe el título de la tarea.",
+                "unknown_task",
+            )
+        return text

@@ -13,7 +13,11 @@ Headings = Callable[[str], str | None]
 """Gives the field that a heading stands for."""
 
 _ROWS_ABOVE = 50
-_NOTHING = re.compile(r"[-–—?]+|n/?[ad]|nod|tbd|null|none|(?-i:NaN|nan)", re.IGNORECASE)
+_NOTHING = re.compile(
+    r"[-–—?¿]+|n/?[ad]|n\.[ad]\.|nod|tb[acd]|null|none|nobody|unassigned|(?-i:NaN|nan)|ningun[oa]|nadie|no aplica|"
+    r"(?:por|sin|a) (?:definir|asignar|determinar|confirmar)|sin (?:fecha|responsable|dependencias)",
+    re.IGNORECASE,
+)
 _TOTAL = re.compile(r"(grand |sub)?total(s|es| general)?|sum|suma")
 
 

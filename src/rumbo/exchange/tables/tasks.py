@@ -2,14 +2,14 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from rumbo.errors import RumboError
 from rumbo.exchange.clock import moment_at
 from rumbo.exchange.omissions import Omissions
 from rumbo.exchange.rows import Contents, PersonRow, ResourceRow, ShareRow, SourceRow
 from rumbo.exchange.tables import todoist
-from rumbo.exchange.tables.amounts import Lengths
+from rumbo.exchange.tables.amounts import UNITS, Lengths
 from rumbo.exchange.tables.cells import flag, split_items, yes_or_no
 from rumbo.exchange.tables.dates import Dates
 from rumbo.exchange.tables.relations import key_text, qualify, relate
@@ -29,13 +29,14 @@ _DATES = (
     "done",
     "created",
 )
-_LENGTHS = ("days", "duration", "weeks", "hours", "minutes", "seconds")
-_CLEARED_BY = {"before": "after", "level": "parent", "section": "tags"} | dict.fromkeys(_LENGTHS, "duration")
+_LENGTHS = ("days", "duration", *UNITS[1:], "seconds")
+_CLEARED_BY = {"before": "after", "level": "parent", "wbs": "parent", "section": "tags"}
+_CLEARED_BY |= dict.fromkeys(_LENGTHS, "duration")
 _SHARE = re.compile(r"(.+)[:\[(]\s*(\d{1,3})\s*%[\])]?", re.DOTALL)
 _NEED = re.compile(r"(.+):\s*(\d{1,9})(?:/(\d{1,9}))?", re.DOTALL)
 _PERCENT = re.compile(r"(\d{1,3}(?:[.,]\d+)?)\s*%?")
 _NO_SECTION = {"no section", "untitled section", "sin seccion", "seccion sin titulo"}
-_NOBODY = {"unassigned", "sin asignar"}
+_WITH_ADDRESS = re.compile(r"([^<>()@]+)[<(]([^\s<>()@]+@[^\s<>()@]+)[>)]")
 
 
 def read_tasks(table: Table, contents: Contents, omissions: Omissions) -> None:
@@ -68,6 +69,9 @@ class _Reader:
         self._lengths = {field: Lengths(table, field) for field in _LENGTHS if field in table}
         progress = (line.cells.get(column, "") for column in table.columns["progress"] for line in table.lines)
         self._progress_in_fractions = all(re.fullmatch(r"(0([.,]\d+)?|1([.,]0+)?)?", text) for text in progress)
+        lists = (text for line in table.lines if ";" in (text := table.value(line, "assignees")))
+        self._whole_names = {name for text in lists for name in split_items(text)}
+        """A list such as "Gil, Luis; Ruiz, Ana" shows that "Ruiz, Ana" is one person in any row."""
         self._given = frozenset(_CLEARED_BY.get(field, field) for field in list(table.columns) if field in table)
 
     def _settle_columns(self) -> None:
@@ -78,11 +82,14 @@ class _Reader:
         if self._is_asana or self._is_jira:  # What follows the tool's own columns is custom fields.
             for field in ("title", "assignees", "status", "project", "description", "due"):
                 del columns[field][1:]
-            for field in ("level", "needs", "pinned", "date", "finish", "done", "progress", "duration", "days"):
+            for field in ("level", "wbs", "needs", "pinned", "date", "finish", "done", "progress", "duration", "days"):
                 columns.pop(field, None)
         levels = (line.cells.get(column, "").strip() for column in columns["level"] for line in table.lines)
         if not all(re.fullmatch(r"(\d{1,3}(\.0)?)?", level) for level in levels):  # Such as a level of risk.
             del columns["level"]
+        codes = (line.cells.get(column, "").strip() for column in columns["wbs"] for line in table.lines)
+        if not all(re.fullmatch(r"(\d+(\.\d+)*\.?)?", code) for code in codes):  # Such as codes of accounts.
+            del columns["wbs"]
         if not self._is_jira:
             columns.pop("seconds", None)
         if not self._is_rumbos:  # Only Rumbo's own were worked out.
@@ -143,8 +150,8 @@ class _Reader:
         table = self._table
         text, email = table.value(line, "assignees"), table.value(line, "email")
         text = todoist.person(text) if self._is_todoist else text
-        names = [text] if row.is_excerpt or self._is_todoist else split_items(text)
-        names = [name for name in names if name and plain(name) not in _NOBODY] or [email] * bool(email)
+        names = [text] if self._is_vendors or text in self._whole_names else split_items(text)
+        names = [self._typed_name(name) if row.is_typed else name for name in names if name] or [email] * bool(email)
         row.assignees = [
             ShareRow(share[1].strip(), int(share[2])) if (share := _SHARE.fullmatch(name)) else name for name in names
         ] or None
@@ -155,6 +162,14 @@ class _Reader:
             row.needs = (row.needs or {}) | {name: int(amount)}
             if capacity or name not in self.resources:
                 self.resources[name] = ResourceRow(name, int(capacity) if capacity else None)
+
+    def _typed_name(self, text: str) -> str:
+        """Without what chat and e-mail programs put around a name."""
+        if found := _WITH_ADDRESS.fullmatch(text):
+            name = found[1].strip()
+            self.people[name] = PersonRow(name, email=found[2])
+            return name
+        return text.removeprefix("@") or text
 
     def _measure(self, row: SourceRow, line: Line) -> None:
         for field, column in self._lengths.items():
@@ -184,8 +199,8 @@ class _Reader:
             raise self._table.refusal(
                 line, "finish", "is before the start.", "es anterior al inicio.", "end_before_start"
             )
-        if first and last and row.days is None and row.hours is None:
-            row.days = _weekdays(datetime.fromisoformat(first[:10]), datetime.fromisoformat(last[:10]))
+        if row.days is None and row.hours is None:
+            row.until = finish
         first, last = dates.exact(line, "planned_start"), dates.exact(line, "planned_finish")
         if first and last:
             row.planned = Plan(_moment(first, 0), max(_moment(first, 0), _moment(last, WHOLE_DAY)))
@@ -236,8 +251,3 @@ class _Reader:
 def _moment(text: str, usual_part: int) -> Moment:
     when = datetime.fromisoformat(text)
     return moment_at(when) if "T" in text else Moment(when.date(), usual_part)
-
-
-def _weekdays(first: datetime, last: datetime) -> int:
-    weeks, rest = divmod((last - first).days + 1, 7)
-    return max(1, 5 * weeks + sum((first + timedelta(days=day)).weekday() < 5 for day in range(rest)))
