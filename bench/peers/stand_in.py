@@ -46,8 +46,9 @@ class StandIn:
     def _reportplan(self, prompt, schema):
         count = int(re.search(r"up to (\d+) searches", prompt)[1])
         sections = [
-            {"title": title, "description": purpose, "queries": section.queries(count) if section else []}
+            {"title": title, "description": purpose, "queries": section.queries(count)}
             for title, purpose, section in self._plan()
+            if section  # Its prompt says that it adds the summary and the conclusion itself.
         ]
         return Reply({"title": "Python's modules in practice", "sections": sections})
 
@@ -67,7 +68,7 @@ class StandIn:
         if "complete" not in schema["properties"]:
             return Reply(verdicts)
         fails = self._fails(re.search(r"^Section: (.*)", prompt, re.MULTILINE)[1])
-        missing = [{"question": f"{each}?", "query": each} for each in self._world.failing.follow_ups if fails]
+        missing = [{"query": each, "question": f"{each}?"} for each in self._world.failing.follow_ups if fails]
         return Reply({"complete": not fails, "missing": missing} | verdicts)
 
     def _rewrites(self, prompt, schema):

@@ -40,8 +40,8 @@ class _Candidate:
     def compare_with(self, read: Sequence[Wording]) -> None:
         wording = Wording.of(self.passage)
         for other in read[self.compared :]:
-            shared = 1 if wording.repeats(other) else max(0, wording.overlap(other) - _COMMON_OVERLAP)
-            self.novelty = min(self.novelty, 1 - shared)
+            if (shared := wording.overlap(other) - _COMMON_OVERLAP) > 0:
+                self.novelty = min(self.novelty, 0 if wording.repeats(other) else 1 - shared)
         self.compared = len(read)
 
 

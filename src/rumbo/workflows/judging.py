@@ -56,8 +56,8 @@ class Review:
 
 
 def lacks_schema() -> Any:
-    """Things that a section lacks, each a `question` with a `query` that might answer it."""
-    lack: Any = create_model("Lack", question=clipped(str, 300), query=clipped(str, 200))
+    """Things that a section lacks, each a `query` (first, so that searching can start) and its `question`."""
+    lack: Any = create_model("Lack", query=clipped(str, 200), question=clipped(str, 300))
     return clipped(list[lack], 3)
 
 

@@ -136,7 +136,7 @@ def test_an_outline_is_followed_exactly_whatever_the_planner_proposes(model, aut
 def test_depth_bounds_the_number_of_researched_sections(model, author, research):
     author.sections = [section(f"Harbour part {number}", "harbour") for number in range(6)]
 
-    assert len(research("--depth", "quick").json["plan"]["sections"]) == 3
+    assert sum(each["research"] for each in research("--depth", "quick").json["plan"]["sections"]) == 3
     assert len(research("--depth", "deep").json["plan"]["sections"]) == 6
 
 

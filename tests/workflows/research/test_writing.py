@@ -46,7 +46,7 @@ def test_two_sections_with_one_title_are_both_kept(model, author, research):
     author.sections = [section("Works", "dredging silt"), section("Works", "terns nest")]
     author.sections[0]["description"], author.sections[1]["description"] = "Dredging.", "Terns."
 
-    first, second = research("--yes").json["report"]["sections"]
+    _, first, second, _ = research("--yes").json["report"]["sections"]
 
     assert first["title"] == second["title"] == "Works"
     assert "dredging" in first["sentences"][0]["text"]
@@ -61,12 +61,17 @@ def test_a_plan_of_one_section_and_no_introduction_compiles(model, author, resea
 
 
 @pytest.mark.parametrize(
-    ("query", "roles"), [("cranes", ["summary", "body", "conclusion"]), ("", ["body", "body", "body"])]
+    ("proposed", "planned"),
+    [
+        (["Cranes"], ["Cranes"]),
+        (["Cranes", "Dredging"], ["Summary", "Cranes", "Dredging", "Conclusion"]),
+        (["Introduction", "Cranes", "Dredging"], ["Introduction", "Cranes", "Dredging"]),
+    ],
 )
-def test_the_ends_of_a_plan_go_unresearched_if_they_alone_have_no_queries(model, author, research, query, roles):
-    author.sections = [section("At a glance"), section("Cranes", query), section("What to do")]
+def test_several_sections_gain_a_summary_and_a_conclusion(model, author, research, proposed, planned):
+    author.sections = [section(title, "harbour") for title in proposed]
 
-    assert [each["role"] for each in research().json["plan"]["sections"]] == roles
+    assert titles(research().json["plan"]) == planned
 
 
 def test_a_failed_grade_searches_for_what_is_missing(model, author, research):

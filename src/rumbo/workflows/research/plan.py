@@ -61,8 +61,8 @@ def role_of(title: str) -> Role:
     return next((role for role, titles in _TITLES.items() if spelled in titles.split("|")), "body")
 
 
-def titled(title: str, description: str = "", queries: Iterable[str] = (), role: Role = "body") -> PlannedSection:
-    role = role_of(title) if role_of(title) != "body" else role
+def titled(title: str, description: str = "", queries: Iterable[str] = ()) -> PlannedSection:
+    role = role_of(title)
     research = role == "body"
     return PlannedSection(
         title=title,

@@ -10,9 +10,9 @@ from textwrap import shorten
 from typing import Any
 
 from rumbo.evidence.selection import choose_passages
+from rumbo.messages import Message
 from rumbo.models.choice import Role
 from rumbo.models.failures import BadReply
-from rumbo.report.structure import Role as Part
 from rumbo.workflows.prompts import ask_about
 from rumbo.workflows.research.author import Revision
 from rumbo.workflows.research.draft import Draft
@@ -29,6 +29,11 @@ _FEW_GLIMPSES = 3
 _GLIMPSE_CHARACTERS = 320
 _TITLES = 25
 _CLOSING_SECTIONS = 3
+# The title and purpose of the sections that open and close a report. The planner need not spend time on them.
+_ENDS = (
+    (Message("Summary", "Resumen"), Message("The answer and the main findings.", "La respuesta y lo esencial.")),
+    (Message("Conclusion", "Conclusión"), Message("What follows from them.", "Qué se desprende de todo ello.")),
+)
 
 
 class Planner:
@@ -75,10 +80,14 @@ class Planner:
         )
         proposed = reply.model_dump()
         sections = [self._section(each) for each in proposed["sections"]]
-        sections = self._following(outline, sections) if outline else _one_of_each_role(sections)
-        if not outline and not feedback:
+        if outline:
+            sections = self._following(outline, sections)
+        elif not feedback:
             surplus = [each for each in sections if each.research][request.effort.sections :]
             sections = [each for each in sections if not any(each is extra for extra in surplus)]
+            if len(sections) > 1 and all(each.research for each in sections):
+                summary, conclusion = (titled(*(each.in_(request.language) for each in end)) for end in _ENDS)
+                sections = [summary, *sections, conclusion]
         plan = make_plan(label(proposed["title"]) or request.topic, [self._with_query(each) for each in sections])
         return self._with_evidence(plan)
 
@@ -208,21 +217,3 @@ class Planner:
 
 def _glimpse(text: str) -> str:
     return shorten(text, _GLIMPSE_CHARACTERS, placeholder=" …")
-
-
-def _unless_searched(section: PlannedSection, role: Part) -> PlannedSection:
-    return section if section.queries else titled(section.title, section.description, role=role)
-
-
-def _one_of_each_role(sections: Sequence[PlannedSection]) -> list[PlannedSection]:
-    """Only the edges of a plan may go without research: by their titles, or by alone having no queries."""
-    last = len(sections) - 1
-    if last > 1 and all(each.queries or not each.research for each in sections[1:last]):
-        first, *middle, final = sections
-        sections = [_unless_searched(first, "summary"), *middle, _unless_searched(final, "conclusion")]
-    places = {"summary": (0, 1, last), "introduction": (0, 1), "conclusion": (last - 1, last)}
-    mended: list[PlannedSection] = []
-    for index, section in enumerate(sections):
-        plausible = index in places.get(section.role, ()) and section.role not in [each.role for each in mended]
-        mended.append(section if section.research or plausible else titled(section.title, section.description))
-    return mended
