@@ -137,7 +137,7 @@ def test_depth_bounds_the_number_of_researched_sections(model, author, research)
     author.sections = [section(f"Harbour part {number}", "harbour") for number in range(6)]
 
     assert sum(each["research"] for each in research("--depth", "quick").json["plan"]["sections"]) == 3
-    assert len(research("--depth", "deep").json["plan"]["sections"]) == 6
+    assert sum(each["research"] for each in research("--depth", "deep").json["plan"]["sections"]) == 6
 
 
 def test_a_cancelled_run_cannot_be_approved_or_resumed(research, cli):
