@@ -46,7 +46,8 @@ def read_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise bad_plan(f"The plan is not valid TOML: {error}.", f"El plan no es TOML válido: {error}.") from None
+        cause = cause_of(error)
+        raise bad_plan(f"The plan is not valid TOML: {cause.en}.", f"El plan no es TOML válido: {cause.es}.") from None
 
 
 def plan_in(value: Any, parts: str) -> dict[str, Any]:
@@ -59,7 +60,8 @@ def converted(value: Any, kind: Any, *, strict: bool = True) -> Any:
     try:
         return msgspec.convert(value, kind, strict=strict)
     except msgspec.ValidationError as error:
-        raise bad_plan(f"The plan is not valid: {error}.", f"El plan no es válido: {error}.") from None
+        cause = cause_of(error)
+        raise bad_plan(f"The plan is not valid: {cause.en}.", f"El plan no es válido: {cause.es}.") from None
 
 
 def bad_plan(en: str, es: str) -> RumboError:

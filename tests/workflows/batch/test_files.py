@@ -191,6 +191,12 @@ def test_notes_above_a_tables_headings_are_not_items(cli, tmp_path):
     assert [row["fields"]["City"] for row in run["table"]["rows"]] == ["Lugo", "Vigo"]
 
 
+def test_with_no_model_a_column_is_found_under_a_band_of_headings(app, tmp_path):
+    (tmp_path / "t.csv").write_text("Details,,Values,\nID,Task,Days,Owner\n1,Design,2,Ana\n2,Build,9,Luis\n")
+    run = app.batch("List them", docs=[tmp_path / "t.csv"], columns=["Task"], model="none", approve=True)
+    assert [row.cells["Task"].value for row in run.table.rows] == ["Design", "Build"]
+
+
 def test_with_no_model_a_table_read_as_one_document_says_that_it_has_other_values(app, tmp_path):
     (tmp_path / "offers.csv").write_text("Supplier,Price,Currency\nAcme,10,EUR\nBolt,12,EUR\nCrane,15,EUR\n")
     docs, columns = [tmp_path / "offers.csv"], ["Price", "Currency"]

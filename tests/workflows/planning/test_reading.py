@@ -76,6 +76,12 @@ def test_lists_and_tables_give_the_same_steps(text):
     ]
 
 
+@pytest.mark.parametrize("dates", [("4/25/2031", "5/2/2031"), ("25/4/2031", "2/5/2031"), ("47963", "47970")])
+def test_a_table_s_dates_are_all_read_in_the_order_that_their_column_shows(dates):
+    steps = read("Task,Due\nAsk,{}\nChoose,{}".format(*dates)).steps
+    assert [step.due for step in steps] == [date(2031, 4, 25), date(2031, 5, 2)]
+
+
 def test_a_step_that_says_nothing_of_its_place_waits_for_all_above_it():
     steps = read("Design\nBuild\nWrite the manual (in parallel)\nShip").steps
     assert [step.after for step in steps] == [(), (1,), (1,), (2, 3)]
@@ -100,7 +106,7 @@ def test_what_is_not_understood_is_shown_and_not_lost():
         ({"steps": [{"goal": "A"}, {"goal": "B", "days": "nan"}]}, "Step 2 needs one duration"),
         ({"steps": 3}, "not valid"),
         ({"text": "Task,Days\nA,soon\nB,2"}, "row 2"),
-        ({"text": "Task,Due\nA,47927\nB,"}, "is not a date"),
+        ({"text": "Task,Due\nA,479\nB,"}, "is not a date"),
         ({"text": "ID,Days,Owner\n1,2,Ana\n2,1,Bob"}, "no column for the steps"),
         ({"text": "x" * 5000}, "right file"),
         ("no-such-file.txt", "Cannot read"),

@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+from docx import Document
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -63,6 +64,18 @@ def test_an_outline_is_filled_section_by_section_and_what_is_absent_is_a_gap(bri
     assert "mountain routes" in text(run, "Range")
     assert sentences(run, "Summary")
     assert run["report"]["gaps"] == ["Parrots: Nothing on this was found in the sources."]
+
+
+def test_an_outline_may_be_a_word_file(brief, tmp_path):
+    document = Document()
+    document.add_heading("Costs")
+    document.add_paragraph("Risks", style="List Number")
+    document.save(tmp_path / "outline.docx")
+
+    assert titles(brief("Electric vans", "en", None, "--outline", tmp_path / "outline.docx")["report"]) == [
+        "Costs",
+        "Risks",
+    ]
 
 
 def test_twin_titles_in_an_outline_both_get_quotations(brief):

@@ -5,7 +5,7 @@ from typing import Literal
 
 import msgspec
 
-from rumbo.errors import RumboError
+from rumbo.errors import RumboError, cause_of
 from rumbo.settings import Amount, Settings
 
 SCHEME = "mcp:"
@@ -51,7 +51,7 @@ def configured_servers(settings: Settings) -> dict[str, Server]:
                 "bad_setting",
                 f"The MCP server “{name}” is not valid ({error}). In {settings.config_file}, "
                 "give it a plain name and either a command or a url.",
-                f"El servidor MCP «{name}» no es válido ({error}). En {settings.config_file}, "
+                f"El servidor MCP «{name}» no es válido ({cause_of(error).es}). En {settings.config_file}, "
                 "ponle un nombre sencillo y, o bien command, o bien url.",
             ) from None
     return servers

@@ -1,7 +1,7 @@
 """Filling in a row with no model: each column gets the sentence or the field that has its words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from rumbo.language.sentences import split_sentences
@@ -17,9 +17,8 @@ _A_FIELD = (2,)
 
 
 def look_up(column: Column, content: Content, language: Language) -> Cell:
-    for name, text in content.filled.items():
-        if words(name) == words(column.name):
-            return Cell("quoted", text, f"{name}: {text}")
+    if (name := _field_for(column, content.fields)) in content.filled:
+        return Cell("quoted", content.filled[name], f"{name}: {content.filled[name]}")
     matches = list(_matches(column, content.passages))
     _, best = max(matches, key=lambda match: match[0], default=((), Cell("not_found")))
     if (count := len({cell.value for rank, cell in matches if rank == _A_FIELD})) > 1:
@@ -29,6 +28,14 @@ def look_up(column: Column, content: Content, language: Language) -> Cell:
         )
         return replace(best, warning=doubt.in_(language))
     return best
+
+
+def _field_for(column: Column, names: Collection[str]) -> str | None:
+    """The field of that name, or the only one that ends in it, as a heading under a band does: "Details Task"."""
+    wanted = words(column.name)
+    ending = [name for name in names if wanted and words(name)[-len(wanted) :] == wanted]
+    exact = [name for name in names if words(name) == wanted]
+    return exact[0] if exact else ending[0] if len(ending) == 1 else None
 
 
 def _matches(column: Column, passages: Sequence[Passage]) -> Iterator[tuple[tuple[int, ...], Cell]]:

@@ -2,8 +2,10 @@
 
 import re
 
+from rumbo.errors import RumboError
 from rumbo.exchange.omissions import Omissions
 from rumbo.exchange.tables import headings
+from rumbo.exchange.tables.dates import Dates
 from rumbo.exchange.tables.table import Line as Row
 from rumbo.exchange.tables.table import Table, find_header
 from rumbo.files.delimited import read_rows
@@ -21,6 +23,7 @@ _OWN = headings.Names(
     after=("After|Needs", "Requiere"),
 )
 _DETAILS = {"assignees": "owners", "start": "not_before", "due": "due", "finish": "due", "date": "on", "after": "after"}
+_DATES = ("start", "due", "finish", "date")
 _UNITS = {"duration": "days", "days": "days", "hours": "hours", "weeks": "weeks", "minutes": "minutes"}
 
 
@@ -42,12 +45,12 @@ def table_lines(text: str, reader: Reader) -> tuple[list[Line], list[str]] | Non
     table = Table(say("The outline", "La lista"), header, rows, _field)
     table.drop_totals(Omissions())
     title, key = ("title", "key" if "key" in table else "step") if "title" in table else ("step", "key")
-    details = Details(reader, trusting=False)
+    details, dates = Details(reader, trusting=False), Dates(table, _DATES)
     untitled = [", ".join(row.cells.values()) for row in table.lines if not table.text(row, title)]
-    return [_line(table, row, title, key, details) for row in table.lines if table.text(row, title)], untitled
+    return [_line(table, row, title, key, details, dates) for row in table.lines if table.text(row, title)], untitled
 
 
-def _line(table: Table, row: Row, title: str, key: str, details: Details) -> Line:
+def _line(table: Table, row: Row, title: str, key: str, details: Details, dates: Dates) -> Line:
     line = Line(row.number, re.sub(r"\.0?$", "", table.value(row, key).lower()))
     details.read(line, " ".join(table.text(row, title).split()))
     line.after = [] if "after" in table else line.after
@@ -65,7 +68,7 @@ def _line(table: Table, row: Row, title: str, key: str, details: Details) -> Lin
                 "bad_plan",
             )
     for field, name in _DETAILS.items():
-        value = table.value(row, field)
+        value = (field in _DATES and _exact(dates, row, field)) or table.value(row, field)
         value = re.sub(r"^(\d+)[.,]0+$", r"\1", value) if name == "after" else value
         if value and not details.take_as(name, line, value, is_explicit=True):
             if name != "owners":
@@ -73,6 +76,14 @@ def _line(table: Table, row: Row, title: str, key: str, details: Details) -> Lin
                 raise table.refusal(row, field, en, es, "bad_plan")
             line.unread.append(value)
     return line
+
+
+def _exact(dates: Dates, row: Row, field: str) -> str | None:
+    """A date that its column does not settle is read, or refused, as if it had been typed."""
+    try:
+        return dates.exact(row, field)
+    except RumboError:
+        return None
 
 
 def _headings_in(row: Row) -> int:
