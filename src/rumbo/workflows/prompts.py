@@ -12,12 +12,15 @@ from pydantic import BaseModel, BeforeValidator, Field
 from typing_extensions import TypeAliasType
 
 from rumbo.language.tokens import estimate_tokens
+from rumbo.messages import Language
 from rumbo.models.choice import Role
 from rumbo.models.failures import PromptTooLong
 from rumbo.models.gateway import Gateway
 
 T = TypeVar("T")
 Reply = TypeVar("Reply", bound=BaseModel)
+
+LANGUAGE_NAMES: dict[Language, str] = {"en": "English", "es": "Spanish"}
 
 _REFITS = 3
 _TAG = re.compile(r"<(?=[\s/]{0,9}(?:document|source|sentence|draft)\b)", re.IGNORECASE)

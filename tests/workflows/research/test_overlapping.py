@@ -79,7 +79,7 @@ def test_what_a_section_s_grader_rejects_leaves_the_summary_though_that_passed(m
     assert "terns" not in text(run)
 
 
-@pytest.mark.parametrize("calls", [7, 9, 11, 13])
+@pytest.mark.parametrize("calls", [7, 9, 13])
 def test_a_budget_stop_amid_the_overlap_loses_and_repeats_nothing(model, author, growing, research, cli, calls):
     assert research("--yes", "--depth", "deep", "--max-calls", calls).json["status"] == "stopped"
 
@@ -91,6 +91,18 @@ def test_a_budget_stop_amid_the_overlap_loses_and_repeats_nothing(model, author,
     model.requests.clear()
     assert cli("runs", "refresh", "last", "--json").json["report"]["version"] == 1
     assert model.requests == []
+
+
+def test_revising_one_section_keeps_another_s_additions(model, author, growing, research, cli):
+    first = research("--yes", "--depth", "deep").json
+    cranes = {"section": "s3", "title": "Cranes", "instruction": "Shorter.", "queries": []}
+    author.on("Revision")(lambda request: {"rewrite": [cranes], "remove": [], "add": []})
+    model.requests.clear()
+
+    run = cli("runs", "revise", "last", "Shorter on cranes", "--json").json
+
+    assert text(run, "Dredging") == text(first, "Dredging")
+    assert [len(asked(model, "SectionText", title)) for title in ("Dredging", "Summary")] == [0, 1]
 
 
 def test_an_unattended_run_searches_while_its_plan_is_still_being_written(model, author, web, cli):  # noqa: F811

@@ -16,8 +16,7 @@ from rumbo.workflows.batch.choosing import as_text
 from rumbo.workflows.batch.items import Content
 from rumbo.workflows.batch.plan import By, Column, Plan, Route
 from rumbo.workflows.patterns.parallelising import ballots
-from rumbo.workflows.prompts import Prompt, render
-from rumbo.workflows.research.writing.desk import LANGUAGE_NAMES
+from rumbo.workflows.prompts import LANGUAGE_NAMES, Prompt, render
 
 PROMPTS = Path(__file__).parent / "prompts"
 UNITS: dict[By, str] = {"document": "document", "row": "table row"}

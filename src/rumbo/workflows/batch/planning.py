@@ -14,8 +14,7 @@ from rumbo.workflows.batch import choosing
 from rumbo.workflows.batch.asking import PROMPTS, UNITS
 from rumbo.workflows.batch.items import Content, Inventory
 from rumbo.workflows.batch.plan import LONGEST_NAME, MOST_CHOICES, MOST_COLUMNS, Column, ColumnKind, Plan, Request
-from rumbo.workflows.prompts import Prompt, ask_about, clipped, render
-from rumbo.workflows.research.writing.desk import LANGUAGE_NAMES
+from rumbo.workflows.prompts import LANGUAGE_NAMES, Prompt, ask_about, clipped, render
 
 _TOKENS_A_SAMPLE = 900
 _DETAILS: dict[str, Any] = {

@@ -13,8 +13,7 @@ from rumbo.workflows.batch.choosing import spread
 from rumbo.workflows.batch.proof import figures_not_in
 from rumbo.workflows.batch.table import Row, Table
 from rumbo.workflows.batch.wording import value_of
-from rumbo.workflows.prompts import Prompt, ask_about, clipped, render
-from rumbo.workflows.research.writing.desk import LANGUAGE_NAMES
+from rumbo.workflows.prompts import LANGUAGE_NAMES, Prompt, ask_about, clipped, render
 
 MOST_READ_TO_REMARK = 8000
 _LONGEST_VALUE = 300

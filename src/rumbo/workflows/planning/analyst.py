@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, create_model
 
+from rumbo.evidence.addresses import invents_an_address
 from rumbo.evidence.check import check_analysis
 from rumbo.language.sentences import split_sentences
 from rumbo.messages import say
@@ -17,7 +18,6 @@ from rumbo.workflows.planning.plan import Plan
 from rumbo.workflows.planning.proposal import Note, Rejected, step_line
 from rumbo.workflows.planning.wording import VERDICTS
 from rumbo.workflows.prompts import Prompt, ask_about, clipped
-from rumbo.workflows.research.proof import ADDRESS
 
 TOKENS_A_NOTE = 600
 _MOST_SENTENCES, _FEW_SENTENCES = 5, 3
@@ -113,7 +113,7 @@ class Analyst:
 
 def _fault(sentence: str, grounds: Sequence[str]) -> str:
     """Empty if it has none."""
-    if any(all(address not in each for each in grounds) for address in ADDRESS.findall(sentence)):
+    if invents_an_address(sentence, grounds):
         return say("It gives a web address of its own.", "Da una dirección web propia.")
     # Advice opens with a verb, which the check would take for a name.
     finding = check_analysis(sentence[0].lower() + sentence[1:] if sentence.split()[0].istitle() else sentence, grounds)

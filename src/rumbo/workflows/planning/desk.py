@@ -7,8 +7,7 @@ from typing import Any
 from rumbo.models.gateway import Gateway
 from rumbo.workflows.planning.evidence import Findings
 from rumbo.workflows.planning.plan import Request
-from rumbo.workflows.prompts import Prompt, render
-from rumbo.workflows.research.writing.desk import LANGUAGE_NAMES
+from rumbo.workflows.prompts import LANGUAGE_NAMES, Prompt, render
 
 _PROMPTS = Path(__file__).with_name("prompts")
 _SMALL_WINDOW = 8192

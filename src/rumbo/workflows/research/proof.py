@@ -1,11 +1,11 @@
 """Code's part in checking a draft: before the grader, and again before anything is published."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from rapidfuzz.fuzz import partial_ratio
 
+from rumbo.evidence.addresses import invents_an_address
 from rumbo.evidence.check import Finding, check_analysis, check_claim, find_support
 from rumbo.language.cohesion import leans_back, without_connective
 from rumbo.language.words import detect_language, terms
@@ -14,11 +14,6 @@ from rumbo.sources.passage import Passage
 from rumbo.workflows.research.draft import Claim, Excerpt
 from rumbo.workflows.research.request import Request
 
-ADDRESS = re.compile(
-    r"(?:https?://|www\.)[^\s<>\"”»)\]]*[\w/]|\b[\w.+-]{1,64}@[\w-]{1,63}\.[\w.-]*\w"
-    r"|\b(?:[\w-]{1,63}\.){1,4}(?:(?:com|org|net|edu|gov|info)\b|[a-z]{2,10}(?=/\w))(?:/[\w./-]*\w)?",
-    re.IGNORECASE,
-)
 # Shorter sentences do not show their language reliably.
 _WORDS_TO_TELL_LANGUAGE = 8
 _DOUBTS_SHOWN = 2
@@ -83,7 +78,7 @@ def _against_sources(claim: Claim, passages: Mapping[str, Passage], language: La
         only_adds = {each.passage for each in evidence} & {passage.id for passage in support[0]}
         if support[1].verbatim or not (finding and finding.supported is None and only_adds):
             evidence, finding = tuple(Excerpt(passage.id) for passage in support[0]), support[1]
-    if evidence and _invents_an_address(claim, [passages[excerpt.passage].text for excerpt in evidence]):
+    if evidence and invents_an_address(claim.text, [passages[excerpt.passage].text for excerpt in evidence]):
         return _failed(claim, _INVENTED_ADDRESS, language)
     if finding is None:
         return claim
@@ -132,7 +127,7 @@ def _as_analysis(claim: Claim, grounds: Sequence[str], request: Request) -> Clai
     language = request.language
     if not grounds:
         return _failed(claim, _NO_GROUNDS, language)
-    if _invents_an_address(claim, grounds):
+    if invents_an_address(claim.text, grounds):
         return _failed(claim, _INVENTED_ADDRESS, language)
     finding = check_analysis(claim.text, [*grounds, _names_in(request.topic)])
     return replace(claim, state="open") if finding.supported else _failed(claim, finding.reason, language)
@@ -152,10 +147,6 @@ def _knit(claims: Sequence[Claim], language: Language) -> Iterator[Claim]:
 def _names_in(topic: str) -> str:
     """An inference may name what the user asked about. The topic's figures are not facts."""
     return " ".join(word for word in topic.split() if not word.islower() and not any(map(str.isdigit, word)))
-
-
-def _invents_an_address(claim: Claim, texts: Sequence[str]) -> bool:
-    return any(all(address not in text for text in texts) for address in ADDRESS.findall(claim.text))
 
 
 def _failed(claim: Claim, reason: Message, language: Language) -> Claim:

@@ -1,6 +1,6 @@
 """A run's sources: the user's documents, and the pages that it has found and read."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from rumbo.sources.library import Library
 from rumbo.sources.outside_servers.configuration import SCHEME
 from rumbo.sources.passage import Hit, Passage, Searchable, Unreadable
 from rumbo.workflows.research.edition import exported_files
+from rumbo.workflows.research.kept_passages import KeptPassages
 from rumbo.workflows.research.request import Request
 from rumbo.workflows.research.web_access import Lead
 from rumbo.workflows.research.web_shelf import WebShelf
@@ -33,11 +34,12 @@ class Shelves:
         ahead: Future[tuple[Lead, ...]] | None,
     ) -> None:
         self._request = request
-        self._passages = context.notebook("passage", Passage)
+        passages = KeptPassages(context)
+        self.keep, self.stored = passages.keep, passages.stored
         self.by_meaning = bool(context.settings.embeddings)
         self.library = Library.open(context.settings, request.docs, context.listener) if request.docs else None
         self._own_reports = self._reports_among_documents(exported_files(context.db))
-        self.web = WebShelf(context, request, reading, resources, ahead)
+        self.web = WebShelf(context, request, passages, reading, resources, ahead)
 
     def sample(self, limit: int) -> list[Passage]:
         passages = self.library.sample(limit) if self.library else []
@@ -72,12 +74,6 @@ class Shelves:
 
     def documents(self) -> int:
         return self.library.documents if self.library else 0
-
-    def keep(self, passages: Iterable[Passage]) -> None:
-        self._passages.put({passage.id: passage for passage in passages})
-
-    def stored(self, ids: Collection[str]) -> dict[str, Passage]:
-        return self._passages.some(ids)
 
     def unreadable(self) -> list[Unreadable]:
         files = self.library.unreadable if self.library else []

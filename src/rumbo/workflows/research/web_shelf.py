@@ -14,8 +14,9 @@ from rumbo.runs.context import RunContext
 from rumbo.sources.index.entry import make_entry
 from rumbo.sources.once import Once
 from rumbo.sources.outside_servers.configuration import web_providers
-from rumbo.sources.passage import Passage, Unreadable
+from rumbo.sources.passage import Unreadable
 from rumbo.sources.passage_set import PassageSet
+from rumbo.workflows.research.kept_passages import KeptPassages
 from rumbo.workflows.research.request import Request
 from rumbo.workflows.research.web_access import Lead, leads_from, open_servers, open_web
 
@@ -43,6 +44,7 @@ class WebShelf:
         self,
         context: RunContext,
         request: Request,
+        passages: KeptPassages,
         reading: int,
         resources: ExitStack,
         ahead: Future[tuple[Lead, ...]] | None,
@@ -50,7 +52,7 @@ class WebShelf:
         self._ahead = ahead
         self._settings = context.settings
         self._request = request
-        self._passages = context.notebook("passage", Passage)
+        self._passages = passages
         self._leads = context.notebook(f"search/{reading}", tuple[Lead, ...])
         self._pages = context.notebook(f"page/{reading}", Page)
         self._sets: dict[tuple[str, ...], PassageSet] = {}
@@ -85,7 +87,7 @@ class WebShelf:
 
         def search_and_read() -> None:
             leads, _ = self.search([query])
-            for passage in self._passages.some(self.read([lead.url for lead in leads]).passages).values():
+            for passage in self._passages.stored(self.read([lead.url for lead in leads]).passages).values():
                 self._entry_of(passage)
 
         if query not in self._scouted:
@@ -105,7 +107,7 @@ class WebShelf:
         if unread := [url for url in urls if url not in pages or (pages[url].may_pass and url not in self._tried)]:
             self._tried.update(unread)
             reading = self._web.read(unread)
-            self._passages.put({each.id: each for each in reading.passages})
+            self._passages.keep(reading.passages)
             new = {url: Page(tuple(each.id for each in passages)) for url, passages in reading.by_url.items()}
             failed = [url for url in dict.fromkeys(unread) if url not in new]
             for url, each in zip(failed, reading.unreadable, strict=True):
@@ -118,7 +120,7 @@ class WebShelf:
         """The user's own pages and these, to search. Empty if none could be read."""
         ids = self.read([*self._request.urls, *urls]).passages
         if ids and ids not in self._sets:
-            self._sets[ids] = PassageSet(list(self._passages.some(ids).values()), self._settings, self._entry_of)
+            self._sets[ids] = PassageSet(list(self._passages.stored(ids).values()), self._settings, self._entry_of)
         return [self._sets[ids]] if ids else []
 
     def require_some(self, urls: Sequence[str]) -> None:
@@ -169,6 +171,6 @@ class WebShelf:
         for passages in search(server, query, limit):
             first, ids = passages[0], tuple(each.id for each in passages)
             address = f"{first.source}#{blake2b(''.join(ids).encode(), digest_size=4).hexdigest()}"
-            self._passages.put(dict(zip(ids, passages, strict=True)))
+            self._passages.keep(passages)
             self._pages.put({address: Page(ids)})
             yield Lead(address, first.title, first.text[:_SNIPPET])

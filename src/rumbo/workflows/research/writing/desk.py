@@ -5,17 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rumbo.messages import Language
 from rumbo.models.choice import Role
 from rumbo.models.gateway import Gateway
 from rumbo.runs.context import RunContext
-from rumbo.workflows.prompts import Prompt, render
+from rumbo.workflows.prompts import LANGUAGE_NAMES, Prompt, render
 from rumbo.workflows.research.draft import Excerpt
 from rumbo.workflows.research.request import Request
 from rumbo.workflows.research.shelves import Shelves
 from rumbo.workflows.source import Source
-
-LANGUAGE_NAMES: dict[Language, str] = {"en": "English", "es": "Spanish"}
 
 # Models with less room than this are too small to fill a table well, to write at length or to judge a paraphrase.
 _ROOM_OF_A_LARGE_MODEL = 12_000

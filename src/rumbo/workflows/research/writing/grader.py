@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from rumbo.messages import Message
 from rumbo.workflows.judging import REASONS, Case, Review, judge
+from rumbo.workflows.prompts import LANGUAGE_NAMES
 from rumbo.workflows.research.author import Commission
 from rumbo.workflows.research.draft import Claim, Draft
-from rumbo.workflows.research.writing.desk import LANGUAGE_NAMES, Desk
+from rumbo.workflows.research.writing.desk import Desk
 from rumbo.workflows.research.writing.scouting import scout
 from rumbo.workflows.research.writing.tidying import as_missing
 from rumbo.workflows.source import Source

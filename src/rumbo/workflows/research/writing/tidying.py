@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from rumbo.evidence.addresses import ADDRESS
 from rumbo.language.words import detect_language
 from rumbo.messages import Language
+from rumbo.workflows.prompts import LANGUAGE_NAMES
 from rumbo.workflows.research.draft import Missing
-from rumbo.workflows.research.proof import ADDRESS
-from rumbo.workflows.research.writing.desk import LANGUAGE_NAMES
 
 _THINKING = re.compile(r"<think(?:ing)?>.*?(?:</think(?:ing)?>|$)", re.DOTALL)
 _CITATION_MARK = re.compile(r"\s*\[[PS]?\d{1,3}(?:\s*[,;]\s*[PS]?\d{1,3})*\](?=[\s.,;:\[]|$)")
