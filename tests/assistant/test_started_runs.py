@@ -52,3 +52,12 @@ def test_the_last_run_is_not_the_turn_that_asks_for_it(model, team, docs):
     model.says(call("runs_cancel", run="last"), "Cancelled.")
     assert team.ask("cancel the last run", yes=True).status == "done"
     assert team.show_run(run.run).status == "cancelled"
+
+
+def test_grading_a_report_counts_towards_the_turns_limits(model, team, docs):
+    report = docs.parent / "report.md"
+    report.write_text("The budget for the launch is 40,000 euros.")
+    model.says(call("verify", file=str(report), docs=[str(docs)]))
+    model.otherwise = "Not a verdict."
+    turn = team.ask("check my report", docs=[docs, report], yes=True, max_calls=3)
+    assert (turn.status, turn.usage.calls, len(model.requests)) == ("stopped", 3, 3)

@@ -12,7 +12,7 @@ from rumbo.assistant.turn import Approval, Turn, WaitingCall
 from rumbo.errors import RumboError
 from rumbo.messages import Message, quoted, say
 from rumbo.operations.drafts import preview_draft
-from rumbo.operations.project_results import ChangeInfo, Outcome
+from rumbo.operations.project_results import ChangeInfo, Notice, Outcome
 from rumbo.operations.run_result import Problem, summary_of
 from rumbo.operations.workspace import Workspace
 from rumbo.plain_text import cut_short, one_line
@@ -81,6 +81,9 @@ def describe_turn(workspace: Workspace, record: RunRecord) -> Turn:
         done = done_by([*changes, *page.memories], deeds)
         answer = _answer(record, said, changes, [*actions, *page.remembered], done, [] if only_asks else not_done)
     shown = worked if waiting or page.committed else direct
+    warnings = [*(each for deed in shown for each in deed.warnings), *page.warnings]
+    if page.memories and not draft.applied:
+        warnings.append(_nothing_to_undo())
     summary = summary_of(workspace, record)
     if page.failure and record.status == "done":  # A script that approved it must not take it as saved.
         summary["error"] = Problem(
@@ -98,7 +101,7 @@ def describe_turn(workspace: Workspace, record: RunRecord) -> Turn:
         actions=actions,
         runs=[deed.run for deed in direct if deed.run],
         not_done=[] if running else not_done,
-        warnings=list(dict.fromkeys([*(each for deed in shown for each in deed.warnings), *page.warnings])),
+        warnings=list(dict.fromkeys(warnings)),
         readings=list({echo.phrase: echo for deed in shown for echo in deed.readings}.values()),
         activity=[str(step.stage) for step in steps_of(workspace.db, record.id)] if running else [],
     )
@@ -132,6 +135,13 @@ def _standing(record: RunRecord, changes: list[ChangeInfo], others: list[str]) -
         project = say("Nothing in the project was changed.", "No se ha cambiado nada en el proyecto.")
     done = say("Done: ", "Hecho: ") + "; ".join(others) if others and record.status != "done" else ""
     return " ".join(filter(None, [opening, project, done]))
+
+
+def _nothing_to_undo() -> Notice:
+    """Without a change to the project there is no journal entry, and an undo would take back an earlier one."""
+    en = "Only memories changed, so there is nothing for undo to take back. Correct them with “rumbo memory”."
+    es = "Solo han cambiado recuerdos, así que deshacer no se aplica. Corrígelos con «rumbo memory»."
+    return Notice("memory", None, say(en, es))
 
 
 def _approval(question: Question, unsaved: list[ChangeInfo]) -> Approval:

@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Callable, Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import count
 from threading import Lock
+
+from langchain_core.runnables.config import ContextThreadPoolExecutor
 
 from rumbo.assistant.allowance import settle, within_the_turn
 from rumbo.assistant.deeds import as_repeat, declined, in_doubt, nature_of, subject_of, with_result
@@ -15,7 +16,7 @@ from rumbo.assistant.messages import Asked, Said
 from rumbo.assistant.review import done_already
 from rumbo.assistant.subagents import DELEGATE
 from rumbo.errors import RumboError
-from rumbo.messages import speaking
+from rumbo.models.gateway import charged_to
 from rumbo.operations.activity_wording import activity
 from rumbo.operations.drafts import open_draft
 from rumbo.operations.tools.approval import call_must_wait
@@ -114,8 +115,9 @@ class Hands:
         desk, deed = self._desk, self._begun(call, after)
         desk.context.begin(agent.identity.get("agent_id", "assistant"), agent.name, activity(call.tool, deed.subject))
         if deed.nature == "read":
-            lent = within_the_turn(desk.workspace, desk.context) if call.tool == "verify" else desk.workspace
-            self._keep(deed, self._box.run(call, lent.varied(draft=self._logbook.page().draft)))
+            with charged_to(desk.gateway, desk.context.ledger):
+                result = self._box.run(call, desk.workspace.varied(draft=self._logbook.page().draft))
+            self._keep(deed, result)
             return
         with self._writing:
             deed = replace(deed, number=next(self._numbers))
@@ -140,7 +142,7 @@ class Hands:
     def _run_errands(self, calls: Sequence[Call], after: int) -> Held:
         def run(call: Call) -> Held:
             workspace = self._desk.workspace
-            with speaking(workspace.settings.lang), workspace.db.connection_context():
+            with workspace.db.connection_context():
                 try:
                     result = self._box.run(call, workspace)
                     result = result if result.is_error else self._delegate(self, call)
@@ -154,7 +156,8 @@ class Hands:
                 self._fire_hooks(call.id)
                 return {}
 
-        with ThreadPoolExecutor(self._desk.workspace.settings.concurrency) as pool:
+        # They need the turn's context: its language, its fence on the database, and tracing switched off.
+        with ContextThreadPoolExecutor(self._desk.workspace.settings.concurrency) as pool:
             return {id_: reasons for held in pool.map(run, calls) for id_, reasons in held.items()}
 
     def _begun(self, call: Call, after: int) -> Deed:
@@ -169,7 +172,7 @@ class Hands:
     def _draft(self) -> str:
         if not (draft := self._logbook.page().draft):
             draft = open_draft(self._desk.workspace)
-            self._logbook.note(draft=draft, staged_under=draft)
+            self._logbook.note(draft=draft)
         return draft
 
     def _keep(self, deed: Deed, result: Result, awaits_hooks: bool = True) -> None:

@@ -1,4 +1,4 @@
-"""Some tools ask a model themselves, to plan a run or to grade a report. The turn's limits hold for that too."""
+"""A tool that starts a run asks a model to plan it. The turn's limits hold for that too."""
 
 from dataclasses import asdict, replace
 

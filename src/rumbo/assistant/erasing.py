@@ -15,9 +15,9 @@ from rumbo.store.database import writing
 
 def drop_draft(workspace: Workspace, page: Page) -> None:
     """A draft that has been committed stays in the journal."""
-    if page.draft and page.staged_under:
+    if page.draft:
         discard_draft(workspace, page.draft)
-        discard_staged(workspace, page.staged_under)
+        discard_staged(workspace, page.draft)
 
 
 def abandon(workspace: Workspace, record: RunRecord) -> None:

@@ -44,13 +44,9 @@ class Deed:
 
 @dataclass(frozen=True)
 class Page:
-    """Where the turn stands. Each time that its draft is thrown away, a new `attempt` begins.
-
-    Memories stay `staged_under` the draft's first id, though a draft that is previewed again gets another.
-    """
+    """Where the turn stands. Each time that its draft is thrown away, a new `attempt` begins."""
 
     draft: str | None = None
-    staged_under: str | None = None
     attempt: int = 0
     said: str = ""
     committed: bool = False

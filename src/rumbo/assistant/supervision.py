@@ -4,19 +4,17 @@ from rumbo.assistant.account import Question, draft_of
 from rumbo.assistant.claims import done_by, unfounded_claims
 from rumbo.assistant.desk import Desk
 from rumbo.assistant.erasing import drop_draft
-from rumbo.assistant.history import ids_in
 from rumbo.assistant.logbook import Logbook
 from rumbo.assistant.messages import Said, from_person, words_of_person
 from rumbo.assistant.namesakes import guesses
 from rumbo.assistant.review import refused
 from rumbo.errors import RumboError
-from rumbo.language.words import detect_language, terms
 from rumbo.messages import Message, say
 from rumbo.operations.drafts import commit_draft, discard_draft
-from rumbo.operations.memory.records import MemoryChange, worded
-from rumbo.operations.memory.staging import commit_staged, staged
+from rumbo.operations.memory.records import MemoryChange
+from rumbo.operations.memory.staging import commit_staged, move_staged
 from rumbo.operations.project_access import looking
-from rumbo.operations.tools.approval import draft_must_wait
+from rumbo.operations.tools.approval import draft_must_wait, memories_in
 from rumbo.runs.record import INTERRUPTED
 from rumbo.runs.register import is_running
 from rumbo.store.database import writing
@@ -49,11 +47,6 @@ def question_on_draft(desk: Desk) -> Question | None:
     if any(not deed.declined for deed in refused(deeds)):
         reasons.append(say("It is only part of what was asked for.", "Es solo una parte de lo pedido."))
     reasons += _guesses(desk)
-    if not tainted and _may_come_from_an_import(desk, memories):
-        en, es = "The memory is not in your words", "El recuerdo no usa tus palabras"
-        reasons.append(
-            say(f"{en}, and the model has read imported names.", f"{es} y el modelo leyó nombres importados.")
-        )
     return Question(reasons, [each.description for each in memories], {}) if reasons else None
 
 
@@ -62,7 +55,7 @@ def start_again(desk: Desk, feedback: str) -> Said:
     with writing(desk.workspace.db):
         page = desk.logbook.page()
         drop_draft(desk.workspace, page)
-        desk.logbook.note(draft=None, staged_under=None, said="", attempt=page.attempt + 1)
+        desk.logbook.note(draft=None, said="", attempt=page.attempt + 1)
     note = (
         "The person saw this turn's changes and answered as follows. ALL of them were discarded, new ids too. "
         "Make again those that are still wanted."
@@ -74,7 +67,7 @@ def commit(desk: Desk) -> bool:
     """False if the project has moved so that the draft would now do something else, which is to be checked anew."""
     workspace, logbook, run = desk.workspace, desk.logbook, desk.context.record.id
     page = logbook.page()
-    if page.committed or not page.draft or not page.staged_under:
+    if page.committed or not page.draft:
         return True
     desk.context.begin("assistant", "Rumbo", Message("saving", "guardando"))
     with writing(workspace.db):
@@ -85,12 +78,13 @@ def commit(desk: Desk) -> bool:
         except RumboError as error:
             if error.code == "needs_confirmation":
                 discard_draft(workspace, page.draft)
+                move_staged(workspace, page.draft, error.details["id"])
                 logbook.note(draft=error.details["id"])
                 return False
             drop_draft(workspace, page)
             logbook.note(draft=None, said="", failure=error.message)
             return True
-        kept = commit_staged(workspace, page.staged_under)
+        kept = commit_staged(workspace, page.draft)
         discard_draft(workspace, page.draft)  # One that came to nothing is still there.
         logbook.note(
             committed=True, remembered=tuple(m.description for m in kept), memories=tuple(m.info for m in kept)
@@ -99,8 +93,8 @@ def commit(desk: Desk) -> bool:
 
 
 def _memories(desk: Desk) -> list[MemoryChange]:
-    draft = desk.logbook.page().staged_under
-    return staged(desk.workspace, draft) if draft else []
+    draft = desk.logbook.page().draft
+    return memories_in(desk.workspace, draft) if draft else []
 
 
 def _guesses(desk: Desk) -> list[str]:
@@ -111,21 +105,3 @@ def _guesses(desk: Desk) -> list[str]:
     ids = [change.id for change in in_hand.changes] if in_hand and in_hand.applied else []
     with looking(workspace) as look:
         return guesses(look.state, desk.logbook.standing(), request, earlier, ids)
-
-
-def _may_come_from_an_import(desk: Desk, memories: list[MemoryChange]) -> bool:
-    """A short imported name is not outside text, yet it could ask for a memory, which no undo takes back."""
-    if not (texts := [worded(each.after) for each in memories if each.after]):
-        return False
-    messages = desk.transcript.messages()
-    if all(_is_put_by(words_of_person(messages), text) for text in texts):
-        return False
-    with looking(desk.workspace) as look:
-        read = ids_in(said["content"] for said in messages if said["role"] == "tool")
-        return any(record and record.origin for record in map(look.state.get, read))
-
-
-def _is_put_by(request: str, text: str) -> bool:
-    language = detect_language(text) or "en"
-    needed = set(terms(text, language))
-    return len(needed - set(terms(request, language))) <= len(needed) / 3

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import msgspec
 
-from rumbo.errors import RumboError
+from rumbo.errors import RumboError, cause_of
 from rumbo.operations.declaration import Effect
 from rumbo.operations.run_result import describe_run, runs_of
 from rumbo.operations.tools.shortening import PAGE, shortened
@@ -51,7 +51,10 @@ def _wait(watcher: Watcher, workspace: Workspace, call: Call) -> Result:
     try:
         given = msgspec.convert(call.arguments, _Arguments, strict=False)
     except msgspec.ValidationError as error:
-        raise RumboError("bad_arguments", f"Wrong arguments: {error}.", f"Argumentos incorrectos: {error}.") from None
+        cause = cause_of(error)
+        raise RumboError(
+            "bad_arguments", f"Wrong arguments: {cause.en}.", f"Argumentos incorrectos: {cause.es}."
+        ) from None
     runs, deadline = runs_of(workspace), monotonic() + min(given.seconds, _LONGEST_WAIT)
     record = runs.find(given.run)
     steps: list[str] = []

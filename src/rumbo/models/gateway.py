@@ -1,6 +1,8 @@
 """The one door to every model: a question in, an object that fits its schema out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -151,7 +153,22 @@ def _named(model: str | None) -> str | None:
     return str(parse_model(model)) if model else None
 
 
+_payer: ContextVar[tuple[Gateway, Ledger] | None] = ContextVar("payer", default=None)
+
+
+@contextmanager
+def charged_to(gateway: Gateway, ledger: Ledger) -> Iterator[None]:
+    """Meanwhile, a single command that asks a model does so as part of that run, and reports the run's usage."""
+    token = _payer.set((gateway, ledger))
+    try:
+        yield
+    finally:
+        _payer.reset(token)
+
+
 def outside_a_run(settings: Settings, db: Database, models: ModelChoice, limits: Limits) -> tuple[Gateway, Ledger]:
-    """A gateway with a ledger and a clock of its own, for a single command."""
+    """A gateway with a ledger and a clock of its own, for a single command that is not `charged_to` a run."""
+    if payer := _payer.get():
+        return payer
     ledger, began = Ledger(db, f"once-{uuid4().hex}", settings.me), monotonic()
     return Gateway(settings, models, ledger, limits, elapsed=lambda: monotonic() - began), ledger

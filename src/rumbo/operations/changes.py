@@ -6,6 +6,7 @@ from typing import Annotated
 
 from rumbo.errors import RumboError
 from rumbo.operations.declaration import About, Effect, operation
+from rumbo.operations.memory.staging import with_memories_undone
 from rumbo.operations.project_access import Look, looking
 from rumbo.operations.project_editing import Edit, editing
 from rumbo.operations.project_options import Offset, Yes
@@ -54,7 +55,7 @@ def confirm(app: Workspace, id: Annotated[str, About("The preview's id", "El id 
         if proposal.reverts:
             target = edit.journal.get(proposal.reverts)
             revert(edit.state, target, proposal.asked, edit.journal.later_than(target.id))
-            return edit.conclude_draft(draft)
+            return with_memories_undone(app, edit.conclude_draft(draft), target.id)
         _refuse_second_import(edit, draft)
         replay(edit.state, draft)
         return edit.conclude_draft(draft)
@@ -83,7 +84,7 @@ def undo(
         target = edit.journal.as_redone(target)
         inverse = [change.reversed() for change in target.proposal.changes]
         revert(edit.state, target, inverse, edit.journal.later_than(target.id))
-        return edit.conclude(reverts=target.id)
+        return with_memories_undone(app, edit.conclude(reverts=target.id), target.id)
 
 
 @operation("history", Effect.READS, "Show who changed what, latest first.", "Muestra quién cambió qué.", key="history")

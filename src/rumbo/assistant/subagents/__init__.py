@@ -8,7 +8,8 @@ from typing import Annotated
 
 import msgspec
 
-from rumbo.errors import RumboError
+from rumbo.errors import RumboError, cause_of
+from rumbo.messages import say
 from rumbo.operations.declaration import Effect
 from rumbo.operations.tools.tool import Call, Result, Tool
 from rumbo.operations.workspace import Workspace
@@ -62,13 +63,19 @@ def delegating_tool(subagents: Mapping[str, Subagent]) -> Tool:
 def _read(path: Path) -> Subagent:
     try:
         if not re.fullmatch(r"[\w-]{1,40}", path.stem):
-            raise ValueError("its name must be up to 40 letters, digits or dashes")
+            raise ValueError(
+                say(
+                    "its name must be up to 40 letters, digits or dashes",
+                    "su nombre admite hasta 40 letras, cifras o guiones",
+                )
+            )
         if path.stat().st_size > _LARGEST_FILE:
-            raise ValueError(f"it has over {_LARGEST_FILE} bytes")
+            raise ValueError(say(f"it has over {_LARGEST_FILE} bytes", f"ocupa más de {_LARGEST_FILE} bytes"))
         return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Subagent)
     except (OSError, ValueError, RecursionError) as error:
+        cause = cause_of(error)
         raise RumboError(
             "bad_subagent",
-            f"{path} does not define a subagent: {error}. It needs purpose, prompt and tools, and may have model.",
-            f"{path} no define un subagente: {error}. Necesita purpose, prompt y tools, y puede llevar model.",
+            f"{path} does not define a subagent: {cause.en}. It needs purpose, prompt and tools, and may have model.",
+            f"{path} no define un subagente: {cause.es}. Necesita purpose, prompt y tools, y puede llevar model.",
         ) from None

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 
 import msgspec
 
-from rumbo.errors import RumboError
+from rumbo.errors import RumboError, cause_of
 from rumbo.settings import Amount, Settings
 
 Event = Literal[
@@ -87,11 +87,11 @@ def configured(settings: Settings) -> dict[Event, list[Group]]:
         try:
             groups[msgspec.convert(event, Event)] = msgspec.convert(given, list[Group], from_attributes=True)
         except msgspec.ValidationError as error:
-            events = ", ".join(get_args(Event))
+            cause, events = cause_of(error), ", ".join(get_args(Event))
             raise RumboError(
                 "bad_setting",
-                f"The {event} hooks are not valid: {error}. Mend them in {settings.config_file}. Events: {events}.",
-                f"Los hooks de {event} no son válidos: {error}. Corrígelos en {settings.config_file}. "
+                f"The {event} hooks are not valid: {cause.en}. Mend them in {settings.config_file}. Events: {events}.",
+                f"Los hooks de {event} no son válidos: {cause.es}. Corrígelos en {settings.config_file}. "
                 f"Eventos: {events}.",
             ) from None
     return groups

@@ -6,6 +6,7 @@ import msgspec
 from peewee import AutoField, BooleanField, Model, TextField
 
 from rumbo.operations.memory.records import Memory, MemoryChange
+from rumbo.operations.project_results import Notice, Outcome
 from rumbo.operations.workspace import Workspace
 from rumbo.project.names import name_key
 from rumbo.store.database import writing
@@ -34,9 +35,8 @@ class _Staged(Model):
 
 def memories_of(app: Workspace) -> list[Memory]:
     """Those of the person who is acting and the shared ones, as the draft leaves them, the newest first."""
-    # What was kept before anyone had a name belongs to whoever runs this Rumbo.
-    owners = [name_key(app.settings.me or ""), *([""] if app.role == "owner" else [])]
-    rows = _Kept.select(_Kept.id, _Kept.body).where(_Kept.owner.in_(owners) | _Kept.shared).tuples().execute(app.db)
+    theirs = _Kept.owner.in_(_owners(app)) | _Kept.shared
+    rows = _Kept.select(_Kept.id, _Kept.body).where(theirs).tuples().execute(app.db)
     found: dict[str, Memory | None] = {id_: msgspec.json.decode(body, type=Memory) for id_, body in rows}
     if app.draft:
         found |= {change.memory.id: change.after for change in staged(app, app.draft)}
@@ -77,6 +77,32 @@ def commit_staged(app: Workspace, draft: str) -> list[MemoryChange]:
 
 def discard_staged(app: Workspace, draft: str) -> None:
     _Staged.delete().where(_Staged.draft == draft, ~_Staged.applied).execute(app.db)
+
+
+def move_staged(app: Workspace, draft: str, to: str) -> None:
+    """For a draft that is previewed again, under another id."""
+    _Staged.update(draft=to).where(_Staged.draft == draft).execute(app.db)
+
+
+def reversals(app: Workspace, change_set: str) -> list[MemoryChange]:
+    """What takes back the acting person's memories that were saved with it, and have not been changed since."""
+    saved = _changes(app, change_set, applied=True)
+    return [MemoryChange(each.after, each.before) for each in saved if name_key(each.memory.owner) in _owners(app)]
+
+
+def with_memories_undone(app: Workspace, undo: Outcome, change_set: str) -> Outcome:
+    """Call it in the undo's transaction. The reversals are kept under its id, so that it can be undone in turn."""
+    if not (undo.applied and undo.id):
+        return undo
+    for change in reversals(app, change_set):
+        make_change(app.varied(draft=undo.id), change)
+    notices = [Notice("memory", None, each.description) for each in commit_staged(app, undo.id)]
+    return replace(undo, warnings=[*undo.warnings, *notices])
+
+
+def _owners(app: Workspace) -> list[str]:
+    """What was kept before anyone had a name belongs to whoever runs this Rumbo."""
+    return [name_key(app.settings.me or ""), *([""] if app.role == "owner" else [])]
 
 
 def _changes(app: Workspace, draft: str, *, applied: bool) -> list[MemoryChange]:

@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
+from rumbo.errors import RumboError
 from rumbo.messages import say, speaking
 from rumbo.operations.declaration import Effect
+from rumbo.operations.memory.records import MemoryChange
+from rumbo.operations.memory.staging import reversals, staged
 from rumbo.operations.project_access import looking
 from rumbo.operations.run_result import runs_of
 from rumbo.operations.tools.declared import PLANNED_KINDS, is_removal
 from rumbo.operations.tools.tool import Call, Tool
 from rumbo.operations.workspace import Workspace
+from rumbo.project.journal import Journal
 
 MOST_CHANGES_UNASKED = 5
 MOST_PLANS_UNASKED = 5
@@ -43,6 +47,15 @@ def draft_must_wait(
     with speaking(workspace.settings.lang):
         reasons = list(_of_draft(workspace, draft, calls, read_outside))
         return _not_covered(reasons, read_outside, yes or (bool(calls) and all(each.allowed_by_hook for each in calls)))
+
+
+def memories_in(workspace: Workspace, draft: str) -> list[MemoryChange]:
+    """What committing the draft would do to memories: its own changes or, if it is an undo, those it takes back."""
+    try:
+        reverts = Journal(workspace.db).summary(draft, 0).change_set.proposal.reverts
+    except RumboError:  # It has been discarded, and commits nothing.
+        return []
+    return [*staged(workspace, draft), *(reversals(workspace, reverts) if reverts else ())]
 
 
 def _not_covered(reasons: list[Reason], read_outside: bool, yes: bool) -> list[Reason]:
@@ -91,11 +104,12 @@ def _of_draft(workspace: Workspace, draft: str, calls: Sequence[Call], read_outs
         proposal = look.journal.get(draft).proposal
         changes, named = proposal.changes, proposal.named
         spreads = reaches_further(look.state, changes[:named], changes[named:])
-    remembers = any(each.tool.startswith("memory_") for each in calls)
-    if not changes and not remembers:
+    memories = memories_in(workspace, draft)
+    if not changes and not memories:
         return
     yield from (Reason("hook", why) for why in dict.fromkeys(each.asked_by_hook for each in calls) if why)
-    if any(each.after is None for each in changes) or any(is_removal(each.tool) for each in calls):
+    takes_away = any(each.after is None for each in changes) or any(each.after is None for each in memories)
+    if takes_away or any(is_removal(each.tool) for each in calls):
         yield Reason("removal", say("It removes something.", "Elimina algo."))
     if len(changes) > MOST_CHANGES_UNASKED or spreads or any(each.tool in _ALWAYS_PREVIEWED for each in calls):
         count = len(changes)
@@ -106,7 +120,7 @@ def _of_draft(workspace: Workspace, draft: str, calls: Sequence[Call], read_outs
         yield Reason("forced", say("It overrides a guard, such as a clash.", "Ignora un aviso, como un solape."))
     if read_outside:
         yield _after_outside_text()
-    if read_outside and remembers:
+    if read_outside and memories:
         yield Reason("memory", say("It changes what is remembered.", "Cambia lo que se recuerda."))
 
 

@@ -137,10 +137,10 @@ def _perform(operation: Operation, workspace: Workspace, call: Call) -> Result:
         if workspace.draft and "applied" in data:  # Whether it is applied is not decided yet.
             data = {name: value for name, value in data.items() if name not in ("applied", "id")}
             data.setdefault("changes", [])
-    return Result(data, failed, _is_outside_text(operation, workspace, data, failed))
+    return Result(data, failed, _is_outside_text(operation, workspace, call, data, failed))
 
 
-def _is_outside_text(operation: Operation, workspace: Workspace, data: Json, failed: bool) -> bool:
+def _is_outside_text(operation: Operation, workspace: Workspace, call: Call, data: Json, failed: bool) -> bool:
     word = operation.name.split()[0]
     if word == "find":
         return bool(data.get("passages"))
@@ -149,6 +149,6 @@ def _is_outside_text(operation: Operation, workspace: Workspace, data: Json, fai
     if word not in _ON_THE_PROJECT or word in ("when", "memory"):
         return False
     try:
-        return quotes_outsiders(workspace, data, about_events=failed and word == "event", past=word == "history")
+        return quotes_outsiders(workspace, call.arguments, data, failed=failed)
     except RumboError:  # What stops this look has stopped the operation too, which then read nothing.
         return not failed
