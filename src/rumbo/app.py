@@ -31,11 +31,13 @@ from rumbo.operations import (
     when,
     worker,
 )
+from rumbo.operations.python_calls import checking_arguments
 from rumbo.operations.workspace import Workspace
 from rumbo.progress import Listener, ignore
 from rumbo.settings import load_settings
 
 
+@checking_arguments
 class Rumbo(Workspace):
     """Settings come as keywords, else from the environment, else from config.toml."""
 
