@@ -36,8 +36,10 @@ def read_plan_file(path: Path) -> Any:
     text, suffix = read_text(path), path.suffix.lower()
     if suffix == ".toml":
         return read_toml(text)
+    if suffix != ".json" and not text.lstrip().startswith("{"):
+        return text
     try:
-        return msgspec.json.decode(text) if suffix == ".json" or text.lstrip().startswith("{") else text
+        return msgspec.json.decode(text, type=dict[str, Any] | list[Any])
     except (ValueError, RecursionError) as error:
         raise _unreadable(path, error) from None
 

@@ -97,6 +97,8 @@ def test_revising_one_section_keeps_another_s_additions(model, author, growing, 
     first = research("--yes", "--depth", "deep").json
     cranes = {"section": "s3", "title": "Cranes", "instruction": "Shorter.", "queries": []}
     author.on("Revision")(lambda request: {"rewrite": [cranes], "remove": [], "add": []})
+    age = "The oldest crane dates from 1987."
+    author.on("SectionText", "Cranes")(lambda request: text_of(sentence(age, source_with(request, "1987"))))
     model.requests.clear()
 
     run = cli("runs", "revise", "last", "Shorter on cranes", "--json").json
