@@ -154,6 +154,15 @@ def test_a_project_survives_export_and_import_with_its_text_as_text(team, tmp_pa
     assert not team.import_file(tmp_path / "out.ics").changes
 
 
+def test_control_characters_pasted_into_a_name_do_not_spoil_an_export(app, tmp_path):
+    app.add_person("Eva\x1b", email="eva@example.org")
+    app.add_task("Pay\x0b rent", assignee=["p-1"])
+    assert "Control characters were left out of: “Pay rent”" in told(app.export_file(tmp_path / "out.ics"))
+    other = Rumbo(home=tmp_path / "other")
+    other.import_file(tmp_path / "out.ics")
+    assert [(task.title, task.assignees) for task in other.list_tasks()] == [("Pay rent", ["Eva"])]
+
+
 def test_one_bad_event_is_named_and_the_others_import(team, ics):
     outcome = team.import_file(ics(WEEKLY, "UID:b SUMMARY:Broken DTSTART:20311345T100000", "UID:c SUMMARY:Dateless"))
 

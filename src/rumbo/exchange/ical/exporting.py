@@ -6,6 +6,7 @@ from typing import NamedTuple
 from rumbo.exchange.ical.entries import Entries, uid_of
 from rumbo.exchange.ical.properties import Component
 from rumbo.exchange.ical.writing import add_person, assign, components_of, new_calendar, new_component, serialise
+from rumbo.exchange.omissions import Omissions
 from rumbo.messages import Message
 from rumbo.project.records import Event, Task
 from rumbo.project.state import State
@@ -48,9 +49,11 @@ def write_calendar(state: State, project: str | None) -> CalendarFile:
     people = {id_ for event in events for id_ in event.participants} | {a.person for t in tasks for a in t.assignees}
     lost = listed([text for name, text in _LEFT_OUT.items() if any(getattr(r, name, None) for r in (*tasks, *events))])
     left_out = Message(f"Not carried over: {lost.en}.", f"No se han exportado: {lost.es}.")
-    return CalendarFile(
-        serialise(calendar, state.now), len(people), len(tasks), len(events), [left_out] * bool(lost.en)
-    )
+    omissions = Omissions()
+    for text in (text for record in (*tasks, *events) for text in (record.name, record.description)):
+        omissions.printable(text)
+    warnings = [left_out] * bool(lost.en) + omissions.messages()
+    return CalendarFile(serialise(calendar, state.now), len(people), len(tasks), len(events), warnings)
 
 
 def _todo(task: Task, state: State) -> Component:

@@ -35,7 +35,9 @@ def parse(data: bytes, name: str) -> Component:
                 whole = re.sub(r"(?is)(.*END:VCALENDAR).*", r"\1\r\n", text, count=1).encode(errors="replace")
                 first, *others = icalendar.Calendar.from_ical(whole, multiple=True)
         except (*MALFORMED, RecursionError) as error:
-            en, es = str(error)[:200], f"tiene un error de formato ({str(error)[:200]})"
+            en = str(error)[:200]
+            line = re.search(r"into parts: '([^']+)", en)
+            es = f"no se entiende la línea «{line[1]}»" if line else f"tiene un error de formato ({en})"
         else:
             first.subcomponents += [each for other in others for each in other.subcomponents]
             return first

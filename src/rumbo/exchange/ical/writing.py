@@ -1,5 +1,6 @@
 """Entries as VEVENTs. A component is revised in place, so all that Rumbo does not model stays in it."""
 
+import re
 from collections.abc import Iterable
 from copy import deepcopy
 from datetime import UTC, date, datetime
@@ -25,6 +26,8 @@ _OTHER_FORMS = {
 }
 """Properties that say the same thing another way, and would contradict its new value."""
 _ZONE_YEARS_AHEAD = 30
+# The standard has no way to write these, and a reader may refuse the whole file for one.
+_FORBIDDEN = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
 
 def new_calendar() -> Component:
@@ -120,7 +123,7 @@ def serialise(calendar: Component, now: datetime) -> bytes:
             years.setdefault(name, [now.year]).append(value.dt.year)
     zones = [_definition(name, min(used) - 1, max(used) + _ZONE_YEARS_AHEAD) for name, used in years.items()]
     calendar.subcomponents[:0] = zones
-    return bytes(calendar.to_ical())
+    return _FORBIDDEN.sub(b"", calendar.to_ical())
 
 
 @lru_cache(maxsize=64)
