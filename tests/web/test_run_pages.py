@@ -183,6 +183,18 @@ def test_your_own_steps_keep_their_links_when_moved_and_show_what_fails(app, pag
     assert [(each.goal, each.after) for each in steps] == [("Get quotes", ()), ("Paint", ()), ("Install", (1,))]
 
 
+def test_your_own_steps_may_come_in_a_file(app, page):
+    page.goto("/research?kind=plan")
+    page.get_by_label("What do you want to achieve?").fill("Open the depot")
+    press(page, "Draft the plan")
+    expect(page.get_by_role("alert")).to_contain_text("choose a file")
+    table = {"name": "steps.csv", "mimeType": "text/csv", "buffer": "Tarea;Días\nDiseño;2\nObra;3\n".encode("cp1252")}
+    page.get_by_label("Or a file").set_input_files(table)
+    press(page, "Draft the plan")
+    expect(parts(page)).to_have_count(2)
+    assert [(each.goal, each.days) for each in app.show_run(run_of(page)).plan.steps] == [("Diseño", 2), ("Obra", 3)]
+
+
 def test_a_batch_shows_its_trial_then_a_paged_table_whose_failed_item_can_be_retried(model, app, page):
     refusals = [Reply("no", status=400)]
     model.clerk.on("Row", "Contract 7\n")(lambda request: refusals[0] if refusals else None)

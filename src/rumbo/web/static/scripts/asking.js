@@ -57,26 +57,37 @@ async function addEntry(entry) {
   for (let part; (part = await new Promise(reader.readEntries.bind(reader))).length; ) await Promise.all(part.map(addEntry));
 }
 
-async function upload() {
+async function upload(chosen) {
   const most = JSON.parse(form.dataset.most);
   const megabytes = Math.floor(most.bytes / 1e6);
-  if (files.size > most.files || [...files.values()].reduce((sum, file) => sum + file.size, 0) > most.bytes) {
+  if (chosen.size > most.files || [...chosen.values()].reduce((sum, file) => sum + file.size, 0) > most.bytes) {
     throw refusal(
       `Up to ${most.files} files and ${megabytes} MB can be sent at once. Remove some.`,
       `Se pueden enviar hasta ${most.files} archivos y ${megabytes} MB de una vez. Quita alguno.`,
     );
   }
   const body = new FormData();
-  for (const [name, file] of files) body.append("files", file, name);
+  for (const [name, file] of chosen) body.append("files", file, name);
   return (await call("/api/uploads", body)).upload;
+}
+
+/** A plan's own steps: those typed, or the upload of the file that lists them. */
+async function steps(typed) {
+  const picker = form.querySelector("[data-steps]");
+  const [file] = picker.files;
+  if (file && typed) throw refusal("Give the steps in the box or in a file, not in both.", "Pon los pasos en el cuadro o en un archivo, pero no en los dos.");
+  if (!file && !typed && "needed" in picker.dataset) throw refusal("Write your steps, or choose a file that lists them.", "Escribe tus pasos o elige un archivo que los enumere.");
+  return file ? upload(new Map([[file.name, file]])) : typed;
 }
 
 async function start() {
   const kind = form.dataset.starts;
   const { folder, ...values } = argumentsOf(form);
   for (const { name } of form.querySelectorAll("[data-lines]")) values[name] &&= values[name].split("\n").filter((line) => line.trim());
-  if (kind !== "plan") {
-    if (files.size) uploaded ??= await upload();
+  if (kind === "plan") {
+    values.outline = await steps(values.outline);
+  } else {
+    if (files.size) uploaded ??= await upload(files);
     values.docs = [uploaded, ...named()].filter(Boolean);
   }
   if (kind === "batch" && !values.docs.length) throw refusal("Add the documents or the table to go through.", "Añade los documentos o la tabla que hay que recorrer.");
