@@ -66,6 +66,13 @@ def test_an_outline_is_filled_section_by_section_and_what_is_absent_is_a_gap(bri
     assert run["report"]["gaps"] == ["Parrots: Nothing on this was found in the sources."]
 
 
+def test_an_introduction_is_not_the_notice_that_opens_every_document(brief):
+    introduction = text(brief("Electric vans", "en", ["Introduction", "Costs"]), "Introduction")
+
+    assert "electric van" in introduction
+    assert "Fictional" not in introduction
+
+
 def test_an_outline_may_be_a_word_file(brief, tmp_path):
     document = Document()
     document.add_heading("Costs")

@@ -101,7 +101,8 @@ class SectionSteps:
         """An addition that is likely to be the last need not hold up the summary, which is checked by itself."""
         is_likely_last = draft.round == self.request.effort.rounds or not draft.unanswered
         has_closing = not all(each.research for each in self.commission.plan.sections)
-        return "beside the summary" if draft.cited and not draft.graded and is_likely_last and has_closing else "now"
+        is_addition = draft.round > 1 and draft.cited and not draft.graded
+        return "beside the summary" if is_addition and is_likely_last and has_closing else "now"
 
     def check_by_code(self, draft: Draft) -> Draft:
         return replace(self.check(draft), is_pending=True)

@@ -106,7 +106,7 @@ class QuotingAuthor:
         quoted = {id: {claim.text for claim in draft.standing} for id, draft in commission.finished.items()}
         introduction = next((each for each in commission.plan.sections if each.role == "introduction"), None)
         scored = scoring.score_for_theme(self._topic, self._hits, self._language) if introduction else []
-        beginning = opening(self._topic, scored, set().union(*quoted.values()))
+        beginning = opening(self._topic, scored, self._notices.union(*quoted.values()))
         if beginning and commission.section == introduction:
             self._shelves.keep(each.passage for each in beginning)
             return arranging.as_text(beginning, arranging.document_title(beginning[0].passage))
@@ -151,6 +151,10 @@ class QuotingAuthor:
         return [hit for hit in best_hits(self._holding, self._theme, _PASSAGES) if hit.score > 0]
 
     @cached_property
+    def _notices(self) -> set[str]:
+        return scoring.notices_in(hit.passage for hit in self._hits)
+
+    @cached_property
     def _seeks_a_fact(self) -> bool:
         nearly_best = [hit for hit in self._hits if hit.score >= 0.5 * self._hits[0].score]
         is_narrow = self._topic.asks_for_a_fact or len(nearly_best) < _PASSAGES_OF_A_THEME
@@ -192,10 +196,8 @@ class QuotingAuthor:
             else self._score(self._hits)
         )
 
-        notices = scoring.notices_in(hit.passage for hit in self._hits)
-
         def belongs(quotation: Quotation) -> bool:
-            if quotation.line.text in notices:
+            if quotation.line.text in self._notices:
                 return False
             fit = scoring.fit_to_title(own, quotation) if own else 0.3
             return all(scoring.fit_to_title(titles, quotation) <= fit for titles in rivals if titles)

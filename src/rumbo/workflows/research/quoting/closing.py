@@ -44,8 +44,8 @@ def _worth(role: Role, scored: Scored) -> float:
     return scored.score * stands_alone * ({"summary": 1.5, "conclusion": 4}.get(role, 1) if is_verdict else 1)
 
 
-def opening(topic: Subject, scored: Sequence[Scored], quoted: Collection[str]) -> list[Quotation]:
-    """For an introduction: how the most fitting document begins, less what is already quoted."""
+def opening(topic: Subject, scored: Sequence[Scored], left_out: Collection[str]) -> list[Quotation]:
+    """For an introduction: how the most fitting document begins."""
     fresh = [
         each
         for each in scored
@@ -53,7 +53,7 @@ def opening(topic: Subject, scored: Sequence[Scored], quoted: Collection[str]) -
         and each.quotation.passage.position < 2
         and len(each.quotation.passage.headings) < 2
         and each.quotation.fluency > 0.7
-        and not any(line.text in quoted for line in each.quotation.lines)
+        and not any(line.text in left_out for line in each.quotation.lines)
     ]
 
     def fits(each: Scored) -> float:
