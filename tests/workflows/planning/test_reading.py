@@ -82,6 +82,10 @@ def test_a_table_s_dates_are_all_read_in_the_order_that_their_column_shows(dates
     assert [step.due for step in steps] == [date(2031, 4, 25), date(2031, 5, 2)]
 
 
+def test_a_column_of_months_is_read_as_months_are_in_a_list():
+    assert read("Tarea,Duración (meses)\nPedir,2\nElegir,1").steps == read("Pedir (2 months)\nElegir (1 month)").steps
+
+
 def test_a_step_that_says_nothing_of_its_place_waits_for_all_above_it():
     steps = read("Design\nBuild\nWrite the manual (in parallel)\nShip").steps
     assert [step.after for step in steps] == [(), (1,), (1,), (2, 3)]

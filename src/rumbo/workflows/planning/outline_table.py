@@ -24,7 +24,7 @@ _OWN = headings.Names(
 )
 _DETAILS = {"assignees": "owners", "start": "not_before", "due": "due", "finish": "due", "date": "on", "after": "after"}
 _DATES = ("start", "due", "finish", "date")
-_UNITS = {"duration": "days", "days": "days", "hours": "hours", "weeks": "weeks", "minutes": "minutes"}
+_UNITS = {"duration": "days"} | {unit: unit for unit in ("days", "hours", "weeks", "months", "minutes")}
 
 
 def table_lines(text: str, reader: Reader) -> tuple[list[Line], list[str]] | None:
