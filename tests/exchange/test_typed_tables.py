@@ -67,5 +67,16 @@ def test_dates_with_no_year_give_a_length_too(team, saved):
     assert by_title(team)["A"].days == 7
 
 
+def test_a_header_of_two_rows_and_subtotals_are_not_tasks(imported):
+    tasks = imported(
+        "Tarea;Fechas;;Días\n;Inicio;Fin\nA;2031-03-03;2031-03-05;3\nSubtotal;;;3\nSuma\nB;;;1\nTotal días;;;4\n"
+    )
+    assert [(title, task.due) for title, task in tasks.items()] == [
+        ("A", date(2031, 3, 5)),
+        ("Suma", None),
+        ("B", None),
+    ]
+
+
 def test_a_lone_column_keeps_the_commas_of_its_sentences(imported):
     assert list(imported('Tarea\nComprar pan, leche\n"Llamar; urge"\n')) == ["Comprar pan, leche", "Llamar; urge"]

@@ -35,6 +35,7 @@ def told(outcome):
         "Eastern_Standard_Time",
         "/mozilla.org/20050126/US/Eastern",
         '"(UTC-05:00)_Eastern_Time_(US_&_Canada)"',
+        "(UTC-05:00)_Eastern_Time_(US_&_Canada)",
         "Customized_Time_Zone",
     ],
 )
@@ -44,6 +45,13 @@ def test_a_series_keeps_its_own_zones_hour_whatever_the_zone_is_called(team, ics
     team.import_file(ics(event, head=CUSTOM_ZONE.format("-0500", "-0400")))
 
     assert team.times() == ["03-03 16:00", "03-17 15:00", "03-31 16:00"]
+
+
+@pytest.mark.parametrize("start", [":2031-03-04T09:00:00Z", ";TZID=Europe/Madrid:2031-03-04T10:00", ":20310304T1000"])
+def test_a_time_typed_by_hand_may_have_dashes_or_no_seconds(team, ics, start):
+    team.import_file(ics(f"UID:a SUMMARY:Call DTSTART{start} DURATION:PT1H"))
+
+    assert team.times() == ["03-04 10:00"]
 
 
 def test_two_files_may_define_one_zone_name_differently(team, ics):

@@ -50,8 +50,9 @@ def write_calendar(state: State, project: str | None) -> CalendarFile:
     lost = listed([text for name, text in _LEFT_OUT.items() if any(getattr(r, name, None) for r in (*tasks, *events))])
     left_out = Message(f"Not carried over: {lost.en}.", f"No se han exportado: {lost.es}.")
     omissions = Omissions()
-    for text in (text for record in (*tasks, *events) for text in (record.name, record.description)):
-        omissions.printable(text)
+    records: list[Task | Event] = [*tasks, *events]
+    for record in records:
+        omissions.printable(f"{record.name} {record.description}")
     warnings = [left_out] * bool(lost.en) + omissions.messages()
     return CalendarFile(serialise(calendar, state.now), len(people), len(tasks), len(events), warnings)
 

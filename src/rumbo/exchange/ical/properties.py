@@ -17,6 +17,15 @@ Component = Any
 MALFORMED = (ValueError, TypeError, AttributeError, LookupError, OverflowError)
 """What icalendar raises, as late as when a value is used, for text that breaks the standard."""
 
+_TIME_LINE = r"(?im)^((?:DTSTART|DTEND|DUE|EXDATE|RDATE|RECURRENCE-ID)(?:;[^\r]{0,200}?)?"
+_SLIPS = (
+    # A zone such as "(UTC+01:00) Madrid, Paris", without the quotation marks that its colon calls for.
+    (re.compile(_TIME_LINE + r';TZID=)(\([^";\r]{1,200})(?=:\d{8})'), r'\1"\2"'),
+    # A date or a time as it is written everywhere else, and a time with no seconds.
+    (re.compile(_TIME_LINE + r":)(\d{4})-(\d\d)-(\d\d)(?:(T\d\d):(\d\d)(?::(\d\d))?)?(?=Z?\r)"), r"\1\2\3\4\5\6\7"),
+    (re.compile(_TIME_LINE + r":\d{8}T\d{4})(?=Z?\r)"), r"\g<1>00"),
+)
+
 
 def parse(data: bytes, name: str) -> Component:
     """One calendar with the components of all those in the text."""
@@ -24,6 +33,8 @@ def parse(data: bytes, name: str) -> Component:
     text = decode(re.sub(rb"\r?\n[ \t]", b"", data), None)
     # Spaces end the lines of a text that was pasted, and mean something only where a line is folded.
     text = "\r\n".join(line.rstrip(" \t\r") for line in re.sub(r"\r?\n[ \t]", "", text).strip().split("\n"))
+    for slip, mended in _SLIPS:
+        text = slip.sub(mended, text)
     capitals = text.upper()
     if not capitals.startswith("BEGIN:VCALENDAR"):
         en, es = "it does not start with BEGIN:VCALENDAR", "no empieza por BEGIN:VCALENDAR"

@@ -24,12 +24,13 @@ _BETWEEN_CELLS = re.compile(rb"\t|[,;|][^\s\d]|[^\d][,;|]\d")
 def read(data: bytes, name: str) -> tuple[Contents, list[Message]]:
     lines, widths = _lines(read_rows(data))
     header = find_header(lines, headings.task_or_title, "title")
-    if header and widths[header.number] == 1 and not _BETWEEN_CELLS.search(data):
+    width = max(widths[header.number], max(header.cells) + 1) if header else 0
+    if width == 1 and not _BETWEEN_CELLS.search(data):
         # With one column, a spreadsheet whose separator is the semicolon leaves the commas unquoted.
-        lines, widths = _lines(read_rows(data, separator="\t"))
+        lines, _ = _lines(read_rows(data, separator="\t"))
     if header:
         for line in lines:
-            if line.number > header.number and max(line.cells) >= widths[header.number]:
+            if line.number > header.number and max(line.cells) >= width:
                 raise RumboError(
                     "bad_file",
                     f"{name}, row {line.number}: it has more cells than there are headings. "

@@ -71,16 +71,17 @@ TASKS = Names(
     planned_finish=("Planned finish|Planned end", "Fin previsto"),
     start=(
         "Not before|Start date|Starts|Begin",
-        "No antes de|Inicio|Fecha de inicio|Fecha inicio|Comienzo|Fecha de comienzo|Empieza",
+        "No antes de|Inicio|Fecha de inicio|Fecha inicio|F inicio|Comienzo|Fecha de comienzo|Empieza",
     ),
     finish=(
         "Finish|Finish date|End|End date",
-        "Fin|Fecha de fin|Fecha fin|Final|Fecha final|Fecha de finalización|Fecha de término",
+        "Fin|Fecha de fin|Fecha fin|F fin|Final|Fecha final|Fecha de finalización|Fecha de término",
     ),
     pinned=("Pinned|Pin", "Fijada|Fijado"),
     due=(
-        "Due|Due date|Due on|Deadline",
-        "Fecha límite|Límite|Vencimiento|Fecha de vencimiento|Vence|Entrega|Fecha de entrega|Fecha entrega|Plazo",
+        "Due|Due date|Due on|Deadline|Target date",
+        "Fecha límite|Límite|Vencimiento|Fecha de vencimiento|Vence|Entrega|Fecha de entrega|Fecha entrega|Plazo|"
+        "Fecha tope|Fecha objetivo",
     ),
     date=("Date", "Fecha"),
     tags=("Tags|Tag|Labels|Label", "Etiquetas|Etiqueta"),

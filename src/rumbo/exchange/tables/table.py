@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from rumbo.errors import RumboError
@@ -18,7 +19,8 @@ _NOTHING = re.compile(
     r"(?:por|sin|a) (?:definir|asignar|determinar|confirmar)|sin (?:fecha|responsable|dependencias)",
     re.IGNORECASE,
 )
-_TOTAL = re.compile(r"(grand |sub)?total(s|es| general)?|sum|suma")
+_LETTER = re.compile(r"[^\W\d]")
+_TOTAL = re.compile(r"(grand |sub ?)?total(s|es| general| (de )?(days|hours|dias|horas))?|sum|suma")
 
 
 class Line(NamedTuple):
@@ -65,12 +67,15 @@ class Table:
         return "" if _NOTHING.fullmatch(text) else text
 
     def drop_totals(self, omissions: Omissions) -> None:
-        if len(self.lines) > 1:
-            last = self.lines[-1]
-            texts = [plain(text) for text in last.cells.values() if re.search(r"[^\W\d]", text)]
-            if len(texts) == 1 and _TOTAL.fullmatch(texts[0]):
-                self.lines.pop()
-                omissions.note("Rows of totals were left out", "Se omiten las filas de totales", str(last.number))
+        """Above the last row, one needs a figure after its label to be told from a task of that name."""
+        kept = self.lines[:1]
+        for line in self.lines[1:]:
+            label = _label_of_total(line)
+            if label is not None and (line is self.lines[-1] or label < max(line.cells)):
+                omissions.note("Rows of totals were left out", "Se omiten las filas de totales", str(line.number))
+            else:
+                kept.append(line)
+        self.lines = kept
 
     def list_unused(self, omissions: Omissions) -> None:
         filled = {column for line in self.lines for column in line.cells}
@@ -92,11 +97,27 @@ class Table:
         )
 
 
-def find_header(lines: Iterable[Line], headings: Headings, needed: str) -> Line | None:
+def _label_of_total(line: Line) -> int | None:
+    """The column of the row's only words, if they say that it is a sum."""
+    worded = list(islice((column for column, text in line.cells.items() if _LETTER.search(text)), 2))
+    return worded[0] if len(worded) == 1 and _TOTAL.fullmatch(plain(line.cells[worded[0]])) else None
+
+
+def find_header(lines: Sequence[Line], headings: Headings, needed: str) -> Line | None:
     """Of the first lines that have the needed heading, the one with most headings."""
     best, most = None, (0, 0)
-    for line, _ in zip(lines, range(_ROWS_ABOVE), strict=False):
+    for position, line in enumerate(lines[:_ROWS_ABOVE]):
         fields = {headings(text) for text in line.cells.values() if len(text) < 100} - {None}
         if needed in fields and (len(fields), len(line.cells)) > most:
-            best, most = line, (len(fields), len(line.cells))
+            below = lines[position + 1 : position + 2]
+            best = _with_second_row(line, below[0], headings, needed) if below else line
+            most = (len(fields), len(line.cells))
     return best
+
+
+def _with_second_row(header: Line, below: Line, headings: Headings, needed: str) -> Line:
+    """A heading such as "Dates" may span "Start" and "End" in the next row, which has nothing under the titles."""
+    is_untitled = all(headings(header.cells.get(column, "")) != needed for column in below.cells)
+    if is_untitled and sum(headings(text) is not None for text in below.cells.values() if len(text) < 100) > 1:
+        return Line(below.number, header.cells | below.cells)
+    return header
