@@ -191,6 +191,13 @@ def test_notes_above_a_tables_headings_are_not_items(cli, tmp_path):
     assert [row["fields"]["City"] for row in run["table"]["rows"]] == ["Lugo", "Vigo"]
 
 
+def test_a_row_of_totals_is_named_and_is_no_item(app, tmp_path):
+    (path := tmp_path / "costs.csv").write_text("Item,Price\nVan,41\nCharger,9\nTOTAL,50\n")
+    table = app.batch("List the prices", docs=path, columns=["Price"], approve=True).table
+    assert [row.cells["Price"].value for row in table.rows] == ["41", "9"]
+    assert [each.reason for each in table.unreadable] == ["The rows of totals in “costs.csv” were left out: row 4."]
+
+
 def test_with_no_model_a_column_is_found_under_a_band_of_headings(app, tmp_path):
     (tmp_path / "t.csv").write_text("Details,,Values,\nID,Task,Days,Owner\n1,Design,2,Ana\n2,Build,9,Luis\n")
     run = app.batch("List them", docs=[tmp_path / "t.csv"], columns=["Task"], model="none", approve=True)

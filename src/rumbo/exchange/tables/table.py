@@ -3,12 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from rumbo.errors import RumboError
 from rumbo.exchange.omissions import Omissions
-from rumbo.exchange.vocabulary import plain
+from rumbo.files.totals import has_sums, label_of_total
 
 Headings = Callable[[str], str | None]
 """Gives the field that a heading stands for."""
@@ -19,8 +18,6 @@ _NOTHING = re.compile(
     r"(?:por|sin|a) (?:definir|asignar|determinar|confirmar)|sin (?:fecha|responsable|dependencias)",
     re.IGNORECASE,
 )
-_LETTER = re.compile(r"[^\W\d]")
-_TOTAL = re.compile(r"(grand |sub ?)?total(s|es| general| (de )?(days|hours|dias|horas))?|sum|suma")
 
 
 class Line(NamedTuple):
@@ -70,8 +67,7 @@ class Table:
         """Above the last row, one needs a figure after its label to be told from a task of that name."""
         kept = self.lines[:1]
         for line in self.lines[1:]:
-            label = _label_of_total(line)
-            if label is not None and (line is self.lines[-1] or label < max(line.cells)):
+            if has_sums(line.cells) or (line is self.lines[-1] and label_of_total(line.cells) is not None):
                 omissions.note("Rows of totals were left out", "Se omiten las filas de totales", str(line.number))
             else:
                 kept.append(line)
@@ -95,12 +91,6 @@ class Table:
             f"{self.place}, fila {line.number}, «{heading}»: «{text}» {es}",
             details={"row": line.number, "column": heading},
         )
-
-
-def _label_of_total(line: Line) -> int | None:
-    """The column of the row's only words, if they say that it is a sum."""
-    worded = list(islice((column for column, text in line.cells.items() if _LETTER.search(text)), 2))
-    return worded[0] if len(worded) == 1 and _TOTAL.fullmatch(plain(line.cells[worded[0]])) else None
 
 
 def find_header(lines: Sequence[Line], headings: Headings, needed: str) -> Line | None:

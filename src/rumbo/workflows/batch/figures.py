@@ -49,7 +49,7 @@ def notes_on(table: Table) -> Iterator[str]:
     rows = table.rows
     doubtful = {
         say("Failed", "Fallaron"): [row.item for row in table.failed],
-        say("Could not be read, wholly or in part", "No se pudieron leer, del todo o en parte"): [
+        say("Left out, wholly or in part", "Quedan fuera, del todo o en parte"): [
             PurePath(each.source).name for each in table.unreadable
         ],
         say("The votes differ", "Los votos difieren"): [r.item for r in rows if any(c.votes for c in r.cells.values())],

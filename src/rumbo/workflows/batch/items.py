@@ -11,8 +11,10 @@ from statistics import median
 import msgspec
 
 from rumbo.errors import RumboError
+from rumbo.files.totals import has_sums
 from rumbo.language.tokens import estimate_tokens
 from rumbo.messages import Message, joined
+from rumbo.plain_text import cut_short
 from rumbo.settings import Settings
 from rumbo.sources.document import Block, Document
 from rumbo.sources.index.reading import Summary, read_each
@@ -119,14 +121,27 @@ def whole(path: str) -> tuple[Parts, Message | None]:
 
 
 def rows_of(path: str) -> tuple[Parts, Message | None]:
-    """A file with no rows is one item."""
+    """A file with no rows is one item. A row of totals is none: it would count every amount twice."""
     document = read_file(Path(path))
     parts: Parts = []
+    totals = []
     for locator, blocks in _rows(document):
         passages = split_into_passages(replace(document, title="", date=None, blocks=blocks), "")
         fields = dict(blocks[0].fields) if all(block.fields is blocks[0].fields for block in blocks) else {}
-        parts.append((locator, Content("", tuple(replace(each, locator="") for each in passages), fields)))
-    return parts or [(None, _content(source_name(Path(path).name), document))], _partly_unread(document)
+        if parts and has_sums({column: text for column, text in enumerate(fields.values()) if text}):
+            totals.append(locator)
+        else:
+            parts.append((locator, Content("", tuple(replace(each, locator="") for each in passages), fields)))
+    name = source_name(Path(path).name)
+    return parts or [(None, _content(name, document))], _partly_unread(document, *_without_totals(name, totals))
+
+
+def _without_totals(name: str, locators: Sequence[str]) -> Iterator[Message]:
+    if where := cut_short("; ".join(locators), 200):
+        yield Message(
+            f"The rows of totals in “{name}” were left out: {where}.",
+            f"Se omiten las filas de totales de «{name}»: {where}.",
+        )
 
 
 def _rows(document: Document) -> Iterator[tuple[str, tuple[Block, ...]]]:
@@ -160,8 +175,9 @@ def _content(name: str, document: Document) -> Content:
     return Content(name, tuple(split_into_passages(document, "")))
 
 
-def _partly_unread(document: Document) -> Message | None:
-    return joined(each.reason for each in document.unreadable) if document.unreadable else None
+def _partly_unread(document: Document, *others: Message) -> Message | None:
+    reasons = [*(each.reason for each in document.unreadable), *others]
+    return joined(reasons) if reasons else None
 
 
 def _item(source: str, name: str, locator: str | None, content: Content) -> Item:

@@ -51,7 +51,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Skipped:
-    """A file, or a part of one, that could not be read."""
+    """A file, or a part of one, that could not be read or is no item."""
 
     source: str
     reason: str
