@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -19,7 +20,7 @@ def test_every_operation_is_a_command_in_both_languages_and_a_method(cli, monkey
     assert spanish.out.startswith(f"Uso: rumbo {operation.name}")
     assert "--json" in english.out
     if operation.name not in ("serve", "mcp"):  # Other interfaces, which stand above the Python API.
-        assert getattr(Rumbo, operation.function.__name__) is operation.function
+        assert getattr(Rumbo, operation.function.__name__).__wrapped__ is operation.function
 
 
 @pytest.mark.parametrize(
@@ -30,6 +31,15 @@ def test_wrong_usage_exits_with_2_and_still_prints_json(cli, arguments):
     outcome = cli(*arguments, "--json")
 
     assert (outcome.status, outcome.json["error"]["code"]) == (2, "usage")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Needs /dev/full")
+def test_output_to_a_full_disk_is_an_error_and_no_traceback(home):
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "rumbo", "task", "list", "--json"]
+        ended = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+
+    assert (ended.returncode, ended.stderr) == (1, "The command could not finish: No space left on device.\n")
 
 
 def test_a_refusal_exits_with_1_and_keeps_standard_output_clean(cli):

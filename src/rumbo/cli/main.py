@@ -10,8 +10,8 @@ import click
 
 from rumbo.cli.commands import Root
 from rumbo.cli.usage import describe_misuse
-from rumbo.errors import RumboError
-from rumbo.messages import Language, say, speaking
+from rumbo.errors import RumboError, cause_of
+from rumbo.messages import Language, Message, say, speaking
 from rumbo.settings import load_settings, system_language
 
 _INTERRUPTED = 130
@@ -24,6 +24,11 @@ def main() -> None:
         sys.stdout.flush()
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os._exit(0)
+    except OSError as error:  # Such as output to a full disk, so it cannot be said on standard output.
+        cause = cause_of(error)
+        stopped = Message(f"The command could not finish: {cause.en}.", f"La orden no ha podido terminar: {cause.es}.")
+        click.echo(f"{stopped.in_(_language())} {error.filename or ''}".strip(), err=True)
+        os._exit(1)
     if status == _INTERRUPTED:
         os._exit(status)  # Threads waiting on a model would hold up a normal exit.
     gc.freeze()  # No garbage need be looked for on the way out.

@@ -28,7 +28,7 @@ def cached_vectors(folder: Path, encoder: Encoder, texts: Sequence[str], on_enco
             raise RumboError(
                 "index_unwritable",
                 f"Cannot write to {path}: {error}. Free some space, or set RUMBO_HOME.",
-                f"No se puede escribir en {path}: {error}. Libera espacio o cambia RUMBO_HOME.",
+                f"No se puede escribir en {path} ({error.sqlite_errorname}). Libera espacio o cambia RUMBO_HOME.",
             ) from None
     path.unlink(missing_ok=True)
     return cached_vectors(folder, encoder, texts, on_encoded)
