@@ -65,6 +65,11 @@ def test_markdown_loses_its_markup_and_keeps_its_links(read):
     assert [note.text for note in notes] == ["[^1]: In March.", "[^2]: https://example.org/2"]
 
 
+def test_a_no_break_space_may_follow_the_mark_of_a_heading(read):
+    heading, paragraph = read("#\xa0Costs\n\nIt costs 5 euros.", "a.md").blocks
+    assert (heading.kind, paragraph.locator) == ("heading", "Costs")
+
+
 def test_a_markdown_row_keeps_its_column_names_and_links(read):
     [row] = read("| Task | Source |\n|---|---|\n| Paint | [plan](p.md) |", "a.md").blocks
     assert row.text == "Task: Paint; Source: plan"

@@ -15,10 +15,12 @@ _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+) *\n(?=[\w-]+ *[:=])(.*?)\n(?:\1|\
 _FIELD = re.compile(r"^(title|date) *[:=] *[\"']?(.*?)[\"']? *$", re.MULTILINE | re.IGNORECASE)
 # CommonMark has no footnotes: it would run them together, or swallow them as link definitions.
 _FOOTNOTE = re.compile(r"^(?=\[\^[^\]\s]+\]:)", re.MULTILINE)
+# Pasted text may have a no-break space after the mark of a heading or an item, where CommonMark wants a plain one.
+_UNBROKEN_MARK = re.compile(r"^( *(?:#{1,6}|[-*+]|\d{1,9}[.)]))\xa0", re.MULTILINE)
 
 
 def read(data: bytes, draft: Draft) -> None:
-    text = visible(decode(data, draft.charset))
+    text = _UNBROKEN_MARK.sub(r"\1 ", visible(decode(data, draft.charset)))
     if front := _FRONT_MATTER.match(text):
         fields = {name.lower(): value for name, value in _FIELD.findall(front[2])}
         draft.describe(fields.get("title"), fields.get("date"))
