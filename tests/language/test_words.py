@@ -38,3 +38,10 @@ def test_words_do_not_depend_on_case_or_on_how_accents_are_encoded(text):
 )
 def test_language_is_told_only_when_it_shows(text, language):
     assert detect_language(text) == language
+
+
+@pytest.mark.parametrize(
+    "forms", ["ahorrar ahorraría ahorrarían", "decidir decidirá decidiría", "necesario necesarias"]
+)
+def test_a_conditional_goes_with_its_verb_and_an_adjective_with_its_twin(forms):
+    assert len(set(terms(forms, "es"))) == 1

@@ -13,6 +13,8 @@ _MARKS = re.compile("[\u0300-\u036f]")
 # Snowball knows some Spanish endings only by their accent, and parts a few plurals from their singular:
 # without these, «comió» would miss «comer», «intereses» «interés», and «años» «año».
 _SPANISH_LEFTOVER = re.compile(r"(?<=[a-z]{3})(?:i|e[ns])$")
+# «ahorraría» and «decidirá» too. «Necesario» goes the same way, so as to stay with «necesaria».
+_FROM_THE_INFINITIVE = re.compile(r"[a-z]{4,}(?:[ai]ri(?:[ao]s?|an|amos)|iran?)")
 _SHORT_PLURAL = re.compile("[aeiou][^aeiou][aeo]s")
 
 STOP_WORDS: dict[Language, frozenset[str]] = {
@@ -66,6 +68,8 @@ def stem(word: str, language: Language) -> str:
     if _SHORT_PLURAL.fullmatch(word):
         word = word[:-1]
     root = str(Stemmer("spanish", 0).stemWord(word))
+    if _FROM_THE_INFINITIVE.fullmatch(word):
+        root = re.sub("[ai]ri?$", "", root)
     root = _UNSTRESSED.get(root, root)
     return root[:-1] + "c" if root.endswith("z") else _SPANISH_LEFTOVER.sub("", root)
 
