@@ -239,6 +239,20 @@ def test_bare_spanish_words_over_spanish_documents_give_a_spanish_brief(brief):
     assert brief("presupuesto cargadores", "es")["report"]["language"] == "es"
 
 
+@pytest.mark.parametrize(
+    ("language", "question", "answer"),
+    [
+        ("en", "How expensive is the insurance?", "150"),
+        ("en", "Is the loan a good idea?", "4.2"),
+        ("en", "Were the deliveries punctual?", "98%"),
+        ("es", "¿Merecen la pena las placas solares?", "30 %"),
+        ("es", "¿En cuánto tiempo se recupera la inversión?", "tres años"),
+    ],
+)
+def test_a_source_need_only_name_the_things_that_a_question_is_about(brief, language, question, answer):
+    assert answer in text(brief(question, language))
+
+
 def test_each_part_of_a_question_gets_its_quotation(cli, tmp_path):
     (tmp_path / "docs").mkdir()
     (tmp_path / "docs" / "costs.md").write_text(

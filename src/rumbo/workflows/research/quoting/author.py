@@ -5,7 +5,7 @@ from functools import cached_property
 
 from rumbo.evidence.extracts import Extract
 from rumbo.evidence.selection import best_hits, choose_passages
-from rumbo.language.words import words
+from rumbo.language.words import fold, words
 from rumbo.messages import Message
 from rumbo.runs.record import Estimate
 from rumbo.sources.passage import Hit, Passage, Searchable
@@ -223,7 +223,7 @@ class QuotingAuthor:
     def _is_covered(self, title: str) -> bool:
         """An outline can say what a vague topic does not, if something of the topic is there too."""
         hits = best_hits(self._holding, title, 5)
-        topic_is_known = len(self._topic.unknown) < len(self._topic.weights)
+        topic_is_known = bool(self._topic.weights.keys() - map(fold, self._topic.unknown))
         return topic_is_known and scoring.is_about(Subject(title, self._holding, self._language), hits)
 
     def _drawn_section(self, title: str) -> PlannedSection:

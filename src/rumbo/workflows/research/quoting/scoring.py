@@ -47,6 +47,7 @@ def _treats(subject: Subject, hit: Hit) -> bool:
     return (
         len(in_title) >= 2
         or share >= 0.55
+        or (bool(subject.essential) and matched >= subject.essential)
         or (hit.score >= _GOOD_HIT and (len(matched) >= 2 or not subject.unknown))
         or (len(matched) >= 2 and share >= 0.3 and has_half_and_every_name)
         or (len(matched) >= 4 and share >= 0.2)

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import cache
+from pathlib import Path
 
 from rumbo.language.words import STOP_WORDS, detect_language, fold, stem, terms, words
 from rumbo.messages import Language
@@ -26,24 +28,36 @@ _WH_QUESTION = re.compile(
     r"(?:^|¿)(?:\w+ )?(?:que|cual|cuales|quien|quienes|cuando|donde|como|cuant[oa]s?)\b",
     re.IGNORECASE,
 )
+_BEFORE_A_NOUN = frozenset(
+    words("the an our of in on for with about from what which el la los las un una al del de en con para sobre que")
+)
 _JOINT = re.compile(r"[,;?] |\b(?:and|y|e) ")
+_MOST_REWORDED = 2
 _LEAST_UNKNOWN_WEIGHT = 3.0
 
 
 class Subject:
     def __init__(self, text: str, shelves: Sequence[Searchable], language: Language, apart_from: str = "") -> None:
-        little = STOP_WORDS[detect_language(text) or language]
+        own = detect_language(text) or language
+        little = STOP_WORDS[own]
         found = [word for word in dict.fromkeys(words(text)) if word not in little]
         known = {stem(word, language) for word in words(apart_from)}
         self.names_nothing = bool(found) and set(found) <= _ASKING
         found = [word for word in found if word not in _ASKING] or found
         found = [word for word in found if stem(word, language) not in known] or found
         rarity = {word: max((shelf.rarity(word) for shelf in shelves), default=0) for word in found}
+        self.unknown = [word for word in re.findall(r"[^\W_]+", text) if rarity.get(fold(word)) == 0]
+        particular = {word for word in found if stem(word, own) not in _general_terms(own)}
+        if all(rarity[word] for word in particular):
+            found = [word for word in found if rarity[word]] or found  # The rest could be asked of anything.
         # A word that no source has is the most telling of all.
         rarest = max([_LEAST_UNKNOWN_WEIGHT, *rarity.values()])
-        self.weights = {word: weight or rarest for word, weight in rarity.items()}
-        self.unknown = [word for word in re.findall(r"[^\W_]+", text) if rarity.get(fold(word)) == 0]
+        self.weights = {word: rarity[word] or rarest for word in found}
         self.names = capitalised_in(text) & self.weights.keys()
+        things = self.names | (_things_in(words(text), particular) or particular)
+        reworded = {word for word in particular - things if not rarity[word]}
+        self.essential = particular - reworded if len(reworded) <= _MOST_REWORDED else particular
+        """What a passage on it must name. A verb or an adjective that no source has may be there in other words."""
         self.asks_for_a_fact = bool(_WH_QUESTION.search(text))
 
     def matches(self, found: Collection[str], language: Language) -> list[str]:
@@ -60,6 +74,22 @@ class Subject:
     def purity(self, found: Collection[str], language: Language) -> float:
         """How much of the terms is the subject."""
         return min(1, len(self.matches(found, language)) / (len(found) or 1))
+
+
+def _things_in(sequence: Sequence[str], particular: Collection[str]) -> set[str]:
+    """The first particular word after each article or preposition, which is most likely a noun."""
+    things, is_due = set(), False
+    for word in sequence:
+        if word in particular and is_due:
+            things.add(word)
+        is_due = word in _BEFORE_A_NOUN or (is_due and word not in particular)
+    return things
+
+
+@cache
+def _general_terms(language: Language) -> frozenset[str]:
+    lines = Path(__file__).with_name("general.txt").read_text(encoding="utf-8").splitlines()[1:]
+    return frozenset(terms(" ".join(line.split("|")[language == "es"] for line in lines), language))
 
 
 def facets_of(topic: str) -> tuple[str, list[str]]:
