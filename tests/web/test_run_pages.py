@@ -19,7 +19,7 @@ TOPIC = "Harbour dredging and cranes"
 
 
 def research(app, **more):
-    return app.research(TOPIC, docs=[store_upload(app, DOCUMENTS.items())], **more).run
+    return app.research(TOPIC, docs=[store_upload(app, DOCUMENTS.items())], outline=["Dredging", "Cranes"], **more).run
 
 
 def contracts(app, count):
@@ -42,7 +42,9 @@ def test_a_question_becomes_a_report_then_tasks_that_can_be_dragged_and_undone(m
     faults = serious_violations(page)
     press(page, "Draft the plan")
 
-    expect(parts(page)).to_have_count(2)
+    expect(parts(page)).to_have_count(4)
+    press(parts(page).last, "Remove")
+    press(parts(page).first, "Remove")
     report, price, amount = run_of(page), dollars(page), page.locator("[data-price] .amount")
     shown = amount.inner_text()
     press(page, "Add a section")
