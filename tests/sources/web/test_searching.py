@@ -135,7 +135,7 @@ def test_a_provider_that_cannot_be_used_is_refused_at_the_start(open_web, name, 
 
 
 def test_another_package_adds_a_provider_by_entry_point(open_web, tmp_path, monkeypatch):
-    (tmp_path / "archive_search.py").write_text(
+    (tmp_path / "dam_register.py").write_text(
         "from rumbo.sources.web import SearchResult\n"
         "class Archive:\n"
         "    def __init__(self, settings): pass\n"
@@ -143,9 +143,9 @@ def test_another_package_adds_a_provider_by_entry_point(open_web, tmp_path, monk
         "        if query.text == 'fail': raise ValueError('with my secret key')\n"
         "        yield SearchResult(f'https://example.org/{query.language}', query.text, '')\n"
     )
-    (package := tmp_path / "archive_search-1.0.dist-info").mkdir()
-    (package / "METADATA").write_text("Name: archive-search\nVersion: 1.0\n")
-    (package / "entry_points.txt").write_text("[rumbo.search]\narchive = archive_search:Archive\ngone = gone:Gone\n")
+    (package := tmp_path / "dam_register-1.0.dist-info").mkdir()
+    (package / "METADATA").write_text("Name: dam-register\nVersion: 1.0\n")
+    (package / "entry_points.txt").write_text("[rumbo.search]\narchive = dam_register:Archive\ngone = gone:Gone\n")
     monkeypatch.syspath_prepend(tmp_path)
     web = open_web(provider="archive", language="es")
     assert [(result.url, result.title) for result in web.search("presas", 5)] == [("https://example.org/es", "presas")]
