@@ -11,7 +11,8 @@ from rumbo.workflows.research.plan import Plan, PlannedSection
 from rumbo.workflows.research.writing.desk import Desk
 from rumbo.workflows.research.writing.writer import CLOSING_WORDS, Writer
 
-_INSTRUCTIONS = 650
+_TO_WRITE, _TO_CHECK = 750, 400  # Instructions and schema.
+_OF_ITS_BUDGET = 0.9  # What web pages fill of it.
 _TOKENS_A_WORD = 2.0  # The JSON around each sentence included.
 _CITED_TOKENS_A_WORD = 4
 _OF_ITS_WORDS = 0.8  # A writer stays under its limit.
@@ -50,8 +51,8 @@ def estimate(desk: Desk, writer: Writer, plan: Plan) -> Estimate:
 
 
 def _section_calls(desk: Desk, writer: Writer, plan: Plan, section: PlannedSection) -> list[_Call]:
-    """With documents alone the passages can be counted now; the web is taken to fill the budget."""
-    evidence = float(writer.evidence_tokens())
+    """With documents alone the passages can be counted now."""
+    evidence = _OF_ITS_BUDGET * writer.evidence_tokens()
     if not desk.request.web:
         draft = Draft(round=1, queries=section.queries)
         extracts = writer.choose(Commission(plan, section), desk.shelves.holding(), draft)
@@ -67,10 +68,10 @@ def _round(evidence: float, words: float, chance: float = 1) -> list[_Call]:
     """Writing and grading, and sometimes a few rewrites with their grading."""
     text, cited = words * _TOKENS_A_WORD, min(evidence, words * _CITED_TOKENS_A_WORD)
     return [
-        _Call("writer", _INSTRUCTIONS + evidence, text, chance),
-        _Call("grader", _INSTRUCTIONS + cited + text, words / 2, chance),
-        _Call("writer", _INSTRUCTIONS + cited / 4, text / 5, chance * _REWRITTEN),
-        _Call("grader", _INSTRUCTIONS + cited / 4, words / 10, chance * _REWRITTEN),
+        _Call("writer", _TO_WRITE + evidence, text, chance),
+        _Call("grader", _TO_CHECK + cited + text, words / 2, chance),
+        _Call("writer", _TO_CHECK + cited / 4, text / 5, chance * _REWRITTEN),
+        _Call("grader", _TO_CHECK + cited / 4, words / 10, chance * _REWRITTEN),
     ]
 
 
