@@ -1,6 +1,6 @@
 """Runs Rumbo beside open-deep-research and gpt-researcher. It measures cost and evidence, not the prose.
 
-    python -m bench.peers [--seeds 21 22 23] [--only rumbo graph] [--no-kill]
+    python -m bench.peers [--seeds 31 32 33] [--only rumbo graph] [--no-kill]
     python -m bench.peers --model gpt-4.1 --topics ../shared/data/topics/topics.jsonl --limit 3
 
 It needs uv and Debian's python3.11-doc. With --model it needs OPENAI_API_KEY and TAVILY_API_KEY instead, and spends
@@ -119,7 +119,7 @@ def show(results, sizes):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[21, 22, 23])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[31, 32, 33])
     parser.add_argument("--only", nargs="+", choices=SYSTEMS, default=list(SYSTEMS))
     parser.add_argument("--no-kill", dest="kill", action="store_false")
     parser.add_argument("--manual", type=Path, default=Path("/usr/share/doc/python3.11/html"))

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 def collect_rarely() -> None:
     """For a command: frequent collections slow imports, and double the time of listing thousands of items."""
-    gc.set_threshold(500_000)
+    gc.set_threshold(1_000_000)
 
 
 def collect_regularly() -> None:

@@ -17,7 +17,7 @@ from rumbo.workflows.research.writing.tidying import as_missing, is_sentence, la
 from rumbo.workflows.source import Source, by_document, numbered
 
 CLOSING_WORDS = 110
-WORDS_A_GAP = 35
+_LEAST_WORDS_A_GAP, _MOST_WORDS_A_GAP = 20, 35
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,9 @@ class Writer:
         exhibits = [Exhibit(Source.of(each, draft.shown[each.id]), (Excerpt(each.id),)) for each in passages]
         words = self._desk.section_words
         if draft.standing:
-            words = min(words // 2, WORDS_A_GAP * (len(draft.missing) or 3))
+            # What the section has left of its length, and at least a short sentence for each gap.
+            left, gaps = words - sum(len(claim.text.split()) for claim in draft.standing), len(draft.missing) or 3
+            words = min(max(left, _LEAST_WORDS_A_GAP * gaps), _MOST_WORDS_A_GAP * gaps)
         others = [each.title for each in commission.plan.researched if each.id != commission.section.id]
         return self._compose(commission, exhibits, words, draft, others=others, gaps=[])
 
@@ -127,7 +129,7 @@ class Writer:
         **notes: Sequence[str],
     ) -> Text:
         section = commission.section
-        tables = section.research and not self._desk.is_small("writer")
+        tables = section.research and not draft.standing and not self._desk.is_small("writer")
         reply, shown = ask_about(
             self._desk.gateway,
             "writer",
