@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 
 from rumbo.errors import RumboError
+from rumbo.garbage import collecting_nothing
 from rumbo.operations import run_overview as overview
 from rumbo.operations.run_price import price_of_edit
 from rumbo.operations.run_result import describe_run, runs_of
@@ -44,6 +45,7 @@ def run_list(
 
 
 @router.get("/runs/{id}")
+@collecting_nothing()  # A table has thousands of cells.
 def run_page(
     visit: Visit, choices: Choosing, id: str, find: str = "", doubtful: bool = False, page: PageNumber = 1
 ) -> HTMLResponse:
