@@ -31,6 +31,7 @@ _BUT_TURNS = [kind for kind in run_wording.KINDS if kind != "ask"]
 
 
 @router.get("/runs")
+@collecting_nothing()
 def run_list(
     visit: Visit,
     choices: Choosing,
