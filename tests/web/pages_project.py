@@ -40,7 +40,10 @@ def drag(page, start, end, drop=True):
 
 
 def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).click()
+    button = scope.get_by_role("button", name=name, exact=True)
+    button.wait_for()
+    button.page.wait_for_load_state()  # A page that has just opened shows its buttons before its scripts have run.
+    button.click()
 
 
 def toast(page):

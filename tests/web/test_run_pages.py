@@ -43,9 +43,12 @@ def test_a_question_becomes_a_report_then_tasks_that_can_be_dragged_and_undone(m
     press(page, "Draft the plan")
 
     expect(parts(page)).to_have_count(4)
-    press(parts(page).last, "Remove")
-    press(parts(page).first, "Remove")
-    report, price, amount = run_of(page), dollars(page), page.locator("[data-price] .amount")
+    amount = page.locator("[data-price] .amount")
+    for closing in (parts(page).last, parts(page).first):
+        shown = amount.inner_text()
+        press(closing, "Remove")
+        expect(amount).not_to_have_text(shown)
+    report, price = run_of(page), dollars(page)
     shown = amount.inner_text()
     press(page, "Add a section")
     page.keyboard.type("The contractor")
