@@ -31,6 +31,7 @@ class Settings:
     grader_model: str | None = None
     fallback_model: str | None = None
     context_window: Count | None = None
+    small_model: bool | None = None
     concurrency: Count = 8
     model_timeout: Amount = 300
     max_calls: Count = 200

@@ -19,8 +19,6 @@ from rumbo.operations.tools.toolbox import Toolbox
 from rumbo.operations.workspace import Workspace
 from rumbo.runs.context import RunContext
 
-_SMALL_WINDOW = 16_000
-
 
 @dataclass(frozen=True)
 class Desk:
@@ -67,12 +65,11 @@ def open_desk(workspace: Workspace, context: RunContext) -> Iterator[Desk]:
     transcript = Transcript(workspace.db, request.conversation)
     transcript.join(record)
     subagents = subagents_of(workspace.settings)
-    window, _ = gateway.window("writer")
     with Toolbox(
         workspace,
         transcript.hooks(workspace),
         folders=request.docs or request.here,
-        small=window <= _SMALL_WINDOW,
+        small=gateway.is_small("writer"),
         extra=[delegating_tool(subagents)],
     ) as toolbox:
         yield Desk(

@@ -1,9 +1,6 @@
 """The gateway as a LangChain chat model, which is how the assistant converses."""
 
-from base64 import b64encode
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from hashlib import sha256
 from typing import Any
 
 from langchain_core.callbacks import CallbackManagerForLLMRun
@@ -14,16 +11,11 @@ from langchain_core.runnables import Runnable
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import Field, InstanceOf
 
-from rumbo.models.choice import Role
-from rumbo.models.dispatch import Dispatcher
-from rumbo.models.ledger import Ledger, Reply
-from rumbo.models.prompt import Prompt, Turn, size_of, storable
+from rumbo.models.conversation import Conversation
+from rumbo.models.prompt import Turn, size_of, storable
 from rumbo.models.schemas import inlined
-from rumbo.models.tool_calls import Said, read_said
 
 _CALL = "ledger_call"
-# Mistral's chat templates accept no other length, and only letters and digits.
-_ID_LENGTH = 9
 
 
 class GatewayChatModel(BaseChatModel):
@@ -33,12 +25,7 @@ class GatewayChatModel(BaseChatModel):
     callbacks, text goes to them as it is written; a chunk marked "restart" withdraws the text before it.
     """
 
-    dispatcher: InstanceOf[Dispatcher] = Field(exclude=True, repr=False)
-    ledger: InstanceOf[Ledger] = Field(exclude=True, repr=False)
-    role: Role
-    step: str
-    chosen: str | None
-    max_output_tokens: int
+    conversation: InstanceOf[Conversation] = Field(exclude=True, repr=False)
 
     @property
     def _llm_type(self) -> str:
@@ -50,9 +37,7 @@ class GatewayChatModel(BaseChatModel):
 
     def room(self, tools: Sequence[Any] = ()) -> int:
         """The estimated tokens that the messages may hold beside these tools, with a margin."""
-        endpoint = self.dispatcher.serving(self.role, self.chosen)
-        empty = self._prompt([{"role": "system", "content": ""}], list(map(_described, tools)))
-        return endpoint.room(self.max_output_tokens) - endpoint.worded(empty, endpoint.dropped).size
+        return self.conversation.room(list(map(_described, tools)))
 
     def get_num_tokens_from_messages(self, messages: list[BaseMessage], tools: Sequence[Any] | None = None) -> int:
         return size_of(self._turns(messages, {}))
@@ -64,25 +49,15 @@ class GatewayChatModel(BaseChatModel):
         run_manager: CallbackManagerForLLMRun | None = None,
         **kwargs: Any,
     ) -> ChatResult:
-        tools = kwargs.get("tools", [])
-        signed = self.ledger.signed([call for each in messages if (call := each.response_metadata.get(_CALL))])
+        calls = [call for each in messages if (call := each.response_metadata.get(_CALL))]
+        turns = self._turns(messages, self.conversation.ledger.signed(calls))
         show = _showing(run_manager) if run_manager and run_manager.handlers else None
-        # Two subagents with one brief are told apart by their steps.
-        prompt = replace(self._prompt(self._turns(messages, signed), tools), place=self.step, on_text=show)
-
-        def accept(reply: Reply) -> tuple[Reply, Said]:
-            said = read_said(reply.text)
-            if said.calls and not tools:
-                raise ValueError("there are no tools now, so it must be text")
-            return reply, said
-
-        reply, said = self.dispatcher.accepted(prompt, accept, _repair)
+        reply = self.conversation.reply(turns, kwargs.get("tools", []), on_text=show)
         if show:
-            show(said.text)
-        return ChatResult(generations=[ChatGeneration(message=self._message(reply, said))])
-
-    def _prompt(self, turns: list[Turn], tools: list[dict[str, Any]]) -> Prompt:
-        return Prompt(self.role, storable(self.step), turns, self.max_output_tokens, model=self.chosen, tools=tools)
+            show(reply.text)
+        about = {_CALL: reply.ledger_call, "model_name": reply.model}
+        message = AIMessage(reply.text, tool_calls=reply.calls, id=reply.id, response_metadata=about)
+        return ChatResult(generations=[ChatGeneration(message=message)])
 
     def _turns(self, messages: list[BaseMessage], signed: dict[int, str]) -> list[Turn]:
         turns: list[Turn] = []
@@ -107,25 +82,11 @@ class GatewayChatModel(BaseChatModel):
             turns.append(turn)
         return turns
 
-    def _message(self, reply: Reply, said: Said) -> AIMessage:
-        def new_id(part: object) -> str:
-            digest = sha256(f"{self.ledger.run} {reply.call} {part}".encode()).digest()
-            return b64encode(digest, b"Az").decode()[:_ID_LENGTH]
-
-        calls = [call | {"id": new_id(number)} for number, call in enumerate(said.calls)]
-        about = {_CALL: reply.call, "model_name": reply.model}
-        return AIMessage(said.text, tool_calls=calls, id=f"reply-{new_id('')}", response_metadata=about)
-
 
 def _described(tool: Any) -> dict[str, Any]:
     function = convert_to_openai_tool(tool)["function"]
     parameters = {"type": "object", "properties": {}} | inlined(function.get("parameters") or {})
     return {"name": function["name"], "description": function.get("description", ""), "parameters": parameters}
-
-
-def _repair(first: Prompt, reply: Reply, problem: str) -> list[Turn]:
-    note = f"Your last reply was discarded, and nothing in it was done, because {problem}. Reply again."
-    return [*first.messages, {"role": "user", "content": note}]
 
 
 def _showing(run_manager: CallbackManagerForLLMRun) -> Callable[[str], None]:

@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from rumbo.language.tokens import estimate_tokens
 from rumbo.models.attempts import Attempts
 from rumbo.models.choice import ModelChoice, Role, parse_model
+from rumbo.models.conversation import Conversation
 from rumbo.models.dispatch import Dispatcher
 from rumbo.models.ledger import Ledger, Reply
 from rumbo.models.limits import Limits
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from rumbo.models.chat import GatewayChatModel
 
 T = TypeVar("T", bound=BaseModel)
+
+_SMALL_WINDOW = 16_384
 
 
 def _nothing() -> None:
@@ -54,6 +57,7 @@ class Gateway:
         self._dispatcher = Dispatcher(settings, models, ledger, attempts)
         self._models = models
         self._ledger = ledger
+        self._small = settings.small_model
 
     def ask(
         self,
@@ -88,21 +92,17 @@ class Gateway:
         )
         return self._dispatcher.accepted(prompt, lambda reply: self._parsed(reply, schema, validate), self._repair)
 
+    def conversation(self, role: Role, *, step: str, max_output_tokens: int, model: str | None = None) -> Conversation:
+        return Conversation(self._dispatcher, self._ledger, role, step, _named(model), max_output_tokens)
+
     def chat_model(
         self, role: Role = "writer", *, step: str, model: str | None = None, max_output_tokens: int = 2048
     ) -> "GatewayChatModel":
         """This gateway as a LangChain chat model, with tools and streaming."""
         from rumbo.models.chat import GatewayChatModel
 
-        return GatewayChatModel(
-            dispatcher=self._dispatcher,
-            ledger=self._ledger,
-            role=role,
-            step=step,
-            chosen=_named(model),
-            max_output_tokens=max_output_tokens,
-            cache=False,
-        )
+        conversation = self.conversation(role, step=step, model=model, max_output_tokens=max_output_tokens)
+        return GatewayChatModel(conversation=conversation, cache=False)
 
     def room(self, role: Role, max_output_tokens: int, model: str | None = None) -> int:
         """The estimated tokens that `system` and `user` may hold together, with a margin."""
@@ -112,6 +112,10 @@ class Gateway:
         """The model's context window, and whether it is known or only assumed."""
         endpoint = self._dispatcher.serving(role, _named(model))
         return endpoint.window, endpoint.known_window is not None
+
+    def is_small(self, role: Role) -> bool:
+        """Whether to ask less of the model: shorter prompts, fewer tools and fewer turns."""
+        return self.window(role)[0] <= _SMALL_WINDOW if self._small is None else self._small
 
     def price(self, role: Role, input_tokens: int, output_tokens: int, model: str | None = None) -> float | None:
         return price_of(parse_model(model or getattr(self._models, role)), input_tokens, output_tokens)

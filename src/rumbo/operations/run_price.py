@@ -1,11 +1,10 @@
 """What a plan would cost once edited. It scales the stored estimate, so it is quick enough to follow an editor."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from rumbo.operations.run_result import Run, describe_run
 from rumbo.operations.workspace import Workspace
-from rumbo.runs.record import Estimate, RunRecord
+from rumbo.runs.record import Amounts, Estimate, RunRecord
 
 # A section that is written from the others searches for nothing and reads less.
 _DRAWN = 0.4
@@ -28,7 +27,7 @@ def price_of_edit(workspace: Workspace, record: RunRecord, parts: Sequence[str])
         calls = run.estimate.calls - run.usage.calls
         tokens = run.estimate.tokens - run.usage.input_tokens - run.usage.output_tokens
         scale = max(1 + added * calls / tokens, 0) if tokens > 0 else 1
-        return replace(_scaled(run, record, scale), calls=run.estimate.calls)
+        return _scaled(run, record, scale, calls_too=False)
     return run.estimate
 
 
@@ -42,16 +41,19 @@ def _column_tokens(kinds: Sequence[str]) -> int:
     return sum(_TOKENS_TO_ASK + USUAL_OUTPUT.get(kind, 0) for kind in kinds)
 
 
-def _scaled(run: Run, record: RunRecord, scale: float) -> Estimate:
+def _scaled(run: Run, record: RunRecord, scale: float, *, calls_too: bool = True) -> Estimate:
     """Only what is still to be spent changes."""
     was, spent = run.estimate, run.usage
 
     def scaled(whole: float, past: float) -> float:
         return past + max(whole - past, 0) * scale if scale != 1 else whole
 
-    return Estimate(
-        calls=round(scaled(was.calls, spent.calls)),
-        tokens=round(scaled(was.tokens, spent.input_tokens + spent.output_tokens)),
-        usd=was.usd and round(scaled(was.usd, spent.usd or 0), 4),
-        seconds=was.seconds and round(scaled(was.seconds, record.seconds)),
-    )
+    def amounts(of: Amounts) -> Amounts:
+        return Amounts(
+            calls=round(scaled(of.calls, spent.calls)) if calls_too else of.calls,
+            tokens=round(scaled(of.tokens, spent.input_tokens + spent.output_tokens)),
+            usd=of.usd and round(scaled(of.usd, spent.usd or 0), 4),
+            seconds=of.seconds and round(scaled(of.seconds, record.seconds)),
+        )
+
+    return Estimate(**vars(amounts(was)), low=amounts(was.low), high=amounts(was.high))

@@ -13,13 +13,26 @@ Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Estimate:
-    """What the whole run is expected to use, planning included. `usd` is None if the price is unknown."""
+class Amounts:
+    """What a whole run uses, planning included. `usd` is None if the price is unknown."""
 
     calls: int = 0
     tokens: int = 0
     usd: float | None = None
     seconds: int = 0
+
+
+@dataclass(frozen=True)
+class Estimate(Amounts):
+    """The likely amounts, and the range that runs fall in. Where none is given, it is those amounts."""
+
+    low: Amounts = Amounts()
+    high: Amounts = Amounts()
+
+    def __post_init__(self) -> None:
+        if self.high == Amounts():
+            for end in ("low", "high"):
+                object.__setattr__(self, end, Amounts(self.calls, self.tokens, self.usd, self.seconds))
 
 
 @dataclass(frozen=True)

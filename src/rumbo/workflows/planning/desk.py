@@ -10,7 +10,6 @@ from rumbo.workflows.planning.plan import Request
 from rumbo.workflows.prompts import LANGUAGE_NAMES, Prompt, render
 
 _PROMPTS = Path(__file__).with_name("prompts")
-_SMALL_WINDOW = 8192
 
 
 @dataclass(frozen=True)
@@ -21,9 +20,8 @@ class Desk:
 
     @property
     def is_small(self) -> bool:
-        """A model with a small window is asked for less, since it tends to fill whatever it is allowed."""
-        window, is_known = self.gateway.window("writer")
-        return is_known and window <= _SMALL_WINDOW
+        """A small model is asked for less, since it tends to fill whatever it is allowed."""
+        return self.gateway.is_small("writer")
 
     def prompt(self, name: str, **values: Any) -> Prompt:
         language = LANGUAGE_NAMES[self.request.language]
