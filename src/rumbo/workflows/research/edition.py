@@ -6,6 +6,7 @@ from peewee import Database
 
 from rumbo.report.structure import Report
 from rumbo.runs.notebook import Notebook, keys_of_every_run
+from rumbo.sources.passage import Unreadable
 from rumbo.workflows.research.plan import Plan
 
 
@@ -22,6 +23,11 @@ class Edition:
 def editions_of(db: Database, run: str) -> list[Edition]:
     """Oldest first."""
     return sorted(Notebook(db, run, "edition", Edition).all().values(), key=lambda edition: edition.lap)
+
+
+def unreadable_in(db: Database, run: str) -> Notebook[list[Unreadable]]:
+    """The sources that could not be read, to be shown with the plan. The newest list is under "latest"."""
+    return Notebook(db, run, "unreadable", list[Unreadable])
 
 
 def note_export(db: Database, run: str, path: str) -> None:

@@ -18,7 +18,7 @@ from rumbo.workflows.research import refreshing
 from rumbo.workflows.research.author import Author, Commission, Revision
 from rumbo.workflows.research.compiling import compile_report
 from rumbo.workflows.research.draft import Basis, Draft
-from rumbo.workflows.research.edition import Edition, editions_of
+from rumbo.workflows.research.edition import Edition, editions_of, unreadable_in
 from rumbo.workflows.research.nothing_found import nothing_found, nothing_passed
 from rumbo.workflows.research.plan import Plan
 from rumbo.workflows.research.quoting.author import QuotingAuthor
@@ -69,6 +69,7 @@ class Research:
         else:
             plan = self._author.plan(msgspec.convert(earlier, Plan | None), feedback)
             estimate = self._author.estimate(plan)
+        unreadable_in(self._context.db, self._context.record.id).put({"latest": self._shelves.unreadable()})
         titles = [section.title for section in plan.sections]
         self._context.note("plan", "Plan", Message("ready", "listo"), titles)
         return msgspec.to_builtins(plan), estimate

@@ -51,9 +51,9 @@ def _names(passages: list[Passage]) -> str:
 
 
 def as_next_version(report: Report, earlier: Report, reasons: Mapping[str, Message]) -> Report:
-    """The report with what differs from the earlier one. If nothing does, it is still that version."""
+    """The report with what differs from the earlier one. If nothing does, it is still that version, with its list."""
     changes = tuple(change.in_(report.language) for change in _differences(report, earlier, reasons))
-    return replace(report, version=earlier.version + bool(changes), changes=changes)
+    return replace(report, version=earlier.version + bool(changes), changes=changes or earlier.changes)
 
 
 def _differences(report: Report, earlier: Report, reasons: Mapping[str, Message]) -> Iterator[Message]:
