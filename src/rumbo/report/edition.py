@@ -83,7 +83,11 @@ class _Editor:
             across = 3 if len(sides) % 3 == 0 else 2
             rows = tuple(sides[start : start + across] for start in range(0, len(sides), across))
             return Disagreement(caption=block.caption or str(wording.DISAGREEMENT), rows=rows)
-        return Prose(kind=block.kind, caption=block.caption, claims=tuple(map(self.claim, sentences)))
+        return Prose(
+            kind="paragraph" if block.kind == "paragraph" else "list",
+            caption=block.caption,
+            claims=tuple(map(self.claim, sentences)),
+        )
 
     def table(self, block: Block, sentences: Sequence[Sentence]) -> Table:
         claims = list(map(self.claim, sentences))

@@ -5,41 +5,79 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
+from rumbo.evidence.provenance import Calculation
+from rumbo.evidence.provenance import Citation as Citation
 from rumbo.messages import Language
 from rumbo.sources.passage import Passage
 
-Check = Literal["quoted", "checked", "analysis", "planned"]
+Check = Literal["quoted", "checked", "calculated", "assumption", "analysis", "planned"]
 Role = Literal["summary", "introduction", "body", "conclusion"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Citation:
-    """`quote` is an exact stretch of the stored passage whose id is `passage`."""
+class ShownFigure:
+    """The stretch of a sentence's text, or of its cell numbered `cell` from 0, that shows a calculation."""
 
-    source: str
-    locator: str
-    quote: str
-    passage: str
+    calculation: str
+    start: int
+    end: int
+    cell: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Emphasis:
+    """A stretch of a sentence's text, or of one of its cells."""
+
+    start: int
+    end: int
+    style: Literal["bold", "italic", "code"] = "bold"
+    cell: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CellProof:
+    """What stands behind one cell. A label has no `check`. A `gap` failed it, or had nothing to show."""
+
+    check: Check | None = None
+    citations: tuple[Citation, ...] = ()
+    gap: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sentence:
-    """One checked unit. In a table it is a row: `cells` are shown, and `text` says the same in words."""
+    """One checked unit. In a table it is a row: `cells` are shown, and `text` says the same in words.
+
+    `citations` include those of its cells. `cell_proofs` has one for each cell, or none if the row was checked whole.
+    `rests_on` names the calculations that it cites, shown or not. It is `outdated` if one changed after it was written.
+    """
 
     text: str
     check: Check
     citations: tuple[Citation, ...] = ()
     block: int = 0
     cells: tuple[str, ...] = ()
+    cell_proofs: tuple[CellProof, ...] = ()
+    figures: tuple[ShownFigure, ...] = ()
+    emphasis: tuple[Emphasis, ...] = ()
+    rests_on: tuple[str, ...] = ()
+    outdated: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class Block:
-    """How a run of sentences is laid out. A disagreement sets conflicting quotations side by side."""
+    """How a run of sentences is laid out. A disagreement sets conflicting quotations side by side.
 
-    kind: Literal["paragraph", "list", "table", "disagreement"] = "paragraph"
+    `heading` is a subheading that goes before it. With `chart`, a table that is a numeric series is also drawn;
+    a writer sets it only where it asked for one. In a list each sentence is an item, unless `items` gives
+    the place in the block, from 0, of each sentence that begins one.
+    """
+
+    kind: Literal["paragraph", "list", "numbered", "table", "disagreement"] = "paragraph"
     caption: str = ""
     columns: tuple[str, ...] = ()
+    heading: str = ""
+    chart: bool = True
+    items: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,12 +97,17 @@ class Section:
 
 @dataclass(frozen=True, kw_only=True)
 class Source:
-    """Sources are numbered in the order in which they are first cited."""
+    """Sources are numbered in the order in which they are first cited.
+
+    `file` is a document's file name, and `status` what it says of itself, such as "Draft".
+    """
 
     number: int
     source: str
     title: str
     date: str | None = None
+    file: str = ""
+    status: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,6 +154,7 @@ class Report:
     version: int = 1
     highlights: tuple[Sentence, ...] = ()
     sections: tuple[Section, ...]
+    calculations: tuple[Calculation, ...] = ()
     gaps: tuple[str, ...] = ()
     sources: tuple[Source, ...] = ()
     passages: tuple[Passage, ...] = ()

@@ -45,6 +45,8 @@ DEPTHS = {
 CHECKS: dict[Check, Message] = {
     "quoted": Message("Quoted", "Cita literal"),
     "checked": Message("Checked", "Comprobada"),
+    "calculated": Message("Calculated", "Calculada"),
+    "assumption": Message("Assumption", "Supuesto"),
     "analysis": Message("Analysis", "Análisis"),
     "planned": Message("From the plan", "Del plan"),
 }
@@ -58,6 +60,14 @@ MEANINGS: dict[Check, Message] = {
         "and does not show that the source is right.",
         "Palabras de quien redacta, cotejadas con el pasaje citado. La comprobación puede pasar por alto "
         "un error y no demuestra que la fuente tenga razón.",
+    ),
+    "calculated": Message(
+        "Worked out by code, from figures that were each found in their source, given by you or assumed.",
+        "Calculada por código, con cifras halladas en su fuente, dadas por ti o supuestas.",
+    ),
+    "assumption": Message(
+        "Taken as given, to be confirmed. No source states it.",
+        "Se da por bueno, a falta de confirmarlo. Ninguna fuente lo afirma.",
     ),
     "analysis": Message(
         "The writer's own inference, shown in italics. It adds no figure or name, but no source states it.",
