@@ -6,6 +6,8 @@ from importlib import import_module
 from typing import Any
 
 from rumbo.cli.screen import Screen
+from rumbo.errors import RumboError
+from rumbo.messages import say
 from rumbo.operations.declaration import Operation
 from rumbo.operations.signature import result_shown
 from rumbo.operations.workspace import Workspace
@@ -20,11 +22,20 @@ class Call:
     screen: Screen
 
     def run(self, **more: Any) -> Any:
-        """The operation's result, with its progress shown meanwhile."""
+        """The operation's result, with its progress shown meanwhile. Asks before it overwrites a file."""
         try:
             return self.operation.function(self.workspace, **(self.arguments | more))
+        except RumboError as error:
+            if error.code != "needs_confirmation" or "file" not in error.details or not self.screen.can_ask:
+                raise
+            file = error.details["file"]
         finally:
             self.screen.end_progress()
+        if not self.screen.confirm(say(f"{file} already exists. Replace it?", f"{file} ya existe. ¿Lo sustituyo?")):
+            raise RumboError("declined", "Nothing was changed.", "No se ha cambiado nada.")
+        self.screen.has_asked = False  # No plan has been shown yet.
+        self.workspace.may_replace |= {file}
+        return self.run(**more)
 
 
 def perform(operation: Operation, arguments: dict[str, Any], as_json: bool) -> int:

@@ -80,9 +80,14 @@ def read_file(path: Path, read: Callable[[bytes, str], T]) -> T:
         raise refusal.named(path.name) from refusal.__cause__
 
 
+def require_writable_format(path: Path) -> None:
+    if not is_calendar(path):
+        _format_of(path, {suffix: each for suffix, each in FORMATS.items() if each.write})
+
+
 def write_project(contents: Contents, path: Path) -> list[Message]:
     """Returns what was left out."""
-    _, write, omitted = _format_of(path, {suffix: each for suffix, each in FORMATS.items() if each.write})
+    _, write, omitted = FORMATS[path.suffix.lower()]
     assert write is not None
     save_file(path, write(contents))
     return omitted(contents) if omitted else []

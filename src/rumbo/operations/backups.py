@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from rumbo.errors import RumboError, cause_of
 from rumbo.messages import say
 from rumbo.operations.declaration import About, Effect, operation
+from rumbo.operations.overwriting import Overwrite, require_replaceable
 from rumbo.operations.workspace import Workspace
 from rumbo.paths import typed_path
 
@@ -56,14 +57,16 @@ def back_up(
     workspace: Workspace,
     file: Annotated[str | Path, About("The file to write", "El archivo que escribir")],
     *,
-    yes: Annotated[bool, About("Replace an earlier backup of that name", "Sustituye una copia con ese nombre")] = False,
+    yes: Overwrite = False,
 ) -> BackupInfo:
     from rumbo.runs.backups import new_backup
     from rumbo.runs.moving import store_of
 
     path = typed_path(file)
     with _file_errors(path):
-        _require_free(path, yes)
+        path.parent.stat()
+        # An earlier backup cannot be made again, so it is asked about like any file of the user's.
+        require_replaceable(workspace, path, yes)
         with store_of(workspace.settings, workspace.db) as store, new_backup(store, path) as backup:
             return _describe(workspace, path, backup)
 
@@ -158,26 +161,6 @@ def _require_yes(info: BackupInfo, yes: bool) -> None:
             f"Aquí ya hay datos, y la copia del {info.created:%Y-%m-%d %H:%M} los sustituiría todos. "
             "Para seguir, guardando una copia de los actuales, añade --yes.",
             result=vars(info),
-        )
-
-
-def _require_free(path: Path, yes: bool) -> None:
-    from rumbo.store.backup_file import is_backup
-
-    path.parent.stat()
-    if not path.exists():
-        return
-    if not (path.is_file() and is_backup(path)):
-        raise RumboError(
-            "file_exists",
-            f"{path} exists and is not a backup, so it was left alone. Give the name of a new file.",
-            f"{path} ya existe y no es una copia de seguridad, así que no se ha tocado. Indica un archivo nuevo.",
-        )
-    if not yes:
-        raise RumboError(
-            "needs_confirmation",
-            f"{path} is an earlier backup. Give another name, or add --yes to replace it.",
-            f"{path} es una copia anterior. Indica otro nombre o añade --yes para sustituirla.",
         )
 
 

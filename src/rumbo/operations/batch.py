@@ -11,6 +11,7 @@ from rumbo.models.limits import Limits
 from rumbo.operations.arguments import require_one_of, several, typed_text
 from rumbo.operations.batch_runs import KIND, finished_table, needs_model, require_usable_routes
 from rumbo.operations.declaration import About, Effect, operation
+from rumbo.operations.overwriting import Overwrite, reserve
 from rumbo.operations.research import spare_the_documents
 from rumbo.operations.run_parameters import (
     Approve,
@@ -126,7 +127,7 @@ def batch(
         models=models,
         limits=replace(Limits.from_settings(settings), **limits),
         unattended=approve,
-        out=request.out,
+        out=reserve(workspace, request.out, approve),
     )
     return deliver(workspace, record)
 
@@ -151,6 +152,7 @@ def retry(
     max_usd: MaxUsd = None,
     max_seconds: MaxSeconds = None,
     out: Out = (),
+    yes: Overwrite = False,
 ) -> Run:
     runs = runs_of(workspace)
     record = runs.find(run)
@@ -164,7 +166,8 @@ def retry(
         )
     named = [id for name in several(items) for id in _named(name, table.failed)]
     errand = {"version": table.version, "retry": named}
-    terms = Terms(limits_given(max_calls, max_tokens, max_usd, max_seconds), KIND.destinations(out))
+    limits = limits_given(max_calls, max_tokens, max_usd, max_seconds)
+    terms = Terms(limits, reserve(workspace, KIND.destinations(out), yes))
     return deliver(workspace, runs.go_round_again(record.id, errand, terms))
 
 

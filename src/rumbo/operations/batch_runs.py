@@ -75,13 +75,16 @@ class Batch(Kind):
 
         return tuple(dict.fromkeys(str(check_destination(path, SUFFIXES).resolve()) for path in several(out)))
 
-    def save(self, workspace: Workspace, record: RunRecord, path: str, version: int | None) -> int:
+    def spare_sources(self, workspace: Workspace, record: RunRecord, path: str) -> None:
         from rumbo.operations.research import spare_the_documents
+
+        spare_the_documents(workspace, record.request["docs"], [path])
+
+    def save(self, workspace: Workspace, record: RunRecord, path: str, version: int | None) -> int:
         from rumbo.workflows.batch.export import write_table
         from rumbo.workflows.research.edition import note_export
 
         table = finished_table(workspace, record, version)
-        spare_the_documents(workspace, record.request["docs"], [path])
         write_table(table, Path(path))
         note_export(workspace.db, record.id, path)
         return table.version

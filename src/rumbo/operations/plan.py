@@ -11,6 +11,7 @@ from rumbo.models.limits import Limits
 from rumbo.operations import run_parameters as shared
 from rumbo.operations.arguments import require_one_of, several, typed_text
 from rumbo.operations.declaration import About, Effect, operation
+from rumbo.operations.overwriting import reserve
 from rumbo.operations.plan_runs import PlanRun
 from rumbo.operations.project_access import Look, looking
 from rumbo.operations.run_parameters import Approve, MaxCalls, MaxSeconds, MaxTokens, MaxUsd, Model, Out, Paths
@@ -120,7 +121,7 @@ def plan(
         models=models,
         limits=replace(Limits.from_settings(settings), **limits),
         unattended=approve,
-        out=_destinations(out, outline),
+        out=reserve(workspace, _destinations(out, outline), approve),
     )
     run = deliver(workspace, record)
     assert isinstance(run, PlanRun)

@@ -12,6 +12,7 @@ from rumbo.models.limits import Limits
 from rumbo.operations import run_parameters as shared
 from rumbo.operations.arguments import require_one_of, several, typed_text
 from rumbo.operations.declaration import About, Effect, operation
+from rumbo.operations.overwriting import reserve
 from rumbo.operations.run_parameters import Approve, MaxCalls, MaxSeconds, MaxTokens, MaxUsd, Model, Out, Paths
 from rumbo.operations.run_result import Run, deliver, runs_of
 from rumbo.operations.workspace import Workspace
@@ -139,7 +140,7 @@ def research(
         models=models,
         limits=replace(Limits.from_settings(settings), **limits),
         unattended=approve,
-        out=request.out,
+        out=reserve(workspace, request.out, approve),
     )
     return deliver(workspace, record)
 

@@ -68,6 +68,9 @@ class Kind(ABC):
 
         return destinations(out)
 
+    def spare_sources(self, workspace: Workspace, record: RunRecord, path: str) -> None:  # noqa: B027
+        """Refuses a file that the result must not replace, even with the person's consent."""
+
     def save(self, workspace: Workspace, record: RunRecord, path: str, version: int | None) -> int:
         """Writes that version of the result, or the latest, and says which it was."""
         raise refusals.no_report(record, version)

@@ -27,7 +27,14 @@ Seen = Annotated[
     int | None, About("Only if the plan is still at this version", "Solo si el plan sigue en esta versión")
 ]
 Model = Annotated[str | None, About('provider:name, or "none"', "proveedor:nombre, o «none»", metavar="MODEL")]
-Approve = Annotated[bool, About("Approve the plan unseen", "Aprueba el plan sin verlo", "--yes")]
+Approve = Annotated[
+    bool,
+    About(
+        "Approve the plan unseen, and replace any --out file",
+        "Aprueba el plan sin verlo y sustituye los --out",
+        "--yes",
+    ),
+]
 MaxCalls = Annotated[int | None, About("Limit on model calls for the whole run", "Límite de llamadas al modelo")]
 MaxTokens = Annotated[int | None, About("Limit on tokens, in and out", "Límite de tokens, de entrada y salida")]
 MaxUsd = Annotated[float | None, About("Limit on spending, in US dollars", "Límite de gasto, en dólares")]

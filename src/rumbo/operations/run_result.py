@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rumbo.errors import RumboError
 from rumbo.models.limits import Limits, Usage
+from rumbo.operations.overwriting import is_reserved, replacing
 from rumbo.operations.run_kinds import kind_of
 from rumbo.operations.workspace import Workspace
 from rumbo.report.structure import Report
@@ -90,7 +92,7 @@ def deliver(workspace: Workspace, record: RunRecord) -> Run:
     change_run(workspace.db, record.id, lambda now: replace(now, out=()))
     for path in record.out:
         try:
-            kind_of(record).save(workspace, record, path, None)
+            save_result(workspace, record, path, None, is_reserved(workspace, path))
         except RumboError as error:
             raise RumboError(
                 error.code,
@@ -99,6 +101,13 @@ def deliver(workspace: Workspace, record: RunRecord) -> Run:
                 result={"run": record.id},
             ) from None
     return replace(run, files=record.out)
+
+
+def save_result(workspace: Workspace, record: RunRecord, path: str, version: int | None, yes: bool) -> int:
+    kind = kind_of(record)
+    kind.spare_sources(workspace, record, path)
+    with replacing(workspace, Path(path), yes):
+        return kind.save(workspace, record, path, version)
 
 
 def local_time(workspace: Workspace, moment: str) -> datetime:

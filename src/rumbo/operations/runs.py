@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from rumbo.operations.arguments import typed_text
 from rumbo.operations.declaration import About, Effect, operation
+from rumbo.operations.overwriting import Overwrite, reserve
 from rumbo.operations.plan_follow_up import apply_run, edit_run
 from rumbo.operations.run_kinds import kind_of
 from rumbo.operations.run_parameters import (
@@ -20,7 +21,7 @@ from rumbo.operations.run_parameters import (
     Seen,
     limits_given,
 )
-from rumbo.operations.run_result import Run, deliver, describe_run, local_time, runs_of
+from rumbo.operations.run_result import Run, deliver, describe_run, local_time, runs_of, save_result
 from rumbo.operations.workspace import Workspace
 from rumbo.runs import refusals
 from rumbo.runs.record import Json, RunRecord, Status, Terms
@@ -105,13 +106,14 @@ def approve_run(
     max_usd: MaxUsd = None,
     max_seconds: MaxSeconds = None,
     out: Out = (),
+    yes: Overwrite = False,
 ) -> Run:
     runs = runs_of(workspace)
     record = runs.find(run)
     if record.status != "awaiting_approval":
         raise refusals.not_awaiting_approval(record)
     answer = kind_of(record).answer(workspace, record, plan, None)
-    terms = _terms(record, limits_given(max_calls, max_tokens, max_usd, max_seconds), out)
+    terms = _terms(workspace, record, limits_given(max_calls, max_tokens, max_usd, max_seconds), out, yes)
     return deliver(workspace, runs.answer(record.id, answer, _seen(record, version), terms))
 
 
@@ -133,11 +135,12 @@ def revise_run(
     max_usd: MaxUsd = None,
     max_seconds: MaxSeconds = None,
     out: Out = (),
+    yes: Overwrite = False,
 ) -> Run:
     runs = runs_of(workspace)
     record = runs.find(run)
     feedback = typed_text(feedback, LONGEST_FEEDBACK, "The feedback", "el comentario")
-    terms = _terms(record, limits_given(max_calls, max_tokens, max_usd, max_seconds), out)
+    terms = _terms(workspace, record, limits_given(max_calls, max_tokens, max_usd, max_seconds), out, yes)
     if record.status == "awaiting_approval":
         answer = kind_of(record).answer(workspace, record, None, feedback)
         record = runs.answer(record.id, answer, _seen(record, version), terms)
@@ -162,10 +165,11 @@ def refresh_run(
     max_usd: MaxUsd = None,
     max_seconds: MaxSeconds = None,
     out: Out = (),
+    yes: Overwrite = False,
 ) -> Run:
     runs = runs_of(workspace)
     record = runs.find(run)
-    terms = _terms(record, limits_given(max_calls, max_tokens, max_usd, max_seconds), out)
+    terms = _terms(workspace, record, limits_given(max_calls, max_tokens, max_usd, max_seconds), out, yes)
     record = runs.go_round_again(record.id, kind_of(record).errand(workspace, record, None), terms)
     return deliver(workspace, record)
 
@@ -186,10 +190,11 @@ def resume_run(
     max_usd: MaxUsd = None,
     max_seconds: MaxSeconds = None,
     out: Out = (),
+    yes: Overwrite = False,
 ) -> Run:
     runs = runs_of(workspace)
     record = runs.find(run)
-    terms = _terms(record, limits_given(max_calls, max_tokens, max_usd, max_seconds), out)
+    terms = _terms(workspace, record, limits_given(max_calls, max_tokens, max_usd, max_seconds), out, yes)
     return deliver(workspace, runs.resume(record.id, terms))
 
 
@@ -229,11 +234,11 @@ def export_run(
     ],
     *,
     version: Annotated[int | None, About("An earlier version", "Una versión anterior")] = None,
+    yes: Overwrite = False,
 ) -> Exported:
     record = runs_of(workspace).find(run)
-    kind = kind_of(record)
-    (path,) = kind.destinations(file)
-    return Exported(record.id, path, kind.save(workspace, record, path, version))
+    (path,) = kind_of(record).destinations(file)
+    return Exported(record.id, path, save_result(workspace, record, path, version, yes))
 
 
 def _is_listed(record: RunRecord) -> bool:
@@ -245,6 +250,7 @@ def _seen(record: RunRecord, version: int | None) -> int:
     return record.version if version is None else version
 
 
-def _terms(record: RunRecord, limits: Json, out: Paths) -> Terms:
+def _terms(workspace: Workspace, record: RunRecord, limits: Json, out: Paths, yes: bool) -> Terms:
     """Files named days ago are checked again before anything more is spent."""
-    return Terms(limits, kind_of(record).destinations(out or record.out))
+    files = kind_of(record).destinations(out or record.out)
+    return Terms(limits, reserve(workspace, files, yes) if out else files)

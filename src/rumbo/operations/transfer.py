@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 from rumbo.operations.declaration import About, Effect, operation
+from rumbo.operations.overwriting import Overwrite, replacing
 from rumbo.operations.project_access import looking
 from rumbo.operations.project_editing import editing
 from rumbo.operations.project_options import InProject, Yes
@@ -48,13 +49,19 @@ def import_file(app: Workspace, path: File, *, project: InProject = None, yes: Y
 
 
 @operation("export", Effect.WRITES, "Export people, tasks and events.", "Exporta personas, tareas y eventos.")
-def export_file(app: Workspace, path: File, *, project: InProject = None) -> Exported:
-    from rumbo.exchange.exporting import gather
-    from rumbo.exchange.formats import is_calendar, write_project
+def export_file(app: Workspace, path: File, *, project: InProject = None, yes: Overwrite = False) -> Exported:
+    from rumbo.exchange.formats import is_calendar, require_writable_format
 
     file = typed_path(path)
-    if is_calendar(file):
-        return _export_calendar(app, file, project)
+    require_writable_format(file)
+    with replacing(app, file, yes):
+        return (_export_calendar if is_calendar(file) else _export_project)(app, file, project)
+
+
+def _export_project(app: Workspace, file: Path, project: str | None) -> Exported:
+    from rumbo.exchange.exporting import gather
+    from rumbo.exchange.formats import write_project
+
     with looking(app) as look:
         contents, left_out = gather(look.state, look.project(project))
     left_out += write_project(contents, file)

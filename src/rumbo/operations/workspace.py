@@ -29,6 +29,9 @@ class Workspace:
     seen: int | None = None
     """The revision at which the caller read the project. An edit to a record changed since then is refused."""
 
+    may_replace: frozenset[str] = frozenset()
+    """The files that the person, when asked, has agreed to overwrite."""
+
     def __init__(self, settings: Settings, on_progress: Listener = ignore) -> None:
         self.settings = settings
         self.on_progress = on_progress

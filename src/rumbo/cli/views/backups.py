@@ -34,8 +34,6 @@ def restore(result: Restored, screen: Screen) -> None:
 
 
 def _question(screen: Screen, error: RumboError) -> str:
-    if not error.result:
-        return say("Replace the earlier backup of that name?", "¿Sustituir la copia anterior con ese nombre?")
     info = BackupInfo(**error.result)
     made = f"{info.created:%Y-%m-%d %H:%M}"
     screen.line(say(f"Backup of {made}", f"Copia del {made}"))

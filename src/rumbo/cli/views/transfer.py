@@ -12,9 +12,10 @@ import_file = outcomes.show_outcome
 
 
 def conduct(call: Call) -> Any:
+    if call.operation.name == "export":
+        return call.run()
     # From Python an import applies at once; a command shows it first.
-    asks = {"yes": call.arguments.get("yes", False)} if call.operation.name == "import" else {}
-    return outcomes.conduct(call, **asks)
+    return outcomes.conduct(call, yes=call.arguments.get("yes", False))
 
 
 def export_file(result: Exported, screen: Screen) -> None:
