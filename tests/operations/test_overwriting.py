@@ -11,9 +11,7 @@ MINE = b"Budget,Invoices\n100,3\n"
 @pytest.fixture
 def docs(tmp_path):
     (tmp_path / "docs").mkdir()
-    (tmp_path / "docs" / "cranes.md").write_text(
-        "# Cranes\n\nThe port bought four cranes for its north quay.\n"
-    )
+    (tmp_path / "docs" / "cranes.md").write_text("# Cranes\n\nThe port bought four cranes for its north quay.\n")
     return tmp_path / "docs"
 
 
