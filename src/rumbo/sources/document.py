@@ -62,12 +62,22 @@ class Link:
 
 
 @dataclass(frozen=True, slots=True)
+class TableContext:
+    """What every part of a table carries. The blocks of one table share one such object."""
+
+    caption: str = ""
+    unit: str = ""
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Block:
     """A heading, paragraph, list item, table row, footnote, stretch of code or entry of a menu.
 
     Only code has line breaks. `headings` run from the outermost in, and a heading is the last of its
     own. `turns` are the offsets in `text` at which the next page or line of the file begins.
     `fields` are a row's cells, each under its column's name or number. A table's first row has the empty ones too.
+    `table` is set on a table's rows, and on the blocks that its caption, unit and notes come from.
     """
 
     text: str
@@ -78,6 +88,7 @@ class Block:
     place: Place = Place()
     turns: tuple[int, ...] = ()
     fields: Fields = ()
+    table: TableContext | None = None
 
 
 @dataclass(frozen=True, slots=True)

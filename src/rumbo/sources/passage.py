@@ -25,6 +25,8 @@ class Passage:
     position: int = 0
     code: tuple[tuple[int, int], ...] = ()
     """Spans of `text` that are not to be read as sentences: program code, menus, lists of links."""
+    table: int = 0
+    """Which of its document's tables it is a part of, from 1. `sources.table` reads its cells and finds the rest."""
 
     @property
     def place(self) -> str:

@@ -4,20 +4,23 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from hashlib import blake2b
 from itertools import groupby
 from typing import NamedTuple
 
 from rumbo.language.sentences import sentence_spans
 from rumbo.messages import Language
-from rumbo.sources.document import Block, Document
+from rumbo.sources.document import Block, Document, TableContext
 from rumbo.sources.passage import Passage
+from rumbo.sources.table import SECTION_MARK, note_mark, section_name, unseparated
 
 MAX_WORDS = 200
 MAX_CHARACTERS = 2400
 # A passage this long takes in only short neighbours.
 _ENOUGH_WORDS = 100
 _SHORT_WORDS = 40
+_MAX_NOTE_WORDS = 60
 
 Span = tuple[int, int]
 
@@ -31,6 +34,7 @@ _SEAMS = [
         rf".{{1,{MAX_CHARACTERS}}}",
     )
 ]
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _CODE_LINE = re.compile(r"\S(?:.*\S)?")
 
 
@@ -44,11 +48,21 @@ class _Piece(NamedTuple):
     last: int
 
 
+class _Room(NamedTuple):
+    words: int = MAX_WORDS
+    characters: int = MAX_CHARACTERS
+
+    def fits(self, text: str) -> bool:
+        return len(text) <= self.characters and len(text.split()) <= self.words
+
+
+_WHOLE = _Room()
+
+
 def split_into_passages(document: Document, source: str) -> list[Passage]:
     passages: list[Passage] = []
     seen: Counter[str] = Counter()
-    for pieces in _gathered(_pieces(document)):
-        text = "\n".join([piece.text for piece in pieces])
+    for pieces, text, table in _parts(document):
         opening, closing = pieces[0], pieces[-1]
         place, headings = opening.block.place, opening.block.headings
         last = closing.block.place.number - place.number + closing.last
@@ -67,25 +81,111 @@ def split_into_passages(document: Document, source: str) -> list[Passage]:
                 language=document.language,
                 position=len(passages),
                 code=_code_spans(pieces),
+                table=table,
             )
         )
     return passages
 
 
-def _pieces(document: Document) -> Iterator[_Piece]:
-    blocks = document.blocks
-    for block, following in zip(blocks, (*blocks[1:], None), strict=False):
-        # A heading travels with the text under it, and stands as text only if there is none, or on a
-        # slide, whose title often makes the point.
-        is_title = block.place.unit == "slide"
-        if block.kind == "heading" and following and not is_title and _is_under(following, block):
-            continue
+def _parts(document: Document) -> Iterator[tuple[list[_Piece], str, int]]:
+    """Each passage's pieces, its text, and the number of its table. A table shares no passage with other text."""
+    blocks, tables = document.blocks, 0
+    shown = [block for block, after in zip(blocks, (*blocks[1:], None), strict=False) if not _travels(block, after)]
+    for _, group in groupby(shown, lambda block: id(block.table)):
+        prose = list(group)
+        if context := prose[0].table:
+            tables += 1
+            parts, prose = _table_parts(prose, context, document.language)
+            yield from ((pieces, text, tables) for pieces, text in parts)
+        for pieces in _gathered(_pieces(prose, document.language)):
+            yield pieces, _joined(pieces), 0
+
+
+def _joined(pieces: Sequence[_Piece]) -> str:
+    return "\n".join([piece.text for piece in pieces])
+
+
+def _travels(block: Block, following: Block | None) -> bool:
+    """Whether the block goes with the text under it, as a heading or as the section of a table's rows.
+
+    A slide's title stands as text too, since it often makes the point.
+    """
+    if following is None:
+        return False
+    if block.kind == "heading":
+        return block.place.unit != "slide" and _is_under(following, block)
+    return block.table is not None and following.text.startswith(section_name(block.text) + SECTION_MARK)
+
+
+def _table_parts(
+    blocks: Sequence[Block], context: TableContext, language: Language
+) -> tuple[list[tuple[list[_Piece], str]], list[Block]]:
+    """Each part, under the caption and unit and over the notes that it refers to; and the notes that none carries."""
+    above = [
+        unseparated(line) for line in (context.caption, context.unit * (context.unit not in context.caption)) if line
+    ]
+    rows = [
+        block
+        for block in blocks
+        if block.fields
+        or block.kind == "row"
+        or not (block.text in f"{context.caption} {context.unit}" or block.text in context.notes)
+    ]
+    if not rows:
+        return [], list(blocks)
+    heading = "\n".join(above)
+    notes = [note for note in context.notes if len(note.split()) <= _MAX_NOTE_WORDS and len(note) < MAX_CHARACTERS / 4]
+    kept = min(_MAX_NOTE_WORDS, sum(len(note.split()) for note in notes))
+    room = _Room(
+        max(_SHORT_WORDS, MAX_WORDS - len(heading.split()) - kept),
+        max(
+            MAX_CHARACTERS // 4,
+            MAX_CHARACTERS - len(heading) - 1 - min(MAX_CHARACTERS // 4, sum(map(len, notes)) + len(notes)),
+        ),
+    )
+    narrow = [part for row in rows for part in _narrowed(row, room)]
+    parts, carried = [], set()
+    for pieces in _gathered(_pieces(narrow, language), room):
+        text = "\n".join([*above, _joined(pieces)])
+        if not _WHOLE.fits(text):
+            text = _joined(pieces)
+        rows_text = text
+        for note in notes:
+            if _refers_to(rows_text, note) and _WHOLE.fits(longer := f"{text}\n{unseparated(note)}"):
+                text = longer
+                carried.add(note)
+        parts.append((pieces, text))
+    return parts, [block for block in blocks if block.text in context.notes and block.text not in carried]
+
+
+def _refers_to(text: str, note: str) -> bool:
+    mark = note_mark(note) or ""
+    return mark in text or (mark[1:-1].isdecimal() and mark[1:-1].translate(_RAISED) in text)
+
+
+def _narrowed(row: Block, room: _Room) -> Iterator[Block]:
+    """The row or, if it is too wide for a passage, runs of its fields that each begin with its label."""
+    label, *fields = row.text.split("; ")
+    if room.fits(row.text) or row.kind != "row" or len(label.split()) > room.words / 3:
+        yield row
+        return
+    line = label
+    for field in fields:
+        if line != label and not room.fits(f"{line}; {field}"):
+            yield replace(row, text=line)
+            line = label
+        line += f"; {field}"
+    yield replace(row, text=line)
+
+
+def _pieces(blocks: Sequence[Block], language: Language) -> Iterator[_Piece]:
+    for block in blocks:
         text, turns = block.text, block.turns
         words = len(text.split())
         if words <= MAX_WORDS and len(text) <= MAX_CHARACTERS and not (turns and block.place.unit == "page"):
             yield _Piece(block, text, words, 0, len(turns))
             continue
-        for start, end in _cuts(block, document.language):
+        for start, end in _cuts(block, language):
             part = text[start:end]
             yield _Piece(block, part, len(part.split()), bisect_right(turns, start), bisect_left(turns, end))
 
@@ -137,13 +237,13 @@ def _evenly(text: str, units: Sequence[Span]) -> Iterator[Span]:
         yield start, units[index - 1][1]
 
 
-def _gathered(pieces: Iterator[_Piece]) -> Iterator[list[_Piece]]:
+def _gathered(pieces: Iterator[_Piece], room: _Room = _WHOLE) -> Iterator[list[_Piece]]:
     group: list[_Piece] = []
     words = characters = 0
     for piece in pieces:
         if group and not (
-            words + piece.words <= MAX_WORDS
-            and characters + len(piece.text) <= MAX_CHARACTERS
+            words + piece.words <= room.words
+            and characters + len(piece.text) <= room.characters
             and (words < _ENOUGH_WORDS or piece.words < _SHORT_WORDS or piece.block.kind != "paragraph")
             and _belong_together(group[-1], piece)
         ):

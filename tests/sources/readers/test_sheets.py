@@ -26,7 +26,10 @@ def test_titles_above_the_header_are_kept_and_rows_have_their_numbers(passages):
     found = passages(
         "Costs of the works\nExported:;2026-01-02\n\nCity;Cost;Note\nCádiz;1,5;Dry, warm\nLeón;20;", "a.csv"
     )
-    assert [passage.text for passage in found] == ["Costs of the works", "Exported: 2026-01-02", *ROWS]
+    assert [passage.text for passage in found] == [
+        "Exported: 2026-01-02",
+        *(f"Costs of the works\n{row}" for row in ROWS),
+    ]
     assert (found[-1].locator, found[-1].headings) == ("row 6", ("Costs of the works",))
 
 
@@ -93,7 +96,7 @@ def test_a_workbook_has_sheets_merged_cells_and_hides_what_it_hides(passages):
     book.create_sheet("Oculta").append(["secreto"])
     book["Oculta"].sheet_state = "hidden"
     last = passages(book, "a.xlsx")[-1]
-    assert (last.locator, last.text) == ("hoja Ventas, fila 5", "Zona: Norte; Total: 2")
+    assert (last.locator, last.text) == ("hoja Ventas, fila 5", "Ventas de la región\nZona: Norte; Total: 2")
 
 
 def test_cells_at_opposite_corners_of_a_sheet_are_read(texts):

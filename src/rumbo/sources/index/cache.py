@@ -149,6 +149,7 @@ def _version() -> str:
         "sources/document.py",
         "sources/passage.py",
         "sources/splitting.py",
+        "sources/table*.py",
         "sources/readers/**/*.py",
         "sources/index/*.py",
     ]

@@ -8,10 +8,13 @@ from pathlib import PurePath
 from rumbo.files import refusals
 from rumbo.language.words import detect_language
 from rumbo.messages import Language
-from rumbo.sources.document import Block, Document, Fields, Kind, Link, Place
+from rumbo.sources.document import Block, Document, Fields, Kind, Link, Place, TableContext
 from rumbo.sources.passage import Unreadable
 from rumbo.sources.readers.dateline import dateline
 from rumbo.sources.readers.inline import fold_space, visible
+from rumbo.sources.readers.table_context import give_context
+from rumbo.sources.readers.table_rows import row_lines
+from rumbo.sources.table import Table
 
 _MAX_HEADING = 200
 # Their metadata say when the file was last saved, which the date on the first page overrules.
@@ -24,7 +27,7 @@ _NO_TITLE = re.compile(
     re.IGNORECASE,
 )
 
-_Entry = tuple[str, tuple[str, ...], Kind, tuple[Link, ...], Place, tuple[int, ...], Fields]
+_Entry = tuple[str, tuple[str, ...], Kind, tuple[Link, ...], Place, tuple[int, ...], Fields, TableContext | None]
 
 
 class Draft:
@@ -48,6 +51,7 @@ class Draft:
         self._headings: tuple[str, ...] = ()
         self._levels: list[int] = []
         self._entries: list[_Entry] = []
+        self._tables: list[tuple[int, int]] = []
         self._characters = 0
 
     def __len__(self) -> int:
@@ -78,7 +82,36 @@ class Draft:
             self._count(text)
             if indent:
                 self.indents[len(self)] = indent
-            self._entries.append((text, self._headings, kind, links, self.place, turns, fields))
+            self._entries.append((text, self._headings, kind, links, self.place, turns, fields, None))
+
+    def add_table(self, table: Table) -> None:
+        """Adds a table's caption, rows and notes. A table over several pages is added once, whole."""
+        lines = list(row_lines(table))
+        if not lines:
+            for text in (table.caption, table.unit, *table.notes):
+                self.add(text)
+            return
+        context, start = TableContext(table.caption, table.unit, tuple(table.notes)), len(self)
+        self.place = lines[0][0].place or self.place
+        self._add_to_table(context, table.caption)
+        for row, (text, links), kind, fields in lines:
+            self.place = row.place or self.place
+            self._add_to_table(context, text, kind, links, fields)
+        for note in table.notes:
+            self._add_to_table(context, note)
+        self._tables.append((start, len(self)))
+
+    def _add_to_table(
+        self,
+        table: TableContext,
+        text: str,
+        kind: Kind = "paragraph",
+        links: tuple[Link, ...] = (),
+        fields: Fields = (),
+    ) -> None:
+        if text:
+            self._count(text)
+            self._entries.append((text, self._headings, kind, links, self.place, (), fields, table))
 
     def add_code(self, text: str) -> None:
         self.add(visible(text).strip(), kind="code")
@@ -104,7 +137,7 @@ class Draft:
             self._count(block.text)
             place = replace(block.place, within=(name, *block.place.within))
             self._entries.append(
-                (block.text, block.headings, block.kind, block.links, place, block.turns, block.fields)
+                (block.text, block.headings, block.kind, block.links, place, block.turns, block.fields, block.table)
             )
         self.unreadable += document.unreadable
 
@@ -112,15 +145,17 @@ class Draft:
         if not self._entries:
             raise refusals.empty()
         language = self._language()
-        blocks = tuple(
-            Block(text, place.locator(language, headings, 0, len(turns)), headings, kind, links, place, turns, fields)
-            for text, headings, kind, links, place, turns, fields in self._entries
-        )
+        blocks = [
+            Block(text, at.locator(language, headings, 0, len(turns)), headings, kind, links, at, turns, fields, table)
+            for text, headings, kind, links, at, turns, fields, table in self._entries
+        ]
+        for start, end in self._tables:
+            give_context(blocks, start, end, language)
         opening = next((block.headings[0] for block in blocks[:3] if block.headings), "")
         title = self.title or opening or fold_space(PurePath(self.name).stem.replace("_", " "))
         declared = None if self.suffix in _DATED_WHEN_SAVED else self.date
         dated = declared or dateline([block.text for block in blocks[:4]], language) or self.date
-        return Document(title, dated, language, blocks, tuple(self.unreadable))
+        return Document(title, dated, language, tuple(blocks), tuple(self.unreadable))
 
     def _count(self, text: str) -> None:
         self._characters += len(text)

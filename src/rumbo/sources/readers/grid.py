@@ -1,24 +1,9 @@
 """A table's cells, as every format's reader hands them over."""
 
-from dataclasses import dataclass
-
 from rumbo.files import refusals
-from rumbo.sources.document import Link
+from rumbo.sources.table import Cell as Cell
 
 _MAX_MERGED_COLUMNS = 256
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Cell:
-    """A merged cell is the same object in every position that it covers.
-
-    `is_label` is what the format says, if anything: a header cell, or one set in bold.
-    """
-
-    text: str
-    links: tuple[Link, ...] = ()
-    is_label: bool = False
-
 
 Row = dict[int, Cell]
 """The cells that hold text, by column."""

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from rumbo.sources import table
 from rumbo.sources.readers.grid import Cell, Row, width
 
 _MAX_HEADER_ROWS = 3
 _ROWS_EXAMINED = 25
 _MAX_NAME = 200
 
-_FIGURE = re.compile(r"[-+−(]?[$€£]?\s?\d[\d\s.,:/'-]*(?:%|[$€£]|[A-Z]{3})?\)?")
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/]\d{1,4}){0,2}|\d\d?/(?:\d\d?/)?\d{2,4}")
 _NO_VALUE = re.compile(r"[-–—?.]*|n\W?[ad]\W?|s/d|tbd|none|null|pending|pendiente", re.IGNORECASE)
 _SENTENCE = re.compile(r"\S+ \S+ .*[^\s.]{4}\.")
@@ -24,6 +24,7 @@ class Header:
     start: int
     end: int
     names: dict[int, str]
+    unit: str = ""
 
 
 def find_header(rows: Sequence[Row], *, is_expected: bool) -> Header:
@@ -66,7 +67,7 @@ def opens_another_table(before: Row, row: Row, following: Row) -> bool:
 
 
 def is_figure(cell: Cell) -> bool:
-    return _FIGURE.fullmatch(cell.text) is not None
+    return table.is_figure(cell.text)
 
 
 def _spread(row: Row, below: Sequence[Row]) -> Row:

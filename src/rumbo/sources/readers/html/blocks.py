@@ -158,9 +158,7 @@ class BlockWalk:
         if _is_layout(node, [cells for _, cells in rows]):
             self._contents(node, "paragraph", depth)
             return
-        for child in node.iter():
-            if child.tag == "caption":
-                self._contents(child, "paragraph", depth)
+        caption = " ".join(self._flat(child).text for child in node.iter() if child.tag == "caption")
         grid = Grid()
         taken_until: dict[int, int] = {}
         for number, (group, cells) in enumerate(rows):
@@ -176,7 +174,7 @@ class BlockWalk:
                 if height > 1 and column < _MAX_SPAN:
                     taken_until.update(dict.fromkeys(range(column, column + width), number + height))
                 column += width
-        add_table(grid, self.draft)
+        add_table(grid, self.draft, caption)
 
 
 def _lines(runs: list[Run], whole: str) -> list[list[Run]]:

@@ -1,0 +1,122 @@
+"""Finding a table's caption, unit and notes in the text around it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rumbo.language.sentences import sentence_spans
+from rumbo.messages import Language
+from rumbo.sources.document import Block, TableContext
+from rumbo.sources.table import is_figure, is_numbered_caption, note_mark
+from rumbo.sources.table_units import unit_in
+
+_LINES_ABOVE = 4
+_NOTES_BELOW = 12
+_MAX_TITLE_WORDS = 25
+_MAX_CAPTION_WORDS = 50
+_MENTIONS_TABLE = re.compile(
+    r"\b(?:following tables?|tables? below|siguientes? (?:tabla|cuadro)|(?:tabla|cuadro) siguiente)", re.I
+)
+
+
+def give_context(blocks: list[Block], start: int, end: int, language: Language) -> None:
+    """Completes the context of the table in `blocks[start:end]`. The blocks that it is taken from join the table."""
+    given = blocks[start].table
+    assert given
+    has_figures = any(is_figure(value) for block in blocks[start : min(end, start + 30)] for _, value in block.fields)
+    above = [] if given.caption else _titles(blocks, start, has_figures)
+    titles = [block.text for block in above]
+    lead = (
+        ""
+        if given.caption or any(not _is_unit(title) for title in titles)
+        else _lead(blocks, start - len(above), language)
+    )
+    caption = given.caption or " ".join(title for title in titles if not _is_unit(title)) or lead
+    unit = given.unit or next(filter(None, map(unit_in, (*reversed(titles), caption))), "")
+    if not unit and has_figures:
+        unit = _unit_nearby(blocks, start - len(above))
+    below = _notes(blocks, end)
+    if not caption and (after := blocks[end : end + 1]) and _is_free(after[0]) and _is_caption_below(blocks, end):
+        caption, below = after[0].text, after
+    notes = (*given.notes, *(block.text for block in below if block.text != caption))
+    context = TableContext(_shortened(caption), unit, notes)
+    for index in range(start - len(above), end + len(below)):
+        blocks[index] = replace(blocks[index], table=context)
+
+
+def _titles(blocks: Sequence[Block], start: int, has_figures: bool) -> list[Block]:
+    """The short lines just above: a caption, a unit, and over figures also any title or heading."""
+    found: list[Block] = []
+    for block in reversed(blocks[max(0, start - _LINES_ABOVE) : start]):
+        text, words = block.text, block.text.count(" ")
+        if not _is_free(block) or not _is_near(block, blocks[start]):
+            break
+        if is_numbered_caption(text) and words < _MAX_CAPTION_WORDS and not _is_sentence(text):
+            return [block, *found]
+        is_title = words < _MAX_TITLE_WORDS and text[-1] not in ".:;,?!" and block.kind != "item" and ": " not in text
+        if not _is_unit(text) and not (has_figures and is_title and any(map(str.isalpha, text))):
+            break
+        found.insert(0, block)
+        if block.kind == "heading" and not _is_unit(text) and not text.startswith("(") and block.place.unit != "page":
+            break
+    return found
+
+
+def _lead(blocks: Sequence[Block], start: int, language: Language) -> str:
+    """The sentence that introduces the table."""
+    if not start or not _is_free(before := blocks[start - 1]) or not _is_near(before, blocks[start]):
+        return ""
+    text = before.text[-2000:]
+    sentences = [text[first:last] for first, last in sentence_spans(text, language)]
+    named = [each for each in sentences if _MENTIONS_TABLE.search(each)]
+    return sentences[-1] if text.endswith(":") and sentences else named[-1] if named else ""
+
+
+def _unit_nearby(blocks: Sequence[Block], start: int) -> str:
+    """That of the paragraph above, if it speaks of the table, or else of the heading."""
+    if start and _is_free(before := blocks[start - 1]) and _is_near(before, blocks[start]):
+        introduces = before.text.endswith(":") or _MENTIONS_TABLE.search(before.text)
+        if introduces and (unit := unit_in(before.text)):
+            return unit
+    return next(filter(None, map(unit_in, blocks[start].headings[-1:])), "")
+
+
+def _notes(blocks: Sequence[Block], end: int) -> list[Block]:
+    found = []
+    for block in blocks[end : end + _NOTES_BELOW]:
+        if not _is_free(block) or block.kind == "heading" or note_mark(block.text) is None:
+            break
+        found.append(block)
+    return found
+
+
+def _is_caption_below(blocks: Sequence[Block], end: int) -> bool:
+    """A caption under a table is its own only if no other table follows."""
+    text = blocks[end].text
+    is_caption = text[:3].lower() in ("tab", "cua") and is_numbered_caption(text) and not _is_sentence(text)
+    return is_caption and blocks[end].kind != "heading" and not any(each.table for each in blocks[end + 1 : end + 4])
+
+
+def _is_free(block: Block) -> bool:
+    return block.table is None and block.kind not in ("code", "menu", "row")
+
+
+def _is_near(block: Block, row: Block) -> bool:
+    one, other = block.place, row.place
+    if (one.unit, one.within, one.sheet) != (other.unit, other.within, other.sheet):
+        return False
+    return one.unit not in ("page", "slide") or other.number - one.number - len(block.turns) <= (one.unit == "page")
+
+
+def _is_unit(text: str) -> bool:
+    return unit_in(text) == text
+
+
+def _is_sentence(text: str) -> bool:
+    """As in "Table 3 shows…"."""
+    return bool(re.match(r"\S+ \S*[^\s.:–—-] [a-z]", text))
+
+
+def _shortened(caption: str) -> str:
+    words = caption.split(" ")
+    return caption if len(words) <= _MAX_CAPTION_WORDS else " ".join(words[:_MAX_CAPTION_WORDS]) + "…"
