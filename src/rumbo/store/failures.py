@@ -15,6 +15,8 @@ OUTAGES = ("database_unavailable", "database_busy")
 
 _BUSY = {"SQLITE_BUSY", "SQLITE_LOCKED", "55P03"}
 _FULL = {"SQLITE_FULL", "53100"}
+# SQLite says only "disk I/O error" when a quota is reached, or when there is no room for its shared-memory file.
+_CANNOT_GROW = {"SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE", "SQLITE_IOERR_SHMOPEN"}
 _DAMAGED = {"SQLITE_CORRUPT", "SQLITE_NOTADB", "XX001", "XX002"}
 _FORBIDDEN = {"SQLITE_READONLY", "SQLITE_PERM", "SQLITE_CANTOPEN", "42501", "25006"}
 
@@ -52,6 +54,15 @@ def unstorable_text() -> RumboError:
     )
 
 
+def disk_full() -> RumboError:
+    return RumboError(
+        "disk_full",
+        "Rumbo's disk is full, or takes no more data, so nothing was saved. Free some space and try again.",
+        "El disco de Rumbo está lleno o no admite más datos, y no se ha guardado nada. "
+        "Libera espacio y vuelve a intentarlo.",
+    )
+
+
 def damaged(cause: object) -> RumboError:
     return RumboError(
         "database_damaged",
@@ -65,7 +76,8 @@ def _refusal(error: Exception) -> RumboError | None:
     while hasattr(cause, "orig"):
         cause = cause.orig
     # An extended SQLite name such as SQLITE_BUSY_SNAPSHOT starts with its family's.
-    code = getattr(cause, "sqlstate", None) or "_".join(getattr(cause, "sqlite_errorname", "").split("_")[:2])
+    name = getattr(cause, "sqlite_errorname", "")
+    code = getattr(cause, "sqlstate", None) or "_".join(name.split("_")[:2])
     detail = " ".join(str(cause).split()).rstrip(".")
     if code in _BUSY:
         return RumboError(
@@ -73,12 +85,13 @@ def _refusal(error: Exception) -> RumboError | None:
             "Another program is keeping the database locked. Close it or wait, then try again.",
             "Otro programa tiene bloqueada la base de datos. Ciérralo o espera, y vuelve a intentarlo.",
         )
-    if code in _FULL:
+    if code in _FULL or name in _CANNOT_GROW:
+        return disk_full()
+    if code == "SQLITE_IOERR":
         return RumboError(
-            "disk_full",
-            "The database's disk is full, so the change was not saved. Free some space and try again.",
-            "El disco de la base de datos está lleno y el cambio no se ha guardado. "
-            "Libera espacio y vuelve a intentarlo.",
+            "database_unavailable",
+            "The disk that holds the database failed to read or write. Check that it is connected and has free space.",
+            "El disco de la base de datos ha fallado al leer o escribir. Comprueba que está conectado y tiene espacio.",
         )
     if code in _DAMAGED:
         return damaged(detail)

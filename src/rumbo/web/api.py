@@ -14,6 +14,7 @@ from rumbo.operations.run_result import runs_of
 from rumbo.operations.signature import Json, checked_arguments, parameters, result_shown
 from rumbo.web import files, own_account, server_settings
 from rumbo.web.bodies import JsonBody, json_answer
+from rumbo.web.refusals import as_asked
 from rumbo.web.visits import Visit
 
 # They need a terminal or the process to themselves, or would hand everyone's data to one person.
@@ -64,10 +65,11 @@ def _endpoint(operation: Operation) -> Callable[..., Response]:
             arguments["version"] = _only_version(runs_of(workspace).find(arguments["run"]).version)
         with speaking(workspace.settings.lang), files.with_uploads(workspace, operation, arguments) as given:
             result = operation.function(workspace, **given)
+            answer = as_asked(request, result_shown(operation, result))
             if operation.effect == Effect.READS:
-                return json_answer(result_shown(operation, result), headers={"ETag": f'"{visit.revision}"'})
+                return json_answer(answer, headers={"ETag": f'"{visit.revision}"'})
             is_queued = hasattr(result, "run") and getattr(result, "status", None) == "running"
-            return json_answer(result_shown(operation, result), 202 if is_queued else 200)
+            return json_answer(answer, 202 if is_queued else 200)
 
     return call
 

@@ -1,5 +1,6 @@
 """What every request passes before it reaches a route, so that a new route is closed until someone signs in."""
 
+import errno
 import hmac
 import logging
 import re
@@ -16,10 +17,12 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from rumbo.errors import RumboError
+from rumbo.messages import speaking
 from rumbo.operations.keys import known_secrets
 from rumbo.operations.workspace import Workspace
+from rumbo.store.failures import disk_full
 from rumbo.web.bodies import LARGEST_UPLOAD
-from rumbo.web.refusals import refusal, wants_page
+from rumbo.web.refusals import browsers_language, language_of, refusal, wants_page
 from rumbo.web.visits import Visitor, recognise
 
 MB = 2**20
@@ -62,12 +65,13 @@ class Gate:
             self._check_host(request)
             self._check_origin(request)
             if not scope["path"].startswith("/static/") and scope["path"] != "/health":
-                request.state.visit = await run_in_threadpool(lambda: recognise(self.current(), request))
+                request.state.visit = await run_in_threadpool(lambda: recognise(self._workspace(request), request))
             if not is_open(scope["path"]):
                 if request.state.visit is None and wants_page(request):
                     return await _to_sign_in(request)(scope, receive, answer)
                 _check_csrf(request, _signed_in(request.state.visit))
-            await self.app(scope, _limited(request, receive), answer)
+            with speaking(language_of(request)):
+                await self.app(scope, _limited(request, receive), answer)
         except ClientDisconnect:
             pass
         except Exception as error:
@@ -75,6 +79,14 @@ class Gate:
                 raise
             await refusal(request, error if isinstance(error, RumboError) else _fault(error))(scope, receive, answer)
         return None
+
+    def _workspace(self, request: Request) -> Workspace:
+        """In the language for an account that has chosen none.
+
+        Many browsers ask for English only by default, so that does not overrule a server set to Spanish.
+        """
+        is_spanish = browsers_language(request) == "es" and "authorization" not in request.headers
+        return self.current().with_settings(lang="es") if is_spanish else self.current()
 
     def _check_host(self, request: Request) -> None:
         """A page whose own name has been pointed at this machine still sends that name."""
@@ -182,6 +194,8 @@ def _limited(request: Request, receive: Receive) -> Receive:
 
 
 def _fault(error: Exception) -> RumboError:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return disk_full()
     _log.error("A request failed.", exc_info=error)
     return RumboError(
         "internal",

@@ -1,11 +1,14 @@
 """Errors as HTTP answers: the JSON that `--json` prints, or a page for a browser."""
 
+from typing import Any, get_args
+
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
 
 from rumbo.errors import RumboError
 from rumbo.messages import Language, speaking
 from rumbo.operations.signature import error_json
+from rumbo.web.pages.messages import answer_for_page
 from rumbo.web.pages.rendering import render_bare
 
 # Any other refusal is of a request that was understood and cannot be done: 422.
@@ -37,14 +40,18 @@ def wants_page(request: Request) -> bool:
     return request.method == "GET" and "text/html" in request.headers.get("accept", "") and not is_for_programs
 
 
+def browsers_language(request: Request) -> Language | None:
+    """The first of its languages that Rumbo speaks."""
+    asked = (each.strip()[:2].lower() for each in request.headers.get("accept-language", "").split(","))
+    return next((known for each in asked for known in get_args(Language) if each == known), None)
+
+
 def language_of(request: Request) -> Language:
-    """The account's; before signing in, the first of the browser's that Rumbo speaks."""
+    """The account's; before signing in, the browser's."""
     if visit := getattr(request.state, "visit", None):
         language: Language = visit.workspace.settings.lang
         return language
-    asked = (each.strip()[:2].lower() for each in request.headers.get("accept-language", "").split(","))
-    known = next((each for each in asked if each in ("en", "es")), request.app.state.workspace.settings.lang)
-    return "es" if known == "es" else "en"
+    return browsers_language(request) or request.app.state.workspace.settings.lang
 
 
 def refusal(request: Request, error: RumboError) -> Response:
@@ -55,4 +62,10 @@ def refusal(request: Request, error: RumboError) -> Response:
     if "retry_after" in error.details:
         headers["Retry-After"] = str(error.details["retry_after"])
     with speaking(error.language):
-        return JSONResponse(error_json(error), status, headers)
+        return JSONResponse(as_asked(request, error_json(error)), status, headers)
+
+
+def as_asked(request: Request, answer: Any) -> Any:
+    """A page's scripts get its messages in a page's words, and any other program as `--json` prints them."""
+    visit = getattr(request.state, "visit", None)
+    return answer_for_page(answer) if visit and visit.csrf else answer

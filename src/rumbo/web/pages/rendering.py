@@ -13,6 +13,7 @@ from rumbo.operations.project_access import local_time_of
 from rumbo.operations.schedule_results import cause_text
 from rumbo.web.pages import wording
 from rumbo.web.pages.differences import differences
+from rumbo.web.pages.messages import for_page
 
 if TYPE_CHECKING:
     from rumbo.web.visits import Visitor
@@ -26,7 +27,14 @@ def _knowing_today(write: Callable[..., object]) -> Callable[..., object]:
     return in_template
 
 
-TEMPLATES = Environment(
+class _Pages(Environment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """Every refusal, warning and finding has a `message`, and no template should have to remember to reword it."""
+        value = super().getattr(obj, attribute)
+        return for_page(value) if attribute == "message" and isinstance(value, str) else value
+
+
+TEMPLATES = _Pages(
     loader=PackageLoader("rumbo.web"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
 TEMPLATES.globals.update(
@@ -34,6 +42,7 @@ TEMPLATES.globals.update(
 )
 TEMPLATES.filters.update(
     {each.__name__: each for each in (wording.dated, wording.number, wording.initials, wording.hue)},
+    for_page=for_page,
     clock="{:%H:%M}".format,
     differences=_knowing_today(differences),
     **{
