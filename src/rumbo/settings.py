@@ -54,6 +54,10 @@ class Settings:
     hooks: dict[str, Any] = field(default_factory=dict, hash=False, repr=False)
     mcp_servers: dict[str, Any] = field(default_factory=dict, hash=False, repr=False)
 
+    account: str | None = None
+    """The id of the account that is acting, and below it their time zone. Only a server or its worker sets these."""
+    own_tz: str | None = None
+
     chosen: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
     """The names of the settings that someone set, even if to their defaults."""
 
@@ -67,6 +71,9 @@ class Settings:
 
     @property
     def zone(self) -> ZoneInfo:
+        """The zone in which times are shown and read: the acting account's, if it has one."""
+        if self.own_tz:
+            return ZoneInfo(self.own_tz)
         if self.tz is None:
             from tzlocal import get_localzone
 
@@ -94,7 +101,7 @@ class Settings:
         return self.home / name
 
 
-_NAMES = [setting.name for setting in fields(Settings) if setting.name != "chosen"]
+_NAMES = [setting.name for setting in fields(Settings) if setting.name not in ("account", "own_tz", "chosen")]
 
 
 def load_settings(**keywords: Any) -> Settings:

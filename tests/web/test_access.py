@@ -17,7 +17,7 @@ from tests.web.live import serving
 
 OPEN = {("GET", "/health"), ("GET", "/sign-in"), ("POST", "/sign-in")}
 # Written out here, so that opening anything else to a lower role has to be meant twice.
-VIEWERS_WRITE = {"/sign-out", "/mcp", "/api/me/edit", "/api/token/revoke"}
+VIEWERS_WRITE = {"/api/calendar/disconnect", "/sign-out", "/mcp", "/api/me/edit", "/api/token/revoke"}
 OWNERS = re.compile(r"/api/(account/.*|settings/.*|setup|doctor|export|runs/export)|/settings/(model|search|team)")
 
 

@@ -38,7 +38,7 @@ class Conversation(ConversationInfo):
 def list_conversations(
     workspace: Workspace, *, limit: Annotated[int, About("How many (50)", "Cuántas (50)")] = 50
 ) -> list[ConversationInfo]:
-    rows = conversations_of(workspace.db, workspace.settings.me, _count(limit))
+    rows = conversations_of(workspace.db, workspace.actor, _count(limit))
     return [_info(workspace, row) for row in rows]
 
 
@@ -58,7 +58,7 @@ def show_conversation(
 ) -> Conversation:
     from rumbo.assistant.account import describe_turn
 
-    row = find_conversation(workspace.db, workspace.settings.me, conversation)
+    row = find_conversation(workspace.db, workspace.actor, conversation)
     runs = Transcript(workspace.db, row.id).runs(None if limit is None else _count(limit))
     turns = [describe_turn(workspace, runs_of(workspace).find(run)) for run in runs]
     return Conversation(**vars(_info(workspace, row)), turns=turns)
@@ -75,7 +75,7 @@ def show_conversation(
 def remove_conversation(workspace: Workspace, conversation: Name) -> ConversationInfo:
     from rumbo.assistant.erasing import erase
 
-    row = find_conversation(workspace.db, workspace.settings.me, conversation)
+    row = find_conversation(workspace.db, workspace.actor, conversation)
     info = _info(workspace, row)
     erase(workspace, Transcript(workspace.db, row.id))
     return info

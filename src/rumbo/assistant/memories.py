@@ -72,9 +72,9 @@ def add_memory(
     shared: Shared = None,
 ) -> Remembered:
     kind = kind or ("preference" if _HABIT.search(" ".join(words(text))) else "fact")
-    id_, me = f"m-{token_hex(4)}", app.settings.me or ""
+    id_ = f"m-{token_hex(4)}"
     new = _stamped(
-        app, Memory(id_, text, kind, about or "", "person", me, bool(shared), datetime.now(app.settings.zone))
+        app, Memory(id_, text, kind, about or "", "person", "", bool(shared), datetime.now(app.settings.zone), "")
     )
     with writing(app.db):
         known = memories_of(app)
@@ -165,8 +165,8 @@ def _stamped(app: Workspace, memory: Memory) -> Memory:
             "That seems to hold a key or a password, and memories are sent to the model. Leave it out.",
             "Parece contener una clave o una contraseña, y los recuerdos se envían al modelo. Quítala.",
         )
-    now, me = datetime.now(app.settings.zone), app.settings.me or ""
-    return replace(memory, text=text, about=about, by="assistant" if app.draft else "person", owner=me, updated=now)
+    memory = replace(memory, owner=app.settings.me or "", account=app.actor.id, updated=datetime.now(app.settings.zone))
+    return replace(memory, text=text, about=about, by="assistant" if app.draft else "person")
 
 
 def _find(app: Workspace, reference: str) -> Memory:

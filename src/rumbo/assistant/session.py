@@ -42,7 +42,7 @@ class Session:
 
             self._docs = resolve_roots(several(docs))
         self.conversation: str = (
-            find_conversation(workspace.db, settings.me, conversation).id if conversation else token_hex(4)
+            find_conversation(workspace.db, workspace.actor, conversation).id if conversation else token_hex(4)
         )
         self._transcript = Transcript(workspace.db, self.conversation)
         self._hooks = self._transcript.hooks(workspace)

@@ -11,6 +11,7 @@ from rumbo.assistant.messages import Said, for_hooks
 from rumbo.errors import RumboError
 from rumbo.operations.hooks import Hooks
 from rumbo.operations.workspace import Workspace
+from rumbo.project.actors import Actor
 from rumbo.runs.record import RunRecord
 from rumbo.runs.register import means_last
 from rumbo.store.database import writing
@@ -58,17 +59,17 @@ class PastTurn:
     messages: list[Said]
 
 
-def conversations_of(db: Database, owner: str | None, limit: int) -> list[ConversationRow]:
-    theirs = ConversationRow.select().where(ConversationRow.owner == (owner or ""))
+def conversations_of(db: Database, owner: Actor, limit: int) -> list[ConversationRow]:
+    theirs = ConversationRow.select().where(ConversationRow.owner.in_(list(owner.ids)))
     return list(theirs.order_by(ConversationRow.updated.desc()).limit(limit).execute(db))
 
 
-def find_conversation(db: Database, owner: str | None, name: str) -> ConversationRow:
+def find_conversation(db: Database, owner: Actor, name: str) -> ConversationRow:
     """The person's conversation whose id is, or alone starts with, `name`. "last" is the latest."""
     name = name.strip()
     found = conversations_of(db, owner, 1) if means_last(name) else []
     if name.isalnum() and not found:
-        named = (ConversationRow.owner == (owner or "")) & ConversationRow.id.startswith(name)
+        named = (ConversationRow.owner.in_(list(owner.ids))) & ConversationRow.id.startswith(name)
         found = list(ConversationRow.select().where(named).limit(2).execute(db))
     if len(found) == 1:
         return found[0]
@@ -88,7 +89,7 @@ class Transcript:
         """Adds the turn, once. The first turn creates the conversation."""
         now = datetime.now(UTC).isoformat()
         title = " ".join(record.subject.split())[:_LONGEST_TITLE]
-        fields = {"owner": record.by or "", "title": title, "updated": now, "tainted": False, "digest": "{}"}
+        fields = {"owner": record.account, "title": title, "updated": now, "tainted": False, "digest": "{}"}
         with writing(self.db):
             ConversationRow.insert(id=self.id, **fields).on_conflict_ignore().execute(self.db)
             TurnRow.insert(run=record.id, conversation=self.id, messages="[]").on_conflict_ignore().execute(self.db)

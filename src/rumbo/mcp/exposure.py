@@ -41,7 +41,7 @@ class OfAccount:
     """HTTP has no conversation, and any server may take the next call. So it lasts until the account falls quiet."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._db, self._account = workspace.db, workspace.settings.me or ""
+        self._db, self._account = workspace.db, workspace.actor.id
 
     def has_read(self) -> bool:
         recent = (ExposureRow.account == self._account) & (ExposureRow.at > time() - QUIET_SECONDS)

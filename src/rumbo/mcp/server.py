@@ -59,7 +59,7 @@ def build_server(
             workspace = workspace_for_request(context.request)
             with speaking(workspace.settings.lang), workspace.db.connection_context():
                 exposure = of_process if session else OfAccount(workspace)
-                return work(Session(workspace, session or f"mcp-{workspace.settings.me}", exposure, folders, watch))
+                return work(Session(workspace, session or f"mcp-{workspace.actor.id}", exposure, folders, watch))
 
         try:
             return await to_thread.run_sync(in_thread, limiter=threads)

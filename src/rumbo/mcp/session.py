@@ -86,7 +86,7 @@ class Session:
     def _is_own_plan(self, shown: Json) -> bool:
         if shown.get("status") != "awaiting_approval" or shown.get("kind") not in PLANNED_KINDS:
             return False
-        return runs_of(self._workspace).find(shown["run"]).by == self._workspace.settings.me
+        return self._workspace.actor.owns(runs_of(self._workspace).find(shown["run"]).account)
 
     def _answered(self, about: str, approved: bool) -> Result | Question:
         workspace = self._workspace
@@ -118,4 +118,4 @@ class Session:
     def _is_own_draft(self, id: str) -> bool:
         with looking(self._workspace) as look:
             draft = look.journal.get(id)
-            return draft.author == look.me and draft.proposal.action in (ACTION, "undo")
+            return look.me.owns(draft.account) and draft.proposal.action in (ACTION, "undo")

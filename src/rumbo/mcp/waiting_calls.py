@@ -37,6 +37,7 @@ class CallRun(Run):
 def leave_waiting(workspace: Workspace, call: Call, reasons: list[str], session: str, read_outside: bool) -> str:
     settings = workspace.settings
     record = new_record(
+        workspace.db,
         settings,
         kind="call",
         subject=str(call),
@@ -57,7 +58,7 @@ def take_back(workspace: Workspace, run: str) -> Call | None:
     """The person's own waiting call, which they have now answered in their client. It can be taken only once."""
     with writing(workspace.db):
         record = run_by_id(workspace.db, run)
-        if (record.kind, record.status, record.by) != ("call", "awaiting_approval", workspace.settings.me):
+        if (record.kind, record.status) != ("call", "awaiting_approval") or not workspace.actor.owns(record.account):
             return None
         RunRow.delete().where(RunRow.id == run).execute(workspace.db)
     return msgspec.convert(record.request["call"], Call)

@@ -13,7 +13,7 @@ from peewee import Database, fn
 from rumbo.errors import RumboError
 from rumbo.models.failures import BudgetReached
 from rumbo.models.tally import Cost
-from rumbo.store.account_tables import FIRST_OWNER, AccountRow, ChargeRow, account_called
+from rumbo.store.account_tables import FIRST_OWNER, AccountRow, ChargeRow, account_with
 
 # A call left open for longer has lost its process. It keeps its cost, and nobody waits for it.
 _LONGEST_WAIT_SECONDS = 300
@@ -48,23 +48,23 @@ def spent_this_month(db: Database, *only: Any) -> defaultdict[str, Spent]:
     return defaultdict(Spent, {key: Spent(round(usd, 9), int(tokens)) for key, usd, tokens in rows})
 
 
-def fits_cap(db: Database, payer: str | None, cost: Cost) -> bool:
+def fits_cap(db: Database, payer: str, cost: Cost) -> bool:
     """False if the call should wait for the payer's open ones. Ask it in the transaction that makes the charge."""
-    account = account_called(db, payer)
+    account = account_with(db, payer)
     if account is None or account.role == "owner":
         return True
-    theirs = ChargeRow.account == account.key
-    if _leaves_room(account, spent_this_month(db, theirs)[account.key], cost):
+    theirs = ChargeRow.account == account.id
+    if _leaves_room(account, spent_this_month(db, theirs)[account.id], cost):
         return True
     for_good = ChargeRow.settled | (ChargeRow.at < _now() - _LONGEST_WAIT_SECONDS)
-    if _leaves_room(account, spent_this_month(db, theirs, for_good)[account.key], cost):
+    if _leaves_room(account, spent_this_month(db, theirs, for_good)[account.id], cost):
         return False
     raise CapReached(account, priced=cost.usd is not None)
 
 
-def charge(db: Database, payer: str | None, run: str, call: int, cost: Cost) -> None:
-    """Whoever has no account is at a terminal, as the first owner is."""
-    key = account.key if (account := account_called(db, payer)) else FIRST_OWNER
+def charge(db: Database, payer: str, run: str, call: int, cost: Cost) -> None:
+    """Whoever cannot sign in is at a terminal, as the first owner is."""
+    key = payer if (account := account_with(db, payer)) and account.signs_in else FIRST_OWNER
     ChargeRow.insert(run=run, call=call, account=key, at=_now(), settled=False, **_amounts(cost)).execute(db)
 
 

@@ -22,6 +22,7 @@ from rumbo.models.prices import price_of
 from rumbo.models.prompt import Prompt, Turn, storable
 from rumbo.models.schemas import parse_reply
 from rumbo.settings import Settings
+from rumbo.store.account_tables import FIRST_OWNER
 
 if TYPE_CHECKING:
     from rumbo.models.chat import GatewayChatModel
@@ -170,9 +171,11 @@ def charged_to(gateway: Gateway, ledger: Ledger) -> Iterator[None]:
         _payer.reset(token)
 
 
-def outside_a_run(settings: Settings, db: Database, models: ModelChoice, limits: Limits) -> tuple[Gateway, Ledger]:
+def outside_a_run(
+    settings: Settings, db: Database, models: ModelChoice, limits: Limits, account: str = FIRST_OWNER
+) -> tuple[Gateway, Ledger]:
     """A gateway with a ledger and a clock of its own, for a single command that is not `charged_to` a run."""
     if payer := _payer.get():
         return payer
-    ledger, began = Ledger(db, f"once-{uuid4().hex}", settings.me), monotonic()
+    ledger, began = Ledger(db, f"once-{uuid4().hex}", account), monotonic()
     return Gateway(settings, models, ledger, limits, elapsed=lambda: monotonic() - began), ledger

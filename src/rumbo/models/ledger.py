@@ -14,6 +14,7 @@ from rumbo.models import caps
 from rumbo.models.limits import Usage
 from rumbo.models.redaction import without_keys
 from rumbo.models.tally import Cost, Tally
+from rumbo.store.account_tables import FIRST_OWNER
 from rumbo.store.database import writing
 
 _OPEN = "open"
@@ -89,9 +90,9 @@ class Reply:
 
 
 class Ledger:
-    """One run's calls. Any thread may use it. They count towards the monthly cap of the `payer`, if they have one."""
+    """One run's calls. Any thread may use it. They count towards the monthly cap of the `payer`, an account's id."""
 
-    def __init__(self, db: Database, run: str, payer: str | None = None) -> None:
+    def __init__(self, db: Database, run: str, payer: str = FIRST_OWNER) -> None:
         self._db = db
         self._payer = payer
         self.run = run

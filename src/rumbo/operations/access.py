@@ -20,7 +20,7 @@ _FOR_VIEWERS = {"status", "gantt", "free", "when", "history"} | _named(
     person="list",
     resource="list",
     project="list",
-    calendar="list",
+    calendar="list disconnect",
     preview="list show",
     runs="list show trace",
     conversation="list show",
@@ -41,7 +41,6 @@ _FOR_MEMBERS = {
     person="add edit off remove",
     resource="add edit remove",
     project="add edit remove",
-    calendar="disconnect",
     preview="discard",
     runs="apply",
     conversation="remove",
@@ -144,7 +143,7 @@ def _refuse_others_run(workspace: Workspace, run: str) -> None:
     from rumbo.runs.register import means_last
 
     # "last" could be someone else's run by the time the operation looks it up.
-    if means_last(run) or runs_of(workspace).find(run).by != workspace.settings.me:
+    if means_last(run) or not workspace.actor.owns(runs_of(workspace).find(run).account):
         raise RumboError(
             "forbidden",
             "Only the person who started a run, or an owner, can do this. Give the id of a run of yours.",

@@ -10,10 +10,11 @@ from rumbo.operations import tokens
 from rumbo.operations.access import require_role
 from rumbo.operations.arguments import require_one_of, typed_text
 from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.roster import DEFAULT_CAPS, W, account_of, find_account, open_accounts, person_for, workspace_of
+from rumbo.operations.roster import DEFAULT_CAPS, W, account_of, find_account, open_accounts, person_for
 from rumbo.operations.workspace import Role, Workspace
+from rumbo.project.actors import account_named, all_accounts, unused_id
 from rumbo.project.names import name_key
-from rumbo.store.account_tables import FIRST_OWNER, AccountRow, TokenRow, account_called
+from rumbo.store.account_tables import FIRST_OWNER, AccountRow, TokenRow, account_with
 from rumbo.store.database import writing
 
 _MOST_TOKENS = 100
@@ -32,6 +33,7 @@ Whose = Annotated[str | None, About("Whose (an owner can name anyone)", "De qui�
 class Account:
     """The caps bind members. What is spent is this month's, and the tokens are those with no known price."""
 
+    id: str
     name: str
     role: Role
     lang: Language | None
@@ -60,10 +62,10 @@ class NewToken:
     link: str
 
 
-def acting_as(workspace: W, name: str | None) -> W:
-    """The workspace of the person who started a run, with the rights that they have now."""
-    account = account_called(workspace.db, name)
-    return workspace_of(workspace, account) if account else workspace.with_settings(me=name)
+def acting_as(workspace: W, account: str) -> W:
+    """The workspace of the account that started a run, with the rights that it has now."""
+    row = account_with(workspace.db, account)
+    return workspace.with_settings(account=account).varied(role=row.role if row else "owner")
 
 
 def describe_accounts(workspace: Workspace, *rows: Any) -> list[Account]:
@@ -71,7 +73,7 @@ def describe_accounts(workspace: Workspace, *rows: Any) -> list[Account]:
 
     spent = spent_this_month(workspace.db)
     return [
-        Account(row.name, row.role, row.lang, row.monthly_usd, row.monthly_tokens, *astuple(spent[row.key]))
+        Account(row.id, row.name, row.role, row.lang, row.monthly_usd, row.monthly_tokens, *astuple(spent[row.id]))
         for row in rows
     ]
 
@@ -91,23 +93,52 @@ def add_account(
     monthly_usd: MonthlyUsd = None,
     monthly_tokens: MonthlyTokens = None,
     lang: Lang = None,
+    reopen: Annotated[
+        bool,
+        About(
+            "Reopen the closed account of that name, with its conversations and memories",
+            "Reabre la cuenta cerrada con ese nombre, con sus conversaciones y recuerdos",
+        ),
+    ] = False,
 ) -> NewToken:
     name = typed_text(name, 100, "The name", "el nombre")
     values = DEFAULT_CAPS | _checked_values(role, monthly_usd, monthly_tokens, lang)
-    key, db = name_key(name), workspace.db
+    db = workspace.db
     with writing(db):
-        if key in [*(row.key for row in open_accounts(workspace)), name_key(workspace.settings.me or "")]:
-            raise RumboError(
-                "duplicate_name",
-                f"“{name}” already has an account. For a new sign-in link, add a token to it.",
-                f"«{name}» ya tiene cuenta. Para darle otro enlace de acceso, añádele un token.",
-            )
-        # Someone who comes back keeps the spelling under which their runs and conversations are filed.
-        name = AccountRow.select(AccountRow.name).where(AccountRow.key == key).scalar(db) or name
-        AccountRow.delete().where(AccountRow.key == key).execute(db)
-        person = person_for(workspace, name, role)
-        AccountRow.insert(key=key, name=name, person=person, removed=False, **values).execute(db)
+        open_accounts(workspace)
+        id_ = _closed_account(workspace, name) if reopen else _id_for(workspace, name)
+        values |= {"name": name, "person": person_for(workspace, id_, name, role), "removed": False, "signs_in": True}
+        AccountRow.insert(id=id_, **values).on_conflict(conflict_target=[AccountRow.id], update=values).execute(db)
         return add_token(workspace, account=name)
+
+
+def _id_for(workspace: Workspace, name: str) -> str:
+    """A new one, unless the name has been acting in a terminal: that person keeps what is theirs."""
+    rows = all_accounts(workspace.db)
+    id_ = account_named(workspace.db, rows, name)
+    if name_key(name) in (FIRST_OWNER, name_key(workspace.settings.me or "")) or (id_ in rows and rows[id_].is_invited):
+        raise RumboError(
+            "duplicate_name",
+            f"“{name}” already has an account. For a new sign-in link, add a token to it.",
+            f"«{name}» ya tiene cuenta. Para darle otro enlace de acceso, añádele un token.",
+        )
+    return unused_id(rows, name) if id_ == FIRST_OWNER else id_
+
+
+def _closed_account(workspace: Workspace, name: str) -> str:
+    _id_for(workspace, name)
+    closed = [
+        row
+        for row in all_accounts(workspace.db).values()
+        if row.removed and row.signs_in and name_key(row.name) == name_key(name)
+    ]
+    if len(closed) != 1:
+        raise RumboError(
+            "unknown_account",
+            f"“{name}” does not name one closed account, so none was reopened.",
+            f"«{name}» no identifica una sola cuenta cerrada, así que no se ha reabierto ninguna.",
+        )
+    return str(closed[0].id)
 
 
 @operation(
@@ -144,27 +175,30 @@ def edit_account(
         row = find_account(workspace, name)
         if role not in (None, "owner"):
             _spare_first_owner(row)
-        if role and row.key != FIRST_OWNER:
-            values["person"] = person_for(workspace, row.name, role)
+        if role and row.id != FIRST_OWNER:
+            values["person"] = person_for(workspace, row.id, row.name, role)
         if values:
-            AccountRow.update(**values).where(AccountRow.key == row.key).execute(workspace.db)
+            AccountRow.update(**values).where(AccountRow.id == row.id).execute(workspace.db)
         return describe_accounts(workspace, find_account(workspace, name))[0]
 
 
 @operation(
     "account remove",
     Effect.IRREVERSIBLE,
-    "Close an account, and revoke its tokens. Its tasks and runs stay.",
-    "Cierra una cuenta y revoca sus tokens. Sus tareas y ejecuciones se conservan.",
+    "Close an account: revoke its tokens and disconnect its calendars. Its tasks and runs stay.",
+    "Cierra una cuenta: revoca sus tokens y desconecta sus calendarios. Sus tareas y ejecuciones se conservan.",
     key="removed",
     person_only=True,
 )
 def remove_account(workspace: Workspace, name: Name) -> str:
+    from rumbo.operations.sync_calendars import forget_closed_calendars
+
     with writing(workspace.db):
         row = find_account(workspace, name)
         _spare_first_owner(row)
-        TokenRow.delete().where(TokenRow.account == row.key).execute(workspace.db)
-        AccountRow.update(removed=True, role="viewer").where(AccountRow.key == row.key).execute(workspace.db)
+        TokenRow.delete().where(TokenRow.account == row.id).execute(workspace.db)
+        AccountRow.update(removed=True, role="viewer").where(AccountRow.id == row.id).execute(workspace.db)
+    forget_closed_calendars(workspace)
     return str(row.name)
 
 
@@ -190,7 +224,7 @@ def add_token(
                 f"You have {_MOST_TOKENS} tokens. Revoke one first.",
                 f"Tienes {_MOST_TOKENS} tokens. Revoca alguno antes.",
             )
-        made = tokens.issue_token(workspace.db, row.key, label)
+        made = tokens.issue_token(workspace.db, row.id, label)
     address = (workspace.settings.public_url or "").rstrip("/")
     return NewToken(made.id, row.name, made.token, f"{address}/sign-in#{made.code}")
 
@@ -205,7 +239,7 @@ def add_token(
 )
 def list_tokens(workspace: Workspace) -> list[Token]:
     rows = open_accounts(workspace) if workspace.role == "owner" else [account_of(workspace)]
-    names, zone = {row.key: row.name for row in rows}, workspace.settings.zone
+    names, zone = {row.id: row.name for row in rows}, workspace.settings.zone
     query = TokenRow.select().where(TokenRow.account.in_(list(names))).order_by(TokenRow.created, TokenRow.id)
     return [
         Token(
@@ -241,7 +275,7 @@ def revoke_token(workspace: Workspace, id: Annotated[str, About("From the list",
 
 def _own_or_named(workspace: Workspace, name: str | None) -> AccountRow:
     own = account_of(workspace)
-    if name is None or name_key(name) == own.key:
+    if name is None or name_key(name) == name_key(own.name) or name == own.id:
         return find_account(workspace, own.name)
     require_role(workspace, "owner")
     return find_account(workspace, name)
@@ -261,7 +295,7 @@ def _checked_values(role: str | None, usd: float | None, most_tokens: int | None
 
 
 def _spare_first_owner(row: AccountRow) -> None:
-    if row.key == FIRST_OWNER:
+    if row.id == FIRST_OWNER:
         raise RumboError(
             "bad_value",
             "“owner” is the account of whoever runs the server, and stays an owner. You can revoke its tokens.",

@@ -175,7 +175,7 @@ def _describe(workspace: Workspace, path: Path, backup: "Backup") -> BackupInfo:
         awaiting_approval=count("run WHERE status = 'awaiting_approval'"),
         conversations=count("conversation"),
         uploaded_files=count("uploaded_file"),
-        accounts=count("account WHERE NOT removed"),
+        accounts=count("account WHERE signs_in AND NOT removed"),
     )
     left_out = (
         say("keys for models and search", "las claves de modelos y buscadores"),

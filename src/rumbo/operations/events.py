@@ -263,11 +263,11 @@ def _stretch(first: date, last: date, zone: ZoneInfo, most_days: int) -> tuple[d
 
 def _organiser(edit: Edit) -> list[str]:
     myself = edit.myself()
-    if edit.me and not myself:
+    if edit.me.name and not myself:
         edit.warn(
             "unknown_me",
             None,
-            f"You ({edit.me}) are not attending, as you are not among the people. Use “rumbo person add”.",
-            f"Tú ({edit.me}) no asistes, porque no figuras entre las personas. Usa «rumbo person add».",
+            f"You ({edit.me.name}) are not attending, as you are not among the people. Use “rumbo person add”.",
+            f"Tú ({edit.me.name}) no asistes, porque no figuras entre las personas. Usa «rumbo person add».",
         )
     return [person.id for person in myself]

@@ -94,7 +94,7 @@ def plan(
         raise _nothing_to_plan_with()
     language = lang or detect_language(goal) or (report.language if report else settings.lang)
     with looking(workspace) as look:
-        reader, dates = reader_of(look.state, settings, language), _dates(look, start, deadline)
+        reader, dates = reader_of(workspace.db, look.state, settings, language), _dates(look, start, deadline)
     own = Outline(()) if outline is None else outline_of(outline, reader)
     goals = [step.goal for step in own.steps]
     reader = reader.knowing(name for step in own.steps for name in step.owners)

@@ -59,7 +59,7 @@ def discard_preview(app: Workspace, id: PreviewId) -> Discarded:
 def _own_preview(look: Look, id_: str, most_changes: int | None) -> Summary:
     summary = look.journal.summary(checked(id_), most_changes)
     found = summary.change_set
-    if found.applied or found.author != look.me:
+    if found.applied or not look.me.owns(found.account):
         raise RumboError(
             "unknown_preview",
             f"{found.id} has been applied, or is someone else's preview. “rumbo preview list” shows yours.",

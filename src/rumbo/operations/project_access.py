@@ -12,7 +12,7 @@ from rumbo.operations.workspace import Workspace
 from rumbo.project.changes import Change
 from rumbo.project.decoded import DecodedStorage
 from rumbo.project.journal import ChangeSet, Journal
-from rumbo.project.names import candidates, checked, find, name_key
+from rumbo.project.names import candidates, find, name_key
 from rumbo.project.phrases import Phrases
 from rumbo.project.records import Person, Project, Task
 from rumbo.project.state import State
@@ -31,7 +31,7 @@ class Look:
     """The project at one moment, and the means to find what the user names in it."""
 
     def __init__(self, app: Workspace) -> None:
-        self.me = app.settings.me and checked(app.settings.me)
+        self.me = app.actor
         self.journal = Journal(app.db, self.me, DecodedStorage)
         zone = app.settings.zone
         if zone.key in (None, "local"):  # Events and people keep their zone by name.
@@ -54,8 +54,11 @@ class Look:
         return find(Task, self.state.tasks, reference, *in_project, lambda task: task.is_open)
 
     def person(self, reference: str) -> Person:
-        if self._is_me(reference):
-            reference = self.me or reference
+        if self._is_me(reference) and self.me.name:
+            if myself := self.myself():
+                return myself[0]
+            others = {id_: each for id_, each in self.state.people.items() if id_ not in self.me.reserved}
+            return find(Person, {} if self.me.invited else others, self.me.name)
         return find(Person, self.state.people, reference)
 
     def people(self, references: Sequence[str]) -> list[Person]:
@@ -69,7 +72,7 @@ class Look:
 
     def myself(self) -> list[Person]:
         """The person who is acting, if they are one of the project's people."""
-        return [self.person(self.me)] if self.me and candidates(Person, self.state.people, self.me) else []
+        return [person] if self.me.name and (person := self.me.person_among(self.state.people)) else []
 
     def project(self, reference: str | None) -> str | None:
         return None if reference is None else find(Project, self.state.all(Project), reference).id

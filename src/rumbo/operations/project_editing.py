@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from rumbo.errors import RumboError
 from rumbo.messages import say
+from rumbo.operations.ownership import keep_accounts_tied, refuse_loose_ends
 from rumbo.operations.project_access import Look
 from rumbo.operations.project_results import Notice, Outcome
 from rumbo.operations.workspace import Workspace
@@ -31,7 +32,7 @@ class Edit(Look):
         self.question: RumboError | None = None
         self.unremarkable: tuple[str, ...] = ()  # The codes of concerns that are not worth a warning here.
         self._action, self._yes, self._force = action, yes, force
-        self._seen = app.seen
+        self._seen, self._db = app.seen, app.db
 
     def warn(self, code: str, id_: str | None, en: str, es: str) -> None:
         self.notices.append(Notice(code, id_, say(en, es)))
@@ -56,6 +57,7 @@ class Edit(Look):
         from rumbo.project.review import review
 
         self._refuse_if_stale()
+        refuse_loose_ends(self._db, self.state, is_undo=bool(reverts))
         reviewed = review(self.state, forced=self._force, bare=bool(reverts))
         if not reviewed.changes and not reverts:
             return self._outcome(reviewed, None, applied=False)
@@ -86,6 +88,7 @@ class Edit(Look):
         from rumbo.project.review import review
 
         was = draft.proposal
+        refuse_loose_ends(self._db, self.state, is_undo=bool(was.reverts))
         bare = bool(was.reverts) or was.based_on == self.journal.revision()
         reviewed = review(self.state, forced=was.forced, bare=bare, excused=was.excused)
         changes, named = named_first(reviewed.changes, {change.record.id for change in was.changes[: was.named]})
@@ -132,6 +135,7 @@ class Edit(Look):
         return self._outcome(reviewed, draft.id, applied=False)
 
     def _commit(self, id_: str, proposal: Proposal, reviewed: "Review") -> Outcome:
+        keep_accounts_tied(self._db, self.me, self.state)
         self.journal.commit(id_, proposal, self.me, self.state.now)
         return self._outcome(reviewed, id_, applied=True)
 

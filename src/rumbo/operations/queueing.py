@@ -97,4 +97,4 @@ def _work_on(workspace: Workspace, run: str, abandon: Event, tell: Callable[[Run
 def _as_its_person(workspace: Workspace, record: RunRecord) -> Workspace:
     from rumbo.operations.accounts import acting_as
 
-    return acting_as(workspace, record.by).with_settings(me=record.by, lang=record.lang, tz=record.tz)
+    return acting_as(workspace, record.account).with_settings(me=record.by, lang=record.lang, own_tz=record.tz)

@@ -4,9 +4,12 @@ from typing import TypeVar
 
 from rumbo.errors import RumboError
 from rumbo.operations.workspace import Role, Workspace
+from rumbo.project.actors import account_named, actor_with, add_terminal_account, all_accounts, tie
 from rumbo.project.names import candidates, checked, name_key
 from rumbo.project.records import Person
-from rumbo.store.account_tables import FIRST_OWNER, AccountRow, account_called
+from rumbo.project.storage import Storage
+from rumbo.store.account_tables import FIRST_OWNER, AccountRow
+from rumbo.store.database import writing
 
 W = TypeVar("W", bound=Workspace)
 
@@ -14,55 +17,103 @@ DEFAULT_CAPS = {"monthly_usd": 10.0, "monthly_tokens": 2_000_000}
 
 
 def workspace_of(workspace: W, account: AccountRow) -> W:
-    me = workspace.settings.me if account.key == FIRST_OWNER else account.name
-    return workspace.with_settings(me=me, lang=account.lang or workspace.settings.lang).varied(role=account.role)
+    """It acts as the account, with its role and language, and on its person's clock."""
+    me = workspace.settings.me if account.id == FIRST_OWNER else account.name
+    theirs = workspace.with_settings(account=account.id, me=me, lang=account.lang or workspace.settings.lang)
+    person = own_person(theirs)
+    return theirs.with_settings(own_tz=person.zone if person else account.tz).varied(role=account.role)
+
+
+def own_person(workspace: Workspace) -> Person | None:
+    return workspace.actor.person_among(_people(workspace)) if workspace.settings.me else None
 
 
 def account_of(workspace: Workspace) -> AccountRow:
-    """The account of the person who is acting."""
-    return account_called(workspace.db, workspace.settings.me) or find_account(workspace, FIRST_OWNER)
+    """The account that the person who is acting signs in to. A terminal's is the first owner's."""
+    accounts, actor = open_accounts(workspace), workspace.actor
+    return next((row for row in accounts if row.id == actor.id), accounts[0])
 
 
-def find_account(workspace: Workspace, name: str) -> AccountRow:
-    key = name_key(checked(name))
-    for row in open_accounts(workspace):
-        if row.key == key:
-            return row
+def find_account(workspace: Workspace, reference: str) -> AccountRow:
+    """By its name, its person's, or its id."""
+    first, *others = open_accounts(workspace)
+    reference, invited = checked(reference), {row.id: row for row in others}
+    if name_key(reference) == FIRST_OWNER:
+        return first
+    if found := invited.get(account_named(workspace.db, invited, reference)) or invited.get(reference):
+        return found
     raise RumboError(
         "unknown_account",
-        f"There is no account called “{name}”. See them with: rumbo account list",
-        f"No hay ninguna cuenta llamada «{name}». Consúltalas con: rumbo account list",
+        f"There is no account called “{reference}”. See them with: rumbo account list",
+        f"No hay ninguna cuenta llamada «{reference}». Consúltalas con: rumbo account list",
     )
 
 
 def open_accounts(workspace: Workspace) -> list[AccountRow]:
-    """The first owner's comes first, and is made the first time that anyone asks."""
-    query = AccountRow.select().where(~AccountRow.removed).order_by(AccountRow.key != FIRST_OWNER, AccountRow.key)
-    if rows := list(query.execute(workspace.db)):
-        return rows
-    first = AccountRow.insert(key=FIRST_OWNER, name=FIRST_OWNER, role="owner", removed=False, **DEFAULT_CAPS)
-    first.on_conflict_ignore().execute(workspace.db)
-    return open_accounts(workspace)
+    """Those that can sign in. The first owner's comes first, and is made the first time that anyone asks."""
+    rows = all_accounts(workspace.db)
+    if FIRST_OWNER not in rows:
+        first = AccountRow.insert(id=FIRST_OWNER, name=FIRST_OWNER, role="owner", removed=False, **DEFAULT_CAPS)
+        first.on_conflict_ignore().execute(workspace.db)
+        return open_accounts(workspace)
+    return [
+        rows[FIRST_OWNER],
+        *sorted((row for row in rows.values() if row.is_invited), key=lambda row: name_key(row.name)),
+    ]
 
 
-def person_for(workspace: Workspace, name: str, role: Role) -> str | None:
-    """The id of the project's person with that very name, who is added if they are going to work in it."""
+def name_first_owner(workspace: Workspace, name: str) -> bool:
+    """Makes it one of the first owner's names, in a terminal too. False if it is somebody else's.
+
+    What a terminal kept under their first name is theirs. A later name has to be unused.
+    """
+    db = workspace.db
+    rows = all_accounts(db)
+    id_, former = account_named(db, rows, name), [row for row in rows.values() if row.same_as]
+    if id_ in rows and (rows[id_].signs_in or former):
+        return id_ == FIRST_OWNER
+    with writing(db):
+        people = _people(workspace)
+        person = (named := actor_with(rows, id_, name)).person_among(people)
+        if not (person and (named.is_called(person) or named.person == person.id)):
+            known = (actor_with(rows, FIRST_OWNER, row.name).person_among(people) for row in former)
+            person = next(filter(None, known), None)
+        add_terminal_account(db, id_, name)
+        AccountRow.update(same_as=FIRST_OWNER, person=None).where(AccountRow.id == id_).execute(db)
+        tie(db, FIRST_OWNER, person.id if person else None)
+    return True
+
+
+def retire_owner_names(workspace: Workspace, but: str) -> None:
+    """The first owner's other names are free for anyone again. What was kept under them stays the owner's."""
+    for row in all_accounts(workspace.db).values():
+        if row.same_as and name_key(row.name) != name_key(but):
+            AccountRow.update(removed=True).where(AccountRow.id == row.id).execute(workspace.db)
+
+
+def person_for(workspace: Workspace, account: str, name: str, role: Role) -> str | None:
+    """The id of the account's person: its own, else the one with that very name, who is added if they will work."""
     from rumbo.operations.people import add_person
-    from rumbo.operations.project_access import looking
 
-    with looking(workspace) as look:
-        found, myself = candidates(Person, look.state.people, name), look.myself()
-    others = AccountRow.select(AccountRow.person).where(AccountRow.name != name).tuples().execute(workspace.db)
-    taken = {person for (person,) in others} | {each.id for each in myself if workspace.settings.me != name}
-    for person in found:
-        if name_key(person.name) == name_key(name) and person.id not in taken:
-            return person.id
-    if found:
+    rows, people = all_accounts(workspace.db), _people(workspace)
+    others = [row for row in rows.values() if row.id != account and not row.removed]
+    taken = {row.person for row in others}
+    if account in rows and rows[account].person in people.keys() - {row.person for row in others if row.signs_in}:
+        return str(rows[account].person)
+    found = candidates(Person, people, name)
+    namesakes = [person for person in found if name_key(person.name) == name_key(name)]
+    if free := [person for person in namesakes if person.id not in taken]:
+        return free[0].id
+    if mistaken := namesakes or [person for person in found if person.id not in taken]:
         raise RumboError(
             "ambiguous_name",
-            f"“{name}” would be taken for {found[0].name}. Use the person's name exactly as the project has it, "
+            f"“{name}” would be taken for {mistaken[0].name}. Use the person's name exactly as the project has it, "
             "or a fuller one if this is someone else.",
-            f"«{name}» se confundiría con {found[0].name}. Usa el nombre tal como figura en el proyecto, "
+            f"«{name}» se confundiría con {mistaken[0].name}. Usa el nombre tal como figura en el proyecto, "
             "o uno más completo si es otra persona.",
         )
-    return None if role == "viewer" else add_person(workspace, name).person.id
+    return None if role == "viewer" else add_person(workspace, name, tz=workspace.settings.tz).person.id
+
+
+def _people(workspace: Workspace) -> dict[str, Person]:
+    return {person.id: person for person in Storage(workspace.db).stored(Person)}

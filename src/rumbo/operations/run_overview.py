@@ -50,10 +50,10 @@ def latest_runs(
 
 def earlier_documents(workspace: Workspace, most: int) -> list[Documents]:
     """Those of the person's own latest runs, unless removed since: an upload is nobody else's to read."""
-    me, found = workspace.settings.me, dict[tuple[str, ...], str]()
+    me, found = workspace.actor, dict[tuple[str, ...], str]()
     uploads = {each.upload: each.names for each in own_uploads(workspace)}
     records = runs_of(workspace).newest(_RUNS_LOOKED_AT, lambda each: each.kind in ("research", "batch"))
-    for reference in dict.fromkeys(docs for each in records if each.by == me for docs in each.request["docs"]):
+    for reference in dict.fromkeys(docs for each in records if me.owns(each.account) for docs in each.request["docs"]):
         if reference in uploads:
             found.setdefault(tuple(uploads[reference]), reference)
         elif workspace.role == "owner" and not is_upload(reference):
@@ -80,7 +80,7 @@ def raised_limits(record: RunRecord) -> dict[str, float]:
 
 def may_steer(workspace: Workspace, record: RunRecord) -> bool:
     """Whether the person can approve, revise, resume or cancel it."""
-    return workspace.role == "owner" or (workspace.role == "member" and record.by == workspace.settings.me)
+    return workspace.role == "owner" or (workspace.role == "member" and workspace.actor.owns(record.account))
 
 
 def has_model(workspace: Workspace) -> bool:

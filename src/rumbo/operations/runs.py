@@ -41,6 +41,7 @@ class Listed:
     topic: str
     created: datetime
     by: str | None
+    account: str
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,9 @@ def list_runs(
     runs, most = runs_of(workspace), None if limit is None else min(max(limit, 0), 10**9)
     records = [*filter(_is_listed, runs.having(status))][:most] if status else runs.newest(most, _is_listed)
     return [
-        Listed(each.id, each.kind, each.status, each.subject, local_time(workspace, each.created), each.by)
+        Listed(
+            each.id, each.kind, each.status, each.subject, local_time(workspace, each.created), each.by, each.account
+        )
         for each in records
     ]
 

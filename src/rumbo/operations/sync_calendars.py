@@ -1,8 +1,8 @@
 """Connecting, listing and disconnecting outside calendars."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
@@ -20,7 +20,9 @@ from rumbo.operations.project_results import Outcome
 from rumbo.operations.workspace import Workspace
 from rumbo.paths import typed_path
 from rumbo.progress import Progress
+from rumbo.project.actors import all_accounts, enrol, tie
 from rumbo.project.names import checked, name_key
+from rumbo.project.records import Outside
 from rumbo.project.wording import listed
 
 if TYPE_CHECKING:
@@ -93,20 +95,21 @@ def connect_calendar(
     tenant: Annotated[str, About("Your Microsoft tenant (common)", "Tu inquilino de Microsoft (common)")] = "common",
     read_only: Annotated[bool, About("Never write to it", "No escribe nunca en él")] = False,
 ) -> Connected:
-    from rumbo.exchange.sync.links import Calendar, calendar_id, calendars_of, keep_calendar
+    from rumbo.exchange.sync.links import Calendar, all_calendars, calendar_id, keep_calendar
     from rumbo.exchange.sync.secrets import keep_secret
 
     with looking(app) as look:
-        _owner(look)
+        _person(look)
     user, name = checked(user or ""), checked(name or "")
     found = _find(app, kind, checked(address or ""), user, name, str(client or ""), tenant)
     with alone(app), editing(app, "calendar connect") as edit:
-        owner = _owner(edit)
-        others = {each.id: each for each in calendars_of(app.db, owner)}
+        person, connected = _person(edit), all_calendars(app.db)
+        others = {each.id: each for each in connected if edit.me.owns(each.owner)}
         calendar = Calendar(
-            id=calendar_id(owner, kind, found.identity),
+            id=calendar_id(person, kind, found.identity),
             number=edit.journal.storage.next_number("calendar"),
-            owner=owner,
+            owner=edit.me.id,
+            person=person,
             name=name or checked(found.title),
             kind=kind,
             address=found.address,
@@ -115,19 +118,28 @@ def connect_calendar(
         )
         if earlier := others.pop(calendar.id, None):
             calendar = replace(earlier, name=name or earlier.name, read_only=calendar.read_only)
+        elif any(each.id == calendar.id for each in connected):
+            raise RumboError(
+                "not_yours",
+                "This person has that calendar connected under another name. Act under that name to use it.",
+                "Esta persona ya tiene conectado ese calendario con otro nombre. Actúa con ese nombre para usarlo.",
+            )
         if any(name_key(each.name) == name_key(calendar.name) for each in others.values()):
             raise RumboError(
                 "duplicate_name",
                 f"You already have a calendar called “{calendar.name}”. Give this one another --name.",
                 f"Ya tienes un calendario llamado «{calendar.name}». Da a este otro nombre con --name.",
             )
-        if not owner and edit.state.people:
+        if not person and edit.state.people:
             edit.warn(
                 "unknown_me",
                 None,
                 "RUMBO_ME is not set, so this calendar takes no person's time and gets everyone's events.",
                 "RUMBO_ME no está definido: este calendario no ocupa a ninguna persona y recibe los eventos de todas.",
             )
+        enrol(app.db, edit.me)
+        if person:
+            tie(app.db, edit.me.id, person)
         keep_secret(app.settings, calendar.id, found.secret)
         keep_calendar(app.db, calendar)
         edit.journal.storage.keep_numbers()
@@ -157,19 +169,38 @@ def list_calendars(app: Workspace) -> list[CalendarInfo]:
 def disconnect_calendar(
     app: Workspace, name: Annotated[str, About("The calendar's name", "El nombre del calendario")]
 ) -> Outcome:
-    from rumbo.exchange.sync.links import calendars_of, forget_calendar
-    from rumbo.exchange.sync.secrets import forget_secret
+    from rumbo.exchange.sync.links import calendars_of
 
     with alone(app):
-        with editing(app, "calendar disconnect", yes=True, force=True) as edit:
-            calendar = calendar_named(calendars_of(app.db, edit.journal.storage.reader()), name)
-            for event in [each for each in edit.state.events.values() if each.outside]:
-                if event.outside and event.outside.calendar == calendar.connection:
-                    edit.state.remove(event)
+        calendar = calendar_named(calendars_of(app.db, app.actor.ids), name)
+        # By its id, which also finds the events that an earlier connection to it left behind.
+        outcome = _forget(app, [calendar], lambda outside: outside.calendar.startswith(f"{calendar.id}-"))
+    return Outcome(True, None, outcome.changes, outcome.warnings, [])
+
+
+def forget_closed_calendars(app: Workspace) -> None:
+    """The calendars of closed accounts, with their sign-ins and their events, which nobody else could remove."""
+    from rumbo.exchange.sync.links import calendars_of
+
+    for account in [row.id for row in all_accounts(app.db).values() if row.removed and row.signs_in]:
+        theirs, calendars = app.with_settings(account=account), calendars_of(app.db, [account])
+        with alone(app) if calendars else nullcontext():
+            _forget(theirs, calendars, lambda outside: not outside.hidden)
+
+
+def _forget(app: Workspace, calendars: list["Calendar"], goes: Callable[[Outside], bool]) -> Outcome:
+    from rumbo.exchange.sync.links import forget_calendar
+    from rumbo.exchange.sync.secrets import forget_secret
+
+    with editing(app, "calendar disconnect", yes=True, force=True) as edit:
+        for event in [each for each in edit.state.events.values() if each.outside and goes(each.outside)]:
+            edit.state.remove(event)
+        for calendar in calendars:
             forget_calendar(app.db, calendar)
-            outcome = edit.conclude()
+        outcome = edit.conclude()
+    for calendar in calendars:
         forget_secret(app.settings, calendar.id)
-    return Outcome(True, outcome.id, outcome.changes, outcome.warnings, [])
+    return outcome
 
 
 def calendar_named(calendars: list["Calendar"], name: str) -> "Calendar":
@@ -201,14 +232,20 @@ def alone(app: Workspace) -> Iterator[None]:
         ) from None
 
 
-def _owner(look: Look) -> str:
-    return look.person(look.me).id if look.me else ""
+def _person(look: Look) -> str:
+    if look.me.name and not look.myself():
+        raise RumboError(
+            "unknown_person",
+            f"{look.me.name} is not one of the project's people. Add a person of that name first.",
+            f"{look.me.name} no figura entre las personas del proyecto. Añade antes a una persona con ese nombre.",
+        )
+    return next((person.id for person in look.myself()), "")
 
 
 def _listed(app: Workspace, look: Look) -> list[CalendarInfo]:
     from rumbo.exchange.sync.links import calendars_of
 
-    calendars = calendars_of(app.db, look.journal.storage.reader())
+    calendars = calendars_of(app.db, look.me.ids)
     receiver = next((each for each in calendars if not each.read_only), None)
     return [
         CalendarInfo(

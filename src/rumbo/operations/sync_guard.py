@@ -8,13 +8,11 @@ from rumbo.operations.workspace import Workspace
 from rumbo.sources.web.exchange import exchange, proxy_for
 from rumbo.sources.web.failures import WebError
 from rumbo.sources.web.guard import Guard
-from rumbo.store.account_tables import account_called
 
 
 def calendar_transport(workspace: Workspace) -> httpx2.BaseTransport | None:
     """None for an owner. A member's account counts in a terminal too, where a scheduled job may sync for them."""
-    account = account_called(workspace.db, workspace.settings.me)
-    is_owner = workspace.role == "owner" and (account is None or account.role == "owner")
+    is_owner = workspace.role == "owner" and workspace.actor.role == "owner"
     return None if is_owner else _Guarded(Guard(workspace.settings.fetch_allow))
 
 

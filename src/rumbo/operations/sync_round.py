@@ -23,6 +23,7 @@ from rumbo.operations.sync_calendars import NO_CALENDARS, alone, calendar_named
 from rumbo.operations.sync_guard import calendar_transport
 from rumbo.operations.workspace import Workspace
 from rumbo.progress import Progress
+from rumbo.project.records import Person
 from rumbo.project.recurrence import Occurrence
 from rumbo.project.wording import stretch_text
 from rumbo.store.database import writing
@@ -44,13 +45,13 @@ class Round:
         self.failures.clear()
         with alone(self._app):
             with looking(self._app) as look:
-                owner = look.journal.storage.reader()
-                calendars = stored.calendars_of(self._app.db, owner)
-                email, now = look.state.people[owner].email if owner else "", look.state.now
+                calendars = stored.calendars_of(self._app.db, look.me.ids)
+                people, now = look.state.people, look.state.now
             if not calendars:
                 self.notices.append(Notice("no_calendars", None, str(NO_CALENDARS)))
             for calendar in calendars if name is None else [calendar_named(calendars, name)]:
                 try:
+                    email = _email_of(calendar, people)
                     self._report(calendar, Message("reading", "leyendo"))
                     links = stored.links_of(self._app.db, calendar)
                     known = {link.remote.key: link.remote for link in links.values() if link.remote}
@@ -155,6 +156,16 @@ class Round:
             "invite": f"{what}: {'; '.join(guests)}",
         }[step.action]
         return Outgoing(where, step.action, step.event, main.name, list(step.added), list(step.dropped), message)
+
+
+def _email_of(calendar: Calendar, people: dict[str, Person]) -> str:
+    if calendar.person and calendar.person not in people:
+        raise RumboError(
+            "unknown_person",
+            "Its person has been removed from the project. Undo that, or disconnect the calendar.",
+            "Su persona ya no está en el proyecto. Deshaz ese cambio o desconecta el calendario.",
+        )
+    return people[calendar.person].email if calendar.person else ""
 
 
 def _approval_id(tokens: list[str]) -> str:

@@ -116,7 +116,7 @@ def _too_many(wait: int) -> RumboError:
 
 def _holder(db: Database, which: Any) -> AccountRow | None:
     holders = AccountRow.select(AccountRow, TokenRow.id.alias("token"), TokenRow.used)
-    for account in holders.join(TokenRow, on=TokenRow.account == AccountRow.key).where(which).objects().execute(db):
+    for account in holders.join(TokenRow, on=TokenRow.account == AccountRow.id).where(which).objects().execute(db):
         if (account.used or 0) < _now() - _USE_NOTED_EVERY:
             TokenRow.update(used=_now()).where(TokenRow.id == account.token).execute(db)
         holder: AccountRow = account

@@ -52,8 +52,8 @@ def store_upload(workspace: Workspace, files: Iterable[tuple[str, bytes]]) -> st
             )
     if not kept:
         raise RumboError("empty_upload", "No file was sent. Choose one.", "No se envió ningún archivo. Elige uno.")
-    db, person, now = workspace.db, workspace.settings.me or "", datetime.now(UTC)
-    reference = stored.reference_for(person, kept)
+    db, now = workspace.db, datetime.now(UTC)
+    reference = stored.reference_for(workspace.settings.me or "", kept)
     _forget_unused(workspace, now)
     with writing(db):
         others = (each for each in own_uploads(workspace) if each.upload != reference)
@@ -64,12 +64,12 @@ def store_upload(workspace: Workspace, files: Iterable[tuple[str, bytes]]) -> st
                 f"Your uploads would take over {MOST_BYTES_KEPT // 10**9} GB. Remove some in Settings first.",
                 f"Tus subidas ocuparían más de {MOST_BYTES_KEPT // 10**9} GB. Elimina antes alguna en Ajustes.",
             )
-        stored.put_upload(db, reference, person, kept, now)
+        stored.put_upload(db, reference, workspace.actor.id, kept, now)
     return reference
 
 
 def own_uploads(workspace: Workspace) -> list[stored.Upload]:
-    return stored.uploads_of(workspace.db, workspace.settings.me or "")
+    return stored.uploads_of(workspace.db, workspace.actor.ids)
 
 
 def drop_upload(workspace: Workspace, reference: str) -> stored.Upload:

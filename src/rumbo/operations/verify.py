@@ -107,7 +107,9 @@ def verify(
         from rumbo.models.gateway import outside_a_run
         from rumbo.workflows.verification.grading import graded
 
-        gateway, ledger = outside_a_run(settings, workspace.db, models, Limits.from_settings(settings))
+        gateway, ledger = outside_a_run(
+            settings, workspace.db, models, Limits.from_settings(settings), workspace.actor.id
+        )
         verdicts, usage = graded(verdicts, gateway, workspace.on_progress), ledger.usage()
     return Verification(
         tuple(VerifiedSentence(each.text, each.supported, str(each.reason), each.citations) for each in verdicts),

@@ -13,6 +13,8 @@ from rumbo.settings import Settings
 if TYPE_CHECKING:
     from peewee import Database
 
+    from rumbo.project.actors import Actor
+
 Role = Literal["owner", "member", "viewer"]
 
 
@@ -45,6 +47,13 @@ class Workspace:
         from rumbo.store.database import open_database
 
         return open_database(self.settings)
+
+    @property
+    def actor(self) -> "Actor":
+        """The account that is acting. Ask it, and never `settings.me`, whose a thing is."""
+        from rumbo.project.actors import actor_of
+
+        return actor_of(self.db, self.settings)
 
     def close(self) -> None:
         """Closes this thread's connection, if it has one. SQLite then folds its log into the database file."""

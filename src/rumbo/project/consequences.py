@@ -41,7 +41,7 @@ def clear_away_removed(state: State) -> None:
             people = tuple(id_ for id_ in event.participants if id_ not in gone)
             tasks = tuple(id_ for id_ in event.tasks if id_ not in gone)
             idle = event.block and (not tasks or (event.participants and not people))
-            ownerless = event.outside and event.outside.owner in gone
+            ownerless = event.outside and event.outside.calendar and event.participants and not people
             if idle or ownerless or event.project in gone or event.series in gone:
                 state.remove(event)
             else:

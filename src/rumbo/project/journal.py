@@ -9,6 +9,7 @@ import msgspec
 import peewee
 
 from rumbo.errors import RumboError
+from rumbo.project.actors import Actor
 from rumbo.project.changes import Change
 from rumbo.project.privacy import seen_by, veiled
 from rumbo.project.records import AnyRecord, number_of
@@ -18,11 +19,12 @@ _DRAFT_LIFE = timedelta(days=30)
 
 
 class ChangeSetRow(peewee.Model):
-    """`position` is its place in the journal, and null for a draft."""
+    """`position` is its place in the journal, and null for a draft. `author` is the name that `account` had then."""
 
     number = peewee.IntegerField(primary_key=True)
     position = peewee.IntegerField(null=True)
     author = peewee.TextField(null=True)
+    account = peewee.TextField()
     at = peewee.BigIntegerField()  # Microseconds, to tell an entry from the one that a restore took from its place.
     undoes = peewee.IntegerField(null=True)
     undone_by = peewee.IntegerField(null=True)
@@ -57,6 +59,7 @@ class ChangeSet(msgspec.Struct, frozen=True):
     proposal: Proposal
     applied: bool
     undone_by: str | None
+    account: str
 
 
 class Summary(msgspec.Struct, frozen=True):
@@ -76,14 +79,14 @@ class _Unread(msgspec.Struct):
 
 
 class Journal:
-    def __init__(self, db: peewee.Database, me: str | None = None, storage: type[Storage] = Storage) -> None:
+    def __init__(self, db: peewee.Database, me: Actor | None = None, storage: type[Storage] = Storage) -> None:
         self._db = db
-        self.storage = storage(db, me)
+        self.storage = storage(db, me.ids if me else ())
 
     def new_id(self) -> str:
         return f"c-{self.storage.next_number('c')}"
 
-    def keep_draft(self, id_: str, proposal: Proposal, author: str | None, now: datetime) -> None:
+    def keep_draft(self, id_: str, proposal: Proposal, author: Actor, now: datetime) -> None:
         expired = ChangeSetRow.position.is_null() & (ChangeSetRow.at < _stamp(now - _DRAFT_LIFE))
         ChangeSetRow.delete().where(expired).execute(self._db)
         self.discard(id_)
@@ -93,7 +96,7 @@ class Journal:
         unapplied = (ChangeSetRow.number == number_of(draft)) & ChangeSetRow.position.is_null()
         ChangeSetRow.delete().where(unapplied).execute(self._db)
 
-    def discard_previews_of(self, proposal: Proposal, author: str | None) -> None:
+    def discard_previews_of(self, proposal: Proposal, author: Actor) -> None:
         """For a command that was previewed, and then repeated with a yes instead of being confirmed."""
         for draft in [each.change_set for each in self.previews(author, 0)]:
             if draft.proposal.action == proposal.action and _gist(self.get(draft.id).proposal) == _gist(proposal):
@@ -109,7 +112,7 @@ class Journal:
         rows = RecordRow.select(RecordRow.kind, RecordRow.number).where(RecordRow.revision.in_(later))
         return next((id_ for kind, number in self._db.execute(rows) if (id_ := f"{kind}-{number}") in ids), None)
 
-    def commit(self, id_: str, proposal: Proposal, author: str | None, now: datetime) -> None:
+    def commit(self, id_: str, proposal: Proposal, author: Actor, now: datetime) -> None:
         """Writes the changes and their entry, which replaces the draft of the same id."""
         number = number_of(id_)
         self.storage.save(proposal.changes, number)
@@ -133,12 +136,12 @@ class Journal:
     def latest(self, limit: int, offset: int, most_changes: int) -> Iterator[Summary]:
         return self._summaries(_applied().limit(limit).offset(offset), most_changes)
 
-    def previews(self, author: str | None, most_changes: int) -> Iterator[Summary]:
+    def previews(self, author: Actor, most_changes: int) -> Iterator[Summary]:
         """The author's drafts, latest first."""
         drafts = ChangeSetRow.select().where(ChangeSetRow.position.is_null() & _by(author))
         return self._summaries(drafts.order_by(ChangeSetRow.number.desc()), most_changes)
 
-    def last_standing(self, author: str | None) -> ChangeSet | None:
+    def last_standing(self, author: Actor) -> ChangeSet | None:
         """The author's latest change that is neither undone nor an undo."""
         standing = ChangeSetRow.undoes.is_null() & ChangeSetRow.undone_by.is_null()
         return next(self._select(_applied().where(_by(author) & standing).limit(1)), None)
@@ -170,9 +173,11 @@ class Journal:
             "las vistas previas duran 30 días.",
         )
 
-    def _insert(self, id_: str, proposal: Proposal, author: str | None, now: datetime, **more: Any) -> None:
+    def _insert(self, id_: str, proposal: Proposal, author: Actor, now: datetime, **more: Any) -> None:
         body = msgspec.json.encode(_with_each_record(proposal, veiled)).decode()
-        row = ChangeSetRow.insert(number=number_of(id_), author=author, at=_stamp(now), body=body, **more)
+        row = ChangeSetRow.insert(
+            number=number_of(id_), author=author.name, account=author.id, at=_stamp(now), body=body, **more
+        )
         row.execute(self._db)
         self.storage.keep_numbers()
 
@@ -195,11 +200,12 @@ class Journal:
             _with_each_record(proposal, lambda record: seen_by(record, self.storage.reader)),
             row.position is not None,
             f"c-{row.undone_by}" if row.undone_by else None,
+            row.account,
         )
 
 
-def _by(author: str | None) -> Any:
-    return ChangeSetRow.author.is_null() if author is None else ChangeSetRow.author == author
+def _by(author: Actor) -> Any:
+    return ChangeSetRow.account.in_(list(author.ids))
 
 
 def _gist(proposal: Proposal) -> list[tuple[object, ...]]:

@@ -1,6 +1,6 @@
 """Events from someone's own calendar are stored as plain busy time. Only their owner reads what they say."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Container, Iterable
 from typing import TypeVar
 
 from msgspec.structs import asdict, replace
@@ -20,11 +20,11 @@ def veiled(record: R) -> R:
     return replace(record, name="Busy", description="", place="", status="confirmed", outside=outside)
 
 
-def seen_by(record: R, reader: Callable[[], str | None]) -> R:
-    """`reader` gives the id of the person who is acting, or "" without RUMBO_ME."""
+def seen_by(record: R, reader: Container[str]) -> R:
+    """`reader` holds the ids of the account that is acting."""
     if not isinstance(record, Event) or not record.outside or not (hidden := record.outside.hidden):
         return record
-    if record.outside.owner != reader():
+    if record.outside.owner not in reader:
         return replace(record, name=say("Busy", "Ocupado") if record.busy else say("Free", "Libre"))
     return replace(record, **asdict(hidden), outside=replace(record.outside, hidden=None))
 

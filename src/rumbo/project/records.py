@@ -175,7 +175,7 @@ class Details(Value, frozen=True):
 
 
 class Outside(Value, frozen=True):
-    """Marks an event from someone's own calendar. For anyone but its `owner`, what it says stays `hidden`."""
+    """Marks an event from someone's own calendar. For any account but `owner`, what it says stays `hidden`."""
 
     owner: str
     calendar: str

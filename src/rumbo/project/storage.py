@@ -1,22 +1,17 @@
 """Records in the database: one row each, holding its JSON, so that ten thousand load in milliseconds."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Container, Sequence
 from datetime import datetime
-from functools import cache
 from typing import Any
 
 import msgspec
 import peewee
 
-from rumbo.errors import RumboError
 from rumbo.project.changes import Change
-from rumbo.project.names import find
 from rumbo.project.privacy import seen_by, veiled
-from rumbo.project.records import Event, Person, number_of
+from rumbo.project.records import Event, number_of
 from rumbo.project.recurrence import extent
 from rumbo.project.state import R
-from rumbo.store.account_tables import may_be
 from rumbo.store.failures import damaged
 
 _BATCH = 500
@@ -53,11 +48,11 @@ def decode(body: str | msgspec.Raw, kind: type[Any]) -> Any:
 
 
 class Storage:
-    """The stored records, for the length of one transaction, as `me` may see them."""
+    """The stored records, for the length of one transaction, as the account with the ids in `reader` may see them."""
 
-    def __init__(self, db: peewee.Database, me: str | None = None) -> None:
+    def __init__(self, db: peewee.Database, reader: Container[str] = ()) -> None:
         self._db = db
-        self.reader = cache(lambda: self._person_called(me) if me else "")
+        self.reader = reader
         self._counters: dict[str, int] = {}
 
     def load(self, kind: type[R]) -> list[R]:
@@ -111,12 +106,6 @@ class Storage:
 
     def _as_seen(self, kind: type[R], records: list[Any]) -> list[R]:
         return [seen_by(each, self.reader) if each.outside else each for each in records] if kind is Event else records
-
-    def _person_called(self, name: str) -> str | None:
-        with suppress(RumboError):
-            found = find(Person, {person.id: person for person in self.load(Person)}, name).id
-            return found if may_be(self._db, name, found) else None
-        return None
 
 
 def _row(record: Any, revision: int) -> tuple[object, ...]:

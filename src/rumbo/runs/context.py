@@ -35,7 +35,7 @@ class RunContext:
         self.db = db
         self.listener = keeping_counts(db, record.id, listener)
         self._watcher = listener
-        self.ledger = Ledger(db, record.id, record.by)
+        self.ledger = Ledger(db, record.id, record.account)
         self._stop = stop
         self._began = monotonic()
         self.gateway = self._open_gateway()

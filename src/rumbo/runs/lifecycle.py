@@ -6,6 +6,7 @@ from contextlib import closing, nullcontext
 from contextvars import copy_context
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cached_property
 from secrets import token_hex
 from threading import Event, Thread
 from time import time
@@ -18,6 +19,7 @@ from tzlocal import get_localzone_name
 from rumbo.errors import RumboError
 from rumbo.messages import say
 from rumbo.progress import Listener
+from rumbo.project.actors import Actor, actor_of, enrol
 from rumbo.runs import refusals
 from rumbo.runs.locks import RunBusy, holding
 from rumbo.runs.record import Answer, Halt, Json, RunRecord, Status, Terms
@@ -76,7 +78,7 @@ class Runs:
         return sorted((each for each in records if each.status == status), key=lambda each: each.created, reverse=True)
 
     def start(self, request: Any, **fields: Any) -> RunRecord:
-        record = new_record(self.settings, request, **fields)
+        record = new_record(self.db, self.settings, request, **fields)
         record = replace(record, machine=machine_for(self.settings, record))
 
         def create() -> RunRecord:
@@ -132,7 +134,11 @@ class Runs:
 
     def _is_visible(self, record: RunRecord) -> bool:
         """A turn of a conversation, or a call over MCP, is its person's alone."""
-        return record.kind not in ("ask", "call") or record.by == self.settings.me
+        return record.kind not in ("ask", "call") or self._actor.owns(record.account)
+
+    @cached_property
+    def _actor(self) -> Actor:
+        return actor_of(self.db, self.settings)
 
     def _go_on(self, run: str, transition: Transition) -> RunRecord:
         def placed(now: RunRecord) -> RunRecord:
@@ -205,14 +211,17 @@ class Runs:
         advance(context, workflow)
 
 
-def new_record(settings: Settings, request: Any, **fields: Any) -> RunRecord:
+def new_record(db: Database, settings: Settings, request: Any, **fields: Any) -> RunRecord:
     """A run of the person who is acting, not yet stored."""
+    actor = actor_of(db, settings)
+    enrol(db, actor)
     return RunRecord(
         id=token_hex(ID_BYTES),
         created=datetime.now(UTC).isoformat(),
+        account=actor.id,
         by=settings.me,
         lang=settings.lang,
-        tz=settings.tz or get_localzone_name(),
+        tz=settings.own_tz or settings.tz or get_localzone_name(),
         request=msgspec.json.decode(msgspec.json.encode(request)),  # As another process would read it.
         **fields,
     )

@@ -7,6 +7,7 @@ from rumbo.errors import RumboError
 from rumbo.messages import Language, Message
 from rumbo.models.choice import ModelChoice
 from rumbo.models.limits import Limits
+from rumbo.store.account_tables import FIRST_OWNER
 
 Status = Literal["awaiting_approval", "running", "done", "stopped", "failed", "cancelled"]
 Json = dict[str, Any]
@@ -81,7 +82,7 @@ class RunRecord:
     """A finished run can go round again to revise its result: each time is a `lap`, with its `errand`.
 
     `question` is the id of the graph's interrupt that showed plan `version`; `answer` is for it alone.
-    `out` are the files that wait for its result. `by`, `lang` and `tz` are those of the person who started it.
+    `out` are the files that wait for its result. It is its `account`'s; `by`, `lang` and `tz` were theirs then.
     `machine` is the one whose files it reads or writes, if any.
 
     A `queued` run was left at the time `handed` for another thread or process to take. `attempts` have been made at
@@ -96,6 +97,7 @@ class RunRecord:
     models: ModelChoice | None
     limits: Limits
     unattended: bool
+    account: str = FIRST_OWNER
     by: str | None = None
     lang: Language = "en"
     tz: str | None = None

@@ -3,13 +3,17 @@
 from peewee import BigIntegerField, BooleanField, CompositeKey, Database, DoubleField, Model, TextField
 
 FIRST_OWNER = "owner"
-"""The account of whoever runs the server. It acts as RUMBO_ME, as their terminal does."""
+"""The account of whoever runs the server. Their terminal is the same account, under its RUMBO_ME or none."""
 
 
 class AccountRow(Model):
-    """A removed account keeps its row, so that work left in the queue cannot go on with more rights."""
+    """A removed account keeps its row, so that work left in the queue cannot go on with more rights.
 
-    key = TextField(primary_key=True)
+    One that never `signs_in` is a name used in a terminal, and `same_as` the first owner once they have taken it.
+    `tz` is for an account with no `person`.
+    """
+
+    id = TextField(primary_key=True, column_name="key")
     name = TextField()
     role = TextField()
     person = TextField(null=True)
@@ -17,9 +21,17 @@ class AccountRow(Model):
     monthly_usd = DoubleField()
     monthly_tokens = BigIntegerField()
     removed = BooleanField()
+    signs_in = BooleanField(default=True)
+    same_as = TextField(null=True)
+    tz = TextField(null=True)
 
     class Meta:
         table_name = "account"
+
+    @property
+    def is_invited(self) -> bool:
+        """Open, and made with `account add`."""
+        return bool(self.signs_in and not self.removed and self.id != FIRST_OWNER)
 
 
 class TokenRow(Model):
@@ -69,13 +81,6 @@ class ChargeRow(Model):
         primary_key = CompositeKey("run", "call")
 
 
-def account_called(db: Database, name: str | None) -> AccountRow | None:
-    """The account that acts under exactly that name, removed or not."""
-    found = list(AccountRow.select().where(AccountRow.name == name).execute(db)) if name else []
-    return found[0] if found else None
-
-
-def may_be(db: Database, name: str, person: str | None) -> bool:
-    """Whether whoever acts as `name` can be that person (an id). Renaming a person does not hand them to another."""
-    account = account_called(db, name)
-    return account is None or account.person == person
+def account_with(db: Database, id_: str) -> AccountRow | None:
+    """Removed or not."""
+    return next(iter(AccountRow.select().where(AccountRow.id == id_).execute(db)), None)

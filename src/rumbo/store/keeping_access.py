@@ -16,10 +16,10 @@ def keeping_access(db: Database) -> Iterator[None]:
     )
     yield
     kept = set()
-    for account in accounts:
-        rights = {name: account[name] for name in ("role", "removed", "monthly_usd", "monthly_tokens")}
-        if AccountRow.update(**rights).where(AccountRow.key == account["key"]).execute(db):
-            kept.add(account["key"])
+    for account in (each for each in accounts if each["signs_in"]):
+        rights = {name: account[name] for name in ("role", "removed", "signs_in", "monthly_usd", "monthly_tokens")}
+        if AccountRow.update(**rights).where(AccountRow.id == account["id"]).execute(db):
+            kept.add(account["id"])
     restored = TokenRow.select(TokenRow.id).where(TokenRow.account.in_(kept))
     SessionRow.delete().where(SessionRow.token.in_(restored)).execute(db)
     TokenRow.delete().where(TokenRow.account.in_(kept)).execute(db)

@@ -13,7 +13,7 @@ from rumbo.errors import RumboError
 class UploadedFile(Model):
     upload = TextField()
     position = IntegerField()
-    person = TextField()
+    account = TextField(column_name="person")
     name = TextField()
     created = TextField()
     content = BlobField()
@@ -39,19 +39,23 @@ def reference_for(person: str, files: Sequence[tuple[str, bytes]]) -> str:
     return f"upload:{sha256(ascii((person, digests)).encode()).hexdigest()[:32]}"
 
 
-def put_upload(db: Database, reference: str, person: str, files: Sequence[tuple[str, bytes]], now: datetime) -> None:
-    """One that is there already takes the new date."""
-    if UploadedFile.update(created=now.isoformat()).where(UploadedFile.upload == reference).execute(db):
+def put_upload(db: Database, reference: str, account: str, files: Sequence[tuple[str, bytes]], now: datetime) -> None:
+    """One that is there already takes the new date, and is theirs who sent it again."""
+    if (
+        UploadedFile.update(account=account, created=now.isoformat())
+        .where(UploadedFile.upload == reference)
+        .execute(db)
+    ):
         return
-    shared = {"upload": reference, "person": person, "created": now.isoformat()}
+    shared = {"upload": reference, "account": account, "created": now.isoformat()}
     for position, (name, content) in enumerate(files):
         UploadedFile.insert(position=position, name=name, content=content, **shared).execute(db)
 
 
-def uploads_of(db: Database, person: str) -> list[Upload]:
+def uploads_of(db: Database, accounts: Collection[str]) -> list[Upload]:
     """The newest first."""
     columns = UploadedFile.upload, UploadedFile.created, UploadedFile.name, fn.length(UploadedFile.content)
-    query = UploadedFile.select(*columns).where(UploadedFile.person == person)
+    query = UploadedFile.select(*columns).where(UploadedFile.account.in_(list(accounts)))
     found: dict[str, Upload] = {}
     for reference, created, name, size in db.execute(
         query.order_by(UploadedFile.created.desc(), UploadedFile.position)

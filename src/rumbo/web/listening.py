@@ -15,6 +15,7 @@ from rumbo.errors import RumboError, cause_of
 from rumbo.operations import tokens
 from rumbo.operations.keys import require_address
 from rumbo.operations.roster import find_account
+from rumbo.operations.sync_calendars import forget_closed_calendars
 from rumbo.operations.workspace import Workspace
 from rumbo.progress import ignore
 from rumbo.store.account_tables import FIRST_OWNER
@@ -46,7 +47,8 @@ def listen(workspace: Workspace, host: str, port: int, announce: Callable[[Liste
     with bind(host, port) as listener:
         app = create_app(workspace, host)
         url = _address(listener)
-        owner = find_account(workspace, FIRST_OWNER).key
+        forget_closed_calendars(workspace)  # A restore may have brought some back.
+        owner = find_account(workspace, FIRST_OWNER).id
         tokens.forget_idle_tokens(workspace.db, owner, _LABEL)
         made = tokens.issue_token(workspace.db, owner, _LABEL)
         link = f"{(workspace.settings.public_url or url).rstrip('/')}/sign-in#{made.code}"

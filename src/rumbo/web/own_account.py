@@ -6,7 +6,6 @@ from rumbo.errors import RumboError
 from rumbo.messages import Language
 from rumbo.operations import accounts
 from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.project_access import looking
 from rumbo.operations.roster import account_of
 from rumbo.operations.sync_calendars import TYPED_SECRET, Connected, connect_calendar
 from rumbo.operations.workspace import Workspace
@@ -42,15 +41,6 @@ def connect_my_calendar(
     secret = password if kind == "caldav" else address
     if not secret.strip():  # The server's own RUMBO_CALENDAR_SECRET would be sent instead.
         raise RumboError("secret_needed", "Give the calendar's password.", "Indica la contraseña del calendario.")
-    with looking(workspace) as look:
-        if look.journal.storage.reader() is None:
-            raise RumboError(
-                "unknown_person",
-                f"{look.me} is not one of the project's people. Add them; if they are there, have an owner save "
-                "this account's role again.",
-                f"{look.me} no figura entre las personas del proyecto. Añádelo; si ya está, pide que guarden de nuevo "
-                "el rol de esta cuenta.",
-            )
     typed = TYPED_SECRET.set(secret)
     try:
         shown = address if kind == "caldav" else None

@@ -6,11 +6,13 @@ from typing import Annotated, Any, Literal
 
 from rumbo.errors import RumboError
 from rumbo.messages import Language
-from rumbo.operations import accounts, keys
+from rumbo.operations import keys
 from rumbo.operations.declaration import About, Effect, operation
+from rumbo.operations.roster import name_first_owner, retire_owner_names
 from rumbo.operations.workspace import Workspace
 from rumbo.project.names import checked, name_key
 from rumbo.settings import load_settings, save_settings
+from rumbo.store.account_tables import FIRST_OWNER
 
 EDITABLE = ("me", "tz", "country", "lang", "search", "searxng_url", "fetch_allow", "max_usd")
 
@@ -71,6 +73,8 @@ def edit_settings(
             raise keys.set_in_environment(variable)
     load_settings(home=workspace.settings.home, **changes)
     _try_out(workspace, changes)
+    if changes.get("me"):
+        _rename_first_owner(workspace, changes["me"])
     save_settings(workspace.settings, **changes)
     return list(changes)
 
@@ -110,9 +114,13 @@ def _try_out(workspace: Workspace, changes: dict[str, Any]) -> None:
     if changes.keys() & {"search", "searxng_url"}:
         with Web(replace(settings, fetch_allow=""), WebOptions()):
             pass
-    if name_key(changes.get("me") or "") in (name_key(each.name) for each in accounts.list_accounts(workspace)):
+
+
+def _rename_first_owner(workspace: Workspace, name: str) -> None:
+    if name_key(name) == FIRST_OWNER or not name_first_owner(workspace, name):
         raise RumboError(
             "duplicate_name",
-            f"“{changes['me']}” is the name of an account. Use another.",
-            f"«{changes['me']}» es el nombre de una cuenta. Usa otro.",
+            f"“{name}” is the name of an account. Use another.",
+            f"«{name}» es el nombre de una cuenta. Usa otro.",
         )
+    retire_owner_names(workspace, but=name)

@@ -8,8 +8,9 @@ from fastapi import Depends, Request
 
 from rumbo.operations import tokens
 from rumbo.operations.project_access import revision
-from rumbo.operations.roster import workspace_of
+from rumbo.operations.roster import name_first_owner, workspace_of
 from rumbo.operations.workspace import Role, Workspace
+from rumbo.store.account_tables import FIRST_OWNER
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ def recognise(workspace: Workspace, request: Request) -> Visitor | None:
         csrf = hmac.new(session.encode(), b"csrf", "sha256").hexdigest()
     if account is None:
         return None
+    if account.id == FIRST_OWNER and workspace.settings.me:
+        name_first_owner(workspace, workspace.settings.me)
     return Visitor(workspace_of(workspace, account), account.name, csrf, revision(workspace))
 
 

@@ -70,8 +70,8 @@ def test_connecting_again_after_disconnecting_makes_no_duplicates(maria, outside
     maria.connect_calendar("caldav", f"{outside.url}/{outside.user}/Work", user=outside.user)
 
     assert settled(maria, outside) == both
-    maria.undo(next(each.id for each in maria.history() if each.action == "calendar disconnect"), yes=True)
-    assert not maria.sync().sent
+    refusal("undo_blocked", maria.undo, next(e.id for e in maria.history() if e.action == "calendar disconnect"))
+    assert settled(maria, outside) == both
 
 
 def test_an_account_with_several_calendars_asks_which(maria, outside, monkeypatch):

@@ -1,6 +1,6 @@
 """The connected calendars, and what each knew of each event at the last sync."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from datetime import datetime
 from typing import Literal
 
@@ -16,11 +16,15 @@ _BATCH = 200
 
 
 class Calendar(msgspec.Struct, frozen=True, kw_only=True):
-    """`owner` is a person's id, or "" without RUMBO_ME. Of a secret address, `address` is only the host."""
+    """`owner` is an account's id. `person` is the one whose time it takes, or "" if the account had none.
+
+    Of a secret address, `address` is only the host.
+    """
 
     id: str
     number: int
     owner: str
+    person: str
     name: str
     kind: Kind
     address: str
@@ -69,13 +73,17 @@ class LinkRow(peewee.Model):
         primary_key = peewee.CompositeKey("calendar", "event")
 
 
-def calendar_id(owner: str, kind: Kind, identity: str) -> str:
+def calendar_id(person: str, kind: Kind, identity: str) -> str:
     """The same for the same calendar, so that a secret kept under it can go to no other address."""
-    return mark_of(f"{owner}\n{kind}\n{identity}")
+    return mark_of(f"{person}\n{kind}\n{identity}")
 
 
-def calendars_of(db: peewee.Database, owner: str | None) -> list[Calendar]:
-    rows = db.execute(CalendarRow.select(CalendarRow.body).where(CalendarRow.owner == owner))
+def calendars_of(db: peewee.Database, accounts: Container[str]) -> list[Calendar]:
+    return [calendar for calendar in all_calendars(db) if calendar.owner in accounts]
+
+
+def all_calendars(db: peewee.Database) -> list[Calendar]:
+    rows = db.execute(CalendarRow.select(CalendarRow.body))
     return sorted((decode(body, Calendar) for (body,) in rows), key=lambda each: each.number)
 
 

@@ -26,7 +26,7 @@ class Merger:
         """Whether the event came from this calendar, or is one of the project's that its owner attends."""
         if event.outside:
             return event.outside.calendar == self.calendar.connection
-        return not self.calendar.owner or self.calendar.owner in event.participants
+        return not self.calendar.person or self.calendar.person in event.participants
 
     def event_of(self, link: Link) -> Event | None:
         event = self.state.events.get(link.event)
@@ -85,8 +85,8 @@ class Merger:
         self.concerns.append(Concern(code, subject, Message(en, es)))
 
     def _private(self, calendar: str, tasks: tuple[str, ...]) -> Event:
-        owner = self.calendar.owner
-        return self.entries.new(outside=Outside(owner, calendar), participants=(owner,) if owner else (), tasks=tasks)
+        outside, person = Outside(self.calendar.owner, calendar), self.calendar.person
+        return self.entries.new(outside=outside, participants=(person,) if person else (), tasks=tasks)
 
     def _add(self, remote: Remote, tasks: tuple[str, ...] = ()) -> None:
         event = self.entries.put(self._private(self.calendar.connection, tasks), remote.entry)
@@ -143,7 +143,7 @@ class Merger:
         del self.links[link.event]
         if (event := self.event_of(link)) is None:
             return
-        owner, where = self.calendar.owner, self.calendar.name
+        owner, where = self.calendar.person, self.calendar.name
         if differences(link.ours, self.entries.of(event)):
             self.tell(
                 "conflict",

@@ -67,7 +67,7 @@ def reaching(
     secret, zone = read_secret(settings, calendar.id), settings.zone
     source: Source
     if calendar.kind == "caldav":
-        if calendar.id != calendar_id(calendar.owner, "caldav", f"{calendar.user} {calendar.address}"):
+        if calendar.id != calendar_id(calendar.person, "caldav", f"{calendar.user} {calendar.address}"):
             raise damaged(ValueError(calendar.name))  # The password was not given for this address.
         server = _with_password(calendar.address, calendar.user, secret, transport)
         source = CalDav(server, zone, now, email or (calendar.user if "@" in calendar.user else ""))

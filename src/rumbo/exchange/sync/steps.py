@@ -121,7 +121,7 @@ def _steps_for(merger: Merger, link: Link) -> Iterator[Step]:
 
 
 def _invitation(merger: Merger, link: Link, event: Event, entry: Entry) -> Iterator[Step]:
-    people, owner = merger.state.people, merger.calendar.owner
+    people, owner = merger.state.people, merger.calendar.person
     mine = {None, people[owner].email.lower() if owner else None, merger.calendar.user.lower()}
     there = link.remote.entry.main if link.remote else entry.main
     guests = tuple(sorted({people[id_].email.lower() for id_ in event.participants} - {"", *mine}))

@@ -12,7 +12,10 @@ Kind = Literal["fact", "preference", "note"]
 
 @dataclass(frozen=True)
 class Memory:
-    """`about` is its subject. A `shared` one is recalled for the whole team, and any other only for its `owner`."""
+    """`about` is its subject. A `shared` one is recalled for the whole team, and any other only for its `account`.
+
+    `owner` is the name under which it was kept.
+    """
 
     id: str
     text: str
@@ -22,6 +25,7 @@ class Memory:
     owner: str
     shared: bool
     updated: datetime
+    account: str
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from peewee import AutoField, BooleanField, Model, TextField
 from rumbo.operations.memory.records import Memory, MemoryChange
 from rumbo.operations.project_results import Notice, Outcome
 from rumbo.operations.workspace import Workspace
-from rumbo.project.names import name_key
+from rumbo.project.actors import actor_with, all_accounts, enrol
+from rumbo.store.account_tables import FIRST_OWNER
 from rumbo.store.database import writing
 
 
@@ -87,7 +88,7 @@ def move_staged(app: Workspace, draft: str, to: str) -> None:
 def reversals(app: Workspace, change_set: str) -> list[MemoryChange]:
     """What takes back the acting person's memories that were saved with it, and have not been changed since."""
     saved = _changes(app, change_set, applied=True)
-    return [MemoryChange(each.after, each.before) for each in saved if name_key(each.memory.owner) in _owners(app)]
+    return [MemoryChange(each.after, each.before) for each in saved if each.memory.account in _owners(app)]
 
 
 def with_memories_undone(app: Workspace, undo: Outcome, change_set: str) -> Outcome:
@@ -101,8 +102,11 @@ def with_memories_undone(app: Workspace, undo: Outcome, change_set: str) -> Outc
 
 
 def _owners(app: Workspace) -> list[str]:
-    """What was kept before anyone had a name belongs to whoever runs this Rumbo."""
-    return [name_key(app.settings.me or ""), *([""] if app.role == "owner" else [])]
+    """Until the first owner takes a name, a terminal has their memories under any name."""
+    actor = app.actor
+    at_terminal = app.role == "owner" and not actor.invited
+    is_nameless = at_terminal and actor_with(all_accounts(app.db), FIRST_OWNER, None).ids == {FIRST_OWNER}
+    return [*actor.ids, *([FIRST_OWNER] if is_nameless else [])]
 
 
 def _changes(app: Workspace, draft: str, *, applied: bool) -> list[MemoryChange]:
@@ -115,5 +119,6 @@ def _apply(app: Workspace, change: MemoryChange) -> None:
     _Kept.delete().where(_Kept.id == id_).execute(app.db)
     _Staged.delete().where(_Staged.memory == id_, _Staged.applied).execute(app.db)  # They hold its old words.
     if memory := change.after:
+        enrol(app.db, app.actor)
         body = msgspec.json.encode(memory).decode()
-        _Kept.insert(id=id_, owner=name_key(memory.owner), shared=memory.shared, body=body).execute(app.db)
+        _Kept.insert(id=id_, owner=memory.account, shared=memory.shared, body=body).execute(app.db)

@@ -88,7 +88,7 @@ def _of_another_plan(workspace: Workspace) -> Iterator[Reason]:
     """Planning costs money and asks nobody, so a model in a loop must not go on starting runs."""
     since = (datetime.now(UTC) - timedelta(hours=1)).isoformat()
     theirs = runs_of(workspace).newest(
-        MOST_PLANS_UNASKED, lambda run: run.kind in PLANNED_KINDS and run.by == workspace.settings.me
+        MOST_PLANS_UNASKED, lambda run: run.kind in PLANNED_KINDS and workspace.actor.owns(run.account)
     )
     if (count := sum(run.created > since and run.status != "done" for run in theirs)) == MOST_PLANS_UNASKED:
         en = f"It starts another run, and the last {count}, all from this hour, are unfinished."

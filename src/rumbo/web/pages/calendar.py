@@ -9,6 +9,7 @@ from fastapi.responses import HTMLResponse
 from rumbo.errors import RumboError
 from rumbo.operations.events import free, list_events, show_event
 from rumbo.operations.project_access import local_time_of
+from rumbo.operations.roster import own_person
 from rumbo.project.records import EARLIEST, LATEST
 from rumbo.web.pages.calendar_layout import Period, View, days_of
 from rumbo.web.pages.choices import Choosing
@@ -48,7 +49,7 @@ def find_a_time(
     visit: Visit, choices: Choosing, people: People = None, minutes: int | None = None, when: str = ""
 ) -> HTMLResponse:
     if minutes is None:  # Nothing has been chosen yet.
-        people = [each.id for each in choices.people if each.name == visit.workspace.settings.me]
+        people = [me.id] if (me := own_person(visit.workspace)) else []
     asked = {"people": people or [], "minutes": minutes or 60, "when": when}
     try:
         slots = free(
@@ -69,7 +70,8 @@ def new_event(
     visit: Visit, choices: Choosing, when: str = "", minutes: str = "", people: People = None
 ) -> HTMLResponse:
     invited = [each for each in choices.people if each.id in (people or ()) or each.id == choices.person]
-    invited = invited or [each for each in choices.people if each.name == visit.workspace.settings.me]
+    if not invited and (me := own_person(visit.workspace)):
+        invited = [each for each in choices.people if each.id == me.id]
     given = {"when": when, "minutes": minutes, "participants": [each.name for each in invited]}
     return render(visit, "calendar/new_event.html", choices=choices, given=given)
 

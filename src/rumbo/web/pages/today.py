@@ -34,7 +34,7 @@ def today(
         outlook=outlook,
         meetings_today=[event for event in outlook.events if event.start.date() <= outlook.today],
         coming=[event for event in outlook.events if event.start.date() > outlook.today],
-        runs=[run for run in waiting if visit.role == "owner" or run.by == workspace.settings.me],
+        runs=[run for run in waiting if visit.role == "owner" or workspace.actor.owns(run.account)],
         kinds=KIND_NAMES,
         previews=list_previews(workspace),
         more=more,

@@ -101,6 +101,6 @@ class Answers:
         ours = self._context.record
 
         def is_alike(run: RunRecord) -> bool:
-            return run.id != ours.id and (run.kind, run.subject, run.by) == (ours.kind, ours.subject, ours.by)
+            return run.id != ours.id and (run.kind, run.subject, run.account) == (ours.kind, ours.subject, ours.account)
 
         return [] if self._request.fresh else newest_runs(self._context.db, _MOST_EARLIER_RUNS, is_alike)

@@ -8,6 +8,7 @@ from functools import cached_property
 from peewee import Database
 
 from rumbo.messages import Language, speaking
+from rumbo.project.actors import actor_of
 from rumbo.project.state import State
 from rumbo.runs.notebook import Notebook
 from rumbo.settings import Settings
@@ -21,9 +22,10 @@ ProjectCopy = Callable[[], AbstractContextManager[State]]
 """Opens the project as it is now. Nothing done to the copy is saved."""
 
 
-def reader_of(state: State, settings: Settings, language: Language) -> Reader:
+def reader_of(db: Database, state: State, settings: Settings, language: Language) -> Reader:
     people = [person.name for person in state.people.values()]
-    return Reader(state.now, language, settings.lang, settings.country, people, settings.me)
+    me = actor_of(db, settings).person_among(state.people)
+    return Reader(state.now, language, settings.lang, settings.country, people, me.name if me else settings.me)
 
 
 def applied_plans(db: Database, run: str) -> Notebook[Plan]:
@@ -49,7 +51,7 @@ class Reviewer:
 
     def reader(self, plan: Plan) -> Reader:
         with self.project_copy() as state:
-            return reader_of(state, self.settings, self.request.language).knowing(plan.people)
+            return reader_of(self.db, state, self.settings, self.request.language).knowing(plan.people)
 
     def linked(self, plan: Plan, *, guess: bool) -> Plan:
         """With the report as it is now. With `guess`, a step with no evidence gets what shares its words."""
