@@ -29,8 +29,8 @@ from rumbo.project.workdays import ONE_DAY
 
 
 def merge_events(names: References, rows: Sequence[EventRow]) -> None:
-    contexts = [f"{row.project or ''}/{row.start}" for row in rows]
-    for row, (id_, origin) in zip(rows, names.identify(Event, rows, contexts), strict=True):
+    people = [row.participants or () for row in rows]
+    for row, (id_, origin) in zip(rows, names.identify(Event, rows, people), strict=True):
         with row_called(row.title):
             event = names.state.events.get(id_) or _new_event(names, id_, origin, row)
             names.state.put(_repeating(names, _timed(names, _attended(names, event, row), row), row))

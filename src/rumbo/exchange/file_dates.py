@@ -1,5 +1,6 @@
-"""Dates in a file. Nobody is there to see an echo, so one that could be read two ways is refused."""
+"""Dates in a file. Nobody is there to see an echo, so one that the country does not settle is refused."""
 
+import re
 from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
@@ -16,7 +17,7 @@ def day_or_time(text: str, state: State, zone: ZoneInfo) -> date | datetime:
         exact = datetime.fromisoformat(text)
     except ValueError:
         phrases = Phrases(state)
-        reading = phrases.read(text, state.now.astimezone(zone))
+        reading = phrases.read(_by_country(text, state.country), state.now.astimezone(zone))
         if reading.alternatives or reading.repeat:
             readings = " / ".join((phrases.echoes[0].meaning, *phrases.echoes[0].alternatives))
             raise RumboError(
@@ -26,6 +27,18 @@ def day_or_time(text: str, state: State, zone: ZoneInfo) -> date | datetime:
             ) from None
         return reading.start.date() if reading.all_day else in_utc(reading.start, zone)
     return check_year(exact.date()) if len(text) <= len("2031-03-03") else in_utc(exact, zone)
+
+
+def _by_country(text: str, country: str | None) -> str:
+    """With its month by name, where the country says which figure that is."""
+    from rumbo.language.dates.names import month_name
+    from rumbo.language.dates.understanding import puts_month_first
+
+    found = re.fullmatch(r"(0?[1-9]|1[0-2])[-/.](0?[1-9]|1[0-2])[-/.](\d{4}\b.*)", text.strip())
+    if not (found and country):
+        return text
+    month, day = (found[1], found[2]) if puts_month_first(country) else (found[2], found[1])
+    return f"{day} {month_name(int(month), 'en')} {found[3]}"
 
 
 def day(text: str | None, state: State, *, is_timestamp: bool = False) -> date | None:

@@ -18,12 +18,12 @@ T = TypeVar("T")
 
 
 class Format(NamedTuple):
-    """`read` takes the bytes and the file's name, and also returns what it could not carry over.
+    """`read` takes the bytes, the file's name and the reader's country, and also returns what it could not carry over.
 
     `omitted` says what `write` leaves out.
     """
 
-    read: Callable[[bytes, str], tuple[Contents, list[Message]]]
+    read: Callable[[bytes, str, str | None], tuple[Contents, list[Message]]]
     write: Callable[[Contents], bytes] | None = None
     omitted: Callable[[Contents], list[Message]] | None = None
 
@@ -48,8 +48,9 @@ FORMATS = {
 }
 
 
-def read_project(path: Path) -> tuple[Contents, list[Message]]:
-    return read_file(path, _format_of(path, FORMATS).read)
+def read_project(path: Path, country: str | None) -> tuple[Contents, list[Message]]:
+    read = _format_of(path, FORMATS).read
+    return read_file(path, lambda data, name: read(data, name, country))
 
 
 def is_calendar(path: Path) -> bool:

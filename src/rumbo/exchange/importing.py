@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from rumbo.exchange import file_dates
 from rumbo.exchange.event_rows import merge_events
+from rumbo.exchange.history import History
 from rumbo.exchange.references import References, row_called
 from rumbo.exchange.rows import (
     Contents,
@@ -37,12 +38,12 @@ from rumbo.project.wording import listed
 from rumbo.project.workdays import ONE_DAY
 
 
-def merge(state: State, contents: Contents, path: str, project: str | None) -> list[Message]:
+def merge(state: State, contents: Contents, path: str, project: str | None, history: History) -> list[Message]:
     """Edits `state`, and returns what the user should know.
 
     Rows that name no project go to `project`, and so do all if the file is of a single project.
     """
-    names = References(state, path, project)
+    names = References(state, path, project, history)
     if project:
         _leave_out_sole_project(contents)
     for project_row in contents.projects:

@@ -11,7 +11,7 @@ from rumbo.messages import Message
 from rumbo.store.failures import unstorable_text
 
 
-def read(data: bytes, name: str) -> tuple[Contents, list[Message]]:
+def read(data: bytes, name: str, _country: str | None) -> tuple[Contents, list[Message]]:
     document = _parsed(data, name)
     first = document[0] if isinstance(document, list) and document else document
     if isinstance(document, dict) and {"cards", "lists"} <= document.keys():

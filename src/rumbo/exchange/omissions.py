@@ -32,6 +32,16 @@ class Omissions:
         """Something that befell `subject`. All that share a text are named in one message."""
         self._subjects.setdefault(Message(en, es), {})[" ".join(subject.split())[:80]] = None
 
+    def date_order(self, example: str, country: str | None) -> None:
+        from rumbo.language.dates.understanding import puts_month_first
+
+        en, es = ("month", "el mes") if puts_month_first(country) else ("day", "el día")
+        self.note(
+            f"Dates were read with the {en} first, as in {country}, since the file does not show their order",
+            f"Las fechas se leen con {es} delante, como en {country}, pues el archivo no muestra su orden",
+            example,
+        )
+
     def link_to(self, task: str) -> None:
         self.note(
             "Links to tasks that are not in the file were left out",

@@ -1,18 +1,21 @@
 """Which records the names and keys in a file stand for."""
 
+import dataclasses
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
+from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
 from rumbo.errors import RumboError
 from rumbo.exchange import file_dates, revisions
-from rumbo.exchange.matching import Identity, match_rows
+from rumbo.exchange.history import History
+from rumbo.exchange.matching import Identity, match_rows, refuse_repeated_keys
 from rumbo.exchange.omissions import Omissions
 from rumbo.exchange.rows import (
     EventRow,
@@ -21,6 +24,7 @@ from rumbo.exchange.rows import (
     SourceRow,
     TaskRow,
 )
+from rumbo.exchange.vocabulary import status_called
 from rumbo.project.names import candidates, checked, find, name_key, unknown
 from rumbo.project.records import (
     Event,
@@ -48,9 +52,22 @@ def row_called(name: str) -> Iterator[None]:
         raise RumboError(error.code, en, es, details=error.details) from None
 
 
+def _keys(rows: Sequence[TaskRow | EventRow]) -> list[str]:
+    """A row with no key is given one made of its title and its parent or its start."""
+    seen: Counter[str] = Counter()
+    keys = []
+    for row in rows:
+        with row_called(row.title):
+            place = row.start if isinstance(row, EventRow) else row.parent or ""
+            likeness = checked(f"{row.project or ''}/{place}") + f"/{name_key(row.title)}"
+            seen[likeness] += row.key is None
+            keys.append(f"{likeness}#{seen[likeness]}" if row.key is None else checked(str(row.key)))
+    return keys
+
+
 class References:
-    def __init__(self, state: State, path: str, project: str | None) -> None:
-        self.state, self._path, self.project = state, path, project
+    def __init__(self, state: State, path: str, project: str | None, history: History) -> None:
+        self.state, self._path, self.project, self.history = state, path, project, history
         self._by_name = {
             (kind, name_key(record.name)): record.id
             for kind in (Person, Project, Resource)
@@ -81,7 +98,7 @@ class References:
 
     def person(self, name: str) -> Person:
         """Part of a name is enough for someone who was in the project, or is among the file's people."""
-        meant = self._meant_by(name)
+        meant = self.meant_by(name)
         if len(meant) > 1:
             options = listed([each.name for each in meant])
             raise RumboError(
@@ -91,11 +108,7 @@ class References:
             )
         return meant[0] if meant else self.named(Person, name)
 
-    def apart(self, names: str) -> list[str]:
-        """The names in "Ana y Luis", unless it is someone's, as "Ortega y Gasset" may be."""
-        return [names] if self._meant_by(names) else [part for part in AND.split(names) if part.strip()]
-
-    def _meant_by(self, name: str) -> list[Person]:
+    def meant_by(self, name: str) -> list[Person]:
         if id_ := self._by_name.get((Person, name_key(checked(name)))):
             return [self.state.people[id_]]
         if name not in self._meant:
@@ -105,27 +118,91 @@ class References:
         return self._meant[name]
 
     def identify(
-        self, kind: type[Task] | type[Event], rows: Sequence[TaskRow | EventRow], contexts: list[str]
+        self, kind: type[Task] | type[Event], rows: Sequence[TaskRow | EventRow], people: Sequence[Sequence[str]]
     ) -> list[tuple[str, Origin]]:
+        """Each row's record, new or not, and its origin. `people` are the names in each row."""
         self._written[kind] += (row.title for row in rows)
-        identities = []
-        for row, context in zip(rows, contexts, strict=True):
-            with row_called(row.title):
-                key = None if row.key is None else checked(str(row.key))
-                created = file_dates.creation_time(row.created, self.state)
-                identities.append(Identity(key, row.title, checked(context), created))
+        keys = _keys(rows)
+        refuse_repeated_keys(keys, [row.title for row in rows])
+        titles = {key: row.title for key, row in zip(keys, rows, strict=True)}
         stored: dict[str, Any] = self.state.all(kind)
+        identities = []
+        for row, key, names in zip(rows, keys, people, strict=True):
+            with row_called(row.title):
+                identities.append(self._of_row(row, key, names, titles) if stored else Identity(key, ""))
         for record in stored.values():
             self._stored[kind, name_key(record.name)][record.id] = record
-        matches = [
-            (id_ or self.state.new_id(kind), origin)
-            for id_, origin in match_rows(identities, stored, self._path, self.project)
-        ]
-        for identity, (id_, _) in zip(identities, matches, strict=True):
-            self._titles[kind, name_key(identity.title)].append(id_)
-            if identity.key is not None:
-                self._keys[kind, identity.key] = id_
-        return matches
+        matches = match_rows(identities, stored, partial(self._of_record, stored), self._path, self.project)
+        ids = [match.id or self.state.new_id(kind) for match in matches]
+        for row, key, match, id_ in zip(rows, keys, matches, ids, strict=True):
+            self._titles[kind, name_key(row.title)].append(id_)
+            if row.key is not None:
+                self._keys[kind, key] = id_
+            if match.is_doubtful and kind is Task:
+                self.omissions.note(
+                    "Added as new, since they may not be the earlier tasks of the same title or number",
+                    "Se añaden como nuevas, pues pueden no ser las tareas anteriores de igual título o número",
+                    row.title,
+                )
+        return [(id_, match.origin) for id_, match in zip(ids, matches, strict=True)]
+
+    def _of_row(self, row: TaskRow | EventRow, key: str, people: Sequence[str], titles: dict[str, str]) -> Identity:
+        ids = (meant[0].id if (meant := self.meant_by(name)) else name_key(name) for name in people)
+        project = name_key(row.project or "")
+        is_word = not isinstance(row, SourceRow) and key.isalpha()
+        identity = Identity(
+            key,
+            name_key(row.title),
+            project=self._by_name.get((Project, project)) or self._renamed_projects.get(project, project),
+            start=file_dates.day(row.start, self.state, is_timestamp=getattr(row, "timestamps", False)),
+            people=frozenset(ids),
+            notes=name_key(row.description or ""),
+            created=file_dates.creation_time(row.created, self.state),
+            has_own_id=row.key is not None and (is_word or getattr(row, "is_excerpt", False)),
+        )
+        if isinstance(row, EventRow):
+            return identity if row.key is not None else dataclasses.replace(identity, has_own_id=True)
+        return dataclasses.replace(
+            identity,
+            parent=name_key(titles.get(str(row.parent), str(row.parent or ""))),
+            due=file_dates.day(row.due, self.state, is_timestamp=getattr(row, "timestamps", False)),
+            is_closed=bool(row.actual_finish) or status_called(row.status or "") in ("done", "cancelled"),
+        )
+
+    def _of_record(self, stored: Mapping[str, Task | Event], id_: str) -> tuple[Identity, Identity]:
+        def imported(id_: str) -> Any:
+            return self.history.imported.get(id_, [stored.get(id_)])[-1]
+
+        def identity(record: Task | Event, parent: Task | None) -> Identity:
+            assert origin
+            common = Identity(
+                origin.key,
+                name_key(record.name),
+                project=record.project or "",
+                notes=name_key(record.description),
+                created=record.created,
+            )
+            if isinstance(record, Event):
+                start = record.start.astimezone(ZoneInfo(record.zone)).date()
+                return dataclasses.replace(common, start=start, people=frozenset(record.participants))
+            return dataclasses.replace(
+                common,
+                parent=name_key(parent.name) if parent else "",
+                due=record.due,
+                start=record.not_before,
+                people=frozenset(each.person for each in record.assignees),
+                is_closed=not record.is_open,
+            )
+
+        now, was, origin = stored[id_], imported(id_), stored[id_].origin
+        parents = (getattr(each, "parent", None) or "" for each in (was, now))
+        return identity(was, imported(next(parents))), identity(now, self.state.tasks.get(next(parents)))
+
+    @cached_property
+    def _renamed_projects(self) -> dict[str, str]:
+        """Projects' ids by the names that files gave them."""
+        projects = self.state.all(Project)
+        return {name_key(each.name): id_ for id_ in projects for each in self.history.imported.get(id_, ())}
 
     def reference(self, kind: type[Task] | type[Event], reference: Key) -> str:
         """A key in the file, else a title in the file, else something already in the project."""

@@ -5,7 +5,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from rumbo.exchange.omissions import CONTROL_CHARACTERS
+from rumbo.exchange.history import History
+from rumbo.exchange.omissions import CONTROL_CHARACTERS, Omissions
 from rumbo.exchange.rows import LONGEST_CELL, SourceRow
 from rumbo.project.records import Task
 
@@ -34,7 +35,7 @@ def revised(task: Task, row: SourceRow) -> tuple[Task, SourceRow]:
     filled = {field for field, value in values.items() if value is not None}
     earlier = set(_EMPTY)
     is_own_export = row.key == task.id and bool(task.name)
-    if task.origin and task.origin.key == row.key and not is_own_export:
+    if task.origin and not is_own_export:
         earlier = set((task.origin.version or "").split())
         status = {f"status={row.status}"} if row.status else set()
         version = " ".join(sorted(filled | status | (earlier & _EMPTY.keys()) - row.given)) or None
@@ -44,6 +45,34 @@ def revised(task: Task, row: SourceRow) -> tuple[Task, SourceRow]:
     for field in (earlier & row.given) - filled:
         task = replace(task, **_EMPTY[field])
     return task, row
+
+
+def with_newer_work(old: Task, new: Task, history: History, omissions: Omissions) -> Task:
+    """The task as the file leaves it, but with the progress and the notes that an older file would take back."""
+    imported = history.imported_tasks(old.id) if new != old else []
+    if (not old.is_open and new.is_open) or (old.status, new.status) == ("in_progress", "pending"):
+        statuses = [each.status for each in imported]
+        if statuses[-1:] == [old.status] and new.status not in statuses:
+            omissions.note("Set back, as the file now says", "Vuelve atrás, como dice ahora el archivo", old.name)
+        else:
+            new = replace(new, status=old.status, actual_start=old.actual_start, actual_finish=old.actual_finish)
+            new = replace(new, origin=old.origin)
+            omissions.note(
+                "Further along here than in the file, which may be older, so the status was kept",
+                "Aquí van más avanzadas que en el archivo, que puede ser anterior, y se conserva su estado",
+                old.name,
+            )
+    if old.description and new.description != old.description:
+        if (old.id, new.description) in history.former_notes:
+            new = replace(new, description=old.description)
+            omissions.note(
+                "The notes here are newer than the file's, and were kept",
+                "Las notas de aquí son más recientes que las del archivo, y se conservan",
+                old.name,
+            )
+        elif not new.description or [each.description for each in imported[-1:]] != [old.description]:
+            omissions.note("The file replaces the notes of", "El archivo sustituye las notas de", old.name)
+    return new
 
 
 def tidy(text: str, stored: str = "") -> str:

@@ -60,6 +60,12 @@ class LinkRow(Row):
     lag: float = 0
 
 
+class SourceLink(LinkRow, kw_only=True):
+    """Its lag is in days of the calendar, or in per cent of the prerequisite's length."""
+
+    unit: Literal["elapsed", "percent"]
+
+
 class TaskRow(Row, kw_only=True):
     """`start` means not before."""
 
@@ -91,7 +97,7 @@ class SourceRow(TaskRow, kw_only=True):
     `given` names the fields that the file has a place for: left empty, one takes away what the file said before.
     With `timestamps`, a date is an instant, on whatever day that is for the reader.
     An excerpt may name tasks that were not exported with it. In a row that `is_typed`, a cell may say "Ana y Luis".
-    A row with no length may last from its start `until` a date.
+    A row may last from its start `until` a date.
     """
 
     given: frozenset[str] = frozenset()

@@ -1,16 +1,18 @@
 """Merging rows into tasks."""
 
 from collections.abc import Sequence
-from datetime import date, timedelta
 
 from msgspec.structs import replace
 
 from rumbo.errors import RumboError
 from rumbo.exchange import file_dates, revisions
+from rumbo.exchange.assignees import TypedNames
+from rumbo.exchange.lags import settle_lags
 from rumbo.exchange.references import References, row_called
 from rumbo.exchange.rows import (
     LinkRow,
     ShareRow,
+    SourceLink,
     SourceRow,
     TaskRow,
 )
@@ -26,17 +28,55 @@ from rumbo.project.records import (
     Task,
     edited,
 )
+from rumbo.project.state import State
+from rumbo.project.workdays import ONE_DAY, Calendars
 
 
 def merge_tasks(names: References, rows: Sequence[TaskRow]) -> None:
-    contexts = [f"{row.project or ''}/{row.parent or ''}" for row in rows]
-    for row, (id_, origin) in zip(rows, names.identify(Task, rows, contexts), strict=True):
+    _split_typed_names(names, rows)
+    people = [[each if isinstance(each, str) else each.name for each in row.assignees or ()] for row in rows]
+    matches = names.identify(Task, rows, people)
+    spans, lags = [], {}
+    for row, (id_, origin) in zip(rows, matches, strict=True):
         old = names.state.tasks.get(id_)
         with row_called(row.title):
             task = old or Task(id=id_, name="", origin=origin, created=names.creation(row), project=names.project)
             if isinstance(row, SourceRow):
                 task, row = revisions.revised(task, names.within_reach(row) if row.is_excerpt else row)
-            names.state.put(_dated(names, _described(names, task, row), row))
+                spans.append((id_, row))
+            task = _dated(names, _described(names, task, row), row)
+            if old:
+                task = revisions.with_newer_work(old, task, names.history, names.omissions)
+                if task != old and task.origin and row.key != id_:  # A new number alone is no change.
+                    task = replace(task, origin=replace(task.origin, key=origin.key))
+            names.state.put(task)
+            if given := [each for each in row.after or () if isinstance(each, SourceLink)]:
+                lags[id_] = [(names.reference(Task, each.task), each) for each in given]
+    _fill_spans(names.state, spans)
+    settle_lags(names.state, lags, [id_ for id_, _ in matches])
+
+
+def _split_typed_names(names: References, rows: Sequence[TaskRow]) -> None:
+    typed = [row for row in rows if isinstance(row, SourceRow) and row.is_typed and row.assignees]
+    shares = [[ShareRow(each) if isinstance(each, str) else each for each in row.assignees or ()] for row in typed]
+    people = TypedNames(names, (each.name for cell in shares for each in cell))
+    for row, cell in zip(typed, shares, strict=True):
+        row.assignees = [ShareRow(name, each.share) for each in cell for name in people[each.name]] or None
+
+
+def _fill_spans(state: State, rows: Sequence[tuple[str, SourceRow]]) -> None:
+    """A start and an end give the length in the task's own working days, so that a holiday moves neither."""
+    calendars = Calendars(state.people, state.country)
+    for id_, row in rows:
+        task = state.tasks[id_]
+        with row_called(row.title):
+            first, last = task.not_before, file_dates.day(row.until, state)
+            if not (row.start and first and last and first <= last) or row.hours is not None:
+                continue
+            days = [first + number * ONE_DAY for number in range((last - first).days + 1)]
+            if row.days is None or row.days == sum(day.weekday() < 5 for day in days) > 0:
+                worked = sum(bool(calendars.of(task).minutes_on(day)) for day in days)
+                state.put(replace(task, duration=Duration(max(1, worked))))
 
 
 def _described(names: References, task: Task, row: TaskRow) -> Task:
@@ -54,8 +94,6 @@ def _described(names: References, task: Task, row: TaskRow) -> Task:
         task = replace(task, tags=tuple(revisions.tidy(tag, stored.get(key, "")) for key, tag in tags.items()))
     if row.assignees is not None:
         shares = [ShareRow(each) if isinstance(each, str) else each for each in row.assignees]
-        if isinstance(row, SourceRow) and row.is_typed:
-            shares = [ShareRow(name, each.share) for each in shares for name in names.apart(each.name)]
         people = {names.person(each.name).id: each.share for each in shares}
         task = replace(task, assignees=tuple(Assignment(*each) for each in people.items()))
     if row.needs is not None:
@@ -64,7 +102,12 @@ def _described(names: References, task: Task, row: TaskRow) -> Task:
         task = replace(task, needs=tuple(Need(*each) for each in needs.items()))
     if row.after is not None:
         given = [each if isinstance(each, LinkRow) else LinkRow(each) for each in row.after]
-        links = (Link(names.reference(Task, each.task), each.type, each.lag) for each in given)
+        stored_lags = {(each.task, each.type): each.lag for each in task.after}
+        links = []
+        for each in given:
+            id_ = names.reference(Task, each.task)
+            lag = stored_lags.get((id_, each.type), 0) if isinstance(each, SourceLink) else each.lag  # Settled later.
+            links.append(Link(id_, each.type, lag))
         task = replace(task, after=tuple(dict.fromkeys(links)))
     return task
 
@@ -80,8 +123,6 @@ def _dated(names: References, task: Task, row: TaskRow) -> Task:
         file_dates.day(text, state, is_timestamp=isinstance(row, SourceRow) and row.timestamps)
         for text in (row.start, row.due, row.actual_start, row.actual_finish)
     )
-    if start and isinstance(row, SourceRow) and (last := file_dates.day(row.until, state)) and start <= last:
-        task = replace(task, duration=Duration(_weekdays(start, last)))
     if start and start != task.not_before:
         task = replace(task, not_before=start, planned=None)
     if row.status or finished:
@@ -94,8 +135,3 @@ def _dated(names: References, task: Task, row: TaskRow) -> Task:
     if finished and task.actual_start and (not started or isinstance(row, SourceRow)):
         task = replace(task, actual_start=min(task.actual_start, finished))
     return task
-
-
-def _weekdays(first: date, last: date) -> int:
-    weeks, rest = divmod((last - first).days + 1, 7)
-    return max(1, 5 * weeks + sum((first + timedelta(days=day)).weekday() < 5 for day in range(rest)))

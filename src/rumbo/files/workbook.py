@@ -2,12 +2,13 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from rumbo.files import refusals
 from rumbo.files.archive import Archive, attribute
 
+_BARE_FORMULA = re.compile(rb"<c( [^<>]*)><f(?:[^<>]*/>|[^<>]*>[^<]*</f>)(<v ?/>|<v></v>)?</c>")
 _MERGE = re.compile(rb"mergeCell\s+ref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
 
 
@@ -27,6 +28,8 @@ class Sheet(NamedTuple):
     name: str
     values: Iterator[Value]
     merges: list[tuple[int, int, int, int]]
+    uncalculated: Sequence[str] = ()
+    """The cells, such as "E2", whose formula was saved with no value."""
 
 
 def sheets(data: bytes, archive: Archive) -> Iterator[Sheet]:
@@ -48,7 +51,16 @@ def sheets(data: bytes, archive: Archive) -> Iterator[Sheet]:
         # Streaming a sheet does not report its merged cells.
         ranges = (range_boundaries(merge.decode()) for merge in _MERGE.findall(markup))
         merges = [(top, left, bottom, right) for left, top, right, bottom in ranges]
-        yield Sheet(sheet.title, _filled(sheet.iter_rows()), merges)
+        yield Sheet(sheet.title, _filled(sheet.iter_rows()), merges, _uncalculated(markup))
+
+
+def _uncalculated(markup: bytes) -> list[str]:
+    """A formula of type "str" with an empty value did give one: an empty text."""
+    return [
+        place[1].decode()
+        for attributes, empty_value in _BARE_FORMULA.findall(markup)
+        if not (empty_value and b'"str"' in attributes) and (place := re.search(rb'\br="(\w+)"', attributes))
+    ]
 
 
 def _filled(rows: Iterable[Iterable[Any]]) -> Iterator[Value]:

@@ -35,15 +35,17 @@ class Exported:
 def import_file(app: Workspace, path: File, *, project: InProject = None, yes: Yes = True) -> Outcome:
     """Imports a file. From Python it applies at once; `yes=False` raises the preview instead."""
     from rumbo.exchange.formats import is_calendar, read_project
+    from rumbo.exchange.history import History
     from rumbo.exchange.importing import merge
     from rumbo.sources.uploads import own_name
 
     file = typed_path(path)
     if is_calendar(file):
         return _import_calendar(app, file, project, yes)
-    contents, left_out = read_project(file)
+    contents, left_out = read_project(file, app.settings.country)
     with editing(app, "import", yes=yes, force=True) as edit:
-        for message in (*left_out, *merge(edit.state, contents, own_name(str(file)), edit.project_or_new(project))):
+        remarks = merge(edit.state, contents, own_name(str(file)), edit.project_or_new(project), History(app.db))
+        for message in (*left_out, *remarks):
             edit.warn("import", None, message.en, message.es)
         return edit.conclude(always_ask=True)
 

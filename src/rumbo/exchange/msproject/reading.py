@@ -11,7 +11,7 @@ from rumbo.exchange.msproject import schema
 from rumbo.exchange.msproject.calendars import Calendars
 from rumbo.exchange.msproject.schema import Node
 from rumbo.exchange.omissions import Omissions
-from rumbo.exchange.rows import Contents, LinkRow, ResourceRow, ShareRow, SourcePerson, SourceRow
+from rumbo.exchange.rows import Contents, LinkRow, ResourceRow, ShareRow, SourceLink, SourcePerson, SourceRow
 from rumbo.exchange.tables.amounts import read_length
 from rumbo.exchange.tables.cells import split_items
 from rumbo.exchange.vocabulary import fit_title
@@ -24,7 +24,7 @@ from rumbo.project.records import WHOLE_DAY, Moment, Plan
 _GIVEN = frozenset({"description", "parent", "assignees", "needs", "after", "start", "due"})
 
 
-def read(data: bytes, name: str) -> tuple[Contents, list[Message]]:
+def read(data: bytes, name: str, _country: str | None) -> tuple[Contents, list[Message]]:
     try:
         root = parse_xml(data.lstrip())
     except etree.XMLSyntaxError as error:
@@ -208,6 +208,8 @@ class _Reader:
         if unit in schema.IN_PERCENT:
             minutes = (before.minutes("Duration") or 0) * lag / 100
             days = self._days(minutes, before.whole("DurationFormat") % schema.ESTIMATED)
+        elif unit in schema.ELAPSED and lag:
+            return SourceLink(str(self._rows[uid].key), schema.LINK_TYPES[kind], lag / 10 / (24 * 60), unit="elapsed")
         else:
             days = self._days(lag / 10, unit)
         return LinkRow(str(self._rows[uid].key), schema.LINK_TYPES[kind], days)

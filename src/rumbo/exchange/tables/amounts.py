@@ -25,6 +25,14 @@ _UNITS = {
     )
     for name in names.split()
 }
+_COUNTS = {
+    word: count
+    for language in (
+        "one two three four five six seven eight nine ten",
+        "un dos tres cuatro cinco seis siete ocho nueve diez",
+    )
+    for count, word in enumerate(language.split(), 1)
+} | {"a": 1, "an": 1, "una": 1}
 
 
 def unit_called(word: str) -> str | None:
@@ -40,7 +48,8 @@ def number_text(value: float) -> str:
 
 def read_length(text: str, unit: str, decimal_mark: str = ".") -> Duration | None:
     """ "3", "2,5 días", "1w 2d" or "1:30". A bare number is in `unit`."""
-    text = re.sub(r"(?<=\d)\s(?=\d{3}\b)", "", _OF_WORK.sub("", fold(text)).strip())
+    text = _OF_WORK.sub("", fold(text.replace("½", " 1/2"))).strip()
+    text = re.sub(r"(?<=\d)\s(?=\d{3}\b)", "", _in_figures(text))
     if clock := re.fullmatch(r"(\d{1,5}):([0-5]\d)(?::00)?", text):
         return Duration(int(clock[1]) + int(clock[2]) / 60, "hours")
     parts, position = [], 0
@@ -56,6 +65,23 @@ def read_length(text: str, unit: str, decimal_mark: str = ".") -> Duration | Non
         return Duration(sum(part.amount for part in parts))
     hours = sum(part.amount * (HOURS_A_DAY if part.unit == "days" else 1) for part in parts)
     return Duration(hours if unit == "hours" else round(hours, 6), "hours")
+
+
+def _in_figures(text: str) -> str:
+    """ "half a day", "two weeks", «día y medio» and "1 1/2 days" with a number before each unit."""
+    if text.replace(".", "").isdecimal() or len(text) > 100:
+        return text
+    text = re.sub(r"\b(?:(\d+) +)?([13])[/⁄]([24])\b(?: (?:of )?an?\b| de\b)?", _fraction, text)
+    text = re.sub(r"\b(?:an? )?half(?:[ -]an?\b)?[ -]?(?=[dhwm])|^medi[oa] ", "0.5 ", text)
+    text = re.sub(r"^[a-z]+\b(?=[ -][a-z0])", lambda word: str(_COUNTS.get(word[0], word[0])), text)
+    text = re.sub(r"^(\d+)-(?=[a-z])", r"\1 ", text)
+    if half := re.fullmatch(r"(?:(\d+) )?(?:([a-z]+) (?:and a half|y medi[oa])|and 0.5 ([a-z]+))", text):
+        return f"{half[1] or 1}.5 {half[2] or half[3]}"
+    return text
+
+
+def _fraction(found: re.Match[str]) -> str:
+    return str(int(found[1] or 0) + int(found[2]) / int(found[3]))
 
 
 def _number(digits: str, decimal_mark: str) -> float | None:

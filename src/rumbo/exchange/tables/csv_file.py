@@ -7,7 +7,7 @@ from datetime import datetime
 from rumbo.errors import RumboError
 from rumbo.exchange.omissions import Omissions, list_what_is_not_a_task
 from rumbo.exchange.rows import Contents
-from rumbo.exchange.tables import headings
+from rumbo.exchange.tables import ganttproject, headings
 from rumbo.exchange.tables.amounts import number_text
 from rumbo.exchange.tables.reading import read_sheets
 from rumbo.exchange.tables.table import Line, find_header
@@ -21,7 +21,7 @@ from rumbo.messages import Message
 _BETWEEN_CELLS = re.compile(rb"\t|[,;|][^\s\d]|[^\d][,;|]\d")
 
 
-def read(data: bytes, name: str) -> tuple[Contents, list[Message]]:
+def read(data: bytes, name: str, country: str | None) -> tuple[Contents, list[Message]]:
     lines, widths = _lines(read_rows(data))
     header = find_header(lines, headings.task_or_title, "title")
     width = max(widths[header.number], max(header.cells) + 1) if header else 0
@@ -29,7 +29,7 @@ def read(data: bytes, name: str) -> tuple[Contents, list[Message]]:
         # With one column, a spreadsheet whose separator is the semicolon leaves the commas unquoted.
         lines, _ = _lines(read_rows(data, separator="\t"))
     if header:
-        for line in lines:
+        for line in ganttproject.without_people(lines)[0]:
             if line.number > header.number and max(line.cells) >= width:
                 raise RumboError(
                     "bad_file",
@@ -39,7 +39,7 @@ def read(data: bytes, name: str) -> tuple[Contents, list[Message]]:
                     "Pon entre comillas los textos que contengan el separador.",
                     details={"row": line.number},
                 )
-    return read_sheets({name: lines}, name)
+    return read_sheets({name: lines}, name, country, Omissions())
 
 
 def _lines(rows: Iterable[list[str]]) -> tuple[list[Line], dict[int, int]]:

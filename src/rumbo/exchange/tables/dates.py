@@ -18,6 +18,7 @@ _MONTHS = {
 _WEEKDAYS = "|".join(fold(weekday_name(day, language))[:3] for day in range(7) for language in ("en", "es"))
 _CLOCK = re.compile(r"(?:[\s,t]|at|a las)+(\d{1,2}):(\d\d)(?::\d\d)?\s*(?:([ap])\.?\s?m\.?|h)?$")
 _FIGURES = re.compile(rf"(?:(?:{_WEEKDAYS})[a-z]*[.,]?\s+)?(\d{{1,2}})[-/. ](\d{{1,2}})[-/. ](\d{{4}}|\d\d)")
+_NO_YEAR = re.compile(r"(\d{1,2})/(\d{1,2})")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/. ](\d{1,2})[-/. ](\d{1,2})")
 _NAMED = re.compile(
     rf"(?:(?:{_WEEKDAYS})[a-z]* )??(?:(\d{{1,2}}) ([a-z]+)|([a-z]+) (\d{{1,2}})) (\d{{4}}|\d\d)"  # After _LITTLE.
@@ -30,7 +31,7 @@ _LONGEST = 80
 
 
 class Dates:
-    """A column that does not show its order takes that of the table's other dates."""
+    """A column that does not show its order takes that of the table's other dates, or else the country's."""
 
     def __init__(self, table: Table, fields: Iterable[str]) -> None:
         self._table = table
@@ -60,6 +61,12 @@ class Dates:
     def text(self, line: Line, field: str) -> str | None:
         """A phrase is left for the importer, which knows what day it is."""
         exact, text = self.exact(line, field), self._table.value(line, field)
+        if not exact and (found := _NO_YEAR.fullmatch(text)):
+            first, second = int(found[1]), int(found[2])
+            day_first = self._is_day_first(field, text, first, second)
+            day, month = (first, second) if day_first else (second, first)
+            if day_first is not None and 1 <= month <= 12:
+                return f"{day} {month_name(month, 'en')}"
         if not exact and text and not re.search(r"[^\W\d]|/", text):
             raise self._table.refusal(
                 line, field, "is not a date. Write it as YYYY-MM-DD.", "no es una fecha. Escríbela como AAAA-MM-DD."
@@ -73,7 +80,7 @@ class Dates:
             return _SPREADSHEET_EPOCH + timedelta(days=int(text[:5]))
         if found := _FIGURES.fullmatch(text):
             first, second = int(found[1]), int(found[2])
-            day_first = self._usual if self._day_first[field] is None else self._day_first[field]
+            day_first = self._is_day_first(field, text, first, second)
             if day_first is None and first != second and max(first, second) <= 12:
                 raise self._table.refusal(
                     line,
@@ -90,10 +97,20 @@ class Dates:
             return date(_year(found[5]), month, int(found[1] or found[4]))
         return None
 
+    def _is_day_first(self, field: str, text: str, first: int, second: int) -> bool | None:
+        shown = self._usual if self._day_first[field] is None else self._day_first[field]
+        if shown is None and self._table.country and first != second and max(first, second) <= 12:
+            from rumbo.language.dates.understanding import puts_month_first
+
+            self._table.read_by_country = self._table.read_by_country or text
+            return not puts_month_first(self._table.country)
+        return shown
+
     def _order(self, field: str) -> bool | None:
         shown: dict[bool, Line] = {}
         for line in self._table.lines:
-            found = _FIGURES.fullmatch(_without_clock(self._table.value(line, field)[:_LONGEST])[0])
+            text = _without_clock(self._table.value(line, field)[:_LONGEST])[0]
+            found = _FIGURES.fullmatch(text) or _NO_YEAR.fullmatch(text)
             if found and (int(found[1]) > 12) != (int(found[2]) > 12):
                 day_first = int(found[1]) > 12
                 if other := shown.get(not day_first):

@@ -19,12 +19,20 @@ from rumbo.files.workbook import Sheet, Value, old_sheets, sheets
 from rumbo.messages import Message
 
 
-def read(data: bytes, name: str) -> tuple[Contents, list[Message]]:
+def read(data: bytes, name: str, country: str | None) -> tuple[Contents, list[Message]]:
     suffix = PurePath(name).suffix.lower()
     with refusals.parsing(suffix):
         found = old_sheets(data) if data.startswith(COMPOUND_FILE) and suffix == ".xls" else sheets(data, Archive(data))
-        lines = {sheet.name: _lines(sheet) for sheet in found}
-    return read_sheets(lines, name)
+        lines, omissions = {}, Omissions()
+        for sheet in found:
+            lines[sheet.name] = _lines(sheet)
+            for cell in sheet.uncalculated:
+                omissions.note(
+                    "Formulas with no saved value were read as empty. Open the workbook and save it to calculate",
+                    "Las fórmulas sin valor guardado se leen como vacías. Abre el libro y guárdalo para calcular",
+                    f"{sheet.name}!{cell}",
+                )
+    return read_sheets(lines, name, country, omissions)
 
 
 def _lines(sheet: Sheet) -> list[Line]:

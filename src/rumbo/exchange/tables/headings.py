@@ -34,7 +34,7 @@ _NAME = ("Name", "Nombre")
 TASKS = Names(
     key=_KEY,
     title=(
-        "Title|Task|Tasks|Task name|Task title|Activity|Activity name|To do",
+        "Title|Task|Tasks|Task name|Task title|Activity|Activity name|To do|Action item",
         "Título|Tarea|Tareas|Nombre de tarea|Nombre de la tarea|Título de la tarea|Actividad|Actividades",
     ),
     name=("Name|Summary|Subject|Content|Item", "Nombre|Resumen|Asunto|Contenido"),
@@ -45,15 +45,16 @@ TASKS = Names(
         "Enlace de épica",
     ),
     level=("Outline level|Level|Indent", "Nivel de esquema|Nivel|Sangría"),
-    wbs=("WBS|WBS code|Outline number", "EDT|Código EDT|Número de esquema"),
+    wbs=("WBS|WBS code|WBS number|Outline number", "EDT|Código EDT|Número de EDT|Número EDT|Número de esquema"),
     status=_STATUS,
     done=("Done|Completed|Complete|Finished", "Hecha|Hecho|Completada|Completado|Terminada"),
-    progress=("Progress|Percent complete", "Progreso|Avance|Porcentaje completado"),
+    progress=("Progress|Percent complete|Completion", "Progreso|Avance|Porcentaje completado"),
     priority=("Priority", "Prioridad"),
     assignees=(
-        "Assignees|Assignee|Assigned to|Assigned|Owner|Responsible|Who|Person|People|Resource names",
+        "Assignees|Assignee|Assigned to|Assigned|Owner|Responsible|Who|Person|People|Resource names|Lead|"
+        "Owners|Task owner|Coordinator",
         "Responsables|Responsable|Asignado a|Asignada a|Asignado|Asignada|Asignados|Persona asignada|Encargado|"
-        "Encargada|Quién|Persona|Personas|Nombres de los recursos",
+        "Encargada|Quién|Persona|Personas|Nombres de los recursos|Líder|Coordinador|Coordinadora",
     ),
     email=("Assignee email", "Correo del responsable|Correo electrónico del responsable"),
     days=("Days|Working days", "Días|Días hábiles|Días laborables|Días estimados"),
@@ -62,15 +63,23 @@ TASKS = Names(
     minutes=("Minutes", "Minutos"),
     duration=("Duration|Estimated duration", "Duración|Duración estimada|Duración prevista"),
     after=(
-        "Depends on|Dependencies|Dependency|Depends|Predecessors|Predecessor|Blocked by|Prerequisites",
+        "Depends on|Dependencies|Dependency|Depends|Predecessors|Predecessor|Blocked by|Prerequisites|Waits for|"
+        "Waits on|Waiting for",
         "Depende de|Dependencias|Dependencia|Predecesoras|Predecesores|Predecesora|Después de|Tras|Bloqueada por|"
-        "Bloqueado por",
+        "Bloqueado por|Espera a|Antecesores",
     ),
     before=("Blocks|Blocking|Successors", "Bloquea|Bloquea a|Bloqueando|Sucesoras"),
-    planned_start=("Planned start", "Inicio previsto"),
-    planned_finish=("Planned finish|Planned end", "Fin previsto"),
+    planned_start=(
+        "Planned start|Planned start date",
+        "Inicio previsto|Fecha de inicio planificada|Fecha de inicio prevista",
+    ),
+    planned_finish=(
+        "Planned finish|Planned end|Planned end date|Planned finish date",
+        "Fin previsto|Fecha de finalización planificada|"
+        "Fecha de fin planificada|Fecha final planificada|Fecha de fin prevista",
+    ),
     start=(
-        "Not before|Start date|Starts|Begin",
+        "Not before|Start date|Starts|Begin|Begin date|Begins",
         "No antes de|Inicio|Fecha de inicio|Fecha inicio|F inicio|Comienzo|Fecha de comienzo|Empieza",
     ),
     finish=(
@@ -87,7 +96,11 @@ TASKS = Names(
     tags=("Tags|Tag|Labels|Label", "Etiquetas|Etiqueta"),
     section=("Section|Section/Column|Phase|Sprint|Bucket name", "Sección|Sección/Columna|Fase"),
     needs=("Resources", "Recursos|Necesita"),
-    description=_DESCRIPTION,
+    description=(
+        f"{_DESCRIPTION[0]}|Task description",
+        f"{_DESCRIPTION[1]}|Descripción de la tarea|Descripción de tarea",
+    ),
+    comments=("Comments|Remarks", "Comentarios"),
     actual_start=("Actual start", "Inicio real|Comienzo real"),
     actual_finish=(
         "Actual finish|Actual end|Completed at|Completed on|Completed date|Resolved",
@@ -146,7 +159,7 @@ _JIRA = {
     "category": "status category|categoria de(l)? estado",
     "resolution": "resolution|resolucion",
 }
-_TODOIST = {"type": "type", "duration unit": "unit"}
+_TODOIST = {"type": "type", "tipo": "type", "duration unit": "unit"}
 _LENGTH_IN_A_UNIT = re.compile(
     r"(?:(?:estimated|est|planned) (?:(?:duration|effort|time) )?|"
     r"(?:duration|estimate|effort|duracion|estimacion|esfuerzo|plazo|tiempo)(?: estimad[oa]| previst[oa])? )"
@@ -170,7 +183,14 @@ def task_field(heading: str) -> str | None:
         return unit
     # Jira's sums over subtasks are marked with a sigma, which leaves them unmatched.
     jira = next((field for field, pattern in _JIRA.items() if re.fullmatch(pattern, name)), None)
-    return jira or _TODOIST.get(name) or TASKS(heading)
+    return jira or _TODOIST.get(name) or TASKS(heading) or _either(heading)
+
+
+def _either(heading: str) -> str | None:
+    """ "Task name / Title": names that agree on the field."""
+    fields = {TASKS(part) for part in heading.split("/")}
+    fields = fields - {"name"} if "title" in fields else fields
+    return fields.pop() if len(fields) == 1 else None
 
 
 def task_or_title(heading: str) -> str | None:

@@ -8,7 +8,7 @@ import msgspec
 from rumbo.errors import RumboError
 from rumbo.exchange.omissions import Omissions
 from rumbo.exchange.rows import Contents, EventRow, PersonRow, ProjectRow, ResourceRow
-from rumbo.exchange.tables import headings
+from rumbo.exchange.tables import ganttproject, headings
 from rumbo.exchange.tables.cells import flag, split_items
 from rumbo.exchange.tables.dates import Dates
 from rumbo.exchange.tables.table import Line, Table, find_header
@@ -24,16 +24,20 @@ SECTIONS: dict[str, tuple[type, headings.Names]] = {
 _LISTS = ("time_off", "participants", "tasks", "skipped", "extra")
 
 
-def read_sheets(sheets: Mapping[str, Sequence[Line]], name: str) -> tuple[Contents, list[Message]]:
+def read_sheets(
+    sheets: Mapping[str, Sequence[Line]], name: str, country: str | None, omissions: Omissions
+) -> tuple[Contents, list[Message]]:
     """Where a sheet is called Tasks, no other is taken for tasks."""
-    contents, omissions = Contents(), Omissions()
+    contents = Contents()
     kinds = {sheet: headings.SHEETS(sheet) if len(sheets) > 1 else None for sheet in sheets}
     usual = None if "tasks" in kinds.values() else "tasks"
     read: list[str] = []
     for sheet, lines in sheets.items():
         place, kind = f"{name}, {sheet}" if len(sheets) > 1 else name, kinds[sheet] or usual
+        lines, people = ganttproject.without_people(lines)
+        contents.people += people
         if kind == "tasks" and (header := find_header(lines, headings.task_or_title, "title")):
-            table = Table(place, header, lines, headings.task_field)
+            table = Table(place, header, lines, headings.task_field, country)
             # A lone "Name" heads all sorts of lists.
             if not read or kinds[sheet] or "title" in table:
                 read_tasks(table, contents, omissions)
@@ -41,7 +45,7 @@ def read_sheets(sheets: Mapping[str, Sequence[Line]], name: str) -> tuple[Conten
         elif kind in SECTIONS:
             names = SECTIONS[kind][1]
             if header := find_header(lines, names, "title" if kind == "events" else "name"):
-                _read_section(Table(place, header, lines, names), kind, contents, omissions)
+                _read_section(Table(place, header, lines, names, country), kind, contents, omissions)
                 read.append(sheet)
         if lines and sheet not in read:
             omissions.kind(f"the sheet “{sheet}”", f"la hoja «{sheet}»")

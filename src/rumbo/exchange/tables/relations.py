@@ -6,18 +6,24 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import cast
 
+from msgspec.structs import replace
+
 from rumbo.exchange.omissions import Omissions
 from rumbo.exchange.references import AND
-from rumbo.exchange.rows import LinkRow, SourceRow
-from rumbo.exchange.tables.amounts import HOURS_A_DAY, read_length
+from rumbo.exchange.rows import LinkRow, SourceLink, SourceRow
+from rumbo.exchange.tables import ganttproject
+from rumbo.exchange.tables.amounts import HOURS_A_DAY, read_length, unit_called
 from rumbo.exchange.tables.cells import split_items
 from rumbo.exchange.tables.table import Line, Table
+from rumbo.language.words import fold
 from rumbo.project.names import name_key
 from rumbo.project.network import DEEPEST
 from rumbo.project.records import LinkType
 
 _TYPES = {"fs": "fs", "ss": "ss", "ff": "ff", "sf": "sf", "fc": "fs", "cc": "ss", "cf": "sf"}
-_LAG = r"\s*([+-])\s*(\d[\d.]*(?:e-\d+)?\s*[^\W\d]*)"
+_LAG = r"\s*([+-])\s*(\d[\d.]*(?:e-\d+)?\s*(?:%|[^\W\d]*(?: [^\W\d]+)?)\??)"
+_ELAPSED = re.compile(r"(\d+(?:\.\d+)?)\s*(?:e(?:lapsed )?([a-z]+)|([a-z]+?)(?:t| transcurrid[oa]s?| naturales))\??")
+_ELAPSED_DAYS = {"minutes": 1 / 1440, "hours": 1 / 24, "days": 1, "weeks": 7, "months": 30}
 _TYPED_LINK = re.compile(rf"(.+?)(?:\s|(?<=\d))({'|'.join(_TYPES)})(?:{_LAG})?", re.IGNORECASE)
 _LAGGED_LINK = re.compile(rf"(.+)(){_LAG}")
 _DECIMAL_COMMA_IN_LAG = re.compile(r"([+-]\s*\d+),(\d+\s*[dhw]|\d+ [^\W\d])")
@@ -43,7 +49,7 @@ def relate(table: Table, rows: Sequence[SourceRow], omissions: Omissions) -> Non
             links[str(row.key)][f"{link.task} {link.type}"] = link
         for link in index.links(position, "before"):
             if link.task in index.rows:
-                links[str(link.task)].setdefault(f"{row.key} {link.type}", LinkRow(str(row.key), link.type, link.lag))
+                links[str(link.task)].setdefault(f"{row.key} {link.type}", replace(link, task=str(row.key)))
             else:
                 omissions.link_to(str(link.task))
     for row in rows:
@@ -60,6 +66,17 @@ def qualify(rows: Sequence[SourceRow], prefix: str) -> None:
         row.key, row.parent = keys[row.key], keys.get(row.parent, row.parent)
         for link in cast(list[LinkRow], row.after or []):
             link.task = keys.get(link.task, link.task)
+
+
+def _lagged(kind: LinkType, sign: int, text: str) -> LinkRow | None:
+    """A link, yet to be given its task, with a lag such as "2d", "2 edays" or "50%"."""
+    if percent := re.fullmatch(r"(\d+(?:\.\d+)?)\s*%", text):
+        return SourceLink("", kind, sign * float(percent[1]), unit="percent")
+    if lag := read_length(text, "days"):
+        return LinkRow("", kind, sign * lag.amount / (HOURS_A_DAY if lag.unit == "hours" else 1))
+    if (elapsed := _ELAPSED.fullmatch(fold(text))) and (unit := unit_called(elapsed[2] or elapsed[3])):
+        return SourceLink("", kind, sign * float(elapsed[1]) * _ELAPSED_DAYS[unit], unit="elapsed")
+    return None
 
 
 def _nest_and_name(table: Table, rows: Sequence[SourceRow]) -> None:
@@ -84,6 +101,8 @@ def _outline_number(text: str) -> str:
 
 
 def _depth(table: Table, line: Line) -> int:
+    if "wbs" not in table and table.indented_titles:
+        return next((depth for depth, column in enumerate(table.columns["title"], 1) if column in line.cells), 1)
     return _outline_number(table.value(line, "wbs")).count(".") + 1
 
 
@@ -174,7 +193,7 @@ class _Index:
             if key := self.find(cell, position, field):
                 yield LinkRow(key)
                 continue
-            items = split_items(_DECIMAL_COMMA_IN_LAG.sub(r"\1.\2", cell))
+            items = split_items(_DECIMAL_COMMA_IN_LAG.sub(r"\1.\2", ganttproject.links_as_typed(cell)))
             start = 0
             while start < len(items):
                 link, start = self._next_link(items, start, position, field)
@@ -194,14 +213,11 @@ class _Index:
             return LinkRow(self._keys[long_id[0]]), start + 1
         found = _TYPED_LINK.fullmatch(item) or _LAGGED_LINK.fullmatch(item) if len(item) < 2000 else None
         # In PROJ-12, what follows the dash is no lag.
-        if found and (found[2] or found[3] == "+" or (found[4] and found[4][-1].isalpha() and len(found[4]) < 12)):
-            key, lag = self.find(found[1].strip(), position, field), read_length(found[4] or "0", "days")
-            if lag and (key or not self._in_order[position].is_excerpt):
-                days = lag.amount / (HOURS_A_DAY if lag.unit == "hours" else 1)
-                kind = cast(LinkType, _TYPES[(found[2] or "fs").lower()])
-                return LinkRow(
-                    key or self._outside(found[1], position, field), kind, -days if found[3] == "-" else days
-                ), start + 1
+        if found and (found[2] or found[3] == "+" or (found[4] and not found[4][-1].isdigit() and len(found[4]) < 24)):
+            key, kind = self.find(found[1].strip(), position, field), cast(LinkType, _TYPES[(found[2] or "fs").lower()])
+            link = _lagged(kind, -1 if found[3] == "-" else 1, found[4] or "0")
+            if link and (key or not self._in_order[position].is_excerpt):
+                return replace(link, task=key or self._outside(found[1], position, field)), start + 1
         return LinkRow(self._outside(item, position, field)), start + 1
 
     def _outside(self, text: str, position: int, field: str) -> str:

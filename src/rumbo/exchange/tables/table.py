@@ -13,6 +13,7 @@ Headings = Callable[[str], str | None]
 """Gives the field that a heading stands for."""
 
 _ROWS_ABOVE = 50
+_FIGURE = re.compile(r"\s*\d")
 _NOTHING = re.compile(
     r"[-–—?¿]+|n/?[ad]|n\.[ad]\.|nod|tb[acd]|null|none|nobody|unassigned|(?-i:NaN|nan)|ningun[oa]|nadie|no aplica|"
     r"(?:por|sin|a) (?:definir|asignar|determinar|confirmar)|sin (?:fecha|responsable|dependencias)",
@@ -28,8 +29,12 @@ class Line(NamedTuple):
 
 
 class Table:
-    def __init__(self, place: str, header: Line, lines: Sequence[Line], headings: Headings) -> None:
-        self.place = place
+    def __init__(
+        self, place: str, header: Line, lines: Sequence[Line], headings: Headings, country: str | None = None
+    ) -> None:
+        self.place, self.country = place, country
+        self.read_by_country: str | None = None
+        """A date whose order only the country settled."""
         self.headings = {column: text.strip() for column, text in header.cells.items()}
         self.lines = [line for line in lines if line.number > header.number and line.cells != header.cells]
         self.columns: dict[str, list[int]] = defaultdict(list)
@@ -37,6 +42,16 @@ class Table:
             if field := headings(text):
                 self.columns[field].append(column)
         self._used: set[int] = set()
+        self.indented_titles = False
+
+    def spread_titles(self) -> None:
+        """GanttPRO and others indent a subtask by putting its title in the next column, which has no heading."""
+        first = self.columns["title"][0]
+        following = min((column for column in self.headings if column > first), default=first + 1)
+        spare = range(first + 1, following)
+        if any(first not in line.cells and not line.cells.keys().isdisjoint(spare) for line in self.lines):
+            self.columns["title"], self.indented_titles = [first, *spare], True
+            self.headings |= dict.fromkeys(spare, self.headings[first])
 
     def __contains__(self, field: str) -> bool:
         return bool(self.columns.get(field))
@@ -74,6 +89,8 @@ class Table:
         self.lines = kept
 
     def list_unused(self, omissions: Omissions) -> None:
+        if self.read_by_country:
+            omissions.date_order(self.read_by_country, self.country)
         filled = {column for line in self.lines for column in line.cells}
         for column in sorted(filled - self._used):
             if column in self.headings:
@@ -94,14 +111,23 @@ class Table:
 
 
 def find_header(lines: Sequence[Line], headings: Headings, needed: str) -> Line | None:
-    """Of the first lines that have the needed heading, the one with most headings."""
-    best, most = None, (0, 0)
+    """Of the first lines that have the needed heading, the one with most headings.
+
+    A row of data may say "Task" too, as its type: it is told by its figures, or by a better header above it.
+    """
+    best, most, above = None, (0, 0), (0, 0)
     for position, line in enumerate(lines[:_ROWS_ABOVE]):
         fields = {headings(text) for text in line.cells.values() if len(text) < 100} - {None}
-        if needed in fields and (len(fields), len(line.cells)) > most:
+        score = (len(fields), len(line.cells))
+        has_figures = any(_FIGURE.match(text) for text in line.cells.values())
+        is_data = len(fields) < 3 and len(line.cells) <= above[1] + 1 and above[1] > 1
+        is_data = is_data and (above[0] > len(fields) or (has_figures and len(fields) <= max(above[0], 1)))
+        if needed in fields and score > most and not is_data:
             below = lines[position + 1 : position + 2]
             best = _with_second_row(line, below[0], headings, needed) if below else line
-            most = (len(fields), len(line.cells))
+            most = score
+        if not has_figures and not any(text.rstrip().endswith(":") for text in line.cells.values()):
+            above = max(above, score, key=lambda each: each[::-1])
     return best
 
 

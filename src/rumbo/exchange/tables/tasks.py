@@ -7,14 +7,15 @@ from datetime import datetime
 from rumbo.errors import RumboError
 from rumbo.exchange.clock import moment_at
 from rumbo.exchange.omissions import Omissions
+from rumbo.exchange.references import AND
 from rumbo.exchange.rows import Contents, PersonRow, ResourceRow, ShareRow, SourceRow
-from rumbo.exchange.tables import todoist
+from rumbo.exchange.tables import ganttproject, todoist
 from rumbo.exchange.tables.amounts import UNITS, Lengths
 from rumbo.exchange.tables.cells import flag, split_items, yes_or_no
 from rumbo.exchange.tables.dates import Dates
 from rumbo.exchange.tables.relations import key_text, qualify, relate
 from rumbo.exchange.tables.table import Line, Table
-from rumbo.exchange.vocabulary import fit_title, plain, priority_called, status_called
+from rumbo.exchange.vocabulary import add_to_description, fit_title, plain, priority_called, status_called
 from rumbo.project.records import WHOLE_DAY, Moment, Plan
 
 _DATES = (
@@ -30,7 +31,7 @@ _DATES = (
     "created",
 )
 _LENGTHS = ("days", "duration", *UNITS[1:], "seconds")
-_CLEARED_BY = {"before": "after", "level": "parent", "wbs": "parent", "section": "tags"}
+_CLEARED_BY = {"comments": "description", "before": "after", "level": "parent", "wbs": "parent", "section": "tags"}
 _CLEARED_BY |= dict.fromkeys(_LENGTHS, "duration")
 _SHARE = re.compile(r"(.+)[:\[(]\s*(\d{1,3})\s*%[\])]?", re.DOTALL)
 _NEED = re.compile(r"(.+):\s*(\d{1,9})(?:/(\d{1,9}))?", re.DOTALL)
@@ -82,7 +83,19 @@ class _Reader:
         if self._is_asana or self._is_jira:  # What follows the tool's own columns is custom fields.
             for field in ("title", "assignees", "status", "project", "description", "due"):
                 del columns[field][1:]
-            for field in ("level", "wbs", "needs", "pinned", "date", "finish", "done", "progress", "duration", "days"):
+            for field in (
+                "level",
+                "wbs",
+                "needs",
+                "pinned",
+                "date",
+                "finish",
+                "done",
+                "progress",
+                "duration",
+                "days",
+                "comments",
+            ):
                 columns.pop(field, None)
         levels = (line.cells.get(column, "").strip() for column in columns["level"] for line in table.lines)
         if not all(re.fullmatch(r"(\d{1,3}(\.0)?)?", level) for level in levels):  # Such as a level of risk.
@@ -90,6 +103,10 @@ class _Reader:
         codes = (line.cells.get(column, "").strip() for column in columns["wbs"] for line in table.lines)
         if not all(re.fullmatch(r"(\d+(\.\d+)*\.?)?", code) for code in codes):  # Such as codes of accounts.
             del columns["wbs"]
+        if "title" in table and not self._is_vendors:
+            table.spread_titles()
+        if ganttproject.is_its_table(table):
+            columns["assignees"] = columns.pop("needs", []) + columns["assignees"]
         if not self._is_jira:
             columns.pop("seconds", None)
         if not self._is_rumbos:  # Only Rumbo's own were worked out.
@@ -124,6 +141,8 @@ class _Reader:
             is_excerpt=self._is_jira or self._is_asana,
             is_typed=not (self._is_vendors or self._is_rumbos),
         )
+        if comments := table.value(line, "comments"):
+            add_to_description(row, comments)
         section = table.text(line, "section")
         tags = [tag for cell in table.cells(line, "tags") for tag in split_items(cell)]
         row.tags = [*([section] if section and plain(section) not in _NO_SECTION else []), *tags] or None
@@ -150,7 +169,10 @@ class _Reader:
         table = self._table
         text, email = table.value(line, "assignees"), table.value(line, "email")
         text = todoist.person(text) if self._is_todoist else text
-        names = [text] if self._is_vendors or text in self._whole_names else split_items(text)
+        is_whole = self._is_vendors or text in self._whole_names or (row.is_typed and _is_a_pair(text))
+        names = [text] if is_whole else split_items(text)
+        if row.is_typed and ";" in text:  # Declared, so that their commas are not doubted.
+            self.people |= {name: PersonRow(name) for name in names if _is_a_pair(name) and name not in self.people}
         names = [self._typed_name(name) if row.is_typed else name for name in names if name] or [email] * bool(email)
         row.assignees = [
             ShareRow(share[1].strip(), int(share[2])) if (share := _SHARE.fullmatch(name)) else name for name in names
@@ -186,6 +208,8 @@ class _Reader:
                 row.days = length.amount
             else:
                 row.hours = length.amount
+        if not (row.days or row.hours) and plain(self._table.text(line, "type")) in ("milestone", "hito"):
+            row.days, row.hours = 0, None
 
     def _date(self, row: SourceRow, line: Line) -> None:
         dates = self._dates
@@ -199,8 +223,7 @@ class _Reader:
             raise self._table.refusal(
                 line, "finish", "is before the start.", "es anterior al inicio.", "end_before_start"
             )
-        if row.days is None and row.hours is None:
-            row.until = finish
+        row.until = finish
         first, last = dates.exact(line, "planned_start"), dates.exact(line, "planned_finish")
         if first and last:
             row.planned = Plan(_moment(first, 0), max(_moment(first, 0), _moment(last, WHOLE_DAY)))
@@ -246,6 +269,11 @@ class _Reader:
                 line, field, "should be yes, no or a percentage.", "debería ser sí, no o un porcentaje."
             )
         return status_called(text)
+
+
+def _is_a_pair(text: str) -> bool:
+    """ "Smith, John" or "Ana, Luis": the importer tells which, since it knows the project's people."""
+    return text.count(",") == 1 and not re.search(r'[;"\n%@/&+<(]', text) and not AND.search(text)
 
 
 def _moment(text: str, usual_part: int) -> Moment:

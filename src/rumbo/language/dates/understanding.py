@@ -29,7 +29,7 @@ def meanings(phrase: str, symbol: str, language: Language, country: str | None =
     tokens = tokenize(text)
     if len(tokens) > _MOST_TOKENS:
         raise too_long()
-    month_first = language == "en" and (country or "US")[:2].upper() in _MONTH_FIRST
+    month_first = language == "en" and puts_month_first(country or "US")
     attempts = []
     for name in ("spanish", "english") if language == "es" else ("english", "spanish"):
         lattice = lattice_of(tokens, import_module(f"{__package__}.{name}").WORDS)
@@ -64,3 +64,7 @@ def _cause(typed: str, tokens: list[Token], unknown: list[int], parser: Parser, 
     if symbol == "Repetition":
         return Message("it does not say how often", "no dice cada cuánto se repite")
     return Message("it does not name a day or a time", "no indica un día ni una hora")
+
+
+def puts_month_first(country: str | None) -> bool:
+    return (country or "")[:2].upper() in _MONTH_FIRST
