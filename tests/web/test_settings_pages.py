@@ -39,10 +39,10 @@ def test_a_visitor_signs_in_with_a_token_lands_where_they_were_going_and_signs_o
     page.keyboard.press("Enter")
     page.wait_for_url(f"{server.url}/settings/people")
 
-    page.get_by_role("link", name="You", exact=True).click()
-    page.get_by_label("Your language").select_option("es")
-    page.get_by_role("button", name="Save").click()
-    page.get_by_role("button", name="Cerrar sesión").click()
+    page.get_by_role("link", name="Tú", exact=True).click()
+    page.get_by_label("Tu idioma").select_option("en")
+    page.get_by_role("button", name="Guardar").click()
+    page.get_by_role("button", name="Sign out").click()
 
     page.wait_for_url(f"{server.url}/sign-in")
     assert page.request.get("/api/status").status == 401
