@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from rumbo.errors import RumboError
 from rumbo.messages import Message, say
@@ -11,6 +11,9 @@ from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.workspace import Workspace
 from rumbo.progress import Progress
 from rumbo.sources.passage import Passage
+
+if TYPE_CHECKING:
+    from rumbo.sources.library import Library
 
 WARNING = "warning"
 """How the strand of a `Progress` begins when it carries something that the user should know."""
@@ -37,35 +40,54 @@ def find(
     ],
     limit: Annotated[int, About("How many passages (5 by default)", "Cuántos pasajes (5 por defecto)")] = 5,
 ) -> list[Passage]:
+    paths = several(docs)
+    _check(query, limit)
+    library = open_library(workspace, paths)
+    if advice := library.language_advice(query):
+        workspace.on_progress(Progress(f"{WARNING} language", say("Language", "Idioma"), advice, finished=True))
+    return [hit.passage for hit in library.search(query, limit, usable_sources(workspace, library, paths))]
+
+
+def open_library(workspace: Workspace, paths: Sequence[str], *, needs_one: bool = False) -> "Library":
+    """Names each document that could not be read. With `needs_one`, having none is an error."""
     from rumbo.sources.library import Library
 
-    paths = several(docs)
-    _check(query, paths, limit)
+    if not paths:
+        raise RumboError(
+            "docs_not_found",
+            "There is nowhere to search. Name a file or folder with --docs.",
+            "No hay dónde buscar. Indica un archivo o una carpeta con --docs.",
+        )
     library = Library.open(workspace.settings, paths, workspace.on_progress)
     warnings = [(each.source, each.reason) for each in library.unreadable]
     if not library.documents:
         where = ", ".join(paths)
         nothing = Message(f"There is no readable document in {where}.", f"No hay ningún documento legible en {where}.")
         warnings.append((where, nothing))
-    if advice := library.language_advice(query):
-        warnings.append((say("Language", "Idioma"), advice))
+        if needs_one:
+            raise RumboError("docs_unreadable", warnings[0][1].en, warnings[0][1].es)
     for number, (label, text) in enumerate(warnings):
         workspace.on_progress(Progress(f"{WARNING} {number}", label, text, finished=True))
-    return [hit.passage for hit in library.search(query, limit)]
+    return library
 
 
-def _check(query: str, paths: Sequence[str], limit: int) -> None:
+def usable_sources(workspace: Workspace, library: "Library", paths: Sequence[str]) -> set[str] | None:
+    """For a model, the documents less Rumbo's own reports, unless those were named or are all there is. Else None."""
+    if not workspace.for_model:
+        return None
+    from rumbo.workflows.research.edition import exported_files
+
+    sources = {each.source for each in library.contents()}
+    reports = sources & exported_files(workspace.db) - set(paths)
+    return sources - reports if reports and reports != sources else None
+
+
+def _check(query: str, limit: int) -> None:
     if not query.strip():
         raise RumboError(
             "empty_query",
             "The query is empty. Write a question or a few words.",
             "La consulta está vacía. Escribe una pregunta o unas palabras.",
-        )
-    if not paths:
-        raise RumboError(
-            "docs_not_found",
-            "There is nowhere to search. Name a file or folder with --docs.",
-            "No hay dónde buscar. Indica un archivo o una carpeta con --docs.",
         )
     if limit < 1:
         raise RumboError(

@@ -93,10 +93,15 @@ class Block:
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """`date` is YYYY-MM-DD. `unreadable` names the attachments that could not be read."""
+    """`date` is YYYY-MM-DD. `unreadable` names the attachments that could not be read.
+
+    `status` is what it says of itself, such as "Draft". `pages` counts its pages or slides, if it has any.
+    """
 
     title: str
     date: str | None
     language: Language
     blocks: tuple[Block, ...]
     unreadable: tuple[Unreadable, ...] = ()
+    status: str = ""
+    pages: int | None = None

@@ -1,20 +1,23 @@
 """The user's own documents, ready to be searched."""
 
 from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
+from pathlib import Path, PurePath
 from threading import Lock
 from typing import TypeVar
 
+from rumbo.errors import RumboError
 from rumbo.language.words import detect_language
 from rumbo.messages import Language, Message
+from rumbo.plain_text import cut_short
 from rumbo.progress import Listener, ignore
 from rumbo.settings import Settings
 from rumbo.sources.index.cache import update_index
 from rumbo.sources.index.ranking import Ranking
 from rumbo.sources.index.walk import Listing, list_files, resolve_roots
 from rumbo.sources.meaning import open_space
-from rumbo.sources.passage import Hit, Passage, Unreadable
+from rumbo.sources.passage import DocumentInfo, Hit, Passage, Unreadable
 from rumbo.sources.uploads import on_disk
 
 T = TypeVar("T")
@@ -63,8 +66,30 @@ class Library:
         passages = (entry.passage for source in self._summaries for entry in self._index.entries_of(source))
         self._ranking = Ranking(self._index, self.languages, length, open_space(settings, passages, on_progress))
 
-    def search(self, query: str, limit: int) -> list[Hit]:
-        return self._ranking.search(query, limit)
+    def search(self, query: str, limit: int, within: Collection[str] | None = None) -> list[Hit]:
+        """`within` are the sources to keep to."""
+        return self._ranking.search(query, limit, within)
+
+    def contents(self) -> list[DocumentInfo]:
+        """Every document that could be read, in order of source."""
+        return [
+            DocumentInfo(source, PurePath(source).name, each.title, each.date, each.status, each.pages)
+            for source, each in self._summaries.items()
+        ]
+
+    def source_called(self, name: str) -> str:
+        """The one document that has this source, or a path that ends so, or this title."""
+        contents, folded = self.contents(), name.strip().replace("\\", "/").casefold()
+        for found in (
+            [each for each in contents if each.source == name],
+            [each for each in contents if f"/{PurePath(each.source).as_posix()}".casefold().endswith(f"/{folded}")],
+            [each for each in contents if folded in (PurePath(each.file).stem.casefold(), each.title.casefold())],
+        ):
+            if len(found) == 1:
+                return found[0].source
+            if found:
+                raise _not_one_document(name, [each.source for each in found])
+        raise _not_one_document(name, get_close_matches(name[:200], [each.file for each in contents], 3, cutoff=0))
 
     def rarity(self, word: str) -> float:
         return self._ranking.rarity(word)
@@ -82,8 +107,9 @@ class Library:
         return [entry.passage for place, source in places[:limit] for entry in self._index.at(source, [place])]
 
     def passages_of(self, source: str) -> list[Passage]:
-        """A document's passages; none if it is not among these as they are now."""
-        return [entry.passage for entry in self._index.entries_of(source)] if source in self._summaries else []
+        """A document's passages, in order, as `sources.outline` takes them; none if it is not among these."""
+        entries = self._index.entries_of(source) if source in self._summaries else []
+        return sorted((entry.passage for entry in entries), key=lambda passage: passage.position)
 
     def language_advice(self, query: str) -> Message | None:
         """What to tell someone who asks in one language about documents that are mostly in the other."""
@@ -102,6 +128,15 @@ class Library:
             f"palabras pasará mucho por alto. Pregunta en {documents.es} o activa la búsqueda por "
             "significado con «rumbo setup» (RUMBO_EMBEDDINGS).",
         )
+
+
+def _not_one_document(name: str, likely: Sequence[str]) -> RumboError:
+    shown, listed = cut_short(name, 100), ", ".join(likely[:5]) or "-"
+    return RumboError(
+        "unknown_document",
+        f"“{shown}” does not name exactly one of the documents. Try one of: {listed}.",
+        f"«{shown}» no identifica a uno solo de los documentos. Prueba con: {listed}.",
+    )
 
 
 def _spread(items: list[T], limit: int) -> list[T]:

@@ -1,6 +1,7 @@
 """The unit of evidence, and what can be searched for it."""
 
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Protocol
 
 from rumbo.messages import Language, Message
@@ -27,6 +28,20 @@ class Passage:
     """Spans of `text` that are not to be read as sentences: program code, menus, lists of links."""
     table: int = 0
     """Which of its document's tables it is a part of, from 1. `sources.table` reads its cells and finds the rest."""
+    status: str = ""
+    """What its document says of itself, such as "Draft" or "Superseded"."""
+
+    @property
+    def file(self) -> str:
+        """Its file's name, or its page's address."""
+        return self.source if "://" in self.source else PurePath(self.source).name
+
+    @property
+    def document(self) -> str:
+        """Its document as people and models are to be told of it: "Lease (lease-v2.pdf, 2026-03-04, Draft)"."""
+        is_named = self.title and self.title != PurePath(self.file).stem.replace("_", " ")
+        said = list(filter(None, (self.title if is_named else "", self.file, self.date, self.status)))
+        return f"{said[0]} ({', '.join(said[1:])})" if said[1:] else "".join(said)
 
     @property
     def place(self) -> str:
@@ -36,6 +51,27 @@ class Passage:
     @property
     def is_from_web(self) -> bool:
         return self.source.startswith(("http://", "https://"))
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentInfo:
+    """An entry in a folder's contents. `pages` counts pages or slides, and is None in a document that has neither."""
+
+    source: str
+    file: str
+    title: str
+    date: str | None
+    status: str
+    pages: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class OutlineEntry:
+    """The top `level` is 1. `locator` is where the section begins."""
+
+    title: str
+    level: int
+    locator: str
 
 
 @dataclass(frozen=True, slots=True)

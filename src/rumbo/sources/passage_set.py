@@ -1,6 +1,6 @@
 """Passages that are searched in memory, such as those of the web pages that a run has read."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from rumbo.settings import Settings
 from rumbo.sources.index.entry import Entry, make_entry
@@ -27,8 +27,8 @@ class PassageSet:
             open_space(settings, [entry.passage for entry in entries]),
         )
 
-    def search(self, query: str, limit: int) -> list[Hit]:
-        return self._ranking.search(query, limit)
+    def search(self, query: str, limit: int, within: Collection[str] | None = None) -> list[Hit]:
+        return self._ranking.search(query, limit, within)
 
     def rarity(self, word: str) -> float:
         return self._ranking.rarity(word)

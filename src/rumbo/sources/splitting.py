@@ -82,6 +82,7 @@ def split_into_passages(document: Document, source: str) -> list[Passage]:
                 position=len(passages),
                 code=_code_spans(pieces),
                 table=table,
+                status=document.status,
             )
         )
     return passages

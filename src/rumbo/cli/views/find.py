@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from rumbo.cli.call import Call
 from rumbo.cli.screen import Screen
@@ -11,7 +12,7 @@ from rumbo.progress import Progress
 from rumbo.sources.passage import Passage
 
 
-def conduct(call: Call) -> list[Passage]:
+def conduct(call: Call) -> Any:
     """Keeps warnings out of the progress display, which vanishes when the work ends."""
     warnings: list[Progress] = []
 
@@ -19,12 +20,12 @@ def conduct(call: Call) -> list[Passage]:
         (warnings.append if progress.strand.startswith(WARNING) else call.screen.progress)(progress)
 
     call.workspace.on_progress = listen
-    passages: list[Passage] = call.run()
+    result = call.run()
     for warning in warnings:
         # A reason gives the file's name only, which several subfolders may share.
         named = re.compile(f"(?<=[“«]){re.escape(Path(warning.label).name)}(?=[”»])")
-        call.screen.warn(_short(warning.label).join(named.split(str(warning.stage), maxsplit=1)))
-    return passages
+        call.screen.warn(short_path(warning.label).join(named.split(str(warning.stage), maxsplit=1)))
+    return result
 
 
 def find(passages: list[Passage], screen: Screen) -> None:
@@ -33,12 +34,12 @@ def find(passages: list[Passage], screen: Screen) -> None:
     for number, passage in enumerate(passages, 1):
         if number > 1:
             screen.line()
-        place = f" · {passage.locator}" if passage.locator else ""
-        screen.line((f"{number}. {_short(passage.source)}", "bold"), (place, "cyan"))
+        place = "".join(f" · {each}" for each in (passage.locator, passage.status) if each)
+        screen.line((f"{number}. {short_path(passage.source)}", "bold"), (place, "cyan"))
         for line in passage.text.split("\n"):
             screen.line(line, indent=3)
 
 
-def _short(source: str) -> str:
+def short_path(source: str) -> str:
     path = Path(source)
     return str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else source

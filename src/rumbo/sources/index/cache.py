@@ -146,6 +146,7 @@ def _version() -> str:
     patterns = [
         "language/words.py",
         "language/sentences.py",
+        "sources/divisions.py",
         "sources/document.py",
         "sources/passage.py",
         "sources/splitting.py",

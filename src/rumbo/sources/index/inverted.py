@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -74,6 +75,13 @@ class Snapshot:
         self.size = searcher.num_docs
         self._has_deleted = searcher.doc_freq("keys", _ANY) != self.size
         self._entry = lru_cache(maxsize=5_000)(self._load)
+        self._only: Query | None = None
+
+    def within(self, sources: Iterable[str]) -> "Snapshot":
+        """The same index, giving only the entries of these documents. Words keep their frequencies."""
+        narrowed = copy(self)
+        narrowed._only = Query.const_score_query(_any_of("keys", [f"source {each}" for each in sources]), 0)
+        return narrowed
 
     def best(self, terms: Iterable[str], limit: int) -> list[Entry]:
         """The entries with the highest BM25 score for the terms."""
@@ -106,6 +114,8 @@ class Snapshot:
         return int(self._searcher.search(_any_of("terms", [term]), 1).count)  # type: ignore[attr-defined]
 
     def _fetch(self, query: Query, limit: int) -> list[Entry]:
+        if self._only:
+            query = Query.boolean_query([(Occur.Must, query), (Occur.Must, self._only)])
         hits = self._searcher.search(query, max(1, min(limit, self.size)), count=False).hits
         return [self._entry(address.segment_ord, address.doc) for _, address in hits]
 

@@ -41,16 +41,17 @@ class Ranking:
         self._vocabulary = Vocabulary(index, languages)
         self._usual_length = max(length, 1) / max(index.size, 1)
 
-    def search(self, query: str, limit: int) -> list[Hit]:
+    def search(self, query: str, limit: int, within: Collection[str] | None = None) -> list[Hit]:
+        index = self._index if within is None else self._index.within(within)
         question = Question(query, self._vocabulary, self._usual_length)
         if not question.total or not self._index.size:
             return []
-        candidates = self._index.best(question.terms(), limit + _SPARE_CANDIDATES)
+        candidates = index.best(question.terms(), limit + _SPARE_CANDIDATES)
         score: Callable[[Entry], Match] = question.match
         by_chance = 0.0
         if self._space:
             closeness = self._space.closeness(query)
-            candidates += self._index.with_ids(closeness.nearest(limit + _SPARE_CANDIDATES))
+            candidates += index.with_ids(closeness.nearest(limit + _SPARE_CANDIDATES, within))
             by_chance = _MEANING * min(_CHANCE_CLOSENESS, closeness.highest)
 
             def score(entry: Entry) -> Match:
@@ -60,7 +61,7 @@ class Ranking:
         matches = _ranked(map(score, _distinct(candidates)))
         # With a word or two, people are looking for where those appear and nothing else.
         if matches and len(question.weights) > 2:
-            matches = self._look_further(matches, question, score)
+            matches = self._look_further(matches, question, score, index)
         # Some passage is always the nearest in meaning. What that alone earns is taken off, keeping the order.
         return [
             Hit(each.entry.passage, max(each.score - by_chance, each.score * _BELOW_CHANCE))
@@ -71,13 +72,15 @@ class Ranking:
         known = filter(self._vocabulary.frequency, words(word))
         return max(map(self._vocabulary.weigh, known), default=0)
 
-    def _look_further(self, matches: list[Match], question: Question, score: Callable[[Entry], Match]) -> list[Match]:
+    def _look_further(
+        self, matches: list[Match], question: Question, score: Callable[[Entry], Match], index: Snapshot
+    ) -> list[Match]:
         best = matches[0].entry.passage
-        beside = self._index.at(best.source, [best.position - 1, best.position + 1])
+        beside = index.at(best.source, [best.position - 1, best.position + 1])
         origins = [each for each in matches[:_ORIGINS] if len(each.found) < len(question.weights)]
         leads = [Leads(origin, question, self._vocabulary) for origin in origins]
         reached = [entry for entry in beside if entry.passage.headings == best.headings]
-        reached += reached_by(leads, self._index)
+        reached += reached_by(leads, index)
         more = map(score, _distinct(reached, known={match.entry.passage.id for match in matches}))
         return _ranked(lifted(match, leads) for match in _with_surroundings([*matches, *more], question))
 

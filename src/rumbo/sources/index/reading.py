@@ -39,6 +39,9 @@ class Summary(msgspec.Struct, array_like=True, frozen=True):
     """Why it, or a part of it such as a scanned page, could not be read."""
     retry: bool = False
     """Whether the problem may pass while the file stays the same."""
+    date: str | None = None
+    status: str = ""
+    pages: int | None = None
 
     @property
     def passages(self) -> int:
@@ -70,7 +73,10 @@ def read_rows(path: str) -> tuple[Summary, list[Row]]:
     rows = [make_row(entry) for entry in entries]
     languages = dict(Counter(entry.passage.language for entry in entries))
     problem = _storable(joined(each.reason for each in document.unreadable)) if document.unreadable else None
-    return Summary(document.title, languages, sum(entry.length for entry in entries), problem), rows
+    length = sum(entry.length for entry in entries)
+    return Summary(
+        document.title, languages, length, problem, False, document.date, document.status, document.pages
+    ), rows
 
 
 def _safely(read: Callable[[str], T], path: str) -> T | Summary:

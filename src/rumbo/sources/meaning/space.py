@@ -1,6 +1,6 @@
 """Passages as vectors, and how close a query is to each."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from math import ceil
 
@@ -33,25 +33,30 @@ _LONGEST_QUERY = 4000
 class Closeness:
     """How close each passage is to one query: 0 for an unrelated text, 1 for the same text."""
 
-    def __init__(self, ids: list[str], places: dict[str, int], values: Vectors) -> None:
-        self._ids, self._places, self._values = ids, places, values
+    def __init__(self, ids: list[str], places: dict[str, int], sources: list[str], values: Vectors) -> None:
+        self._ids, self._places, self._sources, self._values = ids, places, sources, values
         self.highest = float(values.max())
 
     def of(self, passage_id: str) -> float:
         return float(self._values[self._places[passage_id]])
 
-    def nearest(self, limit: int) -> list[str]:
-        count = min(limit, len(self._ids))
-        return [self._ids[place] for place in np.argpartition(-self._values, count - 1)[:count]]
+    def nearest(self, limit: int, within: Collection[str] | None = None) -> list[str]:
+        count, values = min(limit, len(self._ids)), self._values
+        if within is not None:
+            wanted = set(within)
+            values = np.where([source in wanted for source in self._sources], values, -1)
+        return [self._ids[place] for place in np.argpartition(-values, count - 1)[:count]]
 
 
 class Space:
     def __init__(self, name: str, settings: Settings, passages: Iterable[Passage], on_progress: Listener) -> None:
         self._encoder = load_encoder(name, on_progress)
         self._ids: list[str] = []
+        self._sources: list[str] = []
         texts, starts = list(_UNRELATED), []
         for passage in passages:
             self._ids.append(passage.id)
+            self._sources.append(passage.source)
             starts.append(len(texts))
             texts += _windows(passage, self._encoder.window)
         self._starts = np.array(starts)
@@ -76,7 +81,7 @@ class Space:
         cosines = self._vectors @ unit(self._encode_query(query[:_LONGEST_QUERY].encode(errors="replace").decode()))
         floor = min(float(np.median(cosines[: len(_UNRELATED)])), 0.99)
         best = np.maximum.reduceat(cosines, self._starts)
-        return Closeness(self._ids, self._places, np.clip((best - floor) / (1 - floor), 0, 1))
+        return Closeness(self._ids, self._places, self._sources, np.clip((best - floor) / (1 - floor), 0, 1))
 
 
 def _windows(passage: Passage, size: int) -> Iterator[str]:

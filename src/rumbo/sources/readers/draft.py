@@ -1,8 +1,6 @@
 """A document while it is being read: what every format's reader writes to."""
 
-import re
 from dataclasses import replace
-from datetime import date
 from pathlib import PurePath
 
 from rumbo.files import refusals
@@ -10,22 +8,15 @@ from rumbo.language.words import detect_language
 from rumbo.messages import Language
 from rumbo.sources.document import Block, Document, Fields, Kind, Link, Place, TableContext
 from rumbo.sources.passage import Unreadable
-from rumbo.sources.readers.dateline import dateline
+from rumbo.sources.readers.cover import Cover, cover_of, is_title, iso_date
 from rumbo.sources.readers.inline import fold_space, visible
+from rumbo.sources.readers.sections import Bookmark, under_sections
 from rumbo.sources.readers.table_context import give_context
 from rumbo.sources.readers.table_rows import row_lines
 from rumbo.sources.table import Table
 
 _MAX_HEADING = 200
-# Their metadata say when the file was last saved, which the date on the first page overrules.
-_DATED_WHEN_SAVED = (".docx", ".docm", ".odt", ".pdf", ".pptx", ".pptm", ".odp")
-_ISO_DATE = re.compile(r"(?<!\d)([12]\d{3})[-/]?(\d\d)[-/]?(\d\d)")
-# What programs write when the author gave no title.
-_NO_TITLE = re.compile(
-    r"untitled.*|sin título.*|(word )?document\w* ?\d*|powerpoint presentation|presentación de powerpoint"
-    r"|microsoft (word|powerpoint) - .*|.*\.(docx?|dvi|tex|pdf|odt|indd|pptx?|xlsx?)|\(?anonymous\)?",
-    re.IGNORECASE,
-)
+_MAX_STATUS = 80
 
 _Entry = tuple[str, tuple[str, ...], Kind, tuple[Link, ...], Place, tuple[int, ...], Fields, TableContext | None]
 
@@ -34,7 +25,8 @@ class Draft:
     """Text goes in at the current `place`, under the headings that are open.
 
     `enclosures` counts the e-mails that the file is attached to, one inside another. `indents` say how many
-    characters in a list's items are set, by their blocks' positions.
+    characters in a list's items are set, by their blocks' positions. A reader that knows them sets the count of
+    `pages` and the `bookmarks`.
     """
 
     def __init__(self, name: str, charset: str | None = None, enclosures: int = 0) -> None:
@@ -44,6 +36,9 @@ class Draft:
         self.enclosures = enclosures
         self.title = ""
         self.date: str | None = None
+        self.status = ""
+        self.pages = 0
+        self.bookmarks: list[Bookmark] = []
         self.declared_language = ""
         self.place = Place()
         self.unreadable: list[Unreadable] = []
@@ -57,16 +52,12 @@ class Draft:
     def __len__(self) -> int:
         return len(self._entries)
 
-    def describe(self, title: str | None = None, dated: object = None) -> None:
-        """Offers a title and a date from the file's metadata. The first usable ones are kept."""
+    def describe(self, title: str | None = None, dated: object = None, status: str | None = None) -> None:
+        """Offers a title, a date and a status from the file's metadata. The first usable ones are kept."""
         title = fold_space(title or "")
-        if not self.title and not _NO_TITLE.fullmatch(title):
-            self.title = _shortened(title)
-        if not self.date and (found := _ISO_DATE.search(str(dated))):
-            try:
-                self.date = date(*map(int, found.groups())).isoformat()
-            except ValueError:
-                return
+        self.title = self.title or (title if is_title(title) else "")
+        self.date = self.date or iso_date(str(dated))
+        self.status = self.status or fold_space(status or "")[:_MAX_STATUS]
 
     def add(
         self,
@@ -149,13 +140,14 @@ class Draft:
             Block(text, at.locator(language, headings, 0, len(turns)), headings, kind, links, at, turns, fields, table)
             for text, headings, kind, links, at, turns, fields, table in self._entries
         ]
+        title, dated, status = cover_of(blocks, self.name, Cover(self.title, self.date, self.status), language)
+        if all(block.place.unit == "page" and not block.place.within for block in blocks):
+            blocks = under_sections(blocks, self.bookmarks)
         for start, end in self._tables:
             give_context(blocks, start, end, language)
-        opening = next((block.headings[0] for block in blocks[:3] if block.headings), "")
-        title = self.title or opening or fold_space(PurePath(self.name).stem.replace("_", " "))
-        declared = None if self.suffix in _DATED_WHEN_SAVED else self.date
-        dated = declared or dateline([block.text for block in blocks[:4]], language) or self.date
-        return Document(title, dated, language, tuple(blocks), tuple(self.unreadable))
+        numbers = (block.place.number + len(block.turns) for block in blocks if _is_on_own_page(block))
+        pages = self.pages or max(numbers, default=None)
+        return Document(_shortened(title), dated, language, tuple(blocks), tuple(self.unreadable), status, pages)
 
     def _count(self, text: str) -> None:
         self._characters += len(text)
@@ -168,6 +160,10 @@ class Draft:
         spread = texts[:: len(texts) // 24 + 1]
         sample = " ".join([text[: 4000 // len(spread)] for text in spread])
         return detect_language(sample) or ("es" if self.declared_language.lower()[:2] == "es" else "en")
+
+
+def _is_on_own_page(block: Block) -> bool:
+    return block.place.unit in ("page", "slide") and not block.place.within
 
 
 def _shortened(text: str) -> str:

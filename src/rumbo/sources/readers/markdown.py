@@ -12,7 +12,7 @@ from rumbo.sources.readers.inline import visible
 
 _MAX_DEPTH = 100
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+) *\n(?=[\w-]+ *[:=])(.*?)\n(?:\1|\.\.\.) *$", re.DOTALL | re.MULTILINE)
-_FIELD = re.compile(r"^(title|date) *[:=] *[\"']?(.*?)[\"']? *$", re.MULTILINE | re.IGNORECASE)
+_FIELD = re.compile(r"^(title|date|status) *[:=] *[\"']?(.*?)[\"']? *$", re.MULTILINE | re.IGNORECASE)
 # CommonMark has no footnotes: it would run them together, or swallow them as link definitions.
 _FOOTNOTE = re.compile(r"^(?=\[\^[^\]\s]+\]:)", re.MULTILINE)
 # Pasted text may have a no-break space after the mark of a heading or an item, where CommonMark wants a plain one.
@@ -23,7 +23,7 @@ def read(data: bytes, draft: Draft) -> None:
     text = _UNBROKEN_MARK.sub(r"\1 ", visible(decode(data, draft.charset)))
     if front := _FRONT_MATTER.match(text):
         fields = {name.lower(): value for name, value in _FIELD.findall(front[2])}
-        draft.describe(fields.get("title"), fields.get("date"))
+        draft.describe(fields.get("title"), fields.get("date"), fields.get("status"))
         text = text[front.end() :]
     parser = MarkdownIt("js-default", {"html": True, "maxNesting": _MAX_DEPTH})
     tokens = parser.parse(_FOOTNOTE.sub("\n\\\\", text))
