@@ -8,6 +8,7 @@ from rumbo.operations import (
     backups,
     batch,
     changes,
+    documents,
     events,
     find,
     graphs,
@@ -63,6 +64,8 @@ class Rumbo(Workspace):
     apply_run = plan_follow_up.apply_run
 
     find = find.find
+    read = documents.read
+    documents = documents.documents
 
     check = verify.check
     verify = verify.verify

@@ -23,6 +23,7 @@ _PLACEHOLDERS = _pairs(
 # Commands are in English. These are only to suggest the right one.
 _COMMANDS = _pairs(
     "agenda=event añadir=add aplicar=apply aprobar=approve ausencia=off ayuda=--help borrar=remove buscar=find "
+    "documentos=documents leer=read "
     "cambiar=edit configurar=setup crear=add deshacer=undo ejecuciones=runs eliminar=remove equipo=person "
     "estado=status hecha=done help=--help huecos=free informe=research investigar=research lote=batch mostrar=show "
     "nivelar=schedule nueva=add preguntar=ask reanudar=resume reunión=event tarea=task terminar=done "

@@ -33,7 +33,7 @@ _FOR_VIEWERS = {"status", "gantt", "free", "when", "history"} | _named(
 _ON_OWN_RUNS = {"retry"} | _named(runs="approve edit revise refresh resume cancel")
 _FOR_MEMBERS = {
     *_ON_OWN_RUNS,
-    *("research", "plan", "batch", "ask", "find", "verify", "check", "graph"),
+    *("research", "plan", "batch", "ask", "find", "documents", "read", "verify", "check", "graph"),
     *("schedule", "what-if", "confirm", "undo", "import", "sync"),
 } | _named(
     task="add edit done reviewed remove",

@@ -39,6 +39,8 @@ _ACTIVITIES = {
     "undo": ("undoing a change", "deshaciendo un cambio"),
     "import": ("importing", "importando"),
     "find": ("searching the documents for", "buscando en los documentos"),
+    "documents": ("listing the documents", "consultando los documentos"),
+    "read": ("reading", "leyendo"),
     "check": ("checking", "comprobando"),
     "verify": ("verifying", "verificando"),
     "research": ("planning a report on", "planificando un informe sobre"),

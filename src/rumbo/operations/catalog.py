@@ -22,6 +22,12 @@ CATALOG = {
     "retry": Entry("operations.batch", "Redo the failed items of a batch", "Repite los elementos fallidos de un lote"),
     "runs": Entry("operations.runs", "Approve, resume, revise and export runs", "Aprueba, reanuda, revisa y exporta"),
     "find": Entry("operations.find", "Find passages in your documents", "Busca pasajes en tus documentos"),
+    "documents": Entry(
+        "operations.documents", "List the documents in a folder", "Enumera los documentos de una carpeta"
+    ),
+    "read": Entry(
+        "operations.documents", "Read a document's outline or pages", "Lee el índice o las páginas de un documento"
+    ),
     "verify": Entry("operations.verify", "Check a report against its sources", "Coteja un informe con sus fuentes"),
     "check": Entry("operations.verify", "Check one claim against a text", "Coteja una afirmación con un texto"),
     "ask": Entry("assistant.asking", "Ask the assistant for something", "Pide algo al asistente"),

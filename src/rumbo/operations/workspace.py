@@ -31,6 +31,9 @@ class Workspace:
     seen: int | None = None
     """The revision at which the caller read the project. An edit to a record changed since then is refused."""
 
+    for_model: bool = False
+    """Whether the operation is being called as a tool."""
+
     may_replace: frozenset[str] = frozenset()
     """The files that the person, when asked, has agreed to overwrite."""
 

@@ -35,6 +35,8 @@ _STATEMENT = re.compile(
 )
 _ABOUT_A_STATEMENT = re.compile(r"^(?:see|index|the) |\b(?:on|in) the\b| data\b", re.IGNORECASE)
 _NUMBERED = re.compile(r"(?:\d{1,2}\.|\(\d{1,2}\)|\d{1,2}(?:\.\d{1,2})+\.?) (?=[A-ZÁÉÍÓÚ¿])")
+FIRST_ARTICLE = re.compile(r" (?=(?:Artículo|ARTÍCULO|Article|ARTICLE) \d+[.º])")
+"""Where a chapter's heading runs on into that of its first article."""
 _MAX_NAME_WORDS = 25
 
 
@@ -58,7 +60,11 @@ def division_of(text: str, *, is_heading: bool) -> Division | None:
         is_set_off = label[0].rstrip()[-1] in ".:–—-ªº"
         if (not name[0].isupper() and name[0] not in '[“«"') or name.count(" ") > _MAX_NAME_WORDS:
             return None
-        if is_heading or (not stop and (is_set_off or name[-1] not in ".,;:")):
+        if (
+            is_heading
+            or (rank < ARTICLE and FIRST_ARTICLE.search(text) and len(text) < 200)
+            or (not stop and (is_set_off or name[-1] not in ".,;:"))
+        ):
             return Division(text, rank)
         return Division(f"{label[0]}{name}.", rank) if more and is_set_off else None
     if len(text) < 160 and (is_heading or text.isupper() or _is_in_title_case(text)) and _STATEMENT.fullmatch(text):

@@ -21,7 +21,7 @@ from rumbo.web.visits import Visit
 # `me connect` stands for `calendar connect`, and takes the password.
 NOT_SERVED = frozenset({"serve", "mcp", "worker", "chat", "backup", "restore", "calendar connect"})
 # A GET needs no CSRF token, so it never spends, and never reads a file.
-_POST_ONLY = frozenset({"doctor", "verify", "find", "what-if", "check"})
+_POST_ONLY = frozenset({"doctor", "verify", "find", "documents", "read", "what-if", "check"})
 _VERSIONED = re.compile(r"(task|event|person|resource|project) (edit|remove)")
 
 

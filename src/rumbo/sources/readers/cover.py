@@ -13,7 +13,6 @@ from rumbo.messages import Language
 from rumbo.sources.document import Block
 from rumbo.sources.readers.inline import fold_space
 
-_OPENING_BLOCKS = 16
 _COVER_BLOCKS = 40
 # Their metadata say when the file was saved or printed, which may be years after it was written.
 _DATED_WHEN_SAVED = (".docx", ".docm", ".doc", ".rtf", ".odt", ".pdf", ".pptx", ".pptm", ".odp")
@@ -104,7 +103,7 @@ def cover_of(blocks: Sequence[Block], name: str, declared: Cover, language: Lang
     """`declared` is what the file's metadata say."""
     path = PurePath(name)
     is_saved = path.suffix.lower() in _DATED_WHEN_SAVED
-    opening = [block for block in blocks[:_OPENING_BLOCKS] if block.kind != "menu" and not block.fields[2:]]
+    opening = [block for block in _opening(blocks) if block.kind != "menu" and not block.fields[2:]]
     lines = [] if blocks[0].place.unit in ("row", "record") else _lines(opening)
     fields = {found[1].lower(): found[2] for found in map(_FIELD.fullmatch, reversed(lines)) if found}
     official = _filing(blocks, language) or (is_saved and _enactment(blocks, lines, language)) or Cover()
@@ -121,6 +120,13 @@ def cover_of(blocks: Sequence[Block], name: str, declared: Cover, language: Lang
         or (declared.date if declared.date and _is_credible(declared.date, f"{path.stem} {title}", blocks) else None)
     )
     return Cover(title, dated, declared.status or _status(title, lines, fields))
+
+
+def _opening(blocks: Sequence[Block]) -> Sequence[Block]:
+    """What comes before the second paragraph of prose. A date or a status further on is that of something else."""
+    cover = blocks[:_COVER_BLOCKS]
+    prose = [at for at, block in enumerate(cover) if len(block.text) > 100 and block.text[-1] == "."]
+    return cover[: max(prose[1], 12)] if prose[1:] else cover
 
 
 def _lines(blocks: Iterable[Block]) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from rumbo.language.words import words
-from rumbo.sources.divisions import ANNEX, ARTICLE, STATEMENT, Division, division_of
+from rumbo.sources.divisions import ANNEX, ARTICLE, FIRST_ARTICLE, STATEMENT, Division, division_of
 from rumbo.sources.document import Block
 from rumbo.sources.table_units import unit_in
 
@@ -19,7 +19,6 @@ _FIRST_DIVISION, _FIRST_HEADING = 20, 40
 _CONTINUED = re.compile(r"\(?(?:continued|cont['’]d\.?|cont\.|continuación)\)?$", re.IGNORECASE)
 _ENDS_IN_PAGE = re.compile(r"[\s.…](?:[A-Z]-)?\d{1,3}$")
 _NOTES = re.compile(r"notes to |not[ea] \d", re.IGNORECASE)
-_FIRST_ARTICLE = re.compile(r" (?=(?:Artículo|ARTÍCULO|Article|ARTICLE) \d+[.º])")
 
 
 class Bookmark(NamedTuple):
@@ -65,8 +64,7 @@ def _says_nothing_new(title: str, opened: Sequence[tuple[int, str]]) -> bool:
 
 
 def _parted(division: Division) -> list[Division]:
-    """A chapter's heading and that of its first article may have been set as one paragraph."""
-    outer, *inner = _FIRST_ARTICLE.split(division.title, maxsplit=1)
+    outer, *inner = FIRST_ARTICLE.split(division.title, maxsplit=1)
     article = division_of(inner[0], is_heading=True) if inner and division.rank < ARTICLE else None
     return [division._replace(title=outer), article] if article else [division]
 
@@ -131,7 +129,9 @@ def _is_entry(block: Block) -> bool:
 def _with_its_name(division: Division, following: Sequence[Block]) -> Division:
     """ "ARTICLE 1" takes its name from the line under it."""
     for block in following:
-        is_name = block.kind == "heading" or (block.text.count(" ") < 15 and block.kind == "paragraph")
+        is_name = block.kind == "heading" or (
+            block.text.count(" ") < (4 if block.text[-1] in ".:" else 15) and block.kind == "paragraph"
+        )
         if division.is_bare and is_name and not division_of(block.text, is_heading=True):
             return division._replace(title=f"{division.title} {block.text}")
     return division

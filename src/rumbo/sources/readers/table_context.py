@@ -32,6 +32,8 @@ def give_context(blocks: list[Block], start: int, end: int, language: Language) 
         else _lead(blocks, start - len(above), language)
     )
     caption = given.caption or " ".join(title for title in titles if not _is_unit(title)) or lead
+    if lead and lead == _shortened(blocks[start - len(above) - 1].text):
+        above.insert(0, blocks[start - len(above) - 1])
     unit = given.unit or next(filter(None, map(unit_in, (*reversed(titles), caption))), "")
     if not unit and has_figures:
         unit = _unit_nearby(blocks, start - len(above))
