@@ -21,7 +21,8 @@ class Citation:
 class Input:
     """A figure that a formula uses. `value` is in `unit`: 5687 in "USD million", 3 in "%".
 
-    `note` is an assumption's reason, or the words of the user's that give the figure.
+    `note` is an assumption's reason, or the words of the user's that give the figure. `column` is the heading of
+    the table's column that it was read from.
     """
 
     name: str
@@ -31,6 +32,8 @@ class Input:
     unit: str = ""
     label: str = ""
     note: str = ""
+    column: str = ""
+    series: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +60,22 @@ class Calculation:
         if self.is_input:
             return self.inputs[0]
         return Input(name=self.name, value=self.value, origin="calculation", unit=self.unit, label=self.label)
+
+    @classmethod
+    def of_input(cls, it: Input) -> "Calculation":
+        return cls(
+            name=it.name, formula=it.name, value=it.value, unit=it.unit, inputs=(it,), label=it.label, series=it.series
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShownFigure:
+    """The stretch of a sentence's text, or of its cell numbered `cell` from 0, that shows a calculation."""
+
+    calculation: str
+    start: int
+    end: int
+    cell: int | None = None
 
 
 def needed_for(names: Iterable[str], calculations: Sequence[Calculation]) -> tuple[Calculation, ...]:

@@ -7,21 +7,12 @@ from typing import Literal
 
 from rumbo.evidence.provenance import Calculation
 from rumbo.evidence.provenance import Citation as Citation
+from rumbo.evidence.provenance import ShownFigure as ShownFigure
 from rumbo.messages import Language
 from rumbo.sources.passage import Passage
 
 Check = Literal["quoted", "checked", "calculated", "assumption", "analysis", "planned"]
 Role = Literal["summary", "introduction", "body", "conclusion"]
-
-
-@dataclass(frozen=True, kw_only=True)
-class ShownFigure:
-    """The stretch of a sentence's text, or of its cell numbered `cell` from 0, that shows a calculation."""
-
-    calculation: str
-    start: int
-    end: int
-    cell: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
