@@ -1,20 +1,23 @@
-"""Recall of `find` on XQuAD, HotpotQA and MuSiQue, beside plain BM25 on the same paragraphs.
+"""Recall of `find` on company filings, XQuAD, HotpotQA and MuSiQue, the last two beside plain BM25.
 
     python bench/retrieval.py [--data FOLDER] [--embeddings MODEL]
 
 Each figure is also given for the even and the odd questions. Weights were chosen on the even ones.
+The filings are halved by company instead.
 """
 
 import argparse
 import json
 import tempfile
 from pathlib import Path
+from statistics import mean
 
 import tantivy
 
 from rumbo import Rumbo
 from rumbo.language.words import words
 from rumbo.operations.find import find
+from rumbo.sources.outline import pages_of
 
 LAYOUTS = {
     "title as heading": ("md", "# {title}\n\n{text}\n"),
@@ -41,6 +44,24 @@ def xquad(app, data, asked, written):
         )
         for case in read_lines(data / "xquad" / "questions.jsonl")
     ]
+
+
+def filings(app, data):
+    """Each question's document, whether an evidence page is in the first ten, and other companies' share."""
+    for case in read_lines(data / "filings" / "questions.jsonl"):
+        found = find(app, case["question"], docs=data / "filings" / "pdfs", limit=10)
+        company = case["doc"].split("_")[0].upper()
+        pages = {page for each in found if Path(each.source).stem == case["doc"] for page in pages_of(each)}
+        others = sum(not each.file.upper().startswith(company) for each in found)
+        yield case["doc"], not pages.isdisjoint(case["pages"]), others / len(found)
+
+
+def show_filings(app, data):
+    results = list(filings(app, data))
+    halves = [[hit for doc, hit, _ in results if sum(map(ord, doc[:4])) % 2 == half] for half in (1, 0)]
+    whole, seen, held_back = (f"{sum(part)} of {len(part)}" for part in ([*halves[0], *halves[1]], *halves))
+    print(f"Filings, words: an evidence page in 10 for {whole}; tuning {seen}, held back {held_back}")
+    print(f"Filings, words: {100 * mean(others for *_, others in results):.1f}% of results are of other companies")
 
 
 def pool(cases):
@@ -89,6 +110,7 @@ def main(data, embeddings, scratch):
     apps = {"words": by_words}
     if embeddings:
         apps["words and meaning"] = Rumbo(home=scratch / "home", embeddings=embeddings)
+    show_filings(by_words, data)
     for name, app in apps.items():
         for asked, written in (("en", "en"), ("es", "es"), ("es", "en"), ("en", "es")):
             show(f"XQuAD, {asked} over {written}, {name}: answer in 5", xquad(app, data, asked, written))

@@ -14,6 +14,7 @@ from rumbo.plain_text import cut_short
 from rumbo.progress import Listener, ignore
 from rumbo.settings import Settings
 from rumbo.sources.index.cache import update_index
+from rumbo.sources.index.focus import Focus
 from rumbo.sources.index.ranking import Ranking
 from rumbo.sources.index.walk import Listing, list_files, resolve_roots
 from rumbo.sources.meaning import open_space
@@ -64,7 +65,8 @@ class Library:
         self.languages = dict(counts.most_common())
         length = sum(summary.length for summary in self._summaries.values())
         passages = (entry.passage for source in self._summaries for entry in self._index.entries_of(source))
-        self._ranking = Ranking(self._index, self.languages, length, open_space(settings, passages, on_progress))
+        focus = Focus({source: summary.identity for source, summary in self._summaries.items()})
+        self._ranking = Ranking(self._index, self.languages, length, open_space(settings, passages, on_progress), focus)
 
     def search(self, query: str, limit: int, within: Collection[str] | None = None) -> list[Hit]:
         """`within` are the sources to keep to."""

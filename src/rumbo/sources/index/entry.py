@@ -7,17 +7,23 @@ a phrase is a single string operation.
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from pathlib import PurePath
 
 import msgspec
 
 from rumbo.language.words import STOP_WORDS, stem, words
 from rumbo.messages import Language
+from rumbo.sources import divisions
+from rumbo.sources.index.accounts import statements_in
 from rumbo.sources.index.names import name_of, opening_name
 from rumbo.sources.passage import Passage
 
 SENTENCE_END = " . "
 MARK = {"en": "", "es": "S"}
 """How each language's terms begin. It keeps them apart: "care" would stem to "car" by Spanish rules."""
+
+STATEMENT = "="
+"""How the last subject of a part of a financial statement begins."""
 
 _MARKUP_LENGTH = 10
 
@@ -41,14 +47,14 @@ def make_entry(passage: Passage) -> Entry:
     language = passage.language
     sentences = [phrase(sentence, language) for sentence in _SENTENCE_BREAK.split(passage.text)]
     body = f" {SENTENCE_END.join(filter(None, sentences))} "
-    names = dict.fromkeys(filter(None, (passage.title, *passage.headings)))
+    names = dict.fromkeys(filter(None, (passage.title, _file_words(passage.source, passage.title), *passage.headings)))
     opens_document = passage.position == 0 and not any(start == 0 for start, _ in passage.code)
     subjects = [name_of(heading_of(passage)), opening_name(passage.text) if opens_document else ()]
     return Entry(
         passage=passage,
         body=body,
         label=f" {SENTENCE_END.join(_heading_phrase(name, language) for name in names)} ",
-        subjects=tuple(dict.fromkeys(join_terms(name, language) for name in subjects if name)),
+        subjects=(*dict.fromkeys(join_terms(name, language) for name in subjects if name), *_statement(passage)),
         length=body.count(" ") - 1,
         prose=_prose_share(passage),
     )
@@ -56,6 +62,24 @@ def make_entry(passage: Passage) -> Entry:
 
 def heading_of(passage: Passage) -> str:
     return passage.headings[-1] if passage.headings else passage.title
+
+
+@lru_cache(maxsize=16)
+def _file_words(source: str, title: str) -> str:
+    """Those of a file's name that its title lacks. A bare number is only a way to file it."""
+    name = "" if "://" in source else PurePath(source).stem.replace("_", " ")
+    known = words(title)
+    return " ".join(word for word in words(name) if word not in known) if any(map(str.isalpha, name)) else ""
+
+
+def _statement(passage: Passage) -> list[str]:
+    if not passage.table:
+        return []
+    for title in (*passage.headings[-2:], passage.text[:200].partition("\n")[0]):
+        division = divisions.division_of(title, is_heading=True)
+        if division and division.rank == divisions.STATEMENT and (kinds := statements_in(title)):
+            return [STATEMENT + kinds[0]]
+    return []
 
 
 def _prose_share(passage: Passage) -> float:

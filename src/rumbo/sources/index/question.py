@@ -7,13 +7,17 @@ from typing import NamedTuple
 
 from rumbo.language.words import STOP_WORDS, detect_language, words
 from rumbo.messages import Language
-from rumbo.sources.index.entry import SENTENCE_END, TERM_OF, Entry
+from rumbo.sources.index.accounts import statements_in, with_lines_of_accounts
+from rumbo.sources.index.entry import SENTENCE_END, STATEMENT, TERM_OF, Entry
 from rumbo.sources.index.vocabulary import Vocabulary
 
 _MOST_WORDS = 64
 _CAPITALISED_INSIDE = re.compile(r"(?<=[^.?!¿¡] )[\"“«(]?[A-ZÀ-ÖØ-Þ]\w*")
 # "IT" and "WHO" are not little words. The operators of other search boxes are.
 _ACRONYM = re.compile(r"\b(?!(?:AND|OR|NOT)\b)[A-Z]{2,}\b")
+
+_FISCAL_YEAR = re.compile(r"\bFY ?['’]?(?:((?:19|20)\d\d)|(\d\d))(?!\d)", re.IGNORECASE)
+_QUARTER = re.compile(r"\b(Q[1-4])(?:['’]?(20\d\d)|['’](\d\d))\b", re.IGNORECASE)
 
 # BM25's k1 and b, and how many times a word in a heading counts.
 _SATURATION = 1.2
@@ -27,6 +31,9 @@ _SUBJECT = 0.7
 
 _RESPELLED = 0.7
 _NOT_PROSE = 0.6
+# The statements are where accounts give their figures; the rest comments on them.
+_ANY_STATEMENT = 1.25
+_STATEMENT_NAMED = 2.0
 
 
 class Match(NamedTuple):
@@ -50,9 +57,20 @@ def capitalised_in(text: str) -> set[str]:
     return set(words(" ".join(_CAPITALISED_INSIDE.findall(text))))
 
 
+def with_plain_periods(text: str) -> str:
+    """ "FY19" and "Q22023" as documents have them: "2019", "Q2 2023"."""
+    text = _FISCAL_YEAR.sub(lambda found: found[1] or f"20{found[2]}", text)
+    return _QUARTER.sub(lambda found: f"{found[1]} {found[2] or f'20{found[3]}'}", text)
+
+
 class Question:
     def __init__(self, text: str, vocabulary: Vocabulary, usual_length: float) -> None:
         self._vocabulary, self._usual_length = vocabulary, usual_length
+        self.statements = [f"{STATEMENT}{kind}" for kind in statements_in(text)]
+        # A word is not rewritten if the documents have it too.
+        plain = with_plain_periods(text)
+        is_known = plain == text or all(map(vocabulary.frequency, set(words(text)) - set(words(plain))))
+        text = with_lines_of_accounts(text if is_known else plain)
         self._sequence = words(text)
         self.words = frozenset(self._sequence)
         self._capitalised = capitalised_in(text)
@@ -97,6 +115,8 @@ class Question:
             score += _PAIR * sum([weight for pair, weight in phrasing.pairs if pair in body or pair in label])
         # An example inside an explanation costs little; a passage that is all code or links costs much.
         form = 1 - _NOT_PROSE * (1 - entry.prose) ** 2
+        if entry.subjects and entry.subjects[-1].startswith(STATEMENT):
+            form *= _STATEMENT_NAMED if entry.subjects[-1] in self.statements else _ANY_STATEMENT
         return Match(entry, score * form / self.total, frozenset(found))
 
     def _subject_named(self, entry: Entry, phrasing: _Phrasing) -> float:

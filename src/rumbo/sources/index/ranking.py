@@ -1,7 +1,8 @@
 """From a query to the best passages of an index.
 
-The index proposes candidates by BM25, and the vectors by meaning. Each is then scored on its own, raised
-by its surroundings and by the names that lead to it, and put back if it repeats a better one.
+The index proposes candidates by BM25, and the vectors by meaning. Each is then scored on its own, lowered
+if the query names other documents, raised by its surroundings and by the names that lead to it, and put back if it
+repeats a better one.
 """
 
 from collections import defaultdict
@@ -13,6 +14,7 @@ from rumbo.language.words import words
 from rumbo.messages import Language
 from rumbo.sources.index.copies import Wording
 from rumbo.sources.index.entry import Entry
+from rumbo.sources.index.focus import Focus
 from rumbo.sources.index.inverted import Snapshot
 from rumbo.sources.index.leads import Leads, lifted, reached_by
 from rumbo.sources.index.question import Match, Question
@@ -20,7 +22,7 @@ from rumbo.sources.index.vocabulary import Vocabulary
 from rumbo.sources.passage import Hit
 
 if TYPE_CHECKING:
-    from rumbo.sources.meaning.space import Space
+    from rumbo.sources.meaning.space import Closeness, Space
 
 _SPARE_CANDIDATES = 20
 _MEANING = 1.5
@@ -35,9 +37,16 @@ _SAMPLE = 12
 
 
 class Ranking:
-    def __init__(self, index: Snapshot, languages: Iterable[Language], length: int, space: "Space | None") -> None:
+    def __init__(
+        self,
+        index: Snapshot,
+        languages: Iterable[Language],
+        length: int,
+        space: "Space | None",
+        focus: Focus | None = None,
+    ) -> None:
         """`length` is the sum of the lengths of the index's entries."""
-        self._index, self._space = index, space
+        self._index, self._space, self._focus = index, space, focus
         self._vocabulary = Vocabulary(index, languages)
         self._usual_length = max(length, 1) / max(index.size, 1)
 
@@ -46,17 +55,20 @@ class Ranking:
         question = Question(query, self._vocabulary, self._usual_length)
         if not question.total or not self._index.size:
             return []
-        candidates = index.best(question.terms(), limit + _SPARE_CANDIDATES)
-        score: Callable[[Entry], Match] = question.match
-        by_chance = 0.0
-        if self._space:
-            closeness = self._space.closeness(query)
-            candidates += index.with_ids(closeness.nearest(limit + _SPARE_CANDIDATES, within))
-            by_chance = _MEANING * min(_CHANCE_CLOSENESS, closeness.highest)
+        weights, others = self._focus.weights(query) if self._focus else ({}, 1)
+        named = [source for source, weight in weights.items() if weight == 1 and (within is None or source in within)]
+        if within is not None and not named:
+            weights, others = {}, 1
+        closeness = self._space.closeness(query) if self._space else None
+        candidates = self._candidates(question, closeness, within, limit + _SPARE_CANDIDATES)
+        if named:
+            candidates += self._candidates(question, closeness, named, limit + 3 * _SPARE_CANDIDATES)
+        by_chance = _MEANING * min(_CHANCE_CLOSENESS, closeness.highest) if closeness else 0
 
-            def score(entry: Entry) -> Match:
-                _, by_words, found = question.match(entry)
-                return Match(entry, by_words + _MEANING * closeness.of(entry.passage.id), found)
+        def score(entry: Entry) -> Match:
+            _, points, found = question.match(entry)
+            points += _MEANING * closeness.of(entry.passage.id) if closeness else 0
+            return Match(entry, points * weights.get(entry.passage.source, others), found)
 
         matches = _ranked(map(score, _distinct(candidates)))
         # With a word or two, people are looking for where those appear and nothing else.
@@ -71,6 +83,15 @@ class Ranking:
     def rarity(self, word: str) -> float:
         known = filter(self._vocabulary.frequency, words(word))
         return max(map(self._vocabulary.weigh, known), default=0)
+
+    def _candidates(
+        self, question: Question, closeness: "Closeness | None", within: Collection[str] | None, limit: int
+    ) -> list[Entry]:
+        index = self._index if within is None else self._index.within(within)
+        found = index.best(question.terms(), limit)
+        if question.statements:
+            found += index.about(question.statements, limit)
+        return found + index.with_ids(closeness.nearest(limit, within)) if closeness else found
 
     def _look_further(
         self, matches: list[Match], question: Question, score: Callable[[Entry], Match], index: Snapshot

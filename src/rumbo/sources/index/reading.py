@@ -11,6 +11,7 @@ import msgspec
 from rumbo.errors import RumboError
 from rumbo.messages import Language, Message, joined
 from rumbo.sources.index.entry import make_entry
+from rumbo.sources.index.focus import Identity, identity_of
 from rumbo.sources.index.inverted import Row, make_row
 from rumbo.sources.index.walk import source_name
 from rumbo.sources.index.workers import Failure, map_in_processes, usable_cores
@@ -24,6 +25,7 @@ SECONDS_PER_FILE = 300
 # Starting a process takes about as long as reading this much.
 _BYTES_PER_PROCESS = 500_000
 _BYTES_PER_FILE = 2_000
+_OPENING_PASSAGES = 100
 # The other formats are binary. A damaged one can crash its parser however small it is.
 _PLAIN_FORMATS = (".txt", ".md", ".markdown", ".rst", ".html", ".htm", ".csv", ".tsv", ".json", ".jsonl")
 
@@ -42,6 +44,7 @@ class Summary(msgspec.Struct, array_like=True, frozen=True):
     date: str | None = None
     status: str = ""
     pages: int | None = None
+    identity: Identity = Identity()
 
     @property
     def passages(self) -> int:
@@ -73,10 +76,18 @@ def read_rows(path: str) -> tuple[Summary, list[Row]]:
     rows = [make_row(entry) for entry in entries]
     languages = dict(Counter(entry.passage.language for entry in entries))
     problem = _storable(joined(each.reason for each in document.unreadable)) if document.unreadable else None
-    length = sum(entry.length for entry in entries)
-    return Summary(
-        document.title, languages, length, problem, False, document.date, document.status, document.pages
-    ), rows
+    opening = " ".join([entry.passage.text for entry in entries[:_OPENING_PASSAGES]])
+    summary = Summary(
+        title=document.title,
+        languages=languages,
+        length=sum(entry.length for entry in entries),
+        problem=problem,
+        date=document.date,
+        status=document.status,
+        pages=document.pages,
+        identity=identity_of(source_name(path), document.title, opening),
+    )
+    return summary, rows
 
 
 def _safely(read: Callable[[str], T], path: str) -> T | Summary:

@@ -1,0 +1,141 @@
+"""Which documents a question is about, by the company, title, year or quarter that it names."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePath
+
+import msgspec
+
+from rumbo.language.words import STOP_WORDS, words
+from rumbo.sources.index.names import name_of
+from rumbo.sources.index.question import capitalised_in, with_plain_periods
+
+# What a passage's score is multiplied by, in a document that the question does not name, and in one of another period.
+_UNNAMED = 0.45
+_EARLIER_YEAR_ASKED = 0.85
+_LATER = 0.75
+_OTHER_PERIOD = 0.55
+_OTHER_KIND = 0.85
+# Accounts repeat the figures of the years just before.
+_YEARS_COMPARED = 2
+_LONGEST_NAME = 12
+
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_KIND = re.compile(r"\b(?:q[1-4]|h[12]|10 ?[kq]|8 ?k|20 ?f)\b")
+_LEGAL_FORMS = frozenset(
+    "inc incorporated corp corporation company co plc ltd limited llc lp group holdings gmbh ag nv sa sl s a l".split()  # noqa: SIM905
+)
+_LITTLE = STOP_WORDS["en"] | STOP_WORDS["es"]
+
+
+class Identity(msgspec.Struct, array_like=True, frozen=True):
+    """What a question may call a document. Names are folded, and have no spaces: "Best Buy" is BESTBUY_2019.pdf."""
+
+    names: tuple[str, ...] = ()
+    """They name it however they are typed."""
+    ordinary: tuple[str, ...] = ()
+    """They are ordinary words too, and name it only with a capital."""
+    years: tuple[int, ...] = ()
+    kinds: tuple[str, ...] = ()
+
+
+def identity_of(source: str, title: str, text: str) -> Identity:
+    """By its title, its file's name and its folder's. `text` shows which of their words are proper names."""
+    path = PurePath(source)
+    filed = words(with_plain_periods(re.sub(r"_|(?<=\d{4})(?=[^\W\d])|(?<=[^\W\d]{3})(?=\d{4})", " ", path.stem)))
+    folder = words(path.parent.name.replace("_", " "))
+    lead = list(name_of(title))
+    is_company = False
+    while len(lead) > 1 and lead[-1] in _LEGAL_FORMS:
+        is_company = bool(lead.pop())
+    whole = ["".join(lead)] if 1 < len(lead) <= _LONGEST_NAME else []
+    single = [*filed, *folder, *(lead[:1] if is_company or len(lead) == 1 else ())]
+    single = [word for word in dict.fromkeys(single) if _could_name(word)]
+    proper = [word for word in single if _is_proper(word, f"{title} {text}")]
+    titled = words(with_plain_periods(title))
+    # A file's name often has the fiscal year, where its title has the day that the year ended.
+    years = next(filter(None, (list(filter(_YEAR.fullmatch, each)) for each in ([*filed, *titled], folder))), [])
+    return Identity(
+        names=(*whole, *proper),
+        ordinary=tuple(word for word in single if word not in proper),
+        years=tuple(dict.fromkeys(map(int, years))),
+        kinds=tuple(sorted(_kinds([*filed, *titled]))),
+    )
+
+
+class Focus:
+    def __init__(self, identities: Mapping[str, Identity]) -> None:
+        self._identities = identities
+        self._named: dict[str, set[str]] = defaultdict(set)
+        self._named_by_capital: dict[str, set[str]] = defaultdict(set)
+        for source, identity in identities.items():
+            for name in identity.names:
+                self._named[name].add(source)
+            for name in identity.ordinary:
+                self._named_by_capital[name].add(source)
+        self._dated = [source for source, identity in identities.items() if identity.years]
+
+    def weights(self, query: str) -> tuple[dict[str, float], float]:
+        """How much the passages of some documents count, from 0 to 1, and how much those of all the others do."""
+        query = with_plain_periods(query)
+        sequence = words(query)[:400]
+        years, kinds = {int(word) for word in sequence if _YEAR.fullmatch(word)}, _kinds(sequence)
+        groups = list(self._mentioned(sequence, capitalised_in(query)))
+        if not groups:
+            return self._by_period(self._dated, years, set()) if years else {}, 1
+        weights: dict[str, float] = {}
+        for group in groups:
+            # "Acme's Lisbon lease" is about the documents that have both names, if there are any.
+            shared = [group & other for other in groups if group & other and not group <= other]
+            for source, weight in self._by_period(sorted(set().union(*shared) or group), years, kinds).items():
+                weights[source] = max(weight, weights.get(source, 0))
+        return weights, _UNNAMED
+
+    def _mentioned(self, sequence: Sequence[str], capitalised: set[str]) -> Iterator[set[str]]:
+        """The documents that each name in the query stands for. A name that they all have picks none."""
+        start = 0
+        while start < len(sequence):
+            end, sources = start + 1, set[str]()
+            for stop in range(start + 1, min(len(sequence), start + _LONGEST_NAME) + 1):
+                name = "".join(sequence[start:stop])
+                found = self._named.get(name, set())
+                if sequence[start] in capitalised:
+                    found = found | self._named_by_capital.get(name, set())
+                if found:
+                    end, sources = stop, found
+            # "General Electric" does not name General Mills.
+            runs_on = end < len(sequence) and sequence[end] in capitalised and sequence[end].isalpha()
+            is_partial = runs_on and "".join(sequence[start:end]) not in self._named
+            if sources and not is_partial and len(sources) < len(self._identities):
+                yield sources
+            start = end
+
+    def _by_period(self, sources: Sequence[str], years: set[int], kinds: set[str]) -> dict[str, float]:
+        """The best of them count in full, even if none is of the period asked."""
+        weights = {source: _period_weight(self._identities[source], years, kinds) for source in sources}
+        best = max(weights.values(), default=1)
+        return {source: weight / best for source, weight in weights.items()}
+
+
+def _period_weight(identity: Identity, years: set[int], kinds: set[str]) -> float:
+    weight = 1.0
+    if years and identity.years and max(years) not in identity.years:
+        is_later = any(0 < year - max(years) <= _YEARS_COMPARED for year in identity.years)
+        weight = _EARLIER_YEAR_ASKED if years & set(identity.years) else _LATER if is_later else _OTHER_PERIOD
+    is_interim = any(kind != "10k" and kind != "20f" for kind in identity.kinds)
+    is_other_kind = kinds.isdisjoint(identity.kinds) if kinds else bool(years) and is_interim
+    return weight * (_OTHER_KIND if is_other_kind else 1)
+
+
+def _kinds(folded: Sequence[str]) -> set[str]:
+    return {kind.replace(" ", "") for kind in _KIND.findall(" ".join(folded))}
+
+
+def _could_name(word: str) -> bool:
+    return len(word) > 1 and word not in _LITTLE and not word.isdecimal() and not _KIND.fullmatch(word)
+
+
+def _is_proper(word: str, text: str) -> bool:
+    """Whether the text has it with a capital, and never without."""
+    return (word.capitalize() in text or word.upper() in text) and f" {word} " not in text and f" {word}," not in text
