@@ -52,13 +52,24 @@ def with_sections(rows: Sequence[TableRow], *, is_plain: bool = True) -> list[Ta
             section = label.text
             found.append(row)
             continue
-        is_total = bool(label and _CLOSES_SECTION.match(label.text))
-        is_grand = bool(label and label.text.lower().rstrip(":") in ("grand total", "total general"))
+        is_grand = bool(label and is_grand_total(label.text))
         found.append(replace(row, section=section) if section and not is_grand else row)
         # A row of figures with no label is a total too.
-        if is_total or is_grand or (section and first not in row.cells and width(dict(row.cells)) > 1):
+        if (
+            (label and is_total(label.text))
+            or is_grand
+            or (section and first not in row.cells and width(dict(row.cells)) > 1)
+        ):
             section = ""
     return found
+
+
+def is_total(label: str) -> bool:
+    return _CLOSES_SECTION.match(label) is not None
+
+
+def is_grand_total(label: str) -> bool:
+    return label.lower().rstrip(":") in ("grand total", "total general")
 
 
 def _add_lines(rows: Sequence[TableRow], draft: Draft) -> None:

@@ -13,8 +13,8 @@ def read(data: bytes, draft: Draft) -> None:
     pages = load_pages(data, draft)
     remove_running_text(pages)
     add_pages(pages, draft)
-    scanned = [page.number for page in pages if page.is_picture]
-    if not draft or len(scanned) == len(pages):
+    scanned = [page.number for page in pages if page.is_scan]
+    if not draft or all(page.is_scan and not page.has_typed_body for page in pages):
         raise RefusedError(
             "no_text",
             "has no text: it is scanned or made of images. Run it through OCR first.",

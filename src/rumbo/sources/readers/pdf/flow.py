@@ -9,16 +9,17 @@ from itertools import pairwise
 
 from rumbo.sources.document import Kind, Place
 from rumbo.sources.readers.draft import Draft
-from rumbo.sources.readers.grid import Cell, Grid
 from rumbo.sources.readers.inline import BULLET
-from rumbo.sources.readers.pdf.grids import Table, find_tables
-from rumbo.sources.readers.pdf.lines import Line, Page, body_style
+from rumbo.sources.readers.pdf.lines import Line, Page, body_style, rejoin
+from rumbo.sources.readers.pdf.tables import find_tables
+from rumbo.sources.readers.pdf.tables.content import PagedTable
+from rumbo.sources.readers.pdf.tables.layout import Layout
 from rumbo.sources.readers.pdf.wording import Wording
-from rumbo.sources.readers.tables import add_table
 
 _CLOSED = re.compile(r"[.?!:…][\"'”’»)\]]*(?:\[\d+\])*$|[^\d\s][.?!]\d{1,2}$")
 _CONTENTS_ENTRY = re.compile(r"(?:\. ?){4}\s*\w{1,5}(?:, \d+)*$")
 _CAPTION = re.compile(r"(?:Fig(?:ure|ura|\.)|Tabl[ea]|Cuadro|Gráfico|Chart) ?\d[\d.]*[:.]? [^a-z]")
+_CONTINUED = re.compile(r".{0,120}\b(?:continued|cont'd|cont\.|continúa|continuación|sigue)\b.{0,20}", re.IGNORECASE)
 _MAX_HEADING_WORDS = 20
 _MAX_INTERRUPTIONS = 8
 
@@ -43,23 +44,31 @@ class _Flow:
         self.body = body_style(pages)
         self.leading = _usual_leading(pages, self.body.size)
         self.wording = Wording(pages)
-        self.parts: list[_Paragraph | tuple[int, Table]] = []
+        self.parts: list[_Paragraph | PagedTable] = []
 
     def add(self) -> None:
         for page in self.pages:
-            upright = [line for line in page.lines if not line.is_sideways]
-            for part in find_tables(upright, self._table_ending(page.number - 1)):
-                if isinstance(part, Table):
-                    self._take_table(page.number, part)
-                    continue
-                for paragraph in self._paragraphs(page.number, part):
-                    self._take(paragraph)
-            self.parts += [_Paragraph(page.number, [line]) for line in page.lines if line.is_sideways]
+            for turns in sorted({line.turns for line in page.lines}):
+                self._take_page(page, turns)
         for found in self.parts:
             if isinstance(found, _Paragraph):
                 self._add_paragraph(found)
             else:
-                self._add_table(*found)
+                self.draft.place = Place("page", found.parts[0][0])
+                self.draft.add_table(found.as_data(self.wording))
+
+    def _take_page(self, page: Page, turns: int) -> None:
+        """Takes the text that runs in one direction."""
+        lines = [line for line in page.lines if line.turns == turns]
+        before = self._table_ending(page.number - 1)
+        for part in find_tables(lines, page.rules.turned(turns), before.parts[-1][1] if before else None):
+            if isinstance(part, Layout):
+                self._take_table(page.number, part)
+            elif turns:
+                self.parts += [_Paragraph(page.number, [line]) for line in rejoin(part)]
+            else:
+                for paragraph in self._paragraphs(page.number, part):
+                    self._take(paragraph)
 
     def _paragraphs(self, page: int, lines: Sequence[Line]) -> Iterator[_Paragraph]:
         edges = _Edges(lines)
@@ -108,7 +117,7 @@ class _Flow:
             return None
         is_next = True
         for earlier in reversed(self.parts[-_MAX_INTERRUPTIONS:]):
-            if not isinstance(earlier, _Paragraph) and len(earlier[1].rows) < 3:
+            if not isinstance(earlier, _Paragraph) and len(earlier.parts[-1][1].rows) < 3:
                 return None
             if not isinstance(earlier, _Paragraph) or _CAPTION.match(earlier.lines[0].text):
                 is_next = False
@@ -128,19 +137,20 @@ class _Flow:
             return is_cut or has_moved
         return is_cut and has_moved and not _CAPTION.match(first.text)
 
-    def _table_ending(self, page: int) -> Table | None:
-        last = self.parts[-1] if self.parts else None
-        return last[1] if isinstance(last, tuple) and last[0] == page else None
+    def _table_ending(self, page: int) -> PagedTable | None:
+        """The table that is the last thing on the page, but for text up its margin."""
+        for part in reversed(self.parts[-_MAX_INTERRUPTIONS:]):
+            if isinstance(part, PagedTable):
+                return part if part.parts[-1][0] == page else None
+            if not part.lines[0].is_sideways and not _CONTINUED.fullmatch(part.lines[0].text):
+                break
+        return None
 
-    def _take_table(self, page: int, table: Table) -> None:
-        """A table that goes on from the page before, without its header, is given that header."""
-        if before := self._table_ending(page - 1):
-            header, first = before.rows[0], table.rows[0]
-            is_bold = all(lines[0].style.is_bold for lines in first.values())
-            if header.keys() == first.keys() and not is_bold and before.is_aligned_with(table):
-                is_repeated = all(header[column][0].text == first[column][0].text for column in header)
-                table.rows[:is_repeated] = [header]
-        self.parts.append((page, table))
+    def _take_table(self, page: int, layout: Layout) -> None:
+        if (before := self._table_ending(page - 1)) and before.goes_on_with(layout):
+            before.parts.append((page, layout))
+        else:
+            self.parts.append(PagedTable([(page, layout)]))
 
     def _is_code(self, line: Line) -> bool:
         return line.style.is_monospaced and not self.body.is_monospaced
@@ -179,14 +189,6 @@ class _Flow:
             length = len(self.wording.join(lines[max(0, start - 1) : end]).text) - lead
             turns.append(length + (turns[-1] if turns else 0))
         self.draft.add(text, links, kind, tuple(turns))
-
-    def _add_table(self, page: int, table: Table) -> None:
-        self.draft.place = Place("page", page)
-        grid = Grid()
-        for number, row in enumerate(table.rows):
-            for column, lines in row.items():
-                grid.put(Cell(*self.wording.join(lines), lines[0].style.is_bold), number, column)
-        add_table(grid, self.draft)
 
 
 class _Edges:

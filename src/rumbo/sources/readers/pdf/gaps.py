@@ -5,21 +5,27 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from rumbo.sources.readers.inline import BULLET, Run
+from rumbo.sources.readers.pdf.rules import Rules
 
 CELL_GAP = 0.75
 """The narrowest gap between cells, in font sizes."""
 
 
 class Word(NamedTuple):
+    """`character` is PDFium's index of its first character, and `foot` the lower edge of its last."""
+
     runs: list[Run]
+    text: str
     character: int
     left: float
     right: float
     baseline: float
+    foot: float
 
-    @property
-    def text(self) -> str:
-        return "".join([text for text, _ in self.runs])
+    def followed_by(self, other: "Word") -> "Word":
+        return self._replace(
+            runs=self.runs + other.runs, text=self.text + other.text, right=other.right, foot=other.foot
+        )
 
 
 def is_out_of_order(words: Sequence[Word], size: float) -> bool:
@@ -35,13 +41,13 @@ def put_in_order(characters: Iterable[Word], size: float) -> list[Word]:
     words: list[Word] = []
     for character in sorted(characters, key=lambda character: character.left):
         if words and character.left - words[-1].right < size / 7:
-            words[-1] = words[-1]._replace(runs=words[-1].runs + character.runs, right=character.right)
+            words[-1] = words[-1].followed_by(character)
         else:
             words.append(character)
     return words
 
 
-def part_at_gaps(words: list[Word], size: float, edges: Iterable[float]) -> Iterator[list[Word]]:
+def part_at_gaps(words: list[Word], size: float, edges: Iterable[float], rules: Rules) -> Iterator[list[Word]]:
     """Parts words drawn one after another. `edges` are where the lines of prose before them ended."""
     gaps = [(after.left - before.right) / size for before, after in pairwise(words)]
     widest = CELL_GAP
@@ -49,8 +55,10 @@ def part_at_gaps(words: list[Word], size: float, edges: Iterable[float]) -> Iter
         widest = max(gaps)
     start = 0
     for index, gap in enumerate(gaps, 1):
-        moves = abs(words[index].baseline - words[index - 1].baseline) > 0.7 * size or gap < -2
-        if moves or (gap > widest and not _is_wide_space(words[start : index + 1], gap, start == 0)):
+        before, word = words[index - 1], words[index]
+        moves = abs(word.baseline - before.baseline) > 0.7 * size or gap < -2
+        is_walled = rules.vertical and rules.is_walled(before.right - 0.5, word.left + 0.5, word.baseline - size / 3)
+        if moves or is_walled or (gap > widest and not _is_wide_space(words[start : index + 1], gap, start == 0)):
             yield words[start:index]
             start = index
     yield words[start:]

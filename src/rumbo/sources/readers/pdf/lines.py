@@ -1,12 +1,17 @@
 """Text as it lies on a page. Distances are in points, along the text, and `baseline` grows downwards."""
 
+from array import array
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
 from rumbo.sources.readers.inline import Run
+from rumbo.sources.readers.pdf.rules import Rules
+
+_STAMP_CHARACTERS = 40
 
 
 class Style(NamedTuple):
@@ -17,18 +22,32 @@ class Style(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Line:
-    """Words on one baseline with no wide gap between them: a line of a column, or of a table's cell."""
+    """Words on one baseline with no wide gap between them: a line of a column, or of a table's cell.
+
+    `spaces` has where each space between its words begins and ends. `turns` counts the quarter turns,
+    anticlockwise, from the direction of most of the page's text. `order` is its place in the page's drawing order.
+    """
 
     runs: list[Run]
     left: float
     right: float
     baseline: float
     style: Style
-    is_sideways: bool = False
+    spaces: Sequence[float] = ()
+    turns: int = 0
+    order: int = 0
+    text: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.text = self.runs[0][0] if len(self.runs) == 1 else "".join([text for text, _ in self.runs])
 
     @property
-    def text(self) -> str:
-        return "".join([text for text, _ in self.runs])
+    def is_sideways(self) -> bool:
+        return self.turns != 0
+
+    @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
 
     def is_level_with(self, other: "Line") -> bool:
         return abs(self.baseline - other.baseline) < 0.6 * max(self.style.size, other.style.size)
@@ -36,31 +55,93 @@ class Line:
     def overlaps(self, other: "Line") -> bool:
         return self.left < other.right and other.left < self.right
 
+    def gaps(self) -> list[tuple[float, float]]:
+        return list(zip(self.spaces[::2], self.spaces[1::2], strict=True))
+
+    def split(self, gaps: Iterable[int]) -> list["Line"]:
+        """The parts between these of its spaces, which are counted from 0."""
+        cuts = sorted(gaps)
+        if not cuts:
+            return [self]
+        offsets = [-1, *(offset for offset, character in enumerate(self.text) if character == " "), len(self.text)]
+        bounds = [offsets[0], *(offsets[cut + 1] for cut in cuts), offsets[-1]]
+        return [self.part(start + 1, end) for start, end in pairwise(bounds)]
+
+    def part(self, start: int, end: int) -> "Line":
+        """These characters of it. Where the cut is inside a word, its place is an estimate."""
+        first, last = self.text.count(" ", 0, start), self.text.count(" ", 0, end)
+        edges = [self.left, *self.spaces, self.right][2 * first : 2 * last + 2]
+        words, width = self.text[start:end].split(" "), 0.5 * self.style.size
+        left = (
+            edges[0] if self.text[start - 1 : start] in ("", " ") else max(edges[0], edges[1] - width * len(words[0]))
+        )
+        right = (
+            edges[-1] if self.text[end : end + 1] in ("", " ") else min(edges[-1], edges[-2] + width * len(words[-1]))
+        )
+        return replace(self, runs=list(_between(self.runs, start, end)), left=left, right=right, spaces=edges[1:-1])
+
+    def joined(self, other: "Line", *, is_spaced: bool = True) -> "Line":
+        """This line and then the other, in the style of the longer."""
+        longer = max(self, other, key=lambda part: part.right - part.left)
+        runs = [*self.runs, (" " if is_spaced else "", None), *other.runs]
+        spaces = array("f", [*self.spaces, *((self.right, other.left) if is_spaced else ()), *other.spaces])
+        return replace(longer, runs=runs, left=self.left, right=other.right, spaces=spaces)
+
 
 @dataclass(slots=True)
 class Page:
-    """`lines` are in the order in which the file draws them, which is nearly always reading order."""
+    """`lines` are in the order in which the file draws them, which is nearly always reading order.
+
+    `is_picture` says that images cover the page. Whether it is a scan also depends on what is typed over them.
+    """
 
     number: int
     top: float
     bottom: float
     lines: list[Line]
-    is_picture: bool
+    is_picture: bool = False
+    rules: Rules = field(default_factory=Rules)
+
+    @property
+    def has_typed_body(self) -> bool:
+        """Whether there is more text than a stamp or a signature in the margins would have."""
+        margin = 0.12 * (self.bottom - self.top)
+        inner = (line for line in self.lines if self.top + margin < line.baseline < self.bottom - margin)
+        return sum(len(line.text) for line in inner if not line.is_sideways) >= _STAMP_CHARACTERS
+
+    @property
+    def is_scan(self) -> bool:
+        """A slide or a cover over a picture has a large title, and a scan that was already recognised has its text."""
+        if not self.is_picture or not self.has_typed_body:
+            return self.is_picture
+        is_brief = sum(len(line.text) for line in self.lines) < 6 * _STAMP_CHARACTERS
+        return is_brief and all(line.style.size < 16 for line in self.lines)
 
 
 def rejoin(lines: Iterable[Line], widest_gap: float = inf) -> list[Line]:
-    """Mends lines that gaps, or raised and lowered characters, had parted. The gap is in font sizes."""
+    """Mends lines that gaps had parted. The gap is in font sizes."""
     whole: list[Line] = []
     for line in lines:
         if whole and line.is_level_with(last := whole[-1]) and line.left > last.left:
             gap = (line.left - last.right) / max(line.style.size, last.style.size)
-            if gap <= widest_gap and line.is_sideways == last.is_sideways:
-                longer = max(last, line, key=lambda part: part.right - part.left)
-                runs = [*last.runs, (" " if gap > 0.15 else "", None), *line.runs]
-                whole[-1] = replace(longer, runs=runs, left=last.left, right=line.right)
+            if gap <= widest_gap and line.turns == last.turns:
+                whole[-1] = last.joined(line, is_spaced=gap > 0.15)
                 continue
         whole.append(line)
     return whole
+
+
+def levels_of(lines: Iterable[Line]) -> list[list[Line]]:
+    """The lines on each baseline, from top to bottom and from left to right."""
+    levels: list[list[Line]] = []
+    for line in sorted(lines, key=lambda line: line.baseline):
+        if levels and line.baseline - levels[-1][0].baseline < 0.42 * max(line.style.size, levels[-1][0].style.size):
+            levels[-1].append(line)
+        else:
+            levels.append([line])
+    for level in levels:
+        level.sort(key=lambda line: line.left)
+    return levels
 
 
 def body_style(pages: Sequence[Page]) -> Style:
@@ -71,3 +152,11 @@ def body_style(pages: Sequence[Page]) -> Style:
             # A manual may have more code than prose.
             weights[line.style] += len(line.text) * (1 if line.style.is_monospaced else 5)
     return max(weights, key=weights.__getitem__, default=Style(10))
+
+
+def _between(runs: Iterable[Run], start: int, end: int) -> Iterator[Run]:
+    offset = 0
+    for text, target in runs:
+        if part := text[max(0, start - offset) : max(0, end - offset)]:
+            yield part, target
+        offset += len(text)

@@ -1,33 +1,16 @@
-"""Text set side by side on a page: a table, or columns of prose drawn a line of each at a time."""
+"""Words side by side, in drawing order: a table, or columns of prose drawn a line of each at a time."""
 
 from bisect import bisect
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 from rumbo.sources.readers.pdf.lines import Line, rejoin
-
-Stack = list[Line]
-"""The lines of one cell."""
+from rumbo.sources.readers.pdf.tables.layout import Layout, Stack, extent
 
 _MAX_CELL_LINES = 12
 
 
-@dataclass
-class Table:
-    """Each row's cells, by column, and each column's left and right."""
-
-    rows: list[dict[int, Stack]]
-    columns: list[tuple[float, float]]
-
-    def is_aligned_with(self, other: "Table") -> bool:
-        pairs = zip(self.columns, other.columns, strict=False)
-        return len(self.columns) == len(other.columns) and all(
-            one[0] < two[1] and two[0] < one[1] for one, two in pairs
-        )
-
-
-def find_tables(lines: Sequence[Line], before: Table | None) -> Iterator[Table | list[Line]]:
+def drawn_tables(lines: Sequence[Line], before: Layout | None) -> Iterator[Layout | list[Line]]:
     """The page's tables, and the lines between them in reading order. `before` ended the last page."""
     runs = [(rows, _aligned(rows)) for rows in _runs_of_rows(lines)]
     prose = [table for _, table in runs if table and _is_columns_of_prose(table)]
@@ -35,7 +18,7 @@ def find_tables(lines: Sequence[Line], before: Table | None) -> Iterator[Table |
         gutters = [left - 2 for left, _ in max(prose, key=lambda table: len(table.rows)).columns[1:]]
         runs = [(rows, _aligned(rows)) for rows in _runs_of_rows(_by_column(lines, gutters))]
     if before and runs and len(rows := runs[0][0]) == 1:
-        last_row = Table([dict(enumerate(rows[0]))], [_extent(stack) for stack in rows[0]])
+        last_row = Layout([dict(enumerate(rows[0]))], [extent(stack) for stack in rows[0]], [])
         if last_row.is_aligned_with(before):
             runs.pop(0)
             yield last_row
@@ -121,35 +104,31 @@ def _is_beside(stack: Stack, before: Stack) -> bool:
     )
 
 
-def _aligned(rows: list[list[Stack]]) -> Table | None:
+def _aligned(rows: list[list[Stack]]) -> Layout | None:
     """The table, if the cells line up in columns."""
     if len(rows) < 2 or all(line.style.is_monospaced for row in rows for stack in row for line in stack):
         return None
     most = max(map(len, rows))
     columns: list[tuple[float, float]] = []
-    for left, right in sorted(_extent(stack) for row in rows if len(row) == most for stack in row):
+    for left, right in sorted(extent(stack) for row in rows if len(row) == most for stack in row):
         if columns and left < columns[-1][1]:
             columns[-1] = (columns[-1][0], max(right, columns[-1][1]))
         else:
             columns.append((left, right))
     if len(columns) < most:
         return None
-    table = Table([], columns)
+    table = Layout([], columns, [])
     for row in rows:
         cells: dict[int, Stack] = {}
         for stack in row:
-            left, right = _extent(stack)
+            left, right = extent(stack)
             shares = [min(right, end) - max(left, start) for start, end in columns]
             cells.setdefault(shares.index(max(shares)), []).extend(stack)
         table.rows.append(cells)
     return table if sum(len(cells) > 1 for cells in table.rows) > 1 else None
 
 
-def _extent(stack: Stack) -> tuple[float, float]:
-    return min(line.left for line in stack), max(line.right for line in stack)
-
-
-def _is_columns_of_prose(table: Table) -> bool:
+def _is_columns_of_prose(table: Layout) -> bool:
     """Whether, in every column, sentences run on from each row to the next."""
     for column, (left, right) in enumerate(table.columns):
         lines = [line for row in table.rows for line in row.get(column, [])]
@@ -164,7 +143,7 @@ def _is_columns_of_prose(table: Table) -> bool:
     )
 
 
-def _is_loose_paragraph(table: Table) -> bool:
+def _is_loose_paragraph(table: Layout) -> bool:
     """Wide spaces in a few lines of a paragraph may line up by chance."""
     size = next(iter(table.rows[0].values()))[0].style.size
     gutters = [after[0] - before[1] for before, after in pairwise(table.columns)]

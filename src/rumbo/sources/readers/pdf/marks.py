@@ -1,0 +1,60 @@
+"""Note marks and exponents become raised characters, so that 250¹ never reads as 2501."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rumbo.sources.readers.inline import Run
+from rumbo.sources.readers.pdf.lines import Line
+
+_RAISED = str.maketrans("0123456789+-−–()abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ")
+_MARK = re.compile(r"(?:[-+−–(),. ]*(?:\d+(?!\d)|[a-z](?![a-z])))+[),]*|[*†‡®™]+|st|nd|rd|th|er")
+_LONGEST = 14
+
+
+def is_raised(rise: float, size: float, text_size: float, text: str) -> bool:
+    """`rise` is its height over the baseline of the text beside it."""
+    if not 0.15 < rise / text_size < 0.75 or len(text) > _LONGEST:
+        return False
+    return size < 0.92 * text_size or (rise > 0.25 * text_size and len(text) < 4 and text.isdigit())
+
+
+def raised(runs: list[Run], before: str) -> list[Run]:
+    """The ending of an ordinal, as in "2nd" or "1.º", stays as it is."""
+    text = "".join([text for text, _ in runs])
+    is_ordinal = text in ("o", "a") and (before[-1:] == "." or before.lower() == "n")
+    if is_ordinal or not _MARK.fullmatch(text) or (len(text) > 1 and text.isalpha()):
+        return runs
+    return [(part.translate(_RAISED), target) for part, target in runs]
+
+
+def with_late_marks(lines: Sequence[Line]) -> list[Line]:
+    """Some programs draw a page's marks after all its text. Each joins the word that it touches."""
+    marks = [line for line in lines if len(line.text) <= _LONGEST and _MARK.fullmatch(line.text)]
+    placed = sorted(lines, key=lambda line: line.baseline) if marks else []
+    baselines = [line.baseline for line in placed]
+    changed: dict[Line, Line | None] = {}
+    for mark in marks:
+        start = bisect_left(baselines, mark.baseline + 0.15 * mark.style.size)
+        near = placed[start : bisect_left(baselines, mark.baseline + 1.2 * mark.style.size)]
+        for original in sorted(near, key=lambda line: line.left):
+            line, size = changed.get(original, original), original.style.size
+            if not line or line.turns != mark.turns or mark.style.size > 0.92 * size or mark in changed:
+                continue
+            if is_raised(line.baseline - mark.baseline, mark.style.size, size, mark.text) and (
+                whole := _with(line, mark)
+            ):
+                changed[original], changed[mark] = whole, None
+    return [line for original in lines if (line := changed.get(original, original))]
+
+
+def _with(line: Line, mark: Line) -> Line | None:
+    size = line.style.size
+    holes = [index for index, (start, end) in enumerate(line.gaps()) if start - 1 < mark.left and mark.right < end + 1]
+    head, *tail = line.split(holes[:1])
+    own = replace(mark, runs=raised(mark.runs, head.text), style=line.style, baseline=line.baseline)
+    if -0.3 * size < mark.left - head.right < 0.6 * size:
+        whole = head.joined(own, is_spaced=False)
+        return whole.joined(tail[0]) if tail else whole
+    return own.joined(line) if -0.3 * size < line.left - mark.right < 1.5 * size and line.text[0].isalpha() else None

@@ -1,0 +1,298 @@
+"""The lines of one page as it shows them: PDFium's characters, with their places, styles and links."""
+
+import ctypes
+import math
+import re
+from array import array
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+
+import pypdfium2
+from pypdfium2 import raw as pdfium
+
+from rumbo.sources.readers.inline import Run
+from rumbo.sources.readers.pdf.annotations import Annotations, Box
+from rumbo.sources.readers.pdf.gaps import CELL_GAP, Word, is_out_of_order, part_at_gaps, put_in_order
+from rumbo.sources.readers.pdf.graphics import Graphics
+from rumbo.sources.readers.pdf.lines import Line, Page, Style
+from rumbo.sources.readers.pdf.marks import is_raised, raised, with_late_marks
+
+# PDFium puts U+FFFE for a hyphen that ends a line, and no line break after it.
+_DRAWN_LINE = re.compile(r"[^\r\n\ufffe]+\ufffe?")
+_WORD = re.compile(r"[^\s\u200b\ufffe]+\ufffe?")
+_BOLD = re.compile(rb"bold|black|heavy|demi|medi|cmbx|sfbx|cmb10", re.IGNORECASE)
+_MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|nimbusmon|cmtt|sftt|cmsltt|typewriter", re.IGNORECASE)
+_SYMBOL_BULLETS = dict.fromkeys((0xF0B7, 0xF0A7, 0xF0D8, 0xF0FC, 0xF076), "•")
+_DIGIT = re.compile(r"\d")
+_PLAIN_FIGURE = re.compile(r"[-$€£(]*([\d.,]*\d)[.,;:]?")
+
+
+class PageText:
+    def __init__(self, page: pypdfium2.PdfPage, text: pypdfium2.PdfTextPage) -> None:
+        self.page = page
+        self.handle = text.raw
+        self.text: str = text.get_text_range(errors="replace")
+        count = text.count_chars()
+        if len(self.text) != count:
+            # Offsets must match PDFium's own, which skips some characters and counts others twice.
+            codes = (pdfium.FPDFText_GetUnicode(self.handle, index) for index in range(count))
+            self.text = "".join(["\ufffe" if code == 2 else chr(min(code, 0x10FFFF)) for code in codes])
+        self.text = self.text.translate(_SYMBOL_BULLETS)
+        self.annotations = Annotations(page)
+        self.links = self.annotations.links
+        self.graphics = Graphics(page, self.annotations.strikes)
+        self.rules = [self.graphics.rules.turned(turns) for turns in range(4)]
+        self.box = pdfium.FS_RECTF()
+        self.matrix = pdfium.FS_MATRIX()
+        self.font = ctypes.create_string_buffer(256)
+        self.x, self.y = ctypes.c_double(), ctypes.c_double()
+        self.sides = [ctypes.c_double() for _ in range(4)]
+        self.angle, self.cos, self.sin = 0, 1.0, 0.0
+
+    def read(self, number: int) -> Page:
+        angled = list(self._lines())
+        weights = Counter[int]()
+        for angle, line in angled:
+            weights[angle] += len(line.text)
+        upright = max(weights, key=weights.__getitem__, default=0)
+        lines = []
+        for angle, line in angled:
+            # Text on a slant is a watermark.
+            if not 20 < (angle - upright) % 90 < 70:
+                line.turns = round((angle - upright) / 90) % 4
+                lines.append(line)
+        lines = with_late_marks(lines)
+        self._face(upright)
+        for entry in self.annotations.entries:
+            self._insert(entry, lines)
+        for order, line in enumerate(lines):
+            line.order = order
+        left, bottom, right, top = self.page.get_bbox()
+        edges = sorted((left * self.sin - bottom * self.cos, right * self.sin - top * self.cos))
+        is_picture = self.graphics.image_area > 0.6 * (right - left) * (top - bottom)
+        return Page(number, edges[0], edges[1], lines, is_picture, self.rules[round(upright / 90) % 4])
+
+    def _lines(self) -> Iterator[tuple[int, Line]]:
+        edges: deque[float] = deque(maxlen=8)
+        for angle, words in self._drawn_lines():
+            self._face(angle)
+            rules = self.rules[round(angle / 90) % 4]
+            longest = max(words, key=lambda word: word.right - word.left)
+            size = self._size(longest.character)
+            if is_out_of_order(words, size):
+                words = put_in_order([character for word in words for character in self._characters(word)], size)
+            words = self._with_marks_raised(words, size)
+            if rules.horizontal:
+                words = self._unstruck(words, size, round(angle / 90) % 4)
+            if not words:
+                continue
+            groups = list(part_at_gaps(words, size, edges, rules))
+            if len(groups) == 1 and len(words) > 2:
+                edges.append(words[-1].right)
+            for group in groups:
+                yield angle, self._line(group)
+
+    def _drawn_lines(self) -> Iterator[tuple[int, list[Word]]]:
+        """PDFium's lines, mended where it broke them at a raised character, and parted where the text turns."""
+        words: list[Word] = []
+        angle = 0
+        for drawn in _DRAWN_LINE.finditer(self.text):
+            for count, found in enumerate(_WORD.finditer(self.text, *drawn.span())):
+                self._face(angle)
+                word = self._word(*found.span())
+                if count and word.baseline == words[-1].baseline:
+                    words.append(word)
+                    continue
+                pdfium.FPDFText_GetMatrix(self.handle, found.start(), self.matrix)
+                own = round(math.degrees(math.atan2(self.matrix.b, self.matrix.a)))
+                if words and own == angle and (count or self._goes_on(words[-1], word)):
+                    words.append(word)
+                    continue
+                if words:
+                    yield angle, words
+                self._face(own)
+                angle, words = own, [word if own == angle else self._word(*found.span())]
+        if words:
+            yield angle, words
+
+    def _face(self, angle: int) -> None:
+        """Places are given from now on along text at this angle."""
+        if angle != self.angle:
+            self.angle, self.cos, self.sin = angle, math.cos(math.radians(angle)), math.sin(math.radians(angle))
+
+    def _goes_on(self, last: Word, first: Word) -> bool:
+        gap, drop = first.left - last.right, abs(first.baseline - last.baseline)
+        if first.left <= last.left or drop > 20:
+            return False
+        size = max(self._size(last.character), self._size(first.character))
+        return drop < 0.65 * size and -size < gap < CELL_GAP * size
+
+    def _word(self, start: int, end: int) -> Word:
+        box, cos, sin = self.box, self.cos, self.sin
+        pdfium.FPDFText_GetCharOrigin(self.handle, start, self.x, self.y)
+        pdfium.FPDFText_GetLooseCharBox(self.handle, end - 1, box)
+        x, y = self.x.value, self.y.value
+        right = max(box.left * cos, box.right * cos) + max(box.top * sin, box.bottom * sin) if self.angle else box.right
+        foot = self._foot()
+        text = self.text[start:end]
+        runs: list[Run] = [(text, None)]
+        if self.links and any(
+            low - 2 <= y <= high and x < to and since < box.right for since, low, to, high, _ in self.links
+        ):
+            runs = [(self.text[index], self._target(index)) for index in range(start, end)]
+        return Word(runs, text, start, x * cos + y * sin, right, x * sin - y * cos, foot)
+
+    def _foot(self) -> float:
+        """The lower edge of the box last asked for."""
+        box, cos, sin = self.box, self.cos, self.sin
+        if not self.angle:
+            return float(-box.bottom)
+        return float(max(box.left * sin, box.right * sin) - min(box.top * cos, box.bottom * cos))
+
+    def _characters(self, word: Word) -> list[Word]:
+        return [self._word(offset, offset + 1) for offset in range(word.character, word.character + len(word.text))]
+
+    def _with_marks_raised(self, words: list[Word], size: float) -> list[Word]:
+        pieces: list[Word] = []
+        for word in words:
+            pieces += self._by_height(word, size) if self._may_change_height(word, size) else [word]
+        if all(piece.baseline == pieces[0].baseline for piece in pieces):
+            return words
+        result: list[Word] = []
+        was_mark = False
+        for piece, following in zip(pieces, [*pieces[1:], None], strict=True):
+            gap = (piece.left - result[-1].right) / size if result else math.inf
+            beside = (
+                result[-1] if gap < 1 else following if following and following.left - piece.right < size else piece
+            )
+            is_mark = beside.baseline > piece.baseline and is_raised(
+                beside.baseline - piece.baseline, self._size(piece.character), size, piece.text
+            )
+            if is_mark:
+                runs = raised(piece.runs, result[-1].text if gap < 0.35 else "")
+                piece = piece._replace(runs=runs, text="".join([text for text, _ in runs]), baseline=beside.baseline)
+            is_spaced = self.text[piece.character - 1] == " " and not (
+                (is_mark or was_mark) and pdfium.FPDFText_IsGenerated(self.handle, piece.character - 1)
+            )
+            if -1 < gap < (0.35 if is_mark else 0.12) and not is_spaced:
+                result[-1] = result[-1].followed_by(piece)
+            else:
+                result.append(piece)
+            was_mark = is_mark
+        return result
+
+    def _may_change_height(self, word: Word, size: float) -> bool:
+        """Looking at each character is slow."""
+        text = word.text
+        if not 0.05 * size < word.foot - word.baseline < 0.45 * size:
+            return len(text) > 1
+        if text.isalpha() or not _DIGIT.search(text):
+            return False
+        if figure := _PLAIN_FIGURE.fullmatch(text):
+            return abs(self._height(word.character + figure.end(1) - 1, size) - word.baseline) > 0.12 * size
+        return True
+
+    def _height(self, offset: int, size: float) -> float:
+        """A character's baseline. A font's own raised digits are set on the line, and drawn above it."""
+        pdfium.FPDFText_GetCharOrigin(self.handle, offset, self.x, self.y)
+        baseline = self.x.value * self.sin - self.y.value * self.cos
+        if self.text[offset] in "0123456789" and pdfium.FPDFText_GetCharBox(self.handle, offset, *self.sides):
+            box = self.box
+            box.left, box.right, box.bottom, box.top = (side.value for side in self.sides)
+            if box.top > box.bottom and (foot := self._foot()) < baseline - 0.25 * size:
+                return foot
+        return baseline
+
+    def _by_height(self, word: Word, size: float) -> list[Word]:
+        end = word.character + len(word.text)
+        if self.text[word.character : end] != word.text:
+            return [word]
+        heights: dict[int, float] = {}
+        last = math.inf
+        for offset in range(word.character, end):
+            if abs((height := self._height(offset, size)) - last) > 0.12 * size:
+                heights[offset] = last = height
+        return [self._word(start, stop)._replace(baseline=heights[start]) for start, stop in pairwise([*heights, end])]
+
+    def _unstruck(self, words: list[Word], size: float, turns: int) -> list[Word]:
+        """Without what a line is drawn through. A table's rule goes on past the text."""
+        kept: list[Word] = []
+        rules, height, strikes = self.rules[turns], math.inf, []
+        for word in words:
+            if word.baseline != height:
+                height = word.baseline
+                strikes = [
+                    rule
+                    for rule in rules.between(height - 0.48 * size, height - 0.16 * size)
+                    if _is_within_text(rule.start, words, size) and _is_within_text(rule.end, words, size)
+                ]
+            if not any(rule.start < word.right and word.left < rule.end for rule in strikes):
+                kept.append(word)
+                continue
+            shown = [
+                character
+                for character in self._characters(word)
+                if not any(rule.start < (character.left + character.right) / 2 < rule.end for rule in strikes)
+            ]
+            kept += [word] if len(shown) == len(word.text) else put_in_order(shown, size)
+        return kept
+
+    def _insert(self, entry: Box, lines: list[Line]) -> None:
+        """Puts what was typed into a field after the label on its left, or else the one above it."""
+        corners = [(x, y) for x in (entry.left, entry.right) for y in (entry.bottom, entry.top)]
+        across = [x * self.cos + y * self.sin for x, y in corners]
+        down = [x * self.sin - y * self.cos for x, y in corners]
+        left, top, bottom = min(across), min(down), max(down)
+        level = [line for line in lines if top < line.baseline < min(bottom + 3, top + 30)]
+        above = [line for line in lines if line.baseline <= top and line.left < max(across)]
+        label = max((line for line in level if line.left < left), key=lambda line: line.left, default=None)
+        nearest = label or min(level, key=lambda line: line.left, default=None)
+        baseline = nearest.baseline if nearest else min(top + 12, bottom - 2)
+        nearest = nearest or max(above, key=lambda line: (round(line.baseline), -abs(line.left - left)), default=None)
+        style = Style(min(nearest.style.size, 11) if nearest else 10)
+        step = min(style.size / 2, (max(across) - left) / len(entry.text))
+        spaces = [left + step * (space.start() + side) for space in re.finditer(" ", entry.text) for side in (0, 0.5)]
+        line = Line([(entry.text, None)], left, left + step * len(entry.text), baseline, style, spaces)
+        lines.insert(lines.index(nearest) + (label is not None or not level) if nearest else 0, line)
+
+    def _target(self, index: int) -> str | None:
+        box = pdfium.FS_RECTF()
+        pdfium.FPDFText_GetLooseCharBox(self.handle, index, box)
+        x, y = (box.left + box.right) / 2, (box.top + box.bottom) / 2
+        inside = (to for left, low, right, high, to in self.links if left <= x <= right and low <= y <= high)
+        return next(inside, None)
+
+    def _line(self, words: list[Word]) -> Line:
+        runs: list[Run] = []
+        for word in words:
+            if runs:
+                runs.append((" ", runs[-1][1] if runs[-1][1] == word.runs[0][1] else None))
+            runs += word.runs
+        runs = [
+            ("".join([text for text, _ in same]).replace("\ufffe", "-"), target)
+            for target, same in groupby(runs, lambda run: run[1])
+        ]
+        # A note's mark is smaller than the note.
+        full = [word for word in words if word.text[0] not in "⁰¹²³⁴⁵⁶⁷⁸⁹⁽"] or words
+        styles = [self._style(full[index].character) for index in sorted({0, len(full) // 2, len(full) - 1})]
+        size = sorted(style.size for style in styles)[len(styles) // 2]
+        style = Style(size, all(s.is_bold for s in styles), all(s.is_monospaced for s in styles))
+        baseline = sorted(word.baseline for word in words)[len(words) // 2]
+        spaces = array("f", [edge for word in words for edge in (word.left, word.right)][1:-1])
+        return Line(runs, words[0].left, words[-1].right, baseline, style, spaces)
+
+    def _size(self, index: int) -> float:
+        pdfium.FPDFText_GetMatrix(self.handle, index, self.matrix)
+        size = abs(pdfium.FPDFText_GetFontSize(self.handle, index)) * math.hypot(self.matrix.c, self.matrix.d)
+        return float(round(size, 1) or 10)
+
+    def _style(self, index: int) -> Style:
+        self.font.value = b""
+        pdfium.FPDFText_GetFontInfo(self.handle, index, self.font, len(self.font), None)
+        name = self.font.value
+        return Style(self._size(index), bool(_BOLD.search(name)), bool(_MONOSPACED.search(name)))
+
+
+def _is_within_text(x: float, words: Sequence[Word], size: float) -> bool:
+    return any(word.left - 0.4 * size < x < word.right + 0.4 * size for word in words)

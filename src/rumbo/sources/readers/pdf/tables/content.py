@@ -1,0 +1,106 @@
+"""From a table as it lies on its pages to a table as data: its names, unit, sections and rows."""
+
+import re
+from dataclasses import dataclass, field
+
+from rumbo.sources.document import Place
+from rumbo.sources.readers.headers import find_header
+from rumbo.sources.readers.pdf.lines import Line
+from rumbo.sources.readers.pdf.tables.layout import Layout, Row, Stack, extent
+from rumbo.sources.readers.pdf.tables.sections import SetRow, in_sections
+from rumbo.sources.readers.pdf.tables.values import is_period
+from rumbo.sources.readers.pdf.wording import Wording
+from rumbo.sources.table import Cell, Table, TableRow, is_figure
+from rumbo.sources.table_units import unit_in
+
+_ENDING = re.compile(r"\b(?:ended|ending|as (?:of|at)|at|terminados?|al?)\b.*\b\d\d?\b\D*$|\w+ \d\d?,$", re.IGNORECASE)
+
+
+@dataclass
+class PagedTable:
+    """A table's part on each page that it runs over, by the page's number."""
+
+    parts: list[tuple[int, Layout]] = field(default_factory=list)
+
+    def goes_on_with(self, layout: Layout) -> bool:
+        """Whether this, at the top of the next page, has the same columns and no other headings."""
+        first, last = self.parts[0][1], self.parts[-1][1]
+        if layout.titles or last.notes:
+            return False
+        if _top(layout) == _top(first):
+            return True
+        is_headed = all(stack[0].style.is_bold for stack in (layout.headings or layout.rows[0]).values())
+        has_figures = any(is_figure(stack[0].text) for row in layout.rows for stack in row.values())
+        if layout.headings:
+            return False
+        return last.is_aligned_with(layout) and not (is_headed and not has_figures)
+
+    def as_data(self, wording: Wording) -> Table:
+        first = self.parts[0][1]
+        cells: dict[int, Cell] = {}
+
+        def cell(stack: Stack) -> Cell:
+            if id(stack) not in cells:
+                cells[id(stack)] = Cell(*wording.join(stack), stack[0].style.is_bold)
+            return cells[id(stack)]
+
+        rows: list[SetRow] = []
+        for page, layout in self.parts:
+            is_repeated = layout is not first and layout.headings is None and _top(layout) == _top(first)
+            margin = min(stack[0].left for row in layout.rows for stack in row.values())
+            for index, row in list(enumerate(layout.rows))[is_repeated:]:
+                if own := {column: cell(stack) for column, stack in sorted(row.items()) if cell(stack).text}:
+                    label = row[min(own)][0]
+                    indent = (label.left - margin) / first.rows[0][min(first.rows[0])][0].style.size
+                    rows.append(SetRow(TableRow(own, place=Place("page", page)), indent, index in layout.sums))
+        titles = [cell(stack).text for stack in first.titles]
+        if first.headings is None:
+            header = find_header([dict(each.row.cells) for each in rows[:30]], is_expected=False)
+            titles += [
+                " ".join(own.text for own in dict.fromkeys(each.row.cells.values())) for each in rows[: header.start]
+            ]
+            names, unit, rows = header.names, header.unit, rows[header.end :]
+        else:
+            names, unit = _names(first.headings, wording)
+        if len(rows) > 1 and rows[0].is_lone and unit_in(rows[0].label) == rows[0].label:
+            unit, rows = unit or rows[0].label, rows[1:]
+        return Table(
+            list(in_sections(rows)),
+            names,
+            caption=" ".join(title for title in titles if unit_in(title) != title),
+            unit=unit or next(filter(None, map(unit_in, titles)), ""),
+            notes=[cell(stack).text for stack in self.parts[-1][1].notes],
+        )
+
+
+def _top(layout: Layout) -> list[list[str]]:
+    return [[line.text for line in stack] for stack in (layout.headings or layout.rows[0]).values()]
+
+
+def _names(headings: Row, wording: Wording) -> tuple[dict[int, str], str]:
+    """Each column's name, and the unit that is stated among them for the whole table."""
+    lines = list({line: None for stack in headings.values() for line in stack})
+    units = [line for line in lines if unit_in(line.text) == line.text]
+    shared = units[0] if len(units) == 1 and _is_for_all(units[0], headings) else None
+    unit = shared.text if shared else ""
+    names = {
+        column: wording.join([line for line in stack if line is not shared]).text for column, stack in headings.items()
+    }
+    if stated := unit_in(names.get(0, "")):
+        unit, names[0] = unit or stated, " ".join(names[0].replace(stated, "").split())
+    years = [name for column, name in names.items() if column]
+    if years and all(map(is_period, years)) and _ENDING.search(names.get(0, "")):
+        names = {column: f"{names[0]} {name}" for column, name in names.items() if column}
+    return {column: name for column, name in names.items() if name}, unit
+
+
+def _is_for_all(unit: Line, headings: Row) -> bool:
+    """One column's own unit comes after its name. The table's is over the names, or under the middle of them."""
+    own = [stack for column, stack in headings.items() if unit in stack and column]
+    others = [line for column, stack in headings.items() if column for line in stack if line is not unit]
+    if not own or not others:
+        return False
+    if len(own) > len(headings) / 2 or all(stack[0] is unit and len(stack) > 1 for stack in own):
+        return True
+    is_alone = not any(line.is_level_with(unit) for line in others)
+    return is_alone and len(headings) > 2 and abs(unit.centre - sum(extent(others)) / 2) < 3 * unit.style.size
