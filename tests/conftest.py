@@ -46,6 +46,9 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("RUMBO_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("RUMBO_LANG", "en")
     monkeypatch.setenv("RUMBO_TZ", "Europe/Madrid")
+    monkeypatch.setenv("RUMBO_COUNTRY", "none")
+    for name in ("LC_ALL", "LC_TIME", "LANG"):  # For the tests that unset the country.
+        monkeypatch.setenv(name, "C.UTF-8")
     return tmp_path / "home"
 
 

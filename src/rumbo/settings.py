@@ -1,7 +1,9 @@
 """Settings: keywords first, then RUMBO_* variables, then config.toml in the home folder."""
 
 import os
-from dataclasses import dataclass, field, fields
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -9,11 +11,13 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import msgspec
 
 from rumbo.errors import RumboError, cause_of
-from rumbo.messages import Language
+from rumbo.messages import Language, Message
 from rumbo.paths import typed_path
 
 Count = Annotated[int, msgspec.Meta(gt=0)]
 Amount = Annotated[float, msgspec.Meta(gt=0)]
+
+_NO_COUNTRY = ("", "none", "ninguno")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +62,9 @@ class Settings:
     """The id of the account that is acting, and below it their time zone. Only a server or its worker sets these."""
     own_tz: str | None = None
 
+    country_source: str | None = None
+    """The time zone or the locale that `country` was taken from, if nobody set it."""
+
     chosen: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
     """The names of the settings that someone set, even if to their defaults."""
 
@@ -87,6 +94,16 @@ class Settings:
                 f"«{self.tz}» no es una zona horaria. Usa un nombre como Europe/Madrid.",
             ) from None
 
+    @property
+    def country_note(self) -> Message | None:
+        """Says which country was taken, if nobody set one."""
+        if not self.country_source:
+            return None
+        return Message(
+            f"Public holidays and the order of dates follow {self.country}, taken from {self.country_source}.",
+            f"Los festivos y el orden de las fechas son los de {self.country}, según {self.country_source}.",
+        )
+
     def folder(self, name: str = "") -> Path:
         """The home folder, or a folder inside it, created if need be and private to the user."""
         try:
@@ -101,7 +118,11 @@ class Settings:
         return self.home / name
 
 
-_NAMES = [setting.name for setting in fields(Settings) if setting.name not in ("account", "own_tz", "chosen")]
+_NAMES = [
+    setting.name
+    for setting in fields(Settings)
+    if setting.name not in ("account", "own_tz", "chosen", "country_source")
+]
 
 
 def load_settings(**keywords: Any) -> Settings:
@@ -112,12 +133,31 @@ def load_settings(**keywords: Any) -> Settings:
     # Locale names such as es_MX.UTF-8 mean their language.
     values["lang"] = str(values.get("lang") or system_language())[:2].lower()
     try:
-        return msgspec.convert(values | {"chosen": list(values)}, Settings, strict=False)
+        settings = msgspec.convert(values | {"chosen": list(values)}, Settings, strict=False)
     except msgspec.ValidationError as error:
         cause = cause_of(error)
         raise RumboError(
             "bad_setting", f"A setting is not valid: {cause.en}.", f"Hay un ajuste no válido: {cause.es}."
         ) from None
+    if settings.country is None:
+        return _with_local_country(settings)
+    return replace(settings, country=None) if settings.country.strip().lower() in _NO_COUNTRY else settings
+
+
+def _with_local_country(settings: Settings) -> Settings:
+    """That of the project's time zone or, where the zone is of none, as UTC is, that of the system's locale."""
+    from babel.core import get_global
+
+    territories: Mapping[str, str] = get_global("zone_territories")
+    countries = set(territories.values()) - {"001", "ZZ"}
+    with suppress(RumboError, ZoneInfoNotFoundError, ValueError):  # Reported where the zone is needed.
+        zone = settings.zone.key or ""
+        if "/" in zone and (country := territories.get(get_global("zone_aliases").get(zone, zone))) in countries:
+            return replace(settings, country=country, country_source=zone)
+    locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_TIME", "LANG"))), "").partition(".")[0]
+    if (country := locale.partition("@")[0].rpartition("_")[2]) in countries:
+        return replace(settings, country=country, country_source=locale)
+    return settings
 
 
 def save_settings(settings: Settings, **changes: str | int | float | None) -> None:

@@ -51,7 +51,8 @@ def upgraded(request, home, tmp_path):
         if request.param == "sqlite":
             load_dump(home)
         elif request.param == "backup":
-            pack(load_dump(tmp_path / "old"), datetime.now(UTC), tmp_path / "old.zip")
+            with load_dump(tmp_path / "old").open("rb") as old:
+            pack(old, datetime.now(UTC), tmp_path / "old.zip")
             Rumbo().restore(tmp_path / "old.zip")
         elif SERVER:
             copy_to_postgres(load_dump(tmp_path / "old"), url := stack.enter_context(empty_postgres()))

@@ -8,10 +8,12 @@ from msgspec.structs import replace
 
 from rumbo.errors import RumboError
 from rumbo.exchange import file_dates
+from rumbo.exchange.private_events import is_beyond_a_file, made_private
 from rumbo.exchange.references import References, row_called
 from rumbo.exchange.rows import (
     EventRow,
 )
+from rumbo.project.actors import Actor
 from rumbo.project.invariants import length_of
 from rumbo.project.phrases import Phrases
 from rumbo.project.places import read_zone
@@ -28,12 +30,15 @@ from rumbo.project.series import skip, starting_on_its_rule
 from rumbo.project.workdays import ONE_DAY
 
 
-def merge_events(names: References, rows: Sequence[EventRow]) -> None:
+def merge_events(names: References, rows: Sequence[EventRow], me: Actor) -> None:
     people = [row.participants or () for row in rows]
     for row, (id_, origin) in zip(rows, names.identify(Event, rows, people), strict=True):
         with row_called(row.title):
             event = names.state.events.get(id_) or _new_event(names, id_, origin, row)
-            names.state.put(_repeating(names, _timed(names, _attended(names, event, row), row), row))
+            if is_beyond_a_file(event, row.title):
+                continue
+            event = _repeating(names, _timed(names, _attended(names, event, row), row), row)
+            names.state.put(made_private(event, me, names.state) if row.private else event)
     for event in list(names.state.events.values()):
         if event.series and event.replaces:
             skip(names.state, names.state.events[event.series], event.replaces)

@@ -112,6 +112,7 @@ def _event(event: Event, state: State, included: dict[str, Task]) -> EventRow:
         status=event.status,
         show_as=None if event.busy else "free",
         block=(event.block and bool(tasks)) or None,
+        private=bool(event.outside and not event.outside.hidden) or None,
         organiser=event.organiser,
         repeat=event.repeat,
         skipped=list(map(text, event.skipped)) or None,

@@ -19,6 +19,7 @@ from rumbo.exchange.rows import (
 )
 from rumbo.exchange.task_rows import merge_tasks
 from rumbo.messages import Message
+from rumbo.project.actors import Actor
 from rumbo.project.hours import read_hours
 from rumbo.project.invariants import end_before_start
 from rumbo.project.names import checked
@@ -38,7 +39,9 @@ from rumbo.project.wording import listed
 from rumbo.project.workdays import ONE_DAY
 
 
-def merge(state: State, contents: Contents, path: str, project: str | None, history: History) -> list[Message]:
+def merge(
+    state: State, contents: Contents, path: str, project: str | None, me: Actor, history: History
+) -> list[Message]:
     """Edits `state`, and returns what the user should know.
 
     Rows that name no project go to `project`, and so do all if the file is of a single project.
@@ -55,7 +58,7 @@ def merge(state: State, contents: Contents, path: str, project: str | None, hist
             state.put(_person(names, person))
     names.declared = dict(state.people)
     merge_tasks(names, contents.tasks)
-    merge_events(names, contents.events)
+    merge_events(names, contents.events, me)
     strangers = listed([person.name for person in state.people.values() if person.id not in names.declared])
     added = Message(
         f"Added to the people, with the usual hours: {strangers.en}.",

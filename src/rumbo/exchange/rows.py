@@ -124,6 +124,7 @@ class EventRow(Row, kw_only=True):
     status: EventStatus | None = None
     show_as: Literal["busy", "free"] | None = None
     block: bool | None = None
+    private: bool | None = None
     organiser: str | None = None
     repeat: str | None = None
     skipped: list[str] | None = None

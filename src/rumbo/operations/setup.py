@@ -175,7 +175,7 @@ def _test_home(workspace: Workspace) -> str:
             f"Cannot write in {home}: {cause_of(error).en}. Set RUMBO_HOME to another folder.",
             f"No se puede escribir en {home}: {cause_of(error).es}. Indica otra carpeta en RUMBO_HOME.",
         ) from None
-    return f"{home} ({workspace.settings.zone.key})"
+    return f"{home} ({workspace.settings.zone.key}) {workspace.settings.country_note or ''}".strip()
 
 
 def _test_database(workspace: Workspace) -> str:

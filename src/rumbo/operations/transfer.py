@@ -1,20 +1,29 @@
 """Importing and exporting a project as a file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
+from rumbo.messages import Message
 from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.overwriting import Overwrite, replacing
 from rumbo.operations.project_access import looking
-from rumbo.operations.project_editing import editing
+from rumbo.operations.project_editing import Edit, editing
 from rumbo.operations.project_options import InProject, Yes
 from rumbo.operations.project_results import Notice, Outcome
 from rumbo.operations.workspace import Workspace
 from rumbo.paths import typed_path
+from rumbo.project.state import State
+from rumbo.saving import save_file
+
+if TYPE_CHECKING:
+    from rumbo.exchange.history import History
 
 _SUFFIXES = ".json, .csv, .xlsx, .xml (Microsoft Project), .ics"
 File = Annotated[str | Path, About(f"A file: {_SUFFIXES}", f"Un archivo: {_SUFFIXES}", metavar="FILE")]
+Counts = tuple[int, int, int]
+"""Of people, tasks and events."""
 
 
 @dataclass(frozen=True)
@@ -34,63 +43,76 @@ class Exported:
 )
 def import_file(app: Workspace, path: File, *, project: InProject = None, yes: Yes = True) -> Outcome:
     """Imports a file. From Python it applies at once; `yes=False` raises the preview instead."""
-    from rumbo.exchange.formats import is_calendar, read_project
     from rumbo.exchange.history import History
-    from rumbo.exchange.importing import merge
-    from rumbo.sources.uploads import own_name
+    from rumbo.project.actors import enrol
 
-    file = typed_path(path)
-    if is_calendar(file):
-        return _import_calendar(app, file, project, yes)
-    contents, left_out = read_project(file, app.settings.country)
+    merge = _merger(typed_path(path), app.settings.country)
     with editing(app, "import", yes=yes, force=True) as edit:
-        remarks = merge(edit.state, contents, own_name(str(file)), edit.project_or_new(project), History(app.db))
-        for message in (*left_out, *remarks):
+        for message in merge(edit, edit.project_or_new(project), History(app.db)):
             edit.warn("import", None, message.en, message.es)
+        if any(getattr(change.after, "outside", None) for change in edit.state.changes()):
+            enrol(app.db, edit.me)
         return edit.conclude(always_ask=True)
 
 
 @operation("export", Effect.WRITES, "Export people, tasks and events.", "Exporta personas, tareas y eventos.")
-def export_file(app: Workspace, path: File, *, project: InProject = None, yes: Overwrite = False) -> Exported:
+def export_file(
+    app: Workspace,
+    path: File,
+    *,
+    project: InProject = None,
+    private: Annotated[
+        bool, About("Include what your private events say", "Incluye lo que dicen tus eventos privados")
+    ] = False,
+    yes: Overwrite = False,
+) -> Exported:
     from rumbo.exchange.formats import is_calendar, require_writable_format
+    from rumbo.exchange.private_events import hide_private
 
     file = typed_path(path)
     require_writable_format(file)
-    with replacing(app, file, yes):
-        return (_export_calendar if is_calendar(file) else _export_project)(app, file, project)
+    with replacing(app, file, yes), looking(app) as look:
+        project = look.project(project)
+        hidden = [] if private else hide_private(look.state, project)
+        counts, left_out = (_write_calendar if is_calendar(file) else _write_project)(look.state, project, file)
+    return Exported(str(file), *counts, [Notice("export", None, str(each)) for each in (*hidden, *left_out)])
 
 
-def _export_project(app: Workspace, file: Path, project: str | None) -> Exported:
+def _merger(file: Path, country: str | None) -> Callable[[Edit, str | None, "History"], list[Message]]:
+    """Reads the file, so that nobody waits for that, and returns what merges it into the project."""
+    from rumbo.exchange.formats import is_calendar, read_file, read_project
+
+    if is_calendar(file):
+        from rumbo.exchange.ical.entries import UNREMARKABLE
+        from rumbo.exchange.ical.importing import merge_calendar
+        from rumbo.exchange.ical.properties import parse
+
+        calendar = read_file(file, parse)
+
+        def merge_events(edit: Edit, project: str | None, history: "History") -> list[Message]:
+            edit.unremarkable = UNREMARKABLE
+            return merge_calendar(edit.state, calendar, project, edit.me, history)
+
+        return merge_events
+
+    from rumbo.exchange.importing import merge
+    from rumbo.sources.uploads import own_name
+
+    (contents, left_out), name = read_project(file, country), own_name(str(file))
+    return lambda edit, project, history: left_out + merge(edit.state, contents, name, project, edit.me, history)
+
+
+def _write_project(state: State, project: str | None, file: Path) -> tuple[Counts, list[Message]]:
     from rumbo.exchange.exporting import gather
     from rumbo.exchange.formats import write_project
 
-    with looking(app) as look:
-        contents, left_out = gather(look.state, look.project(project))
-    left_out += write_project(contents, file)
-    warnings = [Notice("export", None, str(message)) for message in left_out]
-    return Exported(str(file), len(contents.people), len(contents.tasks), len(contents.events), warnings)
+    contents, left_out = gather(state, project)
+    return (len(contents.people), len(contents.tasks), len(contents.events)), left_out + write_project(contents, file)
 
 
-def _import_calendar(app: Workspace, file: Path, project: str | None, yes: bool) -> Outcome:
-    from rumbo.exchange.formats import read_file
-    from rumbo.exchange.ical.entries import UNREMARKABLE
-    from rumbo.exchange.ical.importing import merge_calendar
-    from rumbo.exchange.ical.properties import parse
-
-    calendar = read_file(file, parse)
-    with editing(app, "import", yes=yes, force=True) as edit:
-        edit.unremarkable = UNREMARKABLE
-        for message in merge_calendar(edit.state, calendar, edit.project_or_new(project)):
-            edit.warn("import", None, message.en, message.es)
-        return edit.conclude(always_ask=True)
-
-
-def _export_calendar(app: Workspace, file: Path, project: str | None) -> Exported:
+def _write_calendar(state: State, project: str | None, file: Path) -> tuple[Counts, list[Message]]:
     from rumbo.exchange.ical.exporting import write_calendar
-    from rumbo.saving import save_file
 
-    with looking(app) as look:
-        written = write_calendar(look.state, look.project(project))
+    written = write_calendar(state, project)
     save_file(file, written.data)
-    warnings = [Notice("export", None, str(message)) for message in written.left_out]
-    return Exported(str(file), written.people, written.tasks, written.events, warnings)
+    return (written.people, written.tasks, written.events), written.left_out

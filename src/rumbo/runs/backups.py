@@ -1,12 +1,14 @@
 """Writing a backup from a database of either kind, and loading one into it."""
 
+import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from filelock import FileLock
 from peewee import Database, PeeweeException
 
 from rumbo.errors import RumboError
@@ -41,13 +43,16 @@ class Backup:
 def new_backup(source: Store, path: Path) -> Iterator[Backup]:
     """Holds the source as it was at one moment. The file is written as this ends."""
     created = datetime.now(source.settings.zone).replace(microsecond=0)
-    with _scratch(source.settings) as scratch:
-        with _opened(scratch) as copy:
-            tables = _data_tables(copy.db)
+    with _scratch(source.settings) as scratch, _opened(scratch) as copy:
+        tables = _data_tables(copy.db)
+        with (scratch.home / backup_file.DATABASE).open("rb") as file:
+            _unlink_files(scratch)
             with reading(source.db):
                 replace_all(source, copy, tables)
             yield Backup(created, copy, tables)
-        backup_file.pack(scratch.home / backup_file.DATABASE, created, path)
+            if copy.db.execute_sql("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise backup_file.damaged_backup(path)
+            backup_file.pack(file, created, path)
 
 
 @contextmanager
@@ -58,6 +63,7 @@ def open_backup(settings: Settings, path: Path) -> Iterator[Backup]:
         created = backup_file.unpack(path, scratch.home)
         try:
             store = opened.enter_context(_opened(scratch))
+            _unlink_files(scratch)
             is_sound = _data_tables(store.db) == tables and _is_consistent(store.db)
         except PeeweeException:
             is_sound = False
@@ -75,8 +81,19 @@ def open_backup(settings: Settings, path: Path) -> Iterator[Backup]:
 @contextmanager
 def _scratch(settings: Settings) -> Iterator[Settings]:
     """A home inside the real one, which is private and has a real disk under it."""
-    with TemporaryDirectory(dir=settings.folder("backups"), prefix=".scratch-") as folder:
-        yield replace(settings, home=Path(folder), database_url=None)
+    backups = settings.folder("backups")
+    with (lock := FileLock(settings.folder("locks") / "backups.lock", is_singleton=True)):
+        for left in backups.glob(".scratch-*") if lock.lock_counter == 1 else ():  # By one that was killed.
+            shutil.rmtree(left, ignore_errors=True)
+        with TemporaryDirectory(dir=backups, prefix=".scratch-") as folder:
+            yield replace(settings, home=Path(folder), database_url=None)
+
+
+def _unlink_files(scratch: Settings) -> None:
+    """Open connections go on using them, and the system frees them however this process ends. Windows refuses."""
+    for file in scratch.home.rglob("*.db*"):
+        with suppress(OSError):
+            file.unlink()
 
 
 @contextmanager

@@ -3,10 +3,11 @@
 import os
 import shutil
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from tempfile import NamedTemporaryFile
-from typing import Literal
+from typing import BinaryIO, Literal
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import msgspec
@@ -29,19 +30,34 @@ class _Note(msgspec.Struct):
     created: datetime
 
 
-def pack(database: Path, created: datetime, path: Path) -> None:
+def pack(database: BinaryIO, created: datetime, path: Path) -> None:
     """The file appears whole or not at all, and only its owner can read it."""
-    with NamedTemporaryFile(dir=path.parent, prefix=".rumbo-", delete=False) as draft:
-        try:
-            with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=3) as archive:
-                archive.writestr(_NOTE, msgspec.json.encode(_Note("rumbo-backup", _VERSION, created)))
-                archive.write(database, DATABASE)
-            draft.flush()
-            os.fsync(draft.fileno())
-            draft.close()
-            Path(draft.name).replace(path)
-        finally:
-            Path(draft.name).unlink(missing_ok=True)
+    with _appearing(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as archive:
+        archive.writestr(_NOTE, msgspec.json.encode(_Note("rumbo-backup", _VERSION, created)))
+        with archive.open(DATABASE, "w", force_zip64=True) as entry:
+            shutil.copyfileobj(database, entry)
+
+
+@contextmanager
+def _appearing(path: Path) -> Iterator[BinaryIO]:
+    """On Linux it has no name until it is whole. Elsewhere the next backup removes what a killed one left."""
+    draft = path.with_name(f".{path.name[:100]}.part")
+    draft.unlink(missing_ok=True)
+    try:
+        descriptor, is_nameless = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o600), True
+    except (AttributeError, OSError):
+        draft.touch(0o600, exist_ok=False)
+        descriptor, is_nameless = os.open(draft, os.O_WRONLY | getattr(os, "O_BINARY", 0)), False
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(descriptor)
+            if is_nameless:  # Given a descriptor, which an absolute path leaves unused, Python follows the link.
+                os.link(f"/proc/self/fd/{descriptor}", draft, src_dir_fd=descriptor)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def is_backup(path: Path) -> bool:

@@ -4,10 +4,12 @@ Tables are peewee models bound to no database. Every query is handed one (`query
 so that two homes can be open in one process.
 """
 
+import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from importlib.util import find_spec
+from pathlib import Path
 from weakref import finalize
 
 import peewee
@@ -19,6 +21,7 @@ from rumbo.store.upgrade import upgrade
 
 _WRITE_LOCK = 0x52554D42
 _PATIENCE_SECONDS = 60
+_SMALLEST_PAGE = 512
 
 
 class _Lease:
@@ -39,9 +42,9 @@ def open_database(settings: Settings) -> peewee.Database:
         db = _postgres(settings.database_url)
     else:
         pragmas = {"synchronous": "full", "foreign_keys": 1}
-        db = _Sqlite(
-            str(settings.folder() / "rumbo.db"), pragmas=pragmas, timeout=_PATIENCE_SECONDS, check_same_thread=False
-        )
+        with explained():
+            file = _sqlite_file(settings)
+        db = _Sqlite(str(file), pragmas=pragmas, timeout=_PATIENCE_SECONDS, check_same_thread=False)
     with explained():
         upgrade(db, settings)
     return db
@@ -65,6 +68,27 @@ def reading(db: peewee.Database) -> Iterator[None]:
     """A transaction that sees the database as it was at one moment, and holds up nobody."""
     with explained(), db.atomic("DEFERRED" if isinstance(db, peewee.SqliteDatabase) else "REPEATABLE READ"):
         yield
+
+
+def _sqlite_file(settings: Settings) -> Path:
+    """SQLite takes an empty file for a new database. Ours is never empty, unless it has lost its data."""
+    file = settings.folder() / "rumbo.db"
+    if not os.path.exists(file):  # noqa: PTH110 - Path.exists raises on a folder that cannot be read.
+        from filelock import FileLock
+
+        with FileLock(settings.folder("locks") / "upgrade.lock"):
+            if not file.exists():
+                draft = file.resolve().with_name("new.db")
+                with closing(sqlite3.connect(draft)) as connection:
+                    connection.execute("PRAGMA journal_mode = wal")
+                draft.replace(file.resolve())
+    elif file.is_file() and file.stat().st_size < _SMALLEST_PAGE:
+        raise RumboError(
+            "database_damaged",
+            f"The database {file} has been emptied. Restore a backup, or delete the file to start a new project.",
+            f"La base de datos {file} ha quedado vacía. Restaura una copia, o borra el archivo para empezar de nuevo.",
+        )
+    return file
 
 
 def _postgres(url: str) -> peewee.Database:

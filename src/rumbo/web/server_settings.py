@@ -26,6 +26,7 @@ class ServerSettings:
     values: dict[str, str | float | None]
     fixed: list[str]
     keys: list[keys.KeyState]
+    country_note: str | None
 
 
 @operation(
@@ -38,8 +39,11 @@ class ServerSettings:
 def show_settings(workspace: Workspace) -> ServerSettings:
     settings = workspace.settings
     values = {name: getattr(settings, name) for name in EDITABLE} | {"lang": load_settings(home=settings.home).lang}
+    values["country"] = (settings.country or "none") if "country" in settings.chosen else None
     fixed = [name for name in asdict(settings) if os.environ.get(f"RUMBO_{name.upper()}")]
-    return ServerSettings(values, fixed, keys.key_states(settings))
+    return ServerSettings(
+        values, fixed, keys.key_states(settings), settings.country_note and str(settings.country_note)
+    )
 
 
 @operation(

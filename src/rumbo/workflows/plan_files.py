@@ -14,7 +14,8 @@ _LONGEST_TEXT = 5_000_000
 _DOCUMENT_MARKS = (b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, left_out: list[str] | None = None) -> str:
+    """The names of a workbook's sheets that are not in the text are added to `left_out`."""
     from rumbo.files.decoding import decode
 
     try:
@@ -23,7 +24,10 @@ def read_text(path: Path) -> str:
         if data.startswith(_DOCUMENT_MARKS):
             from rumbo.workflows.outline_document import outline_text
 
-            return outline_text(data, path.name)
+            text, sheets = outline_text(data, path.name)
+            if left_out is not None:
+                left_out += sheets
+            return text
         return decode(data[:_LONGEST_TEXT], None).lstrip("\ufeff")
     except RefusedError as error:
         raise error.named(str(path)) from None
@@ -31,9 +35,9 @@ def read_text(path: Path) -> str:
         raise _unreadable(path, error) from None
 
 
-def read_plan_file(path: Path) -> Any:
+def read_plan_file(path: Path, left_out: list[str] | None = None) -> Any:
     """What a TOML or JSON file holds, or the text of any other."""
-    text, suffix = read_text(path), path.suffix.lower()
+    text, suffix = read_text(path, left_out), path.suffix.lower()
     if suffix == ".toml":
         return read_toml(text)
     if suffix != ".json" and not text.lstrip().startswith("{"):

@@ -8,6 +8,7 @@ from rumbo.cli.views.outcomes import conduct, show_outcome
 from rumbo.messages import say
 from rumbo.operations.change_wording import value_text
 from rumbo.operations.project_results import PersonInfo
+from rumbo.settings import load_settings
 
 __all__ = ["conduct"]
 
@@ -22,7 +23,10 @@ def list_people(people: Sequence[PersonInfo], screen: Screen) -> None:
         say("Id|Name|Time zone|Hours|Holidays", "Id|Nombre|Zona horaria|Horario|Festivos").split("|"),
         [(each.id, each.name, each.tz, value_text("hours", each.hours), each.country or "—") for each in people],
     )
-    if not any(each.country for each in people):
+    if note := load_settings().country_note:
+        how = say("Set RUMBO_COUNTRY to another, or to none.", "Define RUMBO_COUNTRY con otro país, o con none.")
+        screen.line((f"{note} {how}", "dim"))
+    elif not any(each.country for each in people):
         en = "Public holidays count as working days until you set RUMBO_COUNTRY, as in US or ES-MD."
         screen.line(
             (say(en, "Los festivos cuentan como laborables hasta que definas RUMBO_COUNTRY, como ES-MD o MX."), "dim")

@@ -42,6 +42,8 @@ def write_calendar(state: State, project: str | None) -> CalendarFile:
                 add_person(component, "ORGANIZER", event.organiser)
             for person in (state.people[id_] for id_ in event.participants):
                 add_person(component, "ATTENDEE", person.email, person.name)
+            if event.outside and not event.outside.hidden:
+                assign(component, "CLASS", "PRIVATE")
             calendar.add_component(component)
         events += family
     tasks = [task for task in state.tasks.values() if project in (None, task.project)]

@@ -7,10 +7,15 @@ from datetime import UTC, date, datetime, timedelta
 from msgspec.structs import replace
 
 from rumbo.errors import RumboError
+from rumbo.exchange.history import History
 from rumbo.exchange.ical.entries import UID_SOURCE, Entries, Entry, differences, overlay, uid_of, with_exceptions
 from rumbo.exchange.ical.properties import MALFORMED, Component, children, every, one, people_in, text_of, title_from
 from rumbo.exchange.ical.reading import Reader, by_uid, latest
+from rumbo.exchange.omissions import Omissions
+from rumbo.exchange.private_events import is_beyond_a_file, made_private
+from rumbo.exchange.revisions import with_newer_work
 from rumbo.messages import Message
+from rumbo.project.actors import Actor
 from rumbo.project.names import name_key
 from rumbo.project.progress import with_status
 from rumbo.project.records import Assignment, Event, Origin, Person, Status, Task, edited
@@ -20,23 +25,26 @@ from rumbo.project.state import State
 from rumbo.project.wording import listed
 
 _STATUSES: dict[str, Status] = {"IN-PROCESS": "in_progress", "COMPLETED": "done", "CANCELLED": "cancelled"}
-_COMMON = "UID DTSTAMP CREATED LAST-MODIFIED SEQUENCE SUMMARY DESCRIPTION STATUS DTSTART ATTENDEE"
+_COMMON = "UID DTSTAMP CREATED LAST-MODIFIED SEQUENCE SUMMARY DESCRIPTION STATUS DTSTART ATTENDEE CLASS"
 _CARRIED = {
     "VEVENT": {*f"{_COMMON} DTEND DURATION LOCATION TRANSP ORGANIZER RRULE RDATE EXDATE RECURRENCE-ID".split()},
     "VTODO": {*f"{_COMMON} DUE COMPLETED PRIORITY CATEGORIES RELATED-TO".split()},
 }
 
 
-def merge_calendar(state: State, calendar: Component, project: str | None) -> list[Message]:
+def merge_calendar(
+    state: State, calendar: Component, project: str | None, me: Actor, history: History
+) -> list[Message]:
     """Edits `state`, and returns what the user should know. What is new goes to `project`."""
-    importer = _Importer(state, calendar, project)
+    importer = _Importer(state, calendar, project, me)
     importer.events()
-    importer.tasks()
-    return [*importer.refused, *importer.reader.remarks(), *_not_carried(calendar)]
+    importer.tasks(history)
+    return [*importer.refused, *importer.reader.remarks(), *importer.omissions.messages(), *_not_carried(calendar)]
 
 
 class _Importer:
-    def __init__(self, state: State, calendar: Component, project: str | None) -> None:
+    def __init__(self, state: State, calendar: Component, project: str | None, me: Actor) -> None:
+        self._me, self.omissions = me, Omissions()
         self._state, self._calendar, self._project = state, calendar, project
         self.reader = Reader(calendar, state.zone)
         self.refused: list[Message] = []
@@ -49,7 +57,7 @@ class _Importer:
         cancels = text_of(self._calendar, "METHOD").upper() == "CANCEL"
         for uid, components in by_uid(self._calendar, "VEVENT").items():
             event = stored.get(uid)
-            if event and event.outside:  # Its own calendar says what it is.
+            if event and is_beyond_a_file(event, text_of(components[0], "SUMMARY")):
                 continue
             for each in components if cancels else ():
                 each["STATUS"] = "CANCELLED"
@@ -60,14 +68,14 @@ class _Importer:
                 continue
             if entry and not (entry.partial and not entry.edits and not event):
                 names = {k: v for each in components for k, v in people_in(each, "ORGANIZER", "ATTENDEE").items()}
-                self._event(uid, event, entry, names)
+                self._event(uid, event, entry, names, any(map(_is_private, components)))
             elif event:
                 self._entries.remove(event)
             else:
                 title = title_from(text_of(components[0], "SUMMARY"))
                 self.reader.remark(title, "Cancelled, so left out", "Se omite lo cancelado")
 
-    def _event(self, uid: str, event: Event | None, entry: Entry, names: dict[str, str]) -> None:
+    def _event(self, uid: str, event: Event | None, entry: Entry, names: dict[str, str], is_private: bool) -> None:
         wanted = entry
         if event:
             current = self._entries.of(event)
@@ -76,14 +84,20 @@ class _Importer:
         event = event or self._entries.new(origin=Origin(UID_SOURCE, uid), project=self._project)
         main = self._entries.put(event, wanted)
         told = {each.replaces: each for each in entry.edits} | ({} if entry.partial else {None: entry.main})
+        is_private = is_private or event.outside is not None
         for record in (main, *self._entries.edits(main)):
-            if source := told.get(record.replaces):
+            if is_private:
+                # Adding its guests to the people would tell everyone who they are.
+                guests = (self._by_email.get(each) for each in told.get(record.replaces, entry.main).participants)
+                attended = replace(record, participants=(*record.participants, *filter(None, guests)))
+                self._state.put(made_private(attended, self._me, self._state))
+            elif source := told.get(record.replaces):
                 # A file that names nobody takes nobody off: calendars often leave the guests out.
                 people = self._people(source.participants or entry.main.participants, names) or record.participants
                 people = record.participants if set(people) == set(record.participants) else people
                 self._state.put(edited(record, participants=people, organiser=source.organiser))
 
-    def tasks(self) -> None:
+    def tasks(self, history: History) -> None:
         ids = {uid_of(task): task.id for task in self._state.tasks.values()}
         parents = {}
         for number, (uid, components) in enumerate(by_uid(self._calendar, "VTODO").items()):
@@ -97,11 +111,18 @@ class _Importer:
                 project=self._project,
             )
             try:
-                self._state.put(self._described(self._dated(replace(task, name=title), todo), todo))
+                new = self._described(self._dated(replace(task, name=title), todo), todo)
+                self._state.put(with_newer_work(task, new, history, self.omissions) if uid in ids else new)
             except (*MALFORMED, RumboError):
                 self.reader.remark(title, "Left out for a value that is not valid", "Se omite por un valor no válido")
                 continue
             ids[uid] = task.id
+            if _is_private(todo):
+                self.reader.remark(
+                    title,
+                    "Private in the file, but everyone can read tasks",
+                    "Es privada en el archivo, pero todos pueden leer las tareas",
+                )
             for related in every(todo, "RELATED-TO"):
                 if str(related.params.get("RELTYPE", "PARENT")).upper() == "PARENT":
                     parents[task.id] = str(related)
@@ -156,6 +177,11 @@ class _Importer:
         self._by_name[name_key(name)] = person.id
         self._by_email |= {email: person.id} if email else {}
         return person.id
+
+
+def _is_private(component: Component) -> bool:
+    """The standard has any class that a reader does not know treated as private."""
+    return text_of(component, "CLASS").upper() not in ("", "PUBLIC")
 
 
 def _joined(series: Entry, some: Entry) -> Entry:

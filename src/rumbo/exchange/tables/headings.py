@@ -131,6 +131,7 @@ EVENTS = Names(
     status=_STATUS,
     show_as=("Show as", "Mostrar como"),
     block=("Work block", "Bloque de trabajo"),
+    private=("Private", "Privado"),
     organiser=("Organiser", "Organiza"),
     repeat=("Repeat", "Repetición"),
     skipped=("Skipped", "Omitidas"),

@@ -83,6 +83,6 @@ def _value(table: Table, line: Line, field: str, dates: Dates) -> Any:
         return split_items(text)
     if field in ("start", "end"):
         return dates.text(line, field)
-    if field == "block":
+    if field in ("block", "private"):
         return flag(table, line, field)
     return table.raw(line, field) if field == "description" else text
