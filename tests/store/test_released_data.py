@@ -52,7 +52,7 @@ def upgraded(request, home, tmp_path):
             load_dump(home)
         elif request.param == "backup":
             with load_dump(tmp_path / "old").open("rb") as old:
-            pack(old, datetime.now(UTC), tmp_path / "old.zip")
+                pack(old, datetime.now(UTC), tmp_path / "old.zip")
             Rumbo().restore(tmp_path / "old.zip")
         elif SERVER:
             copy_to_postgres(load_dump(tmp_path / "old"), url := stack.enter_context(empty_postgres()))

@@ -67,7 +67,8 @@ def _is_own_json(document: object) -> bool:
 def _last_saved_by(data: bytes) -> str | None:
     from rumbo.files.archive import Archive
 
-    return Archive(data).tree("docProps/core.xml").findtext("{*}lastModifiedBy")
+    name: str | None = Archive(data).tree("docProps/core.xml").findtext("{*}lastModifiedBy")
+    return name
 
 
 def _is_own_workbook(data: bytes) -> bool:

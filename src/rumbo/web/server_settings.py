@@ -41,9 +41,7 @@ def show_settings(workspace: Workspace) -> ServerSettings:
     values = {name: getattr(settings, name) for name in EDITABLE} | {"lang": load_settings(home=settings.home).lang}
     values["country"] = (settings.country or "none") if "country" in settings.chosen else None
     fixed = [name for name in asdict(settings) if os.environ.get(f"RUMBO_{name.upper()}")]
-    return ServerSettings(
-        values, fixed, keys.key_states(settings), settings.country_note and str(settings.country_note)
-    )
+    return ServerSettings(values, fixed, keys.key_states(settings), str(settings.country_note or "") or None)
 
 
 @operation(
