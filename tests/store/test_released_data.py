@@ -95,6 +95,10 @@ def test_each_thing_opens_with_its_right_owner(upgraded, home):
     hers = [maria.list_conversations(), maria.list_memories(), maria.list_events(**MARCH)]
     assert private_things(str(hers)) == {"Chat of maria", "Memory of maria", "Secret of maria"}
     assert [each.name for each in maria.list_calendars()] == ["maria"]
+    maria.undo()
+    maria.undo(maria.history()[0].id)
+    maria.remove_event("Huddle", on="2031-04-14", scope="all")
+    assert maria.list_events(start="2031-04-01", end="2031-04-30") == []
 
     forget_closed_calendars(upgraded)
     assert [each.name for each in all_calendars(upgraded.db)] == ["lopez", "eva", "maria"]

@@ -10,7 +10,16 @@ from rumbo.operations import tokens
 from rumbo.operations.access import require_role
 from rumbo.operations.arguments import require_one_of, typed_text
 from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.roster import DEFAULT_CAPS, W, account_of, find_account, open_accounts, person_for
+from rumbo.operations.roster import (
+    DEFAULT_CAPS,
+    W,
+    account_of,
+    find_account,
+    open_accounts,
+    own_person,
+    person_for,
+    workspace_of,
+)
 from rumbo.operations.workspace import Role, Workspace
 from rumbo.project.actors import account_named, all_accounts, unused_id
 from rumbo.project.names import name_key
@@ -26,6 +35,10 @@ MonthlyTokens = Annotated[
     About("Their cap on models with no known price (2000000)", "Su tope en modelos sin precio conocido (2000000)"),
 ]
 Lang = Annotated[Language | None, About("Their language (the server's)", "Su idioma (el del servidor)")]
+Zone = Annotated[
+    str | None,
+    About("Their time zone, as in Europe/Madrid", "Su zona horaria, como Europe/Madrid", metavar="ZONE"),
+]
 Whose = Annotated[str | None, About("Whose (an owner can name anyone)", "De quién (un propietario puede elegir)")]
 
 
@@ -37,6 +50,7 @@ class Account:
     name: str
     role: Role
     lang: Language | None
+    tz: str
     monthly_usd: float
     monthly_tokens: int
     spent_usd: float
@@ -73,7 +87,16 @@ def describe_accounts(workspace: Workspace, *rows: Any) -> list[Account]:
 
     spent = spent_this_month(workspace.db)
     return [
-        Account(row.id, row.name, row.role, row.lang, row.monthly_usd, row.monthly_tokens, *astuple(spent[row.id]))
+        Account(
+            row.id,
+            row.name,
+            row.role,
+            row.lang,
+            workspace_of(workspace, row).settings.zone.key,
+            row.monthly_usd,
+            row.monthly_tokens,
+            *astuple(spent[row.id]),
+        )
         for row in rows
     ]
 
@@ -93,6 +116,7 @@ def add_account(
     monthly_usd: MonthlyUsd = None,
     monthly_tokens: MonthlyTokens = None,
     lang: Lang = None,
+    tz: Zone = None,
     reopen: Annotated[
         bool,
         About(
@@ -109,6 +133,7 @@ def add_account(
         id_ = _closed_account(workspace, name) if reopen else _id_for(workspace, name)
         values |= {"name": name, "person": person_for(workspace, id_, name, role), "removed": False, "signs_in": True}
         AccountRow.insert(id=id_, **values).on_conflict(conflict_target=[AccountRow.id], update=values).execute(db)
+        _set_zone(workspace, find_account(workspace, name), tz)
         return add_token(workspace, account=name)
 
 
@@ -156,8 +181,8 @@ def list_accounts(workspace: Workspace) -> list[Account]:
 @operation(
     "account edit",
     Effect.WRITES,
-    "Change an account's role, cap or language.",
-    "Cambia el rol, el tope o el idioma de una cuenta.",
+    "Change an account's role, cap, language or time zone.",
+    "Cambia el rol, el tope, el idioma o la zona horaria de una cuenta.",
     key="account",
     person_only=True,
 )
@@ -169,6 +194,7 @@ def edit_account(
     monthly_usd: MonthlyUsd = None,
     monthly_tokens: MonthlyTokens = None,
     lang: Lang = None,
+    tz: Zone = None,
 ) -> Account:
     values = _checked_values(role, monthly_usd, monthly_tokens, lang)
     with writing(workspace.db):
@@ -179,7 +205,20 @@ def edit_account(
             values["person"] = person_for(workspace, row.id, row.name, role)
         if values:
             AccountRow.update(**values).where(AccountRow.id == row.id).execute(workspace.db)
+        _set_zone(workspace, find_account(workspace, name), tz)
         return describe_accounts(workspace, find_account(workspace, name))[0]
+
+
+def _set_zone(workspace: Workspace, account: AccountRow, tz: str | None) -> None:
+    """Someone who works in the project has one zone, their person's. A viewer's is only how times are shown to them."""
+    from rumbo.operations.people import edit_person
+    from rumbo.project.places import read_zone
+
+    zone = account.tz if tz is None else read_zone(tz).key
+    if zone and account.role != "viewer" and (person := own_person(workspace_of(workspace, account))):
+        edit_person(workspace, person.id, tz=zone, yes=True)
+        zone = None
+    AccountRow.update(tz=zone).where(AccountRow.id == account.id).execute(workspace.db)
 
 
 @operation(
@@ -191,14 +230,14 @@ def edit_account(
     person_only=True,
 )
 def remove_account(workspace: Workspace, name: Name) -> str:
-    from rumbo.operations.sync_calendars import forget_closed_calendars
+    from rumbo.operations.sync_calendars import forget_calendars_of
 
+    row = find_account(workspace, name)
+    _spare_first_owner(row)
+    forget_calendars_of(workspace, row.id)
     with writing(workspace.db):
-        row = find_account(workspace, name)
-        _spare_first_owner(row)
         TokenRow.delete().where(TokenRow.account == row.id).execute(workspace.db)
         AccountRow.update(removed=True, role="viewer").where(AccountRow.id == row.id).execute(workspace.db)
-    forget_closed_calendars(workspace)
     return str(row.name)
 
 

@@ -14,6 +14,7 @@ from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.overwriting import Overwrite, require_replaceable
 from rumbo.operations.workspace import Workspace
 from rumbo.paths import typed_path
+from rumbo.store.keeping_access import Admitted, admitted_by
 
 if TYPE_CHECKING:
     from rumbo.runs.backups import Backup
@@ -40,8 +41,9 @@ class BackupInfo:
 
 @dataclass(frozen=True)
 class Restored(BackupInfo):
-    """`earlier_data` is where what was replaced has been kept."""
+    """`lets_in` are the accounts that can now sign in. `earlier_data` is where what was replaced has been kept."""
 
+    lets_in: list[Admitted]
     earlier_data: str | None
 
 
@@ -90,18 +92,22 @@ def restore(
     with _file_errors(path), open_backup(workspace.settings, path) as backup:
         info = _describe(workspace, path, backup)
         try:
-            earlier = _replace(workspace, backup, info, yes)
+            lets_in = admitted_by(backup.store.db, workspace.db)
+            earlier = _replace(workspace, backup, info, lets_in, yes)
         except RumboError as error:
             if error.code != "database_damaged" or workspace.settings.database_url:
                 raise
             _require_idle(workspace)
-            _require_yes(info, yes)
+            lets_in = admitted_by(backup.store.db, None)
+            _require_yes(info, lets_in, yes)
             earlier = _set_aside(workspace)
-            _replace(workspace, backup, info, yes)
-    return Restored(**vars(info), earlier_data=str(earlier) if earlier else None)
+            _replace(workspace, backup, info, lets_in, yes)
+    return Restored(**vars(info), lets_in=lets_in, earlier_data=str(earlier) if earlier else None)
 
 
-def _replace(workspace: Workspace, backup: "Backup", info: BackupInfo, yes: bool) -> Path | None:
+def _replace(
+    workspace: Workspace, backup: "Backup", info: BackupInfo, lets_in: list[Admitted], yes: bool
+) -> Path | None:
     from rumbo.runs.backups import new_backup
     from rumbo.runs.moving import store_of
     from rumbo.store.database import writing
@@ -110,7 +116,7 @@ def _replace(workspace: Workspace, backup: "Backup", info: BackupInfo, yes: bool
     with store_of(workspace.settings, workspace.db) as store, writing(store.db):
         _require_idle(workspace)
         if backup.would_replace_data(store.db):
-            _require_yes(info, yes)
+            _require_yes(info, lets_in, yes)
             earlier = _place_for_earlier_data(workspace).with_suffix(".zip")
             with new_backup(store, earlier):
                 pass
@@ -152,15 +158,18 @@ def _require_idle(workspace: Workspace) -> None:
         )
 
 
-def _require_yes(info: BackupInfo, yes: bool) -> None:
+def _require_yes(info: BackupInfo, lets_in: list[Admitted], yes: bool) -> None:
     if not yes:
+        new = ", ".join(each.name for each in lets_in if each.is_new)
         raise RumboError(
             "needs_confirmation",
             f"There is data here already, and the backup of {info.created:%Y-%m-%d %H:%M} would replace all of it. "
+            f"{new and f'It would let in accounts that are not here now: {new}. '}"
             "To go ahead, keeping a copy of the present data, add --yes.",
             f"Aquí ya hay datos, y la copia del {info.created:%Y-%m-%d %H:%M} los sustituiría todos. "
+            f"{new and f'Daría acceso a cuentas que ahora no están aquí: {new}. '}"
             "Para seguir, guardando una copia de los actuales, añade --yes.",
-            result=vars(info),
+            result=vars(info) | {"lets_in": lets_in},
         )
 
 

@@ -13,7 +13,7 @@ from rumbo.project.names import find
 from rumbo.project.phrases import When
 from rumbo.project.records import Event
 from rumbo.project.recurrence import FOREVER, Occurrence, extent, midnight, occurrences, rule_starts
-from rumbo.project.series import exceptions, is_series, label
+from rumbo.project.series import exceptions, is_series, label, parts_of
 from rumbo.project.workdays import ONE_DAY
 
 Scope = Literal["one", "following", "all"]
@@ -65,6 +65,7 @@ def choose(look: Look, reference: str, on: When | None) -> Choice:
         lambda each: not day_named or bool(_on_day(look, each, day_named, look.state.zone)),
         lambda each: not each.series,
         lambda each: extent(each)[1] >= look.state.now,
+        lambda each: not _has_part_before(look, each),
     )
     if event.series:
         return Choice(events[event.series], Occurrence(event.start, event.end, event))
@@ -87,6 +88,12 @@ def occurrence_info(look: Look, occurrence: Occurrence, loaded: dict[str, Event]
     if is_series(event):
         return look.show.occurrence(occurrence, label(event, occurrence.start), event.id)
     return look.show.event(event)
+
+
+def _has_part_before(look: Look, event: Event) -> bool:
+    """A series that was split is still one: its name means the part that is running."""
+    earlier = (each for each in parts_of(look.state, event) if each.start < event.start and each.name == event.name)
+    return any(extent(each)[1] >= look.state.now for each in earlier)
 
 
 def _on_day(look: Look, event: Event, day: date, zone: ZoneInfo, as_ruled: bool = False) -> list[Occurrence]:

@@ -54,12 +54,12 @@ def timed(
     if is_new and repeat is not None and "=" not in repeat:  # An RFC 5545 rule counts from its start.
         reading = _from_first_match(event, reading)
     if all_day or (event.all_day and reading.all_day and minutes is None):
-        return _whole_days(event, reading)
+        return _whole_days(event, reading, as_typed=all_day or reading.exact)
     start = reading.start.astimezone(UTC).replace(microsecond=0)
     event = replace(event, start=start, end=start + length, all_day=False)
     if reading.end is None:
         return event
-    if minutes is None and reading.exact:
+    if minutes is None and reading.exact and not reading.all_day:
         return replace(event, end=reading.end.astimezone(UTC))
     # "Every weekday" asks for no first day in particular, so it may begin after one that is full.
     leeway = SEARCH_REACH if reading.repeat and reading.all_day else timedelta()
@@ -104,10 +104,10 @@ def _zone_of(start: datetime, readers: ZoneInfo) -> ZoneInfo:
     return ZoneInfo(f"Etc/GMT{-hours:+}" if hours else "UTC")
 
 
-def _whole_days(event: Event, reading: "Reading") -> Event:
+def _whole_days(event: Event, reading: "Reading", as_typed: bool) -> Event:
     first = reading.start.date()
     days = max(ONE_DAY, reading.end.date() - first if reading.end and reading.all_day else ONE_DAY)
-    if event.all_day and days == ONE_DAY:  # Moving it to a day keeps its length.
+    if days == ONE_DAY and not as_typed and first != day_of(event, event.start):  # A move keeps its length.
         days = timedelta(round((event.end - event.start) / ONE_DAY))
     start, end = (midnight(day, ZoneInfo(event.zone)).astimezone(UTC) for day in (first, first + days))
     return replace(event, start=start, end=end, all_day=True)

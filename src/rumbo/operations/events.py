@@ -15,7 +15,7 @@ from rumbo.operations import event_options as options
 from rumbo.operations.arguments import several
 from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.event_choice import choose, occurrence_info
-from rumbo.operations.event_repeats import bring_along, part_to_edit, retimed, stop_repeating
+from rumbo.operations.event_repeats import bring_along, other_parts, part_to_edit, retime, stop_repeating
 from rumbo.operations.field_edits import joined, minus
 from rumbo.operations.project_access import looking
 from rumbo.operations.project_editing import Edit, editing
@@ -179,6 +179,7 @@ def edit_event(
 
     with editing(app, "event edit", yes=yes, force=force) as edit:
         state, choice = edit.state, choose(edit, event, on)
+        others = other_parts(edit, choice, choice.scope(scope))
         target = part_to_edit(edit, choice, choice.scope(scope))
         fields = {name: _CLEARED[name] for name in several(clear) if name != "repeat"}
         fields |= given(name=title and checked(title), place=place, description=description, status=status)
@@ -187,18 +188,23 @@ def edit_event(
         linked = [edit.task(each, target.project).id for each in several(tasks)]
         unlinked = {task.id: task.name for task in (edit.task(each, target.project) for each in several(not_task))}
         minus(target.name, (*target.participants, *target.tasks), absent | unlinked, str)
-        for each in (replace(each, **fields) for each in (target, *series.exceptions(state, target))):
+        reached = [each for part in (target, *others) for each in (part, *series.exceptions(state, part))]
+        for each in (replace(each, **fields) for each in reached):
             staying = joined((id_ for id_ in each.participants if id_ not in absent), guests, str)
             still_about = joined((id_ for id_ in each.tasks if id_ not in unlinked), linked, str)
             state.put(replace(each, participants=staying, tasks=still_about))
         if "repeat" in clear:
             stop_repeating(edit, state.events[target.id])
+            while others:
+                state.remove(others.pop())
         if all_day or given(when=when, minutes=minutes, tz=tz, repeat=repeat):
             timing = partial(timed, edit, when=when, minutes=minutes, all_day=all_day, tz=tz, repeat=repeat)
-            state.put(retimed(edit, state.events[target.id], choice, timing))
-            if choice.occurrence and choice.occurrence.event.id not in (target.id, choice.event.id):
-                bring_along(edit, state.events[choice.occurrence.event.id], when is not None, minutes is not None)
-        new = state.events[target.id]
+            current = [state.events[each.id] for each in others]
+            retime(edit, state.events[target.id], current, choice, timing, has_when=when is not None)
+            named = choice.occurrence and state.events.get(choice.occurrence.event.id)
+            if named and named.id not in (target.id, choice.event.id):
+                bring_along(edit, named, when is not None, minutes is not None)
+        new = state.events.get(target.id) or series.parts_of(state, target)[-1]  # A new rule may end before it.
         info = occurrence_info(edit, Occurrence(new.start, new.end, new)) if new.series else edit.show.event(new)
         return EventOutcome(**vars(edit.conclude()), event=info)
 
@@ -210,6 +216,8 @@ def remove_event(
     with editing(app, "event remove", yes=yes) as edit:
         choice = choose(edit, event, on)
         reach = choice.scope(scope)
+        for part in other_parts(edit, choice, reach):
+            edit.state.remove(part)
         if reach == "all" or choice.occurrence is None:
             edit.state.remove(choice.event)
         elif reach == "following":

@@ -17,11 +17,11 @@ DEFAULT_CAPS = {"monthly_usd": 10.0, "monthly_tokens": 2_000_000}
 
 
 def workspace_of(workspace: W, account: AccountRow) -> W:
-    """It acts as the account, with its role and language, and on its person's clock."""
+    """It acts as the account, with its role and language, and in its time zone or its person's."""
     me = workspace.settings.me if account.id == FIRST_OWNER else account.name
     theirs = workspace.with_settings(account=account.id, me=me, lang=account.lang or workspace.settings.lang)
     person = own_person(theirs)
-    return theirs.with_settings(own_tz=person.zone if person else account.tz).varied(role=account.role)
+    return theirs.with_settings(own_tz=account.tz or (person.zone if person else None)).varied(role=account.role)
 
 
 def own_person(workspace: Workspace) -> Person | None:

@@ -178,14 +178,20 @@ def disconnect_calendar(
     return Outcome(True, None, outcome.changes, outcome.warnings, [])
 
 
-def forget_closed_calendars(app: Workspace) -> None:
-    """The calendars of closed accounts, with their sign-ins and their events, which nobody else could remove."""
+def forget_calendars_of(app: Workspace, account: str) -> None:
+    """For an account that closes: its sign-ins, and its private events, which nobody else could remove."""
     from rumbo.exchange.sync.links import calendars_of
 
-    for account in [row.id for row in all_accounts(app.db).values() if row.removed and row.signs_in]:
-        theirs, calendars = app.with_settings(account=account), calendars_of(app.db, [account])
-        with alone(app) if calendars else nullcontext():
-            _forget(theirs, calendars, lambda outside: not outside.hidden)
+    calendars = calendars_of(app.db, [account])
+    with alone(app) if calendars else nullcontext():
+        _forget(app.with_settings(account=account), calendars, lambda outside: not outside.hidden)
+
+
+def forget_closed_calendars(app: Workspace) -> None:
+    """Those that a restore has brought back, or that an earlier version left."""
+    for row in all_accounts(app.db).values():
+        if row.removed and row.signs_in:
+            forget_calendars_of(app, row.id)
 
 
 def _forget(app: Workspace, calendars: list["Calendar"], goes: Callable[[Outside], bool]) -> Outcome:

@@ -186,7 +186,8 @@ class Event(Record, frozen=True, kw_only=True):
     """A single event or a series. Times are in UTC; a series repeats on the clock of `zone`.
 
     A series leaves out the starts in `skipped` and adds those in `extra`. An occurrence that was edited
-    is an event of its own, with its `series` and the skipped start that it `replaces`.
+    is an event of its own, with its `series` and the skipped start that it `replaces`. The parts that edits of
+    "this and the following" cut off a series are all `split_from` its first.
     `organiser` is None for an event organised in Rumbo. A `block` is time set aside for its tasks.
     """
 
@@ -212,6 +213,7 @@ class Event(Record, frozen=True, kw_only=True):
     extra: tuple[datetime, ...] = ()
     series: str | None = None
     replaces: datetime | None = None
+    split_from: str | None = None
 
 
 AnyRecord = Project | Resource | Person | Task | Event

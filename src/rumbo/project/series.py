@@ -34,6 +34,13 @@ def exceptions(state: State, series: Event) -> list[Event]:
     return [event for event in state.events.values() if event.series == series.id]
 
 
+def parts_of(state: State, series: Event) -> list[Event]:
+    """The series with all that it was split from or into, earliest first."""
+    first = series.split_from or series.id
+    parts = (each for each in state.events.values() if first in (each.id, each.split_from) and not each.series)
+    return sorted(parts, key=lambda each: each.start)
+
+
 def detach(state: State, series: Event, start: datetime) -> Event:
     """Makes one occurrence an event of its own, to be edited."""
     skip(state, series, start)
@@ -47,6 +54,7 @@ def detach(state: State, series: Event, start: datetime) -> Event:
         extra=(),
         series=series.id,
         replaces=start,
+        split_from=None,
         origin=None,
     )
     state.add(single)
@@ -91,6 +99,7 @@ def split(state: State, series: Event, start: datetime) -> Event:
         repeat=write_rule(parts) if regular else None,
         skipped=tuple(skipped),
         extra=tuple(each for each in series.extra if each >= start),
+        split_from=series.split_from or series.id,
         origin=None,
     )
     for event in exceptions(state, series):
@@ -139,7 +148,9 @@ def retime(state: State, series: Event, anchor: datetime, moved: Occurrence, rul
             times = {"start": place, "end": occurrence_at(new, place).end}
             times |= {"zone": new.zone, "all_day": new.all_day}
         # One that has no place in the new rule lives on as a single event.
-        belongs = {"replaces": place} if place in new.skipped else {"replaces": None, "series": None}
+        belongs = (
+            {"replaces": place} if place in new.skipped else {"replaces": None, "series": None, "split_from": None}
+        )
         state.put(replace(event, **times, **belongs))
     return new
 

@@ -10,7 +10,7 @@ class AccountRow(Model):
     """A removed account keeps its row, so that work left in the queue cannot go on with more rights.
 
     One that never `signs_in` is a name used in a terminal, and `same_as` the first owner once they have taken it.
-    `tz` is for an account with no `person`.
+    `tz` is for an account that has no `person`, or may not edit them.
     """
 
     id = TextField(primary_key=True, column_name="key")

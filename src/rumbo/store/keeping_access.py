@@ -2,10 +2,30 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from peewee import Database
 
 from rumbo.store.account_tables import AccountRow, SessionRow, TokenRow
+
+
+@dataclass(frozen=True)
+class Admitted:
+    """An account that can sign in after a restore. One that `is_new` here comes with the backup's own tokens."""
+
+    name: str
+    role: str
+    is_new: bool
+
+
+def admitted_by(backup: Database, present: Database | None) -> list[Admitted]:
+    now = {row.id: row for row in AccountRow.select().where(AccountRow.signs_in).execute(present)} if present else {}
+    restored = ((row, now.get(row.id, row)) for row in AccountRow.select().order_by(AccountRow.name).execute(backup))
+    return [
+        Admitted(row.name, rights.role, row.id not in now)
+        for row, rights in restored
+        if rights.signs_in and not rights.removed
+    ]
 
 
 @contextmanager

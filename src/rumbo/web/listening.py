@@ -47,7 +47,7 @@ def listen(workspace: Workspace, host: str, port: int, announce: Callable[[Liste
     with bind(host, port) as listener:
         app = create_app(workspace, host)
         url = _address(listener)
-        forget_closed_calendars(workspace)  # A restore may have brought some back.
+        forget_closed_calendars(workspace)
         owner = find_account(workspace, FIRST_OWNER).id
         tokens.forget_idle_tokens(workspace.db, owner, _LABEL)
         made = tokens.issue_token(workspace.db, owner, _LABEL)

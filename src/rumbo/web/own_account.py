@@ -16,9 +16,21 @@ def show_me(workspace: Workspace) -> accounts.Account:
     return accounts.describe_accounts(workspace, account_of(workspace))[0]
 
 
-@operation("me edit", Effect.WRITES, "Choose your language.", "Elige tu idioma.", key="account", person_only=True)
-def edit_me(workspace: Workspace, *, lang: Annotated[Language, About("Language", "Idioma")]) -> accounts.Account:
-    return accounts.edit_account(workspace, account_of(workspace).name, lang=lang)
+@operation(
+    "me edit",
+    Effect.WRITES,
+    "Choose your language or your time zone.",
+    "Elige tu idioma o tu zona horaria.",
+    key="account",
+    person_only=True,
+)
+def edit_me(
+    workspace: Workspace,
+    *,
+    lang: Annotated[Language | None, About("Language", "Idioma")] = None,
+    tz: accounts.Zone = None,
+) -> accounts.Account:
+    return accounts.edit_account(workspace, account_of(workspace).id, lang=lang, tz=tz)
 
 
 @operation(

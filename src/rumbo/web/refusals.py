@@ -22,7 +22,7 @@ _CODES = {
     405: "method_not_allowed",
     409: "needs_confirmation stale duplicate duplicate_name clash cycle open_prerequisites over_capacity "
     "already_applied already_undone not_applied nothing_to_undo undo_blocked not_awaiting_approval plan_changed "
-    "run_busy run_cancelled run_done sync_busy conversation_busy set_in_environment upload_in_use",
+    "run_busy run_cancelled run_done sync_busy conversation_busy set_in_environment upload_in_use has_account",
     412: "stale_edit",
     413: "request_too_large upload_too_large uploads_full",
     415: "bad_media_type",

@@ -106,7 +106,7 @@ def _try_out(workspace: Workspace, changes: dict[str, Any]) -> None:
     from rumbo.sources.web import Web, WebOptions
     from rumbo.sources.web.guard import Guard
 
-    settings = replace(workspace.settings, **changes)
+    settings = replace(workspace.settings, own_tz=None, **changes)
     settings.zone  # noqa: B018
     Guard(settings.fetch_allow or "")
     if changes.get("country"):

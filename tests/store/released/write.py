@@ -38,6 +38,8 @@ def fill(home, feed):
     maria.add_person("María García")
     maria.connect_calendar("url", f"{feed.url}/maria", name="maria")
     maria.sync()
+    maria.add_event("Huddle", when="2031-04-07 10:00", repeat="FREQ=WEEKLY;COUNT=4")
+    maria.edit_event("Huddle", on="2031-04-21", when="11:00", scope="following")
     maria.ask("Chat of maria")
     maria.add_memory("Memory of maria")
     maria.close()

@@ -133,10 +133,10 @@ class Merger:
         self.tell(
             "conflict",
             event.id,
-            f"“{event.name}” changed both here and in “{where}”. {event.id} now has that calendar's version, "
-            f"and Rumbo's is kept as {copy.id}. Remove {copy.id} once you have chosen.",
-            f"«{event.name}» ha cambiado aquí y en «{where}». {event.id} tiene ahora la versión de ese calendario, "
-            f"y la de Rumbo se guarda como {copy.id}. Elimina {copy.id} cuando hayas elegido.",
+            f"“{event.name}” changed both here and in “{where}”. It now has that calendar's version, "
+            f"and the other is kept as “{copy.name}”. Remove that once you have chosen.",
+            f"«{event.name}» ha cambiado aquí y en «{where}». Tiene ahora la versión de ese calendario, "
+            f"y la otra se guarda como «{copy.name}». Elimínala cuando hayas elegido.",
         )
 
     def _deleted(self, link: Link) -> None:

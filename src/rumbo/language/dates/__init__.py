@@ -93,7 +93,8 @@ def _is_only_a_time(meaning: Moment | Range | Series) -> bool:
 
 def _is_exact(meaning: Moment | Range | Series) -> bool:
     if isinstance(meaning, Range):
-        return bool(meaning.first.clock and meaning.last.clock) and not meaning.window
+        ends = (meaning.first, meaning.last)
+        return (all(end.clock for end in ends) or not any(end.timed for end in ends)) and not meaning.window
     time = (meaning.time or Moment()) if isinstance(meaning, Series) else meaning
     return bool(time.timed and (time.until or time.length)) and not time.window
 

@@ -13,7 +13,7 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/sign-in")
 def sign_in_page(request: Request) -> Response:
-    return render_bare(language_of(request), "signing_in.html", signed_in=request.state.visit is not None)
+    return render_bare(language_of(request), "signing_in.html", visit=request.state.visit)
 
 
 @router.post("/sign-in")

@@ -92,7 +92,11 @@ message.addEventListener("keydown", (event) => {
   composer.requestSubmit();
 });
 message.addEventListener("input", () => (sessionStorage.message = message.value));
-message.value = sessionStorage.message ?? "";
+// What one account left in this browser is not the next one's.
+const { account } = document.querySelector("[data-account]").dataset;
+if (sessionStorage.account !== account) Object.assign(sessionStorage, { account, message: "" });
+if (localStorage.account !== account) Object.assign(localStorage, { account, conversation: "" });
+message.value = sessionStorage.message;
 
 on("click", "[data-example]", (example) => {
   message.value = example.textContent;

@@ -3,6 +3,7 @@
 //   data-list           its text is a list, split at commas      data-many     its one value goes in a list
 //   data-clear="due"    emptying it sends clear: ["due"]         data-number   its value is a number
 //   data-drops="untag"  what was taken off the list is sent under that name, and only what is new under its own
+//   data-brings="when"  that field is sent whenever this one is, as neither can be read alone
 //   data-task           it names a task, perhaps as "Title · t-12"
 //
 // Checkboxes with a value make a list, and a number beside one (.amount) joins it as "value:number".
@@ -36,10 +37,11 @@ export function argumentsOf(form) {
   const values = JSON.parse(form.dataset.values ?? "{}");
   const edits = "edits" in form.dataset;
   const named = [...form.elements].filter((field) => field.name && field.matches(":enabled:not(button)"));
+  const brought = named.filter(isEdited).map((field) => field.dataset.brings);
   for (const [name, fields] of Map.groupBy(named, (field) => field.name)) {
     const { clear, drops, always } = fields[0].dataset;
     const touched = fields.some((field) => isEdited(field) || (amountOf(field) && isEdited(amountOf(field))));
-    if (edits && !touched && always === undefined) continue;
+    if (edits && !touched && !brought.includes(name) && always === undefined) continue;
     let value = valueOf(fields);
     const isEmpty = value === false || value.length === 0;
     if (edits && drops) {

@@ -44,18 +44,27 @@ on("done", "form[data-command=setup]", (form, { target, detail }) => {
 
 on("done", "[data-reloads]", () => location.reload());
 
-on("click", "[data-sign-out]", () => call("/sign-out").then(() => location.assign("/sign-in"), complain));
+function leave() {
+  sessionStorage.clear();
+  location.assign("/sign-in");
+}
+
+on("click", "[data-sign-out]", () => call("/sign-out").then(leave, complain));
+
+/** Its conflicts and failures. What waits for approval is listed apart. */
+const troublesOf = ({ warnings }) => warnings.filter(({ code }) => code !== "awaits_approval").map((each) => forPage(each.message));
 
 async function sync(command, values) {
   try {
-    const { error, warnings } = await call(command, values);
-    if (error) complain(error);
-    else toast(say("Synced", "Sincronizado"), { notes: warnings.map((each) => forPage(each.message)) });
+    const result = await call(command, values);
+    const text = result.error ? forPage(result.error.message) : say("Synced", "Sincronizado");
+    toast(text, { notes: troublesOf(result), failed: Boolean(result.error) });
   } catch (error) {
     if (error.code !== "needs_confirmation") return complain(error);
+    const troubles = troublesOf(error.result).map((text) => element("p", { class: "notice warn" }, text));
     const next = await ask({
       title: say("Send these to your calendar?", "¿Enviar esto a tu calendario?"),
-      body: error.details.waiting.map((each) => each.message),
+      body: [...troubles, ...error.details.waiting.map((each) => each.message)],
       cancel: say("Later", "Más tarde"),
       choices: [
         { label: say("Decline", "Descartar"), value: ["sync", { decline: true }] },

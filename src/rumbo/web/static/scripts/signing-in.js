@@ -19,18 +19,17 @@ async function signIn(secret) {
   problem.hidden = false;
 }
 
-async function followLink() {
+function followLink() {
   const code = location.hash.slice(1);
   if (!code) return;
   history.replaceState(null, "", location.pathname + location.search);
-  await signIn(code);
-  // Someone who opens their link a second time is still signed in from the first.
-  if (!problem.hidden && "signedIn" in form.dataset) goOn();
+  signIn(code);
 }
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   signIn(form.elements.token.value);
 });
+document.querySelector("[data-go-on]")?.addEventListener("click", goOn);
 addEventListener("hashchange", followLink);
 followLink();
