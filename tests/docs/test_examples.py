@@ -167,10 +167,11 @@ def test_the_hooks_block_ask_and_log(page, reader, office, model, home):
 
 
 @follows("docs/settings.md")
-def test_the_settings_are_read_from_the_file(page, reader):
+def test_the_settings_are_read_from_the_file(page, reader, monkeypatch):
     reader.follow(page, unnamed={"config.toml"})
 
-    assert (Rumbo().settings.country, Rumbo().settings.max_usd) == ("ES", 2)
+    monkeypatch.delenv("RUMBO_COUNTRY")
+    assert (Rumbo(tz="UTC").settings.country, Rumbo().settings.max_usd) == ("ES", 2)
 
 
 @follows("docs/mcp.md")

@@ -11,7 +11,7 @@ from tests.docs.blocks import PAGES, ROOT, prose_of
 from tests.project.fixtures import FRIDAY_NOON
 
 WRITTEN = [page for page in PAGES if page != "docs/commands.md"]
-SETTINGS = set(Settings.__dataclass_fields__) - {"chosen"}
+SETTINGS = set(Settings.__dataclass_fields__) - {"chosen", "account", "own_tz", "country_source"}
 
 
 def named(pattern, pages=WRITTEN):

@@ -46,7 +46,7 @@ def new_backup(source: Store, path: Path) -> Iterator[Backup]:
     with _scratch(source.settings) as scratch, _opened(scratch) as copy:
         tables = _data_tables(copy.db)
         with (scratch.home / backup_file.DATABASE).open("rb") as file:
-            _unlink_files(scratch)
+            _unlink_files(copy)
             with reading(source.db):
                 replace_all(source, copy, tables)
             yield Backup(created, copy, tables)
@@ -63,7 +63,7 @@ def open_backup(settings: Settings, path: Path) -> Iterator[Backup]:
         created = backup_file.unpack(path, scratch.home)
         try:
             store = opened.enter_context(_opened(scratch))
-            _unlink_files(scratch)
+            _unlink_files(store)
             is_sound = _data_tables(store.db) == tables and _is_consistent(store.db)
         except PeeweeException:
             is_sound = False
@@ -89,9 +89,10 @@ def _scratch(settings: Settings) -> Iterator[Settings]:
             yield replace(settings, home=Path(folder), database_url=None)
 
 
-def _unlink_files(scratch: Settings) -> None:
+def _unlink_files(scratch: Store) -> None:
     """Open connections go on using them, and the system frees them however this process ends. Windows refuses."""
-    for file in scratch.home.rglob("*.db*"):
+    scratch.db.get_tables()  # Connects, and opens the log.
+    for file in scratch.settings.home.rglob("*.db*"):
         with suppress(OSError):
             file.unlink()
 

@@ -97,7 +97,7 @@ def _nest_and_name(table: Table, rows: Sequence[SourceRow]) -> None:
 
 
 def _outline_number(text: str) -> str:
-    return key_text(text.removesuffix("."))
+    return key_text(text.removesuffix(".").replace(",", "."))
 
 
 def _depth(table: Table, line: Line) -> int:

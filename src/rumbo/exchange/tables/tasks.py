@@ -101,7 +101,7 @@ class _Reader:
         if not all(re.fullmatch(r"(\d{1,3}(\.0)?)?", level) for level in levels):  # Such as a level of risk.
             del columns["level"]
         codes = (line.cells.get(column, "").strip() for column in columns["wbs"] for line in table.lines)
-        if not all(re.fullmatch(r"(\d+(\.\d+)*\.?)?", code) for code in codes):  # Such as codes of accounts.
+        if not all(re.fullmatch(r"(\d+([.,]\d+)*\.?)?", code) for code in codes):  # Such as codes of accounts.
             del columns["wbs"]
         if "title" in table and not self._is_vendors:
             table.spread_titles()
