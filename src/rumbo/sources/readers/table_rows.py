@@ -17,7 +17,10 @@ def row_lines(table: Table) -> Iterator[tuple[TableRow, Linked, Kind, Fields]]:
         own = cells if index and columns else columns
         fields = tuple((columns[column], cells[column].text if column in cells else "") for column in own)
         first = next(iter(cells.values()))
-        opens_section = any(after.section == first.text != row.section for after in rows[index + 1 : index + 2])
+        is_lone = all(cell is first for cell in cells.values())
+        opens_section = is_lone and any(
+            after.section == first.text != row.section for after in rows[index + 1 : index + 2]
+        )
         line = _line(cells, {} if opens_section else names)
         # A lone cell with no name before it is ordinary text.
         kind: Kind = "paragraph" if line.text == first.text else "row"
