@@ -2,10 +2,16 @@
 
 from dataclasses import replace
 
+from rumbo.evidence.calculation_request import Calculate
+from rumbo.evidence.calculations import calculate
+from rumbo.evidence.provenance import needed_for
+from rumbo.evidence.shown_figures import find_shown
 from rumbo.messages import Message
 from rumbo.report.structure import (
     Block,
+    CellProof,
     Citation,
+    Emphasis,
     Method,
     Removal,
     Report,
@@ -186,3 +192,111 @@ def with_table(columns, rows, language="en"):
         blocks=(Block(kind="table", columns=tuple(columns)),),
     )
     return replace(report, sections=(section,))
+
+
+LEDGER, TERMS = f"{FOLDER}/accounts_2026.pdf", f"{FOLDER}/lease.pdf"
+_PASSAGES = {
+    key: Passage(id=key, source=source, locator=locator, text=text)
+    for key, source, locator, text in (
+        ("p1", LEDGER, "p. 12", "(in thousands of euros)\nItem: Fuel; 2025: 48.2; 2026: 53.5"),
+        ("p2", LEDGER, "p. 13", "Item: Distance (km); 2025: 310,000; 2026: 325,000"),
+        ("p3", TERMS, "p. 2", "The lease is €640 a month for each van. It runs for five years."),
+    )
+}
+
+
+def calculated_report():
+    """As a writer that calculates would make it."""
+    years = {"keys": ["2025", "2026"]}
+    request = Calculate(
+        inputs=[
+            {"name": "fuel", "label": "Fuel", "values": [48.2, 53.5], "unit": "EUR thousand", "source": "p1", **years},
+            {"name": "km", "label": "Distance", "values": [310000, 325000], "unit": "km", "source": "p2", **years},
+            {"name": "lease", "label": "Lease", "value": 640, "unit": "EUR per month", "source": "p3"},
+            {"name": "vans", "label": "Vans", "value": 9, "source": "user"},
+            {
+                "name": "cut",
+                "label": "Fuel saved",
+                "value": 60,
+                "unit": "%",
+                "source": "assumption",
+                "reason": "=Pilot",
+            },
+        ],
+        formulas=[
+            {"name": "per_km", "label": "Fuel per km", "formula": "fuel / km", "unit": "EUR"},
+            {"name": "saved", "label": "Fuel saved a year", "formula": "fuel_2026 * cut", "unit": "EUR"},
+            {"name": "net", "label": "Net cost a year", "formula": "vans * lease * 12 - saved", "unit": "EUR"},
+            {"name": "odd", "formula": "ceil(-(vans / 2)^2) + floor(km_2025 / km_2026) + round(average(km) / vans, 1)"},
+        ],
+    )
+    outcome = calculate(request, (), _PASSAGES.get, ["Should we lease nine vans?"])
+    assert not outcome.refused
+    known = outcome.calculations
+
+    def cite(key, line=-1):
+        it = _PASSAGES[key]
+        return (Citation(source=it.source, locator=it.locator, quote=it.text.split("\n")[line], passage=key),)
+
+    def said(text, check, block, *names, bold="", **more):
+        emphasis = (Emphasis(start=text.index(bold), end=text.index(bold) + len(bold)),) if bold else ()
+        figures = find_shown(text, names, known, "en").figures
+        return Sentence(text=text, check=check, block=block, figures=figures, emphasis=emphasis, rests_on=names, **more)
+
+    def row(label, *cells):
+        proofs, figures = [CellProof()], []
+        for place, (text, key) in enumerate(cells, 1):
+            if key in _PASSAGES:
+                proofs.append(CellProof(check="checked", citations=cite(key)))
+            else:
+                proofs.append(CellProof(check="calculated") if key else CellProof(gap=True))
+                figures += find_shown(text, [key], known, "en", cell=place).figures
+        cells = (label, *(text for text, _ in cells))
+        return Sentence(
+            text="; ".join(cells), check="checked", cells=cells, cell_proofs=tuple(proofs), figures=tuple(figures)
+        )
+
+    answer = (
+        said("Do not lease yet.", "analysis", 0, bold="Do not lease yet."),
+        said("Nine vans would cost about €37,000 a year, net.", "calculated", 0, "net", bold="€37,000 a year"),
+        said("That is too much.", "analysis", 0),
+        said("Ask for a better price.", "analysis", 0),
+    )
+    costs = (
+        row("Fuel (€ thousand)", ("48.2", "p1"), ("53.5", "p1"), ("99.9", "")),
+        row("Distance (km)", ("310,000", "p2"), ("325,000", "p2"), ("", "")),
+        row("Fuel per km", ("€0.155", "per_km_2025"), ("€0.165", "per_km_2026"), ("", "")),
+        said("Electric vans use 60% less.", "assumption", 1, "cut"),
+        said("That saves €32,100.", "calculated", 1, "saved"),
+    )
+    terms = (
+        said("Price.", "analysis", 0, bold="Price."),
+        said("A van is €640 a month.", "checked", 0, citations=cite("p3")),
+        said("The term is five years.", "checked", 0, citations=cite("p3")),
+        said("Read the small print.", "analysis", 1),
+        said("Visit the dealer.", "analysis", 1),
+    )
+    table = Block(kind="table", heading="Fuel today", columns=("", "2025", "2026", "2027"), chart=False)
+    return replace(
+        full_report(),
+        version=1,
+        sections=(
+            Section(id="a", title="Answer", role="summary", sentences=answer, blocks=(Block(),)),
+            Section(id="b", title="Costs", sentences=costs, blocks=(table, Block(heading="Savings"))),
+            Section(
+                id="c",
+                title="Terms",
+                sentences=terms,
+                blocks=(Block(kind="numbered", items=(0, 2)), Block(kind="list")),
+            ),
+        ),
+        calculations=needed_for(["net", "per_km_2025", "per_km_2026", "cut", "odd"], known),
+        sources=(
+            Source(number=1, source=LEDGER, title="Annual accounts", date="2026", file="accounts_2026.pdf"),
+            Source(number=2, source=TERMS, title="Lease offer", date="2026-11", file="lease.pdf", status="Draft"),
+        ),
+        passages=tuple(_PASSAGES.values()),
+        removed=(),
+        unreadable=(),
+        changes=(),
+    )

@@ -1,5 +1,6 @@
 """What every format shows."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -7,9 +8,21 @@ import pytest
 from rumbo.messages import speaking
 from rumbo.report.addresses import public_names
 from rumbo.report.markdown import render_markdown
-from rumbo.report.structure import Block, Section
+from rumbo.report.structure import Block, CellProof, Citation, Emphasis, Section, Sentence
 from tests.report.reading import READABLE, seen
-from tests.report.samples import HIGH, INFERENCE, LOW, MOUNTAIN, PAGE, ROUTES, brief, full_report, with_table
+from tests.report.samples import (
+    HIGH,
+    INFERENCE,
+    LOW,
+    MOUNTAIN,
+    PAGE,
+    PILOT,
+    ROUTES,
+    brief,
+    calculated_report,
+    full_report,
+    with_table,
+)
 
 every_format = pytest.mark.parametrize("suffix", READABLE)
 
@@ -25,7 +38,7 @@ def test_a_report_shows_all_its_parts(tmp_path, suffix):
         "August 26.3 [1]",
         "The sources disagree",
         f"“{LOW.en}” [2]",
-        f"“{HIGH.en}” [4]",
+        f"“{HIGH.en}” [4, p. 3]",
         "The sources did not answer this. See “What the sources did not answer”.",
         "What a used electric van sells for.",
         "The chargers' price has a second source.",
@@ -41,7 +54,7 @@ def test_a_report_shows_all_its_parts(tmp_path, suffix):
         assert text in page
     assert f"{INFERENCE.en} [analysis]" in page or f"{INFERENCE.en} analysis" in page
     assert page.place(ROUTES.en) < page.place("What the pilot showed")
-    assert page.count("Costs and grants") == 3
+    assert page.count("Costs and grants") == (2 if suffix == ".md" else 3)
     assert page.links == {PAGE}
 
 
@@ -97,11 +110,67 @@ def test_a_summary_at_the_end_of_an_outline_keeps_its_place_and_still_opens_the_
     assert text.index(ROUTES.en) < text.index("## Resale value") < text.index("## Summary")
 
 
-def test_contents_tell_apart_two_sections_with_one_title():
+@every_format
+def test_a_calculated_report_shows_pages_lists_gaps_and_its_workings(tmp_path, suffix):
+    page = seen(calculated_report(), tmp_path, suffix)
+    for text in (
+        "a year, net. [1, p. 12][2, p. 2] That is too much. Ask for a better price.",
+        "Fuel today",
+        "€0.155 €0.165 no data [1, pp. 12–13]",
+        "Price. A van is €640 a month. [2, p. 2]",
+        "Visit the dealer. These are the writer's judgements.",
+        "November 2026 · Draft",
+        "lease.pdf",
+        "Fuel saved 60% Assumed: =Pilot cut",
+        "Fuel saved a year: 53.5 × 60 ÷ 100 × 1,000 = 32,100 EUR",
+        "Lease: 640 EUR per month. “The lease is €640 a month for each van.” [2, p. 2]",
+    ):
+        assert text in page
+    assert "99.9" not in page
+
+
+def test_judgement_is_marked_once_in_a_paragraph_and_emphasis_is_kept():
+    text = render_markdown(calculated_report())
+    assert text.count("[analysis]") == text.count("[assumption]") == 1
+    assert "### Fuel today" in text
+    assert "about **€37,000 a year**, net." in text
+    assert "1. **Price.** A van" in text
+
+
+def test_emphasis_stays_on_its_words_when_spaces_are_tidied():
+    sentence = Sentence(text="  A \n big  deal", check="analysis", emphasis=(Emphasis(start=6, end=9),))
+    section = Section(id="s", title="S", sentences=(sentence,), blocks=(Block(),))
+    assert "A **big** deal" in render_markdown(replace(brief(), sections=(section,)))
+
+
+@pytest.mark.parametrize(
+    ("cell", "pages", "expected"),
+    [
+        ("12", [[3, 3], [3, 3]], "|\n\nSource: [1, p. 3]\n"),
+        ("12", [[3, 9], [3, 9]], "| Source | [1, p. 3] | [1, p. 9] |"),
+        ("12", [[3, 3], [9, 9]], "| 12 | 12 | [1, p. 9] |"),
+        ("A clause that is quite long", [[3, 5], [7, 9]], "long [1, p. 7] | A clause that is quite long [1, p. 9] |"),
+    ],
+)
+def test_a_tables_citations_go_where_they_take_least_room(cell, pages, expected):
+    def proof(page):
+        citation = Citation(source=PILOT, locator=f"p. {page}", quote="", passage="range")
+        return CellProof(check="checked", citations=(citation,))
+
+    rows = (
+        Sentence(text="", check="checked", cells=("Row", cell, cell), cell_proofs=(CellProof(), *map(proof, row)))
+        for row in pages
+    )
+    section = Section(id="s", title="S", sentences=tuple(rows), blocks=(Block(kind="table", columns=("", "A", "B")),))
+    assert expected in re.sub(" +", " ", render_markdown(replace(brief(), sections=(section,))))
+
+
+def test_a_series_is_drawn_only_where_a_chart_was_asked_for():
     report = full_report()
-    text = render_markdown(replace(report, sections=(report.sections[1],) * 3))
-    assert "(#what-the-pilot-showed)" in text
-    assert "(#what-the-pilot-showed-2)" in text
+    section = report.sections[1]
+    unasked = replace(section, blocks=tuple(replace(block, chart=False) for block in section.blocks))
+    assert "█" in render_markdown(report)
+    assert "█" not in render_markdown(replace(report, sections=(unasked,)))
 
 
 @pytest.mark.parametrize(

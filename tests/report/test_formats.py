@@ -10,7 +10,7 @@ import pytest
 
 from rumbo.sources.passage import Passage
 from tests.report.reading import written
-from tests.report.samples import GRANT, LOW, SAVING, brief, full_report, with_table
+from tests.report.samples import GRANT, LOW, SAVING, brief, calculated_report, full_report, with_table
 
 
 def test_a_pdf_has_bookmarks_metadata_and_a_language(tmp_path):
@@ -98,3 +98,15 @@ def test_a_click_on_a_sentence_shows_its_passages_with_the_words_highlighted(tmp
         assert panel.locator("mark").all_inner_texts() == ["July 25.9"]
         assert page.evaluate("document.documentElement.scrollWidth") == 390
         assert (requests, complaints) == ([address], [])
+
+        page.goto(written(calculated_report(), tmp_path, ".html").as_uri())
+        page.locator(".figure", has_text="€37,000").click()
+        assert "9 × 640 × 12 − 32,100 = 37,020 EUR" in panel.inner_text()
+        assert panel.locator("mark").all_inner_texts() == ["The lease is €640 a month for each van."]
+        panel.get_by_text("Fuel saved a year").click()
+        panel.get_by_text("Fuel (2026)").click()
+        panel.locator("mark", has_text="2026: 53.5").wait_for()
+        page.keyboard.press("Escape")
+        page.get_by_role("cell", name="325,000").click()
+        assert panel.locator("mark").all_inner_texts() == ["Item: Distance (km); 2025: 310,000; 2026: 325,000"]
+        assert complaints == []

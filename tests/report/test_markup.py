@@ -35,13 +35,13 @@ anything = st.text(st.characters(exclude_categories=()) | st.sampled_from("\x00\
 def saying(text, source="https://example.org/a"):
     """A report with this text in every place that holds any."""
     citation = Citation(source=source, locator=text, quote=text, passage="p")
-    kinds = ("paragraph", "list", "table", "disagreement")
+    kinds = ("paragraph", "list", "numbered", "table", "disagreement")
     sentences = tuple(
         Sentence(text=text, check=check, citations=(citation,), block=block, cells=(text, text))
         for block in range(len(kinds))
         for check in ("checked", "analysis", "quoted")
     )
-    blocks = tuple(Block(kind=kind, caption=text, columns=(text, text)) for kind in kinds)
+    blocks = tuple(Block(kind=kind, caption=text, heading=text, columns=(text, text)) for kind in kinds)
     empty = Section(id="e", title=text)
     return Report(
         title=text,

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations
+from math import log10
 
 from rumbo.errors import RumboError
 from rumbo.evidence.formula import ROUNDINGS, Formula, constant, constant_of, formula_text, parse_formula
@@ -186,9 +187,11 @@ class _Reading:
         if scale == target:
             return node
         self.cost += 2 if scale in _USUAL else 3
-        if scale > target:
-            return ast.BinOp(node, ast.Mult(), constant(scale / target))
-        return ast.BinOp(node, ast.Div(), constant(target / scale))
+        # "/ 100 * 1000" tells a reader more than "* 10".
+        percent = (ONE, PERCENT, 1 / PERCENT)[round(log10(scale / target)) % 3]
+        for factor in (each for each in (percent, scale / target / percent) if each != 1):
+            node = ast.BinOp(node, ast.Mult() if factor > 1 else ast.Div(), constant(max(factor, 1 / factor)))
+        return node
 
 
 def _currency(node: ast.expr, measures: Mapping[str, Measure]) -> Unit | None:

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 from rumbo.messages import Message, quoted, say
 from rumbo.report import wording
 from rumbo.report.addresses import public_names, web_link, with_public_names
+from rumbo.report.marks import page_list, pages_of
 from rumbo.report.pieces import Item, Items, Note, Part, Piece, Reference, References
 from rumbo.report.structure import Method, Report
 from rumbo.report.wording import counted, figure
+from rumbo.report.workings import workings
 
 
 def source_names(report: Report) -> dict[str, str]:
@@ -20,20 +22,25 @@ def references(report: Report) -> dict[str, Reference]:
     """The numbered sources, by their path or address."""
     names = source_names(report)
     locators: dict[str, dict[str, None]] = defaultdict(dict)
-    for sentence in (sentence for section in report.sections for sentence in section.sentences):
-        for citation in sentence.citations:
-            if citation.locator:
-                locators[citation.source][citation.locator] = None
+    cited = [it for section in report.sections for sentence in section.sentences for it in sentence.citations]
+    cited += [it for calculation in report.calculations for each in calculation.inputs for it in each.citations]
+    for citation in cited:
+        if citation.locator:
+            locators[citation.source][citation.locator] = None
     entries = {}
     for source in report.sources:
-        name, places = names[source.source], "; ".join(locators[source.source])
+        name, own = names[source.source], locators[source.source]
+        pages = page_list(page for locator in own for page in pages_of(locator))
+        places = "; ".join(filter(None, (pages, *(locator for locator in own if not pages_of(locator)))))
         title = source.title.replace(source.source, name) or name
+        address = name if name.endswith(source.file) or web_link(source.source) else source.file
+        date = wording.long_date(source.date) if source.date else str(wording.UNDATED)
         entries[source.source] = Reference(
             number=source.number,
             title=title,
-            address=name if name != title else "",
+            address=address if address != title else "",
             link=web_link(source.source),
-            date=wording.long_date(source.date) if source.date else str(wording.UNDATED),
+            date=" · ".join(filter(None, (date, source.status))),
             cited=places and f"{wording.CITED}: {places}",
         )
     return entries
@@ -56,6 +63,7 @@ def annexes(report: Report, sources: dict[str, Reference]) -> Iterator[Part]:
         ("gaps", wording.GAPS, _listed(map(Item, report.gaps))),
         ("changes", wording.CHANGES, changes),
         ("sources", wording.SOURCES, (References(tuple(sources.values())),) if sources else ()),
+        ("calculations", wording.CALCULATIONS, tuple(workings(report))),
         ("unreadable", wording.UNREADABLE, unreadable),
         ("removed", wording.REMOVED, removed and (Note(str(wording.REMOVED_NOTICE)), *removed)),
         ("method", wording.METHOD, (Items((*_making(report.method), *_checks(report)), "facts"),)),

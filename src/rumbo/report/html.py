@@ -1,6 +1,7 @@
 """A report as one self-contained page, where each sentence opens the passages behind it."""
 
 from base64 import b64encode
+from collections.abc import Iterable
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
@@ -8,12 +9,18 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined, Template
 
+from rumbo.evidence.formula import exact, plain_number
+from rumbo.evidence.provenance import Calculation
 from rumbo.messages import speaking
 from rumbo.report import wording
-from rumbo.report.characters import one_line
+from rumbo.report.addresses import web_link
+from rumbo.report.characters import one_line, rewrite
+from rumbo.report.chart import LONGEST_FIGURE
 from rumbo.report.edition import compose
+from rumbo.report.marks import pages_of
 from rumbo.report.pieces import Claim
-from rumbo.report.structure import Report
+from rumbo.report.structure import Citation, Report
+from rumbo.report.workings import basis_of, label_of, quantity, worked_formula
 
 
 def render_html(report: Report) -> str:
@@ -28,10 +35,11 @@ def render_html(report: Report) -> str:
     )
 
 
-def render_reading(report: Report) -> str:
-    """The article and its proof, for a page that has reading.css and reading.js."""
+def render_reading(report: Report, pages: str = "") -> str:
+    """The article and its proof, for a page that has reading.css and reading.js. `pages` serves PDFs' pages."""
     with speaking(report.language):
-        return _template("reading.html").render(edition=compose(report), proofs=_Proofs(report), wording=wording)
+        template = _template("reading.html")
+        return template.render(edition=compose(report), proofs=_Proofs(report), wording=wording, pages=pages)
 
 
 @cache
@@ -67,20 +75,45 @@ class _Proofs:
         self.claims: list[dict[str, Any]] = []
         self.passages: list[dict[str, str]] = []
         self.places: dict[str, int] = {}
+        self.figures: dict[str, dict[str, Any]] = {}
+        for calculation in rewrite(report.calculations, one_line):
+            self._describe(calculation)
 
     def add(self, claim: Claim) -> int:
         """The number by which the script finds this claim."""
+        cited = self._cited(claim.citations, claim.text if len(claim.text) <= LONGEST_FIGURE else "")
+        self.claims.append({"check": claim.check, "cited": cited, "calculations": claim.calculations})
+        return len(self.claims) - 1
+
+    def _describe(self, it: Calculation) -> None:
+        for each in (each for each in it.inputs if each.origin != "calculation"):
+            self.figures[each.name] = {
+                "label": label_of(each),
+                "value": quantity(each),
+                "basis": "" if each.citations else basis_of(each),
+                "words": each.note if each.origin == "user" else "",
+                "cited": self._cited(each.citations, plain_number(exact(each.value))),
+            }
+        if not it.is_input:
+            inputs = [each.name for each in it.inputs]
+            described = {"label": label_of(it), "value": quantity(it), "formula": worked_formula(it), "inputs": inputs}
+            self.figures[it.name] = described
+
+    def _cited(self, citations: Iterable[Citation], value: str) -> list[dict[str, Any]]:
+        """`value` tells which cell of a quoted row is meant."""
         cited: dict[tuple[str, str], dict[str, Any]] = {}
-        for citation in claim.citations:
+        for citation in (each for each in citations if each.source in self.numbers):
+            has_page = citation.source.lower().endswith(".pdf") and pages_of(citation.locator)
             entry = {
                 "source": self.numbers[citation.source],
                 "locator": citation.locator,
                 "passage": self._place(citation.passage),
+                "page": citation.passage if has_page and not web_link(citation.source) else "",
+                "value": value,
                 "quotes": [],
             }
             cited.setdefault((citation.source, citation.passage), entry)["quotes"].append(citation.quote)
-        self.claims.append({"check": claim.check, "cited": list(cited.values())})
-        return len(self.claims) - 1
+        return list(cited.values())
 
     def _place(self, passage_id: str) -> int | None:
         if passage_id not in self.places and (passage := self.stored.get(passage_id)):
@@ -92,4 +125,10 @@ class _Proofs:
 
     def data(self) -> dict[str, Any]:
         checks = {it: [str(name), str(wording.MEANINGS[it])] for it, name in wording.CHECKS.items()}
-        return {"checks": checks, "claims": self.claims, "passages": self.passages}
+        return {
+            "checks": checks,
+            "claims": self.claims,
+            "passages": self.passages,
+            "figures": self.figures,
+            "page": str(wording.PAGE_PICTURE),
+        }

@@ -1,8 +1,8 @@
 """A report as Markdown that also reads well raw."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from rumbo.report.chart import Chart
 from rumbo.report.edition import compose
@@ -17,6 +17,7 @@ from rumbo.report.pieces import (
     Prose,
     Reference,
     References,
+    Subheading,
     Table,
 )
 from rumbo.report.structure import Report
@@ -42,8 +43,8 @@ _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 _NEGATIVE = re.compile(r"[+-]\d")
 
 
-def render_markdown(report: Report, *, contents: bool = True) -> str:
-    return "\n\n".join(filter(None, _paragraphs(compose(report), contents))) + "\n"
+def render_markdown(report: Report) -> str:
+    return "\n\n".join(filter(None, _paragraphs(compose(report)))) + "\n"
 
 
 def _escape(text: str) -> str:
@@ -61,7 +62,7 @@ def _link(text: str, target: str) -> str:
     return f"[{label}]({target})"
 
 
-def _paragraphs(edition: Edition, contents: bool) -> Iterator[str]:
+def _paragraphs(edition: Edition) -> Iterator[str]:
     yield f"# {_escape(edition.title)}"
     yield _escape(edition.subtitle)
     yield _marked(f"{edition.label} · {edition.dateline}".strip(), "*")
@@ -71,26 +72,8 @@ def _paragraphs(edition: Edition, contents: bool) -> Iterator[str]:
     if edition.highlights:
         lines = "\n\n".join(_piece(edition.highlights)).split("\n")
         yield "\n".join(f"> {line}".rstrip() for line in lines)
-    if contents and edition.contents_title:
-        yield _marked(edition.contents_title, "**")
-        yield _bullets(_contents(edition))
     for part in edition.parts:
         yield from _part(part)
-
-
-def _contents(edition: Edition) -> Iterator[str]:
-    """Links to the anchors that GitHub and most editors give to headings."""
-    seen: Counter[str] = Counter()
-
-    def anchor(title: str) -> str:
-        slug = re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
-        seen[slug] += 1
-        return f"#{slug}" if seen[slug] == 1 else f"#{slug}-{seen[slug] - 1}"
-
-    anchor(edition.title)
-    if edition.summary:
-        anchor(edition.summary.title)
-    return (_link(part.title, anchor(part.title)) for part in edition.parts)
 
 
 def _part(part: Part) -> Iterator[str]:
@@ -101,16 +84,15 @@ def _part(part: Part) -> Iterator[str]:
 
 def _piece(piece: Piece) -> Iterator[str]:
     match piece:
+        case Subheading():
+            yield f"### {_escape(piece.text)}"
         case Prose():
-            yield _marked(piece.caption, "**")
-            claims = map(_claim, piece.claims)
-            yield _bullets(claims) if piece.kind == "list" else " ".join(filter(None, claims))
+            yield from _prose(piece)
         case Table():
             yield _marked(piece.caption, "**")
-            titles = [*(_escape(column.title) for column in piece.columns), piece.source_title]
-            rows = [[*(_styled(cell, row) for cell in row.cells), _marks(row)] for row in piece.rows]
-            numeric = [*(column.numeric for column in piece.columns), *[False] * bool(piece.source_title)]
-            yield _grid([row[: len(numeric)] for row in (titles, *rows)], numeric)
+            rows = [[_escape(column.title) for column in piece.columns], *([*map(_claim, row)] for row in piece.rows)]
+            yield _grid(rows, [column.numeric for column in piece.columns])
+            yield f"{_claim(piece.source) if piece.source else ''} {_marked(piece.note, '*')}".strip()
             yield from map(_chart, piece.charts)
         case Disagreement():
             yield _marked(piece.caption, "**")
@@ -131,16 +113,38 @@ def _bullets(lines: Iterable[str]) -> str:
     return "\n".join(f"- {line}" for line in lines)
 
 
-def _styled(text: str, claim: Claim) -> str:
-    return _marked(text, "*" if claim.check == "analysis" else "")
-
-
-def _marks(claim: Claim) -> str:
-    return "".join(f"[{mark}]" for mark in (claim.tag, *claim.sources) if mark)
+def _prose(piece: Prose) -> Iterator[str]:
+    yield _marked(piece.caption, "**")
+    items = [" ".join(filter(None, map(_claim, item))) for item in piece.items]
+    if piece.kind == "numbered":
+        yield "\n".join(f"{number}. {item}" for number, item in enumerate(items, 1))
+    else:
+        yield _bullets(items) if piece.kind == "list" else items[0]
+    yield _marked(piece.note, "*")
 
 
 def _claim(claim: Claim) -> str:
-    return f"{_styled(claim.text, claim)} {_marks(claim)}".strip()
+    runs = [(style, "".join(it.text for it in spans)) for style, spans in groupby(claim.spans, lambda it: it.style)]
+    texts = ["", *(text for _, text in runs), ""]
+    styled = (_styled(text, style, texts[place][-1:], texts[place + 2][:1]) for place, (style, text) in enumerate(runs))
+    return f"{''.join(styled)} {''.join(mark.text for mark in claim.marks)}".strip()
+
+
+def _styled(text: str, style: str | None, before: str, after: str) -> str:
+    core = text.strip()
+    if style is None or not core:
+        return _escape(text)
+    start, _, end = text.partition(core)
+    if style == "code":
+        fence, pad = "`" * (1 + max(map(len, re.findall("`*", core)))), " " * ("`" in core)
+        return f"{start}{fence}{pad}{core}{pad}{fence}{end}"
+    # CommonMark prints the asterisks that stand between a letter and a punctuation mark.
+    if any(
+        outer.isalnum() and not inner.isalnum()
+        for outer, inner in ((start or before, core[0]), (end or after, core[-1]))
+    ):
+        return _escape(text)
+    return f"{start}{_marked(core, '**' if style == 'bold' else '*')}{end}"
 
 
 def _grid(rows: Sequence[Sequence[str]], numeric: Sequence[bool]) -> str:

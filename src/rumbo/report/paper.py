@@ -29,23 +29,24 @@ def _fitted(part: Part) -> Part:
 
 def _cut(table: Table) -> Iterator[Table]:
     """As many tables as it takes to break no word, each repeating the first column and the sources."""
-    titles = (*(column.title for column in table.columns), table.source_title)
-    rows = ((*row.cells, row.tag + "[0]" * len(row.sources)) for row in table.rows)
-    needs = [_need(texts) for texts in zip(titles, *rows, strict=True)]
+    rows = ([f"{cell.text} {''.join(mark.text for mark in cell.marks)}".strip() for cell in row] for row in table.rows)
+    needs = [_need(texts) for texts in zip((column.title for column in table.columns), *rows, strict=True)]
+    last = [len(needs) - 1] if table.columns[-1].has_sources else []
     groups = [[0]]
-    for index in range(1, len(table.columns)):
-        if len(groups[-1]) > 1 and sum(needs[it].least for it in (*groups[-1], index, -1)) > LINE:
+    for index in range(1, len(needs) - len(last)):
+        if len(groups[-1]) > 1 and sum(needs[it].least for it in (*groups[-1], index, *last)) > LINE:
             groups.append([0])
         groups[-1].append(index)
-    for kept in groups:
-        yield replace(
+    for group in groups:
+        kept = group + last
+        part = replace(
             table,
-            caption=table.caption if kept is groups[0] else "",
+            caption=table.caption if group is groups[0] else "",
             columns=tuple(table.columns[index] for index in kept),
-            rows=tuple(replace(row, cells=tuple(row.cells[index] for index in kept)) for row in table.rows),
-            charts=table.charts if kept is groups[-1] else (),
-            shares=_shares([needs[index] for index in (*kept, -1)]),
+            rows=tuple(tuple(row[index] for index in kept) for row in table.rows),
+            shares=_shares([needs[index] for index in kept]),
         )
+        yield part if group is groups[-1] else replace(part, charts=(), source=None, note="")
 
 
 def _need(texts: Sequence[str]) -> _Need:
@@ -57,6 +58,6 @@ def _need(texts: Sequence[str]) -> _Need:
 def _shares(needs: Sequence[_Need]) -> tuple[float, ...]:
     """Each column gets the least that it needs, and what is left goes to those with the longest cells."""
     spare = max(0, LINE - sum(need.least for need in needs))
-    text = sum(need.longest for need in needs)
+    text = sum(need.longest for need in needs) or 1
     widths = [need.least + spare * need.longest / text for need in needs]
     return tuple(width / sum(widths) for width in widths)

@@ -8,43 +8,79 @@ from rumbo.report.chart import Chart
 from rumbo.report.structure import Check, Citation
 
 
-@dataclass(frozen=True, kw_only=True)
-class Claim:
-    """A sentence, in quotation marks if it is quoted. `sources` are numbers; `tag` marks analysis."""
+@dataclass(frozen=True)
+class Span:
+    """A stretch of text in one style. `calculation` names the one whose figure it is."""
 
     text: str
-    check: Check
-    sources: tuple[int, ...]
-    tag: str
-    citations: tuple[Citation, ...]
-    cells: tuple[str, ...]
+    style: Literal["bold", "italic", "code"] | None = None
+    calculation: str = ""
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A citation of the source numbered `source`, or with none a tag such as "[analysis]"."""
+
+    text: str
+    source: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    """A sentence or a cell, in quotation marks if it is quoted. With no `check`, it has no proof to open."""
+
+    spans: tuple[Span, ...]
+    marks: tuple[Mark, ...] = ()
+    check: Check | None = None
+    citations: tuple[Citation, ...] = ()
+    calculations: tuple[str, ...] = ()
+    is_gap: bool = False
+
+    @property
+    def text(self) -> str:
+        return "".join(span.text for span in self.spans)
+
+
+def plain(text: str) -> Claim:
+    return Claim(spans=(Span(text),))
+
+
+@dataclass(frozen=True)
+class Subheading:
+    text: str
+    kind: Literal["subheading"] = "subheading"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Prose:
-    kind: Literal["paragraph", "list"]
+    """A paragraph has one item. `note` goes under a list, and is about all of it."""
+
+    kind: Literal["paragraph", "list", "numbered"]
     caption: str = ""
-    claims: tuple[Claim, ...]
+    items: tuple[tuple[Claim, ...], ...]
+    note: str = ""
 
 
 @dataclass(frozen=True)
 class Column:
     title: str
     numeric: bool
+    has_sources: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class Table:
-    """Every row has a cell for each column. Its sources go in one more, headed `source_title`."""
+    """Every row has a cell for each column. `source` and `note` go under it, and are about all of it."""
 
     kind: Literal["table"] = "table"
     caption: str
     columns: tuple[Column, ...]
-    source_title: str
-    rows: tuple[Claim, ...]
-    charts: tuple[Chart, ...]
+    rows: tuple[tuple[Claim, ...], ...]
+    source: Claim | None = None
+    note: str = ""
+    charts: tuple[Chart, ...] = ()
     shares: tuple[float, ...] = ()
-    """On paper, the part of the width that each column takes, the sources' included."""
+    """On paper, the part of the width that each column takes."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +136,7 @@ class References:
     kind: Literal["references"] = "references"
 
 
-Piece = Prose | Table | Disagreement | Note | Items | References
+Piece = Subheading | Prose | Table | Disagreement | Note | Items | References
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -29,13 +29,16 @@ from rumbo.report.pieces import (
     Prose,
     Reference,
     References,
+    Span,
+    Subheading,
     Table,
 )
 from rumbo.report.structure import Report
-from rumbo.report.word_styles import TEXT_WIDTH, apply_styles, element
+from rumbo.report.word_styles import TEXT_WIDTH, apply_styles, element, new_numbering
 
 LONGEST_PROPERTY = 255
 ROWS_KEPT_TOGETHER = 10
+_STYLES = {"bold": "Strong", "italic": "Emphasis", "code": "Code", None: None}
 
 
 def render_word(report: Report) -> bytes:
@@ -68,8 +71,9 @@ class _Writer:
             self.part(edition.summary, "Heading 1 Summary", "Summary", "Summary Bullet")
         if edition.highlights:
             self.paragraph("Summary Label", edition.highlights.caption)
-            for claim in edition.highlights.claims:
-                self.sentences(self.paragraph("Summary"), [claim])
+            for claims in edition.highlights.items:
+                self.sentences(self.paragraph("Summary"), claims)
+            self.note(edition.highlights.note)
         if edition.contents_title:
             self.contents()
         for part in edition.parts:
@@ -124,11 +128,10 @@ class _Writer:
 
     def piece(self, piece: Piece, text: str, bullet: str) -> None:
         match piece:
+            case Subheading():
+                self.paragraph("Heading 2", piece.text)
             case Prose():
-                self.caption(piece.caption)
-                listed = piece.kind == "list"
-                for claims in [[claim] for claim in piece.claims] if listed else [list(piece.claims)]:
-                    self.sentences(self.paragraph(bullet if listed else text), claims)
+                self.prose(piece, text if piece.kind == "paragraph" else bullet)
             case Table():
                 self.table(piece)
             case Disagreement():
@@ -140,6 +143,17 @@ class _Writer:
             case References():
                 for entry in piece.entries:
                     self.reference(entry)
+
+    def prose(self, piece: Prose, style: str) -> None:
+        self.caption(piece.caption)
+        numbering = new_numbering(self.document) if piece.kind == "numbered" else None
+        for claims in piece.items:
+            line = self.paragraph(style)
+            if numbering:
+                numbered = line._p.get_or_add_pPr().get_or_add_numPr()
+                numbered.get_or_add_ilvl().val, numbered.get_or_add_numId().val = 0, numbering
+            self.sentences(line, claims)
+        self.note(piece.note)
 
     def items(self, piece: Items, bullet: str) -> None:
         for item in piece.items:
@@ -154,22 +168,18 @@ class _Writer:
         self.caption(table.caption)
         grid = self.grid("Report Table", len(table.rows) + 1, table.shares)
         looks = ["Table Figure" if column.numeric else "Table Text" for column in table.columns]
-        for number, (row, claim) in enumerate(zip(grid.rows, (None, *table.rows), strict=True)):
-            lines = [cell.paragraphs[0] for cell in row.cells]
-            for line, look in zip(lines, (*looks, "Table Figure"), strict=True):
-                self.styled(line, look)
+        titles = tuple(Claim(spans=(Span(column.title, "bold"),)) for column in table.columns)
+        grid.rows[0]._tr.get_or_add_trPr().append(element("<w:tblHeader/>"))
+        for number, (row, claims) in enumerate(zip(grid.rows, (titles, *table.rows), strict=True)):
+            for cell, look, claim in zip(row.cells, looks, claims, strict=True):
+                line = self.styled(cell.paragraphs[0], look)
                 if number < min(len(table.rows), 2) or number < len(table.rows) <= ROWS_KEPT_TOGETHER:
                     line.paragraph_format.keep_with_next = True
-            if claim is None:
-                row._tr.get_or_add_trPr().append(element("<w:tblHeader/>"))
-                titles = (*(column.title for column in table.columns), table.source_title)
-                for line, title in zip(lines, titles, strict=True):
-                    self.run(line, title, "Strong")
-            else:
-                for line, cell in zip(lines[:-1], claim.cells, strict=True):
-                    self.run(line, cell, "Emphasis" if claim.check == "analysis" else None)
-                self.marks(lines[-1], claim)
+                self.sentences(line, [claim])
+        if table.source:
+            self.sentences(self.paragraph("Table Text"), [table.source])
         self.paragraph("Table End")
+        self.note(table.note)
         for chart in table.charts:
             self.chart(chart)
 
@@ -212,24 +222,24 @@ class _Writer:
 
     def sentences(self, line: Paragraph, claims: Iterable[Claim]) -> None:
         for number, claim in enumerate(claims):
-            text = f"{' ' if number else ''}{claim.text}\N{NO-BREAK SPACE}"
-            self.run(line, text, "Emphasis" if claim.check == "analysis" else None)
-            self.marks(line, claim)
-
-    def marks(self, line: Paragraph, claim: Claim) -> None:
-        if claim.tag:
-            self.run(line, f"[{claim.tag}]", "Detail")
-        for number in claim.sources:
-            _link(
-                line,
-                self.run(line, f"[{number}]", "Citation"),
-                "w:anchor",
-                _bookmark_name(f"source-{number}"),
-            )
+            if number:
+                line.add_run(" ")
+            for span in claim.spans:
+                self.run(line, span.text, _STYLES[span.style])
+            if claim.spans and claim.marks:
+                line.add_run("\N{NO-BREAK SPACE}")
+            for mark in claim.marks:
+                run = self.run(line, mark.text, "Detail" if mark.source is None else "Citation")
+                if mark.source is not None:
+                    _link(line, run, "w:anchor", _bookmark_name(f"source-{mark.source}"))
 
     def detail(self, line: Paragraph, text: str) -> None:
         if text:
             self.run(line, f"\n{text}", "Detail")
+
+    def note(self, text: str) -> None:
+        if text:
+            self.paragraph("Note", text)
 
     def caption(self, text: str) -> None:
         if text:

@@ -39,6 +39,7 @@ _PARAGRAPHS = {
     "Subtitle": _Look(13, MUTED, 0, 4),
     "Date": _Look(9.5, MUTED, 0, 12),
     "Heading 1": _Look(15, ACCENT, 18, 6, SERIF, bold=True, leads=True),
+    "Heading 2": _Look(12, INK, 12, 4, SERIF, bold=True, leads=True),
     "Heading 1 Annex": _Look(12, ACCENT, 14, 4, SERIF, bold=True, leads=True, base="Heading 1"),
     "Summary": _Look(after=6),
     "Summary Label": _Look(13, ACCENT, 6, 6, SERIF, bold=True, leads=True, base="Summary"),
@@ -58,7 +59,7 @@ _PARAGRAPHS = {
     "Header": _Look(8.5, MUTED, after=0),
     "Footer": _Look(8.5, MUTED, after=0),
 }
-_CHARACTERS = {"Hyperlink": (ACCENT, None), "Citation": (ACCENT, 8.5), "Detail": (MUTED, 9)}
+_CHARACTERS = {"Hyperlink": (ACCENT, None), "Citation": (ACCENT, 8.5), "Detail": (MUTED, 9), "Code": (INK, 9)}
 _BUILT_IN = {"Date", "Bibliography", "toc 1", "Hyperlink"}
 
 
@@ -75,6 +76,7 @@ def apply_styles(document: Document, language: Language) -> None:
         font = styles.add_style(name, WD_STYLE_TYPE.CHARACTER, name in _BUILT_IN).font
         font.color.rgb, font.size = RGBColor.from_string(colour), Pt(size) if size else None
     styles["Hyperlink"].font.underline = True
+    styles["Code"].font.name = "Consolas"
     styles["Label"].font.all_caps = True
     styles["Table Figure"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.RIGHT
     styles["Footer"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.RIGHT
@@ -85,10 +87,20 @@ def apply_styles(document: Document, language: Language) -> None:
     for name in "List Bullet", "Summary Bullet":
         styles[name].element.pPr.get_or_add_numPr().get_or_add_numId().val = 1
     styles["Heading 1"].element.pPr.append(element('<w:outlineLvl w:val="0"/>'))
+    styles["Heading 2"].element.pPr.append(element('<w:outlineLvl w:val="1"/>'))
     _decorate(document)
     _define_tables(document)
     for default in styles.element.xpath("w:docDefaults//w:lang"):
         default.set(qn("w:val"), "es-ES" if language == "es" else "en-GB")
+
+
+def new_numbering(document: Document) -> int:
+    """The id of a list that is numbered from 1."""
+    numbering = document.part.numbering_part.element
+    [decimal] = numbering.xpath("w:abstractNum[w:lvl/w:pStyle/@w:val='ListNumber']/@w:abstractNumId")
+    made = numbering.add_num(int(decimal))
+    made.add_lvlOverride(0).add_startOverride(1)
+    return int(made.numId)
 
 
 def _define_paragraph(document: Document, name: str, look: _Look) -> None:

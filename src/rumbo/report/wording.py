@@ -6,6 +6,7 @@ from datetime import date
 
 from babel.dates import format_date
 
+from rumbo.evidence.provenance import Origin
 from rumbo.messages import Message, current_language, say
 from rumbo.report.structure import Check
 
@@ -22,12 +23,26 @@ CONTENTS = Message("Contents", "Índice")
 SOURCE = Message("Source", "Fuente")
 DISAGREEMENT = Message("The sources disagree", "Las fuentes discrepan")
 UNANSWERED = Message("The sources did not answer this.", "Las fuentes no responden a esto.")
-ANALYSIS_TAG = Message("analysis", "análisis")
+TAGS: dict[Check, Message] = {
+    "analysis": Message("analysis", "análisis"),
+    "assumption": Message("assumption", "supuesto"),
+}
+NOTES: dict[Check, Message] = {
+    "analysis": Message("These are the writer's judgements.", "Son valoraciones de quien redacta."),
+    "assumption": Message("These are assumptions, to be confirmed.", "Son supuestos, pendientes de confirmar."),
+}
+OUTDATED_TAG = Message("to review", "por revisar")
+OUTDATED_NOTICE = Message(
+    f"Figures have changed since this was written. What is marked [{OUTDATED_TAG.en}] rested on the old ones.",
+    f"Han cambiado cifras desde que se redactó. Lo marcado con [{OUTDATED_TAG.es}] se apoyaba en las anteriores.",
+)
+NO_DATA = Message("no data", "sin dato")
 UNDATED = Message("undated", "sin fecha")
 CITED = Message("Cited", "Se cita")
 
 GAPS = Message("What the sources did not answer", "Lo que las fuentes no responden")
 CHANGES = Message("Changes since the previous version", "Cambios desde la versión anterior")
+CALCULATIONS = Message("Annex: calculations", "Anexo: cálculos")
 SOURCES = Message("Sources", "Fuentes")
 UNREADABLE = Message("What could not be read", "Lo que no se pudo leer")
 REMOVED = Message("Sentences removed by the check", "Frases retiradas en la comprobación")
@@ -36,6 +51,21 @@ REMOVED_NOTICE = Message(
     "Lo que sigue no superó la comprobación con las fuentes y no forma parte de las conclusiones.",
 )
 METHOD = Message("How this report was made", "Cómo se hizo este informe")
+
+GIVEN = Message("Assumptions and your own figures", "Supuestos y cifras tuyas")
+FORMULAS = Message("Formulas", "Fórmulas")
+CITED_FIGURES = Message("Figures taken from the sources", "Cifras tomadas de las fuentes")
+FIGURE = Message("Figure", "Dato")
+VALUE = Message("Value", "Valor")
+UNIT = Message("Unit", "Unidad")
+BASIS = Message("Basis", "Origen")
+NAME = Message("Name", "Nombre")
+ORIGINS: dict[Origin, Message] = {
+    "source": Message("From a source", "De una fuente"),
+    "user": Message("Given by you", "Dato tuyo"),
+    "assumption": Message("Assumed", "Supuesto"),
+    "calculation": Message("Calculated", "Calculado"),
+}
 
 DEPTHS = {
     "quick": Message("quick", "rápida"),
@@ -70,8 +100,8 @@ MEANINGS: dict[Check, Message] = {
         "Se da por bueno, a falta de confirmarlo. Ninguna fuente lo afirma.",
     ),
     "analysis": Message(
-        "The writer's own inference, shown in italics. It adds no figure or name, but no source states it.",
-        "Deducción de quien redacta, en cursiva. No añade cifras ni nombres, pero ninguna fuente la afirma.",
+        "The writer's own inference or advice, marked once in each paragraph. No source states it.",
+        "Deducción o consejo de quien redacta, señalado una vez por párrafo. Ninguna fuente lo afirma.",
     ),
     "planned": Message(
         "The approved steps and their reasons, with dates and checks worked out by code. Durations are estimates.",
@@ -82,9 +112,10 @@ MEANINGS: dict[Check, Message] = {
 
 PROOF = Message("Evidence", "Evidencia")
 PROOF_HINT = Message(
-    "Select any sentence to see the passage behind it.",
-    "Pulsa cualquier frase para ver el pasaje en que se apoya.",
+    "Select any sentence or figure to see the passage or the formula behind it.",
+    "Pulsa cualquier frase o cifra para ver el pasaje o la fórmula en que se apoya.",
 )
+PAGE_PICTURE = Message("The page, with these words highlighted", "La página, con estas palabras resaltadas")
 CLOSE = Message("Close", "Cerrar")
 
 

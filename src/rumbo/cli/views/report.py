@@ -13,7 +13,7 @@ _WIDEST = 100
 def show_report(report: Report, screen: Screen) -> None:
     from rumbo.report.markdown import render_markdown
 
-    text = printable(render_markdown(report, contents=not sys.stdout.isatty())).rstrip()
+    text = printable(render_markdown(report)).rstrip()
     if sys.stdout.isatty():
         from rich.markdown import Markdown
 

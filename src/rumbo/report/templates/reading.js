@@ -2,6 +2,13 @@
 // The web app replaces the report while the page is open, so its elements are looked up when they are needed.
 const byId = (id) => document.getElementById(id);
 const chosen = () => document.querySelector(".claim[aria-expanded=true]");
+const parsed = new WeakMap();
+
+function proofs() {
+  const data = byId("proofs");
+  if (!parsed.has(data)) parsed.set(data, JSON.parse(data.textContent));
+  return parsed.get(data);
+}
 
 function element(tag, className, ...children) {
   const made = document.createElement(tag);
@@ -29,30 +36,74 @@ function highlighted(passage, quotes) {
   return block;
 }
 
-function evidence({ source, locator, passage, quotes }, passages) {
-  const reference = document.querySelector(`#source-${source} .reference`).cloneNode(true);
-  const origin = element("p", "origin", `[${source}] `, reference, element("span", "detail", locator));
-  return element("div", "passage", origin, highlighted(passages[passage], quotes));
+// Only the web app can show a PDF's own page.
+async function addPage(block, { page, quotes, value }) {
+  const address = new URL(document.querySelector(".reading").dataset.pages, location);
+  for (const [name, text] of [["passage", page], ["value", value ?? ""], ...quotes.map((quote) => ["quote", quote])]) {
+    address.searchParams.append(name, text.slice(0, 1000));
+  }
+  const reply = await fetch(address).catch(() => null);
+  if (!reply) return;
+  if (!reply.ok) return block.append(element("p", "note", (await reply.json()).error.message));
+  const link = element("a", "page", Object.assign(new Image(), { src: address, alt: proofs().page }));
+  block.append(Object.assign(link, { href: address, target: "_blank" }));
 }
 
-function select(sentence) {
+function evidence(cited) {
+  const { source, locator, passage, quotes, page } = cited;
+  const reference = document.querySelector(`#source-${source} .reference`).cloneNode(true);
+  const origin = element("p", "origin", `[${source}] `, reference, element("span", "detail", locator));
+  const block = element("div", "passage", origin, highlighted(proofs().passages[passage], quotes));
+  if (page && document.querySelector(".reading[data-pages]")) addPage(block, cited);
+  return block;
+}
+
+// An input's proof is made when it is opened, since one calculation may rest on hundreds.
+function input(name, isOpen) {
+  const { label, value, basis } = proofs().figures[name];
+  const block = element("details", "", element("summary", "", `${label}: `, element("b", "", value)));
+  const fill = () => block.children.length === 1 && block.append(...workings(name, false));
+  if (basis) block.firstChild.append(element("span", "detail", basis));
+  block.addEventListener("toggle", fill);
+  if (isOpen) fill();
+  block.open = isOpen;
+  return block;
+}
+
+function workings(name, isOpen) {
+  const { value, formula, inputs, cited, words } = proofs().figures[name];
+  if (!formula) return words ? [element("blockquote", "", words)] : cited.map(evidence);
+  const opens = (each) => isOpen && inputs.length <= 4 && !proofs().figures[each].formula;
+  return [element("p", "formula", `${formula} = ${value}`), ...inputs.map((each) => input(each, opens(each)))];
+}
+
+function calculation(name) {
+  const { label, formula } = proofs().figures[name];
+  return element("div", "passage", ...(formula ? [element("b", "", label), ...workings(name, true)] : [input(name, true)]));
+}
+
+function select(sentence, figure) {
   const shown = byId("passages");
   chosen()?.setAttribute("aria-expanded", "false");
   shown.closest(".reading").classList.toggle("proving", Boolean(sentence));
   shown.replaceChildren();
+  shown.dataset.figure = figure ?? "";
   if (!sentence) return;
   sentence.setAttribute("aria-expanded", "true");
-  const { checks, claims, passages } = JSON.parse(byId("proofs").textContent);
-  const { check, cited } = claims[sentence.dataset.proof];
-  const [name, meaning] = checks[check];
-  shown.append(element("p", "detail", element("b", "", `${name}. `), meaning));
-  shown.append(...cited.map((each) => evidence(each, passages)));
+  const { check, cited, calculations } = proofs().claims[sentence.dataset.proof];
+  const [name, meaning] = proofs().checks[check];
+  const names = (figure ? [figure] : calculations).filter((each) => Object.hasOwn(proofs().figures, each));
+  shown.append(element("p", "detail", element("b", "", `${name}. `), meaning), ...names.map(calculation));
+  if (!figure) shown.append(...cited.map(evidence));
   byId("proof").scrollTop = 0;
-  shown.querySelector("mark")?.scrollIntoView({ block: "nearest" });
+  if (!names.length) shown.querySelector("mark")?.scrollIntoView({ block: "nearest" });
   sentence.scrollIntoView({ block: "nearest" });
 }
 
-const toggle = (sentence) => select(sentence === chosen() ? null : sentence);
+function toggle(sentence, figure) {
+  const isShown = sentence === chosen() && byId("passages").dataset.figure === (figure ?? "");
+  select(isShown ? null : sentence, figure);
+}
 
 function dismiss() {
   chosen().focus({ preventScroll: true });
@@ -63,8 +114,9 @@ document.addEventListener("click", ({ target }) => {
   if (target.closest("#proof button")) return dismiss();
   // Dragging over words to copy them is not a click on their sentence.
   if (target.closest("a") || !getSelection().isCollapsed) return undefined;
-  const sentence = target.closest(".claim") ?? target.closest("tr")?.querySelector(".claim");
-  return sentence && toggle(sentence);
+  const inTable = target.closest("td")?.querySelector(".claim") ?? target.closest("tr")?.querySelector("th .claim");
+  const sentence = target.closest(".claim") ?? inTable;
+  return sentence && toggle(sentence, target.closest(".figure")?.dataset.calculation);
 });
 
 document.addEventListener("keydown", (event) => {

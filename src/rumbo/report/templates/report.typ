@@ -8,6 +8,7 @@
 #set text(font: "Libertinus Serif", size: 11pt, fill: ink, lang: edition.language, hyphenate: false)
 #set par(leading: 0.68em, spacing: 1.1em)
 #set list(marker: text(fill: muted)[•], indent: 2pt, body-indent: 8pt, spacing: 0.9em)
+#set enum(indent: 2pt, body-indent: 6pt, spacing: 0.9em)
 #set page(
   paper: "a4",
   margin: (x: 2.5cm, top: 2.5cm, bottom: 2.3cm),
@@ -21,6 +22,8 @@
 )
 #show heading: set text(size: 15pt, fill: accent, weight: "semibold")
 #show heading: set block(above: 22pt, below: 10pt)
+#show heading.where(level: 2): set text(size: 12pt, fill: ink)
+#show heading.where(level: 2): set block(above: 16pt, below: 9pt)
 #show title: set text(size: 25pt, fill: accent, weight: "semibold")
 #show title: set par(leading: 0.45em)
 #show title: set block(above: 12pt, below: 14pt)
@@ -33,14 +36,24 @@
   block(sticky: true, above: 14pt, below: 8pt, text(size: 10pt, weight: "bold", fill: fill, words))
 }
 
-#let marks(claim) = text(size: 8.5pt, {
-  if claim.tag != "" { text(fill: muted, "[" + claim.tag + "]") }
-  for number in claim.sources {
-    link(label("source-" + str(number)), text(fill: accent, "[" + str(number) + "]"))
+#let marks(claim) = text(size: 8.5pt, claim.marks.map(mark => if mark.source == none {
+  box(text(fill: muted, mark.text))
+} else {
+  link(label("source-" + str(mark.source)), text(fill: accent, mark.text.replace("p. ", "p.\u{a0}")))
+}).join())
+#let styled(span) = if span.style == none { span.text } else {
+  (bold: strong, italic: emph, code: raw).at(span.style)(span.text)
+}
+#let sentence(claim) = {
+  set text(fill: muted) if claim.is_gap
+  claim.spans.map(styled).join()
+  if claim.marks != () {
+    if claim.spans != () [~]
+    marks(claim)
   }
-})
-#let styled(words, claim) = if claim.check == "analysis" { emph(words) } else { words }
-#let sentence(claim) = [#styled(claim.text, claim)~#marks(claim)]
+}
+#let sentences(claims) = claims.map(sentence).join(" ")
+#let note(words) = if words != "" { par(text(fill: muted, emph(words))) }
 
 // What is short stays on one page; what is long may break, so that it leaves no hole.
 #let together(body) = layout(size => {
@@ -52,16 +65,18 @@
     caption(piece.caption)
     set text(size: 9.5pt)
     set par(leading: 0.5em)
-    let titles = piece.columns.map(column => column.title) + (piece.source_title,)
+    let titles = piece.columns.map(column => column.title)
     table(
       columns: piece.shares.map(share => share * 1fr),
-      align: piece.columns.map(column => if column.numeric { right } else { left }) + (right,),
+      align: piece.columns.map(column => if column.numeric { right } else { left }),
       inset: (x: 5pt, y: 5.5pt),
       stroke: (_, y) => (bottom: if y == 0 { 0.9pt + accent } else { 0.5pt + rule }),
       table.header(..titles.map(words => text(fill: accent, weight: "bold", words))),
       table.hline(stroke: 0.9pt + accent),
-      ..piece.rows.map(row => row.cells.map(cell => styled(cell, row)) + (marks(row),)).flatten(),
+      ..piece.rows.map(row => row.map(cell => [#sentence(cell)])).flatten(),
     )
+    if piece.source != none { block(above: 7pt, detail(sentence(piece.source))) }
+    if piece.note != "" { block(above: 7pt, note(piece.note)) }
   }))
   for chart in piece.charts {
     block(breakable: false, above: 14pt, below: 16pt, caption(chart.title) + bars(chart))
@@ -90,18 +105,21 @@
   if more != () { linebreak() + detail(more.join(" · ")) }
 }
 
-#let draw(piece) = if piece.kind == "paragraph" {
+#let draw(piece) = if piece.kind == "subheading" {
+  heading(level: 2, piece.text)
+} else if piece.kind == "paragraph" {
   caption(piece.caption)
-  par(piece.claims.map(sentence).join(" "))
-} else if piece.kind == "list" {
+  par([#sentences(piece.items.first())])
+} else if piece.kind in ("list", "numbered") {
   caption(piece.caption)
-  list(..piece.claims.map(sentence))
+  (if piece.kind == "list" { list } else { enum })(..piece.items.map(item => [#sentences(item)]))
+  note(piece.note)
 } else if piece.kind == "table" {
   draw-table(piece)
 } else if piece.kind == "disagreement" {
   draw-disagreement(piece)
 } else if piece.kind == "note" {
-  par(text(fill: muted, emph(piece.text)))
+  note(piece.text)
 } else if piece.kind == "items" {
   list(..piece.items.map(item => item.text + if item.detail != "" { linebreak() + detail(item.detail) }))
 } else if piece.kind == "facts" {
@@ -132,10 +150,10 @@
 #if edition.subtitle != "" { par(text(size: 13pt, fill: muted, edition.subtitle)) }
 #par(detail(edition.dateline))
 #line(length: 100%, stroke: 1.2pt + accent)
-#if edition.notice != "" { draw((kind: "note", text: edition.notice)) }
+#if edition.notice != "" { note(edition.notice) }
 
 #if edition.summary != none {
-  show heading: set text(size: 13pt)
+  show heading.where(level: 1): set text(size: 13pt)
   opening(draw-part(edition.summary))
 }
 #if edition.highlights != none {
@@ -150,7 +168,7 @@
   set outline.entry(fill: text(fill: rule.darken(20%), repeat(gap: 2pt)[.]))
   block(sticky: true, above: 20pt, below: 9pt, small-label(edition.contents_title))
   [#metadata(none)<contents>]
-  outline(title: none, target: selector(heading).after(<contents>))
+  outline(title: none, target: heading.where(level: 1).after(<contents>))
 }
 
 #for part in edition.parts {

@@ -14,9 +14,11 @@ from rumbo.report import wording
 from rumbo.sources.document import Block, Document
 from rumbo.workflows.verification.references import URL, References
 
-_ANALYSIS = re.compile(rf"\[(?:{wording.ANALYSIS_TAG.en}|{wording.ANALYSIS_TAG.es})\]")
+_TAGS = (*wording.TAGS.values(), wording.OUTDATED_TAG)
+_ANALYSIS = re.compile(rf"\[(?:{'|'.join(word for tag in _TAGS for word in (tag.en, tag.es))})\]")
 _MARKER = re.compile(
-    r"\[(\^[^\]\s]+|\d{1,3}(?:\s?[,;–-]\s?\d{1,3})*)\]|(?:(?<=[.,;”»)])|(?<=[^\W\d]{5}))([⁰¹²³⁴-⁹]{1,3})"
+    r"\[(\^[^\]\s]+|\d{1,3}(?:\s?[,;–-]\s?\d{1,3})*)(?:,\s?pp?\.\s?\d[\d\s,–-]{0,60})?\]"
+    r"|(?:(?<=[.,;”»)])|(?<=[^\W\d]{5}))([⁰¹²³⁴-⁹]{1,3})"
 )
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _POINTER = r"(?:sources?|fuentes?|see|véase|ver|ref\.?|link|enlace|here|aquí)"
@@ -31,7 +33,7 @@ _HUSK = re.compile(
 _BULLET = re.compile(r"^(?:[•◦▪‣●○■]|\d{1,3}[.)])\s")
 _SENTENCE_END = re.compile(r"[.!?…][\"”»)]?$")
 _QUOTED_CELL = re.compile(r"(?<=: )[“«].*")
-_ANNEXES = (wording.GAPS, wording.CHANGES, wording.UNREADABLE, wording.REMOVED, wording.METHOD)
+_ANNEXES = (wording.GAPS, wording.CHANGES, wording.CALCULATIONS, wording.UNREADABLE, wording.REMOVED, wording.METHOD)
 _ANNEX_TITLES = {title for each in _ANNEXES for title in (each.en, each.es)}
 _SHORTEST_UNCITED = 3
 _LONGEST_CAPTION = 8
