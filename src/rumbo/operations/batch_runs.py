@@ -9,14 +9,15 @@ import msgspec
 
 from rumbo.errors import RumboError
 from rumbo.operations.arguments import several
+from rumbo.operations.run_documents import document_names
 from rumbo.operations.run_kinds import Kind
 from rumbo.operations.run_parameters import Paths
-from rumbo.operations.run_result import Run, summary_of
+from rumbo.operations.run_result import LeftOut, Run, summary_of
 from rumbo.operations.workspace import Workspace
 from rumbo.runs.record import Answer, Json, RunRecord
 from rumbo.runs.refusals import STATUS_NAMES
 from rumbo.workflows.batch.plan import Plan, Route
-from rumbo.workflows.batch.table import Row, Scope, Table, previews, table_of, tables
+from rumbo.workflows.batch.table import Row, Scope, Table, outages, previews, table_of, tables
 
 if TYPE_CHECKING:
     from rumbo.runs.advance import Workflow
@@ -44,13 +45,19 @@ class Batch(Kind):
 
     def describe(self, workspace: Workspace, record: RunRecord) -> BatchRun:
         preview, table = previews(workspace.db, record.id).get("latest"), table_of(workspace.db, record.id, record.lap)
+        is_done = record.status == "done"
+        covered = table if is_done or not preview else preview.scope
         return BatchRun(
             **summary_of(workspace, record),
-            plan=table.plan if table and record.status == "done" else msgspec.convert(record.plan, Plan | None),
+            plan=table.plan if table and is_done else msgspec.convert(record.plan, Plan | None),
             scope=preview.scope if preview else None,
             trial=preview.trial if preview and (not table or record.status == "awaiting_approval") else (),
             table=table,
             report=None,
+            documents=document_names(workspace, record),
+            unreadable=tuple(LeftOut(each.source, each.reason) for each in covered.unreadable) if covered else (),
+            versions=tuple(sorted(map(int, tables(workspace.db, record.id).stored_keys()))),
+            unchanged=bool(is_done and record.errand and table and table.version < record.lap),
         )
 
     def answer(self, workspace: Workspace, record: RunRecord, edit: Any, feedback: str | None) -> Answer:
@@ -68,6 +75,11 @@ class Batch(Kind):
         """Other columns mean paying for every item again, so the person sees a trial and the price first."""
         revision = {"feedback": feedback, "asks": True} if feedback else {}
         return {"version": finished_table(workspace, record).version, **revision}
+
+    def left_by_outage(self, workspace: Workspace, record: RunRecord) -> Json | None:
+        table, items = finished_table(workspace, record), {*outages(workspace.db, record.id, record.lap).all().values()}
+        ids = [row.id for row in table.failed if row.id in items]
+        return {"version": table.version, "retry": ids} if ids else None
 
     def destinations(self, out: Paths) -> tuple[str, ...]:
         from rumbo.report.export import check_destination

@@ -68,7 +68,7 @@ def edit_run(
         if now.status == "done":
             return now
         estimate = price_of_edit(workspace, now, [step.kind for step in edited.steps])
-        return replace(now, plan=as_json(edited), version=seen + 1, estimate=estimate)
+        return replace(now, plan=as_json(edited), version=seen + 1, estimate=estimate, halt=None)
 
     record = change_run(workspace.db, record.id, replaced)
     if record.status == "done":

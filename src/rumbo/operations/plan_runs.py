@@ -11,7 +11,7 @@ import msgspec
 
 from rumbo.operations.project_access import looking
 from rumbo.operations.run_kinds import Kind
-from rumbo.operations.run_result import Problem, Run, summary_of
+from rumbo.operations.run_result import LeftOut, Problem, Run, summary_of
 from rumbo.operations.workspace import Workspace
 from rumbo.project.state import State
 from rumbo.runs import refusals
@@ -19,7 +19,7 @@ from rumbo.runs.record import Answer, Json, RunRecord
 from rumbo.workflows.planning.plan import Plan, Request, as_json
 from rumbo.workflows.planning.proposal import proposals_of
 from rumbo.workflows.planning.wording import plan_as_text
-from rumbo.workflows.research.edition import note_export
+from rumbo.workflows.research.edition import editions_of, note_export
 
 if TYPE_CHECKING:
     from rumbo.runs.advance import Workflow
@@ -52,12 +52,17 @@ class Planning(Kind):
     def describe(self, workspace: Workspace, record: RunRecord) -> PlanRun:
         proposals = proposals_of(workspace.db, record.id)
         plan = proposals[-1].plan if record.status == "done" else msgspec.convert(record.plan, Plan | None)
+        editions = editions_of(workspace.db, source) if (source := record.request["report"]) else []
+        is_rechecked = record.status == "done" and "refresh" in (record.errand or {})
         return PlanRun(
             **summary_of(workspace, record),
             plan=plan,
             report=proposals[-1].report if proposals else None,
             outline=plan_as_text(plan) if plan else None,
-            from_run=record.request["report"],
+            from_run=source,
+            unreadable=tuple(LeftOut(e.source, e.reason) for last in editions[-1:] for e in last.report.unreadable),
+            versions=tuple(dict.fromkeys(each.report.version for each in proposals)),
+            unchanged=is_rechecked and plan in [each.plan for each in proposals[-2:-1]],
             warnings=tuple(Problem(each.code, each.message) for each in plan.doubts) if plan else (),
         )
 

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from rumbo.operations.run_documents import document_names
 from rumbo.operations.run_kinds import Kind
-from rumbo.operations.run_result import Run, summary_of
+from rumbo.operations.run_result import LeftOut, Run, summary_of
 from rumbo.operations.workspace import Workspace
 from rumbo.runs import refusals
 from rumbo.runs.record import Json, RunRecord
-from rumbo.workflows.research.edition import editions_of, note_export
+from rumbo.workflows.research.edition import editions_of, note_export, unreadable_in
 from rumbo.workflows.research.plan import Plan
 from rumbo.workflows.research.request import Request
 from rumbo.workflows.research.web_access import search_ahead
@@ -39,10 +40,21 @@ class Research(Kind):
 
     def describe(self, workspace: Workspace, record: RunRecord) -> ResearchRun:
         editions = editions_of(workspace.db, record.id)
+        versions = [each.report.version for each in editions]
+        is_last_lap = record.status == "done" and editions[-1].lap == record.lap
+        if editions and record.status == "done":
+            unreadable = [LeftOut(each.source, each.reason) for each in editions[-1].report.unreadable]
+        else:
+            found = unreadable_in(workspace.db, record.id).get("latest") or ()
+            unreadable = [LeftOut(each.source, str(each.reason)) for each in found]
         return ResearchRun(
             **summary_of(workspace, record),
             plan=editions[-1].plan if record.status == "done" else msgspec.convert(record.plan, Plan | None),
             report=editions[-1].report if editions else None,
+            documents=document_names(workspace, record),
+            unreadable=tuple(unreadable),
+            versions=tuple(dict.fromkeys(versions)),
+            unchanged=is_last_lap and versions[-1] in versions[:-1],
             web=record.request["web"],
         )
 

@@ -62,6 +62,10 @@ class Kind(ABC):
         """What another lap of a finished run is to do: follow the feedback or, with none, reread the sources."""
         raise refusals.no_report(record)
 
+    def left_by_outage(self, workspace: Workspace, record: RunRecord) -> Json | None:
+        """The errand that would redo what an outage kept out of a finished run's result, if it kept anything out."""
+        return None
+
     def destinations(self, out: "Paths") -> tuple[str, ...]:
         """Absolute paths that the result can be written to."""
         from rumbo.operations.run_parameters import destinations

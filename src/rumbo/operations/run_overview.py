@@ -1,6 +1,6 @@
 """What there is to know about runs at a glance, without reading their results."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
@@ -49,18 +49,30 @@ def latest_runs(
 
 
 def earlier_documents(workspace: Workspace, most: int) -> list[Documents]:
-    """Those of the person's own latest runs, unless removed since: an upload is nobody else's to read."""
-    me, found = workspace.actor, dict[tuple[str, ...], str]()
-    uploads = {each.upload: each.names for each in own_uploads(workspace)}
+    """Those of the person's own latest runs, unless removed since."""
     records = runs_of(workspace).newest(_RUNS_LOOKED_AT, lambda each: each.kind in ("research", "batch"))
-    for reference in dict.fromkeys(docs for each in records if me.owns(each.account) for docs in each.request["docs"]):
-        if reference in uploads:
-            found.setdefault(tuple(uploads[reference]), reference)
-        elif workspace.role == "owner" and not is_upload(reference):
-            found.setdefault((reference,), reference)
-        if len(found) == most:
-            break
-    return [Documents(reference, list(names)) for names, reference in found.items()]
+    own = (docs for each in records if workspace.actor.owns(each.account) for docs in each.request["docs"])
+    found: dict[tuple[str, ...], Documents] = {}
+    for each in usable_documents(workspace, own):
+        found.setdefault(tuple(each.names), each)
+    return list(found.values())[:most]
+
+
+def usable_documents(workspace: Workspace, references: Iterable[str]) -> list[Documents]:
+    """Those that the person can give a new run: an upload is nobody else's to read, and a path is an owner's."""
+    uploads = {each.upload: each.names for each in own_uploads(workspace)}
+    return [
+        Documents(each, uploads.get(each, [each]))
+        for each in dict.fromkeys(references)
+        if each in uploads or (workspace.role == "owner" and not is_upload(each))
+    ]
+
+
+def unfinished_runs(workspace: Workspace) -> list[RunRecord]:
+    """Those that failed or stopped and that the person can see to, newest first. A turn shows in its conversation."""
+    runs = runs_of(workspace)
+    halted = (each for each in (*runs.having("failed"), *runs.having("stopped")) if each.kind != "ask")
+    return sorted((each for each in halted if may_steer(workspace, each)), key=lambda each: each.created, reverse=True)
 
 
 def progress(workspace: Workspace, record: RunRecord) -> dict[str, Progress]:
@@ -74,8 +86,9 @@ def model_calls(workspace: Workspace, record: RunRecord, offset: int, limit: int
 def raised_limits(record: RunRecord) -> dict[str, float]:
     """The run's limits, with room to finish in the one that stopped it."""
     limits, estimate = asdict(record.limits), record.estimate or Estimate()
-    reached = [name for name in limits if record.halt and f"--max-{name}" in record.halt.text.en]
-    return limits | {name: 2 * max(limits[name], getattr(estimate, name) or 0) or 1 for name in reached}
+    if name := record.halt and record.halt.limit:
+        limits[name] = 2 * max(limits[name], getattr(estimate, name) or 0) or 1
+    return limits
 
 
 def may_steer(workspace: Workspace, record: RunRecord) -> bool:

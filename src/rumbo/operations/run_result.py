@@ -23,9 +23,26 @@ class Problem:
     message: str
 
 
+@dataclass(frozen=True)
+class LeftOut:
+    """A file or a page, or a part of one, that could not be read."""
+
+    source: str
+    reason: str
+
+    @property
+    def text(self) -> str:
+        """Most reasons name their file."""
+        is_named = f"{Path(self.source).name}”" in self.reason.replace("»", "”")
+        return self.reason if is_named else f"{self.source}: {self.reason}"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Run:
-    """Each kind adds its own fields. `version` is the plan's. `files` are those that this very call wrote."""
+    """Each kind adds its own fields. `version` is the plan's, and `versions` are those of the result, oldest first.
+
+    It is `unchanged` if its latest revision found nothing to change. `files` are those that this very call wrote.
+    """
 
     run: str
     kind: str
@@ -39,6 +56,10 @@ class Run:
     limits: Limits
     usage: Usage
     report: Report | None
+    documents: tuple[str, ...] = ()
+    unreadable: tuple[LeftOut, ...] = ()
+    versions: tuple[int, ...] = ()
+    unchanged: bool = False
     files: tuple[str, ...] = ()
     error: Problem | None = None
 

@@ -1,5 +1,6 @@
 """What a person can do with a run once it has started."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -9,6 +10,8 @@ from rumbo.operations.arguments import typed_text
 from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.overwriting import Overwrite, reserve
 from rumbo.operations.plan_follow_up import apply_run, edit_run
+from rumbo.operations.research import spare_the_documents
+from rumbo.operations.run_documents import takes_documents, with_documents
 from rumbo.operations.run_kinds import kind_of
 from rumbo.operations.run_parameters import (
     MaxCalls,
@@ -155,14 +158,21 @@ def revise_run(
 @operation(
     "runs refresh",
     Effect.WRITES,
-    "Reread a finished run's sources, and redo only the sections whose evidence changed.",
-    "Relee las fuentes de una ejecución terminada y rehace solo las secciones cuyas pruebas cambiaron.",
+    "Reread a run's sources, with any documents that you add or remove, and redo only what their changes touch.",
+    "Relee las fuentes de una ejecución, con los documentos que añadas o quites, y rehace solo lo afectado.",
     person_only=True,
 )
 def refresh_run(
     workspace: Workspace,
     run: RunName,
     *,
+    add: Annotated[
+        Paths, About("A file or folder to add (repeatable)", "Archivo o carpeta que añadir (repetible)", metavar="PATH")
+    ] = (),
+    remove: Annotated[
+        Sequence[str],
+        About("A document to take out (repeatable)", "Un documento que quitar (repetible)", metavar="NAME"),
+    ] = (),
     max_calls: MaxCalls = None,
     max_tokens: MaxTokens = None,
     max_usd: MaxUsd = None,
@@ -173,8 +183,17 @@ def refresh_run(
     runs = runs_of(workspace)
     record = runs.find(run)
     terms = _terms(workspace, record, limits_given(max_calls, max_tokens, max_usd, max_seconds), out, yes)
-    record = runs.go_round_again(record.id, kind_of(record).errand(workspace, record, None), terms)
-    return deliver(workspace, record)
+    request = None
+    if add or remove:
+        has_result = bool(describe_run(workspace, record).versions)
+        if not takes_documents(record, has_result):
+            raise refusals.documents_fixed(record)
+        request = with_documents(workspace, record, add, remove)
+        spare_the_documents(workspace, request["docs"], terms.out)
+        if not has_result:
+            return deliver(workspace, runs.plan_again(record.id, request, terms))
+    errand = kind_of(record).errand(workspace, record, None)
+    return deliver(workspace, runs.go_round_again(record.id, errand, terms, request))
 
 
 @operation(
@@ -198,6 +217,8 @@ def resume_run(
     runs = runs_of(workspace)
     record = runs.find(run)
     terms = _terms(workspace, record, limits_given(max_calls, max_tokens, max_usd, max_seconds), out, yes)
+    if record.status == "done" and (errand := kind_of(record).left_by_outage(workspace, record)):
+        return deliver(workspace, runs.go_round_again(record.id, errand, terms))
     return deliver(workspace, runs.resume(record.id, terms))
 
 

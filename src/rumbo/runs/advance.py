@@ -10,7 +10,7 @@ from rumbo.messages import Message
 from rumbo.runs.checkpoints import open_checkpoints
 from rumbo.runs.context import RunContext
 from rumbo.runs.record import Halt, RunRecord
-from rumbo.runs.register import change_if_running, note_seconds
+from rumbo.runs.register import change_if_running, change_run, note_seconds
 from rumbo.store.failures import OUTAGES
 
 Workflow = Callable[[RunContext, BaseCheckpointSaver[str]], None]
@@ -29,7 +29,8 @@ def advance(context: RunContext, workflow: Workflow) -> None:
             raise  # The queue tries again.
         halt = Halt.of(error)
         if context.record.errand and not halt.may_pass:
-            change_if_running(db, run, status="done", out=(), halt=halt if context.record.queued else None)
+            told = halt if context.record.queued else None
+            change_run(db, run, lambda now: now.without_errand(told) if now.status == "running" else now)
             raise
         if _halt(context, halt).status == "awaiting_approval":
             raise

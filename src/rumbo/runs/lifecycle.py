@@ -108,13 +108,24 @@ class Runs:
 
         return self._go_on(run, transition)
 
-    def go_round_again(self, run: str, errand: Json, terms: Terms) -> RunRecord:
-        """Starts another lap of a run that has a result, to revise or refresh it."""
+    def go_round_again(self, run: str, errand: Json, terms: Terms, request: Json | None = None) -> RunRecord:
+        """Starts another lap of a run that has a result, to revise or refresh it, perhaps under a changed request."""
 
         def transition(now: RunRecord) -> RunRecord:
             if now.status == "running" and now.queued:
                 raise RunBusy(run)
-            return _running(now, terms, lap=now.lap + 1, errand=errand)
+            before = {"request": (now if now.status == "done" else now.without_errand()).request}
+            return _running(now, terms, lap=now.lap + 1, errand=errand | before, request=request or now.request)
+
+        return self._go_on(run, transition)
+
+    def plan_again(self, run: str, request: Json, terms: Terms) -> RunRecord:
+        """Starts over, under a changed request, a run that has no result."""
+
+        def transition(now: RunRecord) -> RunRecord:
+            if now.status not in ("awaiting_approval", "failed"):
+                raise refusals.not_awaiting_approval(now)
+            return _running(now, terms, lap=now.lap + 1, request=request, plan=None, answer=None)
 
         return self._go_on(run, transition)
 
@@ -124,7 +135,7 @@ class Runs:
         def transition(now: RunRecord) -> RunRecord:
             if now.status == "done":
                 raise refusals.already_done(now)
-            return replace(now, status="done" if now.errand else "cancelled", halt=None, out=())
+            return now.without_errand() if now.errand else replace(now, status="cancelled", halt=None, out=())
 
         return change_run(self.db, run, transition)
 

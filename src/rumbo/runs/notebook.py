@@ -47,6 +47,10 @@ class Notebook(Generic[T]):
     def all(self) -> dict[str, T]:
         return self._where()
 
+    def stored_keys(self) -> list[str]:
+        query = KeptRow.select(KeptRow.key).where(KeptRow.run == self.run, KeptRow.kind == self.kind)
+        return [row.key for row in query.execute(self.db)]
+
     def _where(self, *conditions: object) -> dict[str, T]:
         query = KeptRow.select(KeptRow.key, KeptRow.body)
         rows = query.where(KeptRow.run == self.run, KeptRow.kind == self.kind, *conditions).execute(self.db)

@@ -86,6 +86,8 @@ def _put_to_person(context: RunContext, record: RunRecord, pause: Interrupt, nee
         unattended=record.unattended and not is_held,
         errand={**record.errand, "asks": True} if is_held and record.errand else record.errand,
         answer=Answer() if approved else None,
+        # Nobody is there to hear of it from a queue.
+        halt=msgspec.convert(pause.value["refusal"], Halt | None) if record.queued and not approved else None,
     )
 
 

@@ -1,6 +1,6 @@
 """What is known of a run, whatever its kind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
 from rumbo.errors import RumboError
@@ -54,6 +54,17 @@ class Halt:
     def may_pass(self) -> bool:
         """Whether resuming later can help."""
         return self.status == "stopped" or self.code in ("model_unavailable", "search_failed")
+
+    @property
+    def limit(self) -> str | None:
+        """The one of the run's own limits that stopped it."""
+        named = (each.name for each in fields(Limits) if f"--max-{each.name}" in self.text.en)
+        return next(named, None) if self.code == "budget_reached" else None
+
+    @property
+    def is_at_cap(self) -> bool:
+        """Whether its account's monthly cap stopped it, which no limit of the run can mend."""
+        return self.code == "budget_reached" and "monthly cap" in self.text.en
 
     @property
     def status(self) -> Status:
@@ -122,6 +133,11 @@ class RunRecord:
     def goes_unseen(self) -> bool:
         """Whether this lap's plan is approved without a person. An errand is, unless it "asks"."""
         return self.unattended if self.errand is None else not self.errand.get("asks")
+
+    def without_errand(self, halt: Halt | None = None) -> "RunRecord":
+        """Finished, as it was before a lap that is given up: with the documents that its result rests on."""
+        request = (self.errand or {}).get("request", self.request)
+        return replace(self, status="done", errand=None, request=request, halt=halt, out=())
 
 
 @dataclass(frozen=True)

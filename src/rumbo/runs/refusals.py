@@ -60,6 +60,17 @@ def no_report(run: RunRecord, version: int | None = None) -> RumboError:
     )
 
 
+def documents_fixed(run: RunRecord) -> RumboError:
+    status = STATUS_NAMES[run.status]
+    return RumboError(
+        "documents_fixed",
+        f"Run {run.id} cannot take other documents (status: {status.en}). "
+        "A report or a table can, once it is finished, has failed or awaits approval.",
+        f"La ejecución {run.id} no admite otros documentos (estado: {status.es}). "
+        "Los admiten un informe o una tabla que hayan terminado, hayan fallado o esperen aprobación.",
+    )
+
+
 def keeps_being_lost(run: RunRecord) -> Halt:
     return Halt(
         "worker_lost",

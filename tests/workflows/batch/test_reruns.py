@@ -4,6 +4,8 @@ import threading
 import time
 from collections import Counter
 
+import pytest
+
 from tests.standins.model_server import Reply
 from tests.standins.scripted_clerk import CARD
 
@@ -39,6 +41,32 @@ def test_a_provider_that_goes_down_stops_the_run_instead_of_failing_every_item(b
     assert cli("runs", "approve", "last", "--json").json["error"]["code"] == "model_unavailable"
     clerk.rules.clear()
     assert statuses(cli("runs", "resume", "last", "--json").json) == ["done"] * 40
+
+
+@pytest.mark.parametrize(("count", "status"), [(6, "done"), (20, "failed")])
+def test_resuming_retries_the_rows_that_an_outage_failed(batch, model, clerk, cli, docs, count, status):
+    for n in range(7, count + 1):
+        (docs / f"c{n}.md").write_text(f"# Contract {n}\n\nThe price is {n},000 euros a year.")
+    batch()
+    clerk.on("Row")(lambda _: Reply("Broken", status=500))
+    assert cli("runs", "approve", "last", "--json").json["status"] == status
+    clerk.rules.clear()
+
+    run = cli("runs", "resume", "last", "--json").json
+
+    assert statuses(run) == ["done"] * count
+
+
+def test_resuming_gets_past_items_that_always_fail(batch, model, clerk, cli, docs, monkeypatch):
+    monkeypatch.setattr("rumbo.workflows.batch.job._hands", lambda _: 1)  # So that the failures come in a row.
+    for n in range(7, 14):
+        (docs / f"c{n}.md").write_text(f"# Poison {n}\n\nThe price is {n},000 euros a year.")
+    clerk.on("Row", "Poison")(lambda _: Reply("Unacceptable", status=400))
+    assert batch("--yes")["status"] == "failed"
+
+    run = cli("runs", "resume", "last", "--json").json
+
+    assert statuses(run) == ["done"] * 6 + ["failed"] * 7
 
 
 def test_the_same_command_again_pays_only_for_changed_items(database, batch, docs, model, column):

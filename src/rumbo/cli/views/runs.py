@@ -67,7 +67,10 @@ def revise_run(run: Run, screen: Screen) -> None:
     if run.status != "done":
         show_run(run, screen)
         return
-    view_of(run).show_revised(run, screen)
+    if run.unchanged:
+        screen.line("• ", say("Nothing changed.", "No ha cambiado nada."))
+    else:
+        view_of(run).show_revised(run, screen)
     _show_outcome(run, screen)
 
 
@@ -140,5 +143,5 @@ def _show_outcome(run: Run, screen: Screen) -> None:
     view_of(run).show_next(run, screen)
     if run.error:
         screen.note(run.error.message, "red" if run.status == "failed" else "yellow")
-        if not run.error.code.startswith("nothing_"):
+        if run.status in ("stopped", "failed") and not run.error.code.startswith("nothing_"):
             screen.note(say("Go on with: ", "Continúa con: ") + f"rumbo runs resume {run.run}")

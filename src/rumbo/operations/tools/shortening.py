@@ -29,7 +29,7 @@ _LEFT_OUT = {
     "EventInfo": ("skipped", "tz"),
     "ChangeInfo": ("requested",),
 }
-RUN_LEFT_OUT = ("plan", "outline", "table", "report", "limits", "created", "files", "model")
+RUN_LEFT_OUT = ("plan", "outline", "table", "report", "limits", "created", "files", "model", "documents", "versions")
 _SAID_AS_ITS_NAME = ("title", "name")
 _SAID_EVEN_IF_EMPTY = ("supported", "applied")
 

@@ -1,5 +1,6 @@
 """The list of runs, and each run: its plan, its progress, its result and its trace."""
 
+from dataclasses import asdict
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -9,6 +10,7 @@ from fastapi.responses import HTMLResponse
 from rumbo.errors import RumboError
 from rumbo.garbage import collecting_nothing
 from rumbo.operations import run_overview as overview
+from rumbo.operations.run_documents import takes_documents
 from rumbo.operations.run_price import price_of_edit
 from rumbo.operations.run_result import describe_run, runs_of
 from rumbo.report.html import render_reading, shared_file
@@ -18,6 +20,7 @@ from rumbo.web.pages import run_wording
 from rumbo.web.pages.assistant import undone
 from rumbo.web.pages.choices import Choosing, PageNumber
 from rumbo.web.pages.rendering import render
+from rumbo.web.pages.research import UPLOAD_LIMITS
 from rumbo.web.visits import Visit
 from rumbo.workflows.batch import wording as table_wording
 from rumbo.workflows.batch.table import Row
@@ -61,6 +64,8 @@ def run_page(
         "reading": render_reading(run.report) if run.report and not is_running else None,
         "wording": table_wording if run.kind == "batch" else plan_wording,
         "raised_limits": overview.raised_limits(record),
+        "may_change_documents": overview.may_steer(workspace, record) and takes_documents(record, bool(run.versions)),
+        "most": UPLOAD_LIMITS,
         "undone": undone(workspace, [run]) if run.kind == "ask" else (),
     }
     if run.kind == "batch" and run.table and not is_running:
@@ -73,9 +78,19 @@ def run_page(
 
 
 @router.get("/runs/{id}/price")
-def price(visit: Visit, id: str, parts: Annotated[str, Query(max_length=2000)] = "") -> HTMLResponse:
+def price(
+    visit: Visit,
+    id: str,
+    parts: Annotated[str, Query(max_length=2000)] = "",
+    max_calls: float | None = None,
+    max_tokens: float | None = None,
+    max_usd: float | None = None,
+) -> HTMLResponse:
+    """For the plan as it is being edited, under the limits that are being typed."""
     record = runs_of(visit.workspace).find(id)
-    return _about(visit, record, "price", estimate=price_of_edit(visit.workspace, record, parts.split()))
+    typed = {"calls": max_calls, "tokens": max_tokens, "usd": max_usd}
+    limits = asdict(record.limits) | {name: most for name, most in typed.items() if most is not None and most >= 0}
+    return _about(visit, record, "price", estimate=price_of_edit(visit.workspace, record, parts.split()), limits=limits)
 
 
 @router.get("/runs/{id}/trace")

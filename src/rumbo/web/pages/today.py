@@ -7,6 +7,7 @@ from fastapi.responses import HTMLResponse
 
 from rumbo.operations.previews import list_previews
 from rumbo.operations.run_kinds import KIND_NAMES
+from rumbo.operations.run_overview import unfinished_runs
 from rumbo.operations.runs import list_runs
 from rumbo.operations.status import status
 from rumbo.web.pages.choices import Choosing
@@ -35,6 +36,7 @@ def today(
         meetings_today=[event for event in outlook.events if event.start.date() <= outlook.today],
         coming=[event for event in outlook.events if event.start.date() > outlook.today],
         runs=[run for run in waiting if visit.role == "owner" or workspace.actor.owns(run.account)],
+        unfinished=unfinished_runs(workspace),
         kinds=KIND_NAMES,
         previews=list_previews(workspace),
         more=more,

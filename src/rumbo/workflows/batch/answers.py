@@ -14,7 +14,7 @@ from rumbo.runs.register import newest_runs
 from rumbo.workflows.batch.choosing import spread
 from rumbo.workflows.batch.items import Content, Inventory, Item, digest_of
 from rumbo.workflows.batch.plan import Plan, Request
-from rumbo.workflows.batch.table import Cell, Row
+from rumbo.workflows.batch.table import Cell, Row, outages
 
 T = TypeVar("T")
 
@@ -39,6 +39,9 @@ class Answers:
         self._request = request
         self._answers = context.notebook("answer", Answer)
         self.failures = context.notebook(f"failure/{context.record.lap}", str)
+        self.outages = outages(context.db, context.record.id, context.record.lap)
+        # What an outage failed before the run last paused gets one more try.
+        self.to_retry = set(self.outages.stored_keys())
 
     def keys(self, plan: Plan, items: Collection[Item]) -> dict[str, str]:
         """By item id."""

@@ -131,9 +131,11 @@ class Batch:
             rows=tuple(self._answers.rows(whole, self._inventory.items)),
             unreadable=self._inventory.unreadable,
         )
+        if self._last and table.says_the_same_as(self._last):
+            table = replace(table, version=self._last.version)
         with speaking(language):
             table = replace(table, synthesis=self._synthesis(table))
-        tables(self._context.db, record.id).put({str(record.lap): table})
+        tables(self._context.db, record.id).put({str(table.version): table})
         self._context.note("table", TABLE.in_(language), Message("ready", "lista"))
 
     @cached_property

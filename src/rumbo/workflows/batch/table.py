@@ -1,6 +1,6 @@
 """A batch's result as data. Every format is rendered from it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from peewee import Database
@@ -90,6 +90,10 @@ class Table:
     def failed(self) -> list[Row]:
         return [row for row in self.rows if row.status == "failed"]
 
+    def says_the_same_as(self, other: "Table") -> bool:
+        ours, theirs = ([replace(row, reused=False) for row in each.rows] for each in (self, other))
+        return (self.plan, self.unreadable, ours) == (other.plan, other.unreadable, theirs)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Scope:
@@ -115,6 +119,11 @@ class Preview:
 def previews(db: Database, run: str) -> Notebook[Preview]:
     """The newest is under "latest"."""
     return Notebook(db, run, "preview", Preview)
+
+
+def outages(db: Database, run: str, lap: int) -> Notebook[str]:
+    """The ids of the items that failed because the model was unavailable, by their answers' keys."""
+    return Notebook(db, run, f"outage/{lap}", str)
 
 
 def tables(db: Database, run: str) -> Notebook[Table]:

@@ -44,9 +44,11 @@ class Worker:
         self._done = len(self._items) - self.line_up()
 
     def left(self) -> dict[str, Item]:
-        """By key, in the items' order."""
-        settled = self._answers.known(self._items).keys() | self._answers.failures.some(self._items).keys()
-        return {key: self._items[key] for key in self.keys.values() if key not in settled}
+        """By key, in the items' order. Retries come last, so that items which always fail cannot hold up the rest."""
+        again, failed = self._answers.to_retry, self._answers.failures.some(self._items).keys()
+        settled = self._answers.known(self._items).keys() | (failed - again)
+        keys = sorted(self.keys.values(), key=again.__contains__)
+        return {key: self._items[key] for key in keys if key not in settled}
 
     def line_up(self) -> int:
         """Puts what is left in line, and says how much that is."""
@@ -60,10 +62,12 @@ class Worker:
 
     def attempt(self, key: str) -> RumboError | None:
         """Answers the item, or says why it failed. What would fail any item is raised."""
+        is_retry = key in self._answers.to_retry
+        self._answers.to_retry.discard(key)
         try:
             self._answers.put(key, self._answer(self._items[key]))
         except (BadReply, ModelUnavailable) as error:
-            if isinstance(error, ModelUnavailable) and not self._may_be_the_item(error):
+            if isinstance(error, ModelUnavailable) and not self._may_be_the_item(error, is_retry):
                 raise
             return error
         self._in_a_row = 0
@@ -73,6 +77,8 @@ class Worker:
     def mark_failed(self, key: str, failure: RumboError) -> None:
         item, reason = self._items[key], failure.text.in_(self._language)
         self._answers.failures.put({key: reason})
+        if isinstance(failure, ModelUnavailable):
+            self._answers.outages.put({key: item.id})
         self._context.note(item.id, item.name, FAILED, [reason])
         self._count()
 
@@ -89,9 +95,9 @@ class Worker:
         searched = (len(reading.seen), len(content.passages)) if reading.is_partial else None
         return Answer(lap, reading.cells, reading.route.name if reading.route else None, searched)
 
-    def _may_be_the_item(self, error: ModelUnavailable) -> bool:
+    def _may_be_the_item(self, error: ModelUnavailable, is_retry: bool) -> bool:
         with self._lock:
-            self._in_a_row += 1
+            self._in_a_row += not is_retry
             return error.cause in _MAY_BE_THE_ITEM and self._in_a_row < _FAILURES_IN_A_ROW
 
     def _count(self) -> None:

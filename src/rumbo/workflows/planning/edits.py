@@ -12,10 +12,12 @@ from rumbo.messages import say
 from rumbo.workflows.plan_files import converted, plan_in, read_plan_file
 from rumbo.workflows.planning.constraints import constraints_in, merged
 from rumbo.workflows.planning.matching import identified
+from rumbo.workflows.planning.merging import merged_edits
 from rumbo.workflows.planning.outline import Outline, read_outline
 from rumbo.workflows.planning.plan import OWN_REASON, Constraint, Finding, Plan, Step, StepKind
 from rumbo.workflows.planning.reader import Reader
 from rumbo.workflows.planning.steps import check_count, checked_steps
+from rumbo.workflows.planning.wording import plan_as_text
 
 Typed = str | Path | Sequence[str] | dict[str, Any]
 """A file's path; its lines; or a mapping with "steps" and perhaps "constraints", or with the "text" of a list."""
@@ -71,7 +73,13 @@ def outline_of(typed: Typed, reader: Reader, known: Sequence[Constraint] = ()) -
 
 
 def edited_plan(typed: Typed, shown: Plan, reader: Reader) -> Plan:
-    """Yet to be reviewed. Steps keep their evidence; with no part for constraints, those shown stand."""
+    """Yet to be reviewed. Steps keep their evidence; with no part for constraints, those shown stand.
+
+    Given both "steps" and "text", it takes what each of them changes.
+    """
+    if isinstance(typed, dict) and isinstance(typed.get("text"), str) and "steps" in typed:
+        edits = ({"steps": typed["steps"]}, {"text": plan_as_text(shown)}, {"text": typed["text"]})
+        return merged_edits(shown, *(edited_plan(each, shown, reader) for each in edits))
     outline = outline_of(typed, reader, shown.constraints)
     evidence = {step.id: step.evidence for step in shown.steps}
     steps = tuple(replace(each, evidence=evidence.get(each.id, ())) for each in identified(outline.steps, shown.steps))

@@ -23,7 +23,16 @@ def plan_as_text(plan: Plan) -> str:
             "# Una meta admite: 3 días, 4 h, responsable: Ana, desde: 3 de marzo, vence: el lunes, hito, reunión.",
         ),
         "",
+        *step_lines(plan),
+        "",
+        say("Constraints:", "Restricciones:"),
+        *(f"- {each.meaning}" for each in plan.constraints),
     ]
+    return "\n".join(lines) + "\n"
+
+
+def step_lines(plan: Plan) -> list[str]:
+    lines = []
     for number, step in plan.numbered():
         after = ", ".join(map(str, plan.prerequisites(number))) or say("none", "nada")
         cells = [
@@ -38,8 +47,7 @@ def plan_as_text(plan: Plan) -> str:
         lines.append(f"{number}. " + " | ".join(str(cell) for cell in cells if cell))
         if step.has_reason:
             lines.append("     " + say("Why: ", "Motivo: ") + step.reason)
-    lines += ["", say("Constraints:", "Restricciones:"), *(f"- {each.meaning}" for each in plan.constraints)]
-    return "\n".join(lines) + "\n"
+    return lines
 
 
 def kind_or_length(step: Step) -> str:

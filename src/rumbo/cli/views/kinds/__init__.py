@@ -12,6 +12,8 @@ from rumbo.runs.spending import describe_spending
 
 R = TypeVar("R", bound=Run)
 
+_MOST_UNREADABLE = 10
+
 
 class RunView(ABC, Generic[R]):
     extension: str | None = None
@@ -48,6 +50,13 @@ class RunView(ABC, Generic[R]):
 def view_of(run: Run) -> RunView[Any]:
     view: RunView[Any] = import_module(f"{__name__}.{run.kind}").VIEW
     return view
+
+
+def show_unreadable(run: Run, screen: Screen) -> None:
+    for each in run.unreadable[:_MOST_UNREADABLE]:
+        screen.line((each.text, "yellow"))
+    if (rest := len(run.unreadable) - _MOST_UNREADABLE) > 0:
+        screen.line((say(f"{rest} more could not be read.", f"No se pudieron leer otros {rest}."), "yellow"))
 
 
 def show_price(run: Run, screen: Screen) -> None:

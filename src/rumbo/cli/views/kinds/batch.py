@@ -4,7 +4,7 @@ from textwrap import shorten
 from typing import Any
 
 from rumbo.cli.screen import Screen, Span
-from rumbo.cli.views.kinds import RunView, show_price
+from rumbo.cli.views.kinds import RunView, show_price, show_unreadable
 from rumbo.messages import say
 from rumbo.operations.batch_runs import BatchRun
 from rumbo.plain_text import cut_short
@@ -14,7 +14,6 @@ from rumbo.workflows.batch.plan import Plan
 from rumbo.workflows.batch.table import Cell, Row, Scope, Table
 
 _MOST_ROWS = 20
-_MOST_UNREADABLE = 10
 _LONGEST_CELL = 60
 _COLOURS = {"quoted": "green", "not_found": "dim", "judged": "magenta", "written": "magenta", "undecided": "yellow"}
 
@@ -38,6 +37,7 @@ class BatchView(RunView[BatchRun]):
             _show_row(row, run.plan, screen)
         screen.line()
         _show_scope(run.scope, screen)
+        show_unreadable(run, screen)
         if run.model:
             show_price(run, screen)
             if run.table:
@@ -147,10 +147,6 @@ def _show_scope(scope: Scope, screen: Screen) -> None:
             f"Las columnas son las de la ejecución {earlier}. Con --fresh se empieza de cero.",
         )
         screen.line((same, "dim"))
-    for skipped in scope.unreadable[:_MOST_UNREADABLE]:
-        screen.line((skipped.reason, "yellow"))
-    if (rest := len(scope.unreadable) - _MOST_UNREADABLE) > 0:
-        screen.line((say(f"{rest} more could not be read.", f"No se pudieron leer otros {rest}."), "yellow"))
 
 
 def _show_synthesis(table: Table, screen: Screen) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rumbo.cli.screen import Screen
-from rumbo.cli.views.kinds import RunView, show_price
+from rumbo.cli.views.kinds import RunView, show_price, show_unreadable
 from rumbo.cli.views.report import show_report
 from rumbo.language.words import words
 from rumbo.messages import Message, say
@@ -31,6 +31,7 @@ class PlanView(RunView[PlanRun]):
         if run.status != "awaiting_approval":
             return
         screen.line()
+        show_unreadable(run, screen)
         if run.plan.breaks_what_was_asked:
             en = "This plan breaks what you asked for, so --yes does not approve it."
             screen.line((say(en, "Este plan incumple lo que pediste, así que --yes no lo aprueba."), "red"))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from rumbo.cli.screen import Screen
-from rumbo.cli.views.kinds import RunView, show_price
+from rumbo.cli.views.kinds import RunView, show_price, show_unreadable
 from rumbo.cli.views.report import show_report
 from rumbo.messages import say
 from rumbo.operations.research_runs import ResearchRun
@@ -28,6 +28,7 @@ class ResearchView(RunView[ResearchRun]):
                 label = say("Web searches", "Búsquedas web") if run.web else say("Searches", "Búsquedas")
                 screen.line((f"{label}: {' · '.join(section.queries)}", "dim"), indent=4)
         screen.line()
+        show_unreadable(run, screen)
         if run.model:
             show_price(run, screen)
         else:
@@ -45,7 +46,7 @@ class ResearchView(RunView[ResearchRun]):
 
     def show_revised(self, run: ResearchRun, screen: Screen) -> None:
         assert run.report
-        for change in run.report.changes or [say("Nothing changed.", "No ha cambiado nada.")]:
+        for change in run.report.changes:
             screen.line("• ", change)
 
     def show_next(self, run: ResearchRun, screen: Screen) -> None:

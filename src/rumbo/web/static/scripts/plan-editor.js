@@ -7,8 +7,9 @@ import { change } from "./changes.js";
 import { refresh } from "./content.js";
 import { complain } from "./dialogs.js";
 import { draggable } from "./dragging.js";
+import { markSent } from "./drafts.js";
 import { element, on, say, whileBusy } from "./elements.js";
-import { argumentsOf } from "./fields.js";
+import { isEdited as isTyped } from "./fields.js";
 import { keep } from "./keeping.js";
 
 const split = (text, mark) => text.split(mark).map((each) => each.trim()).filter(Boolean);
@@ -40,17 +41,19 @@ const kindOf = ({ kind = "extracted", research }) => (research === undefined ? k
 
 async function showPrice() {
   const shown = document.querySelector("[data-price]");
-  const kinds = parts().map(read).map(kindOf).sort().join("+");
-  if (shown.dataset.price === kinds) return;
-  shown.dataset.price = kinds;
+  const query = String(new URLSearchParams({ parts: parts().map(read).map(kindOf).sort().join(" "), ...limits() }));
+  if (shown.dataset.price === query) return;
+  shown.dataset.price = query;
   try {
-    const fresh = await contentOf(`/runs/${editor().dataset.run}/price?parts=${kinds}`);
-    if (shown.dataset.price === kinds) shown.replaceChildren(...fresh.querySelector("[data-price]").childNodes);
+    const fresh = await contentOf(`/runs/${editor().dataset.run}/price?${query}`);
+    if (shown.dataset.price === query) shown.replaceChildren(...fresh.querySelector("[data-price]").childNodes);
   } catch (error) {
     shown.dataset.price = "";
     complain(error);
   }
 }
+
+const limits = () => Object.fromEntries([...document.querySelectorAll("[data-approves] [type=number]")].filter((field) => field.value && isTyped(field)).map((field) => [field.name, field.valueAsNumber]));
 
 function offerCheck() {
   const approve = document.querySelector("[data-once-edited]");
@@ -124,7 +127,10 @@ on("click", "[data-add-part]", () => {
   part.querySelector("[data-field]").focus();
 });
 on("input", "[data-editor]", showEdited);
-on("input", "[data-outline]", offerCheck);
+for (const type of ["input", "restored"]) {
+  on(type, "[data-outline]", offerCheck);
+  on(type, "[data-approves] [type=number]", showPrice);
+}
 on("keydown", "[data-field]", (_, event) => event.key === "Enter" && event.target.tagName !== "SELECT" && event.preventDefault());
 on("click", "[data-start-over]", () => {
   keep(undefined);
@@ -143,22 +149,22 @@ function send(form, event, command, values) {
     await refresh();
     return complain(error);
   };
-  whileBusy(form, () => change(command, values, { onRefusal }));
+  const { run, version } = editor().dataset;
+  whileBusy(form, () => change(command, { run, version: Number(version), ...values }, { onRefusal }));
 }
 
-on("submit", "[data-approves]", (form, event) => {
-  const { run, version, editor: list } = editor().dataset;
+/** Edited steps are scheduled and reviewed again, and the person sees that before approving. */
+function answer(form, event) {
   const outline = document.querySelector("[data-outline] textarea");
-  if (outline && outline.value !== outline.defaultValue) {
-    return send(form, event, "runs edit", { run, version: Number(version), plan: { text: outline.value } });
-  }
-  const values = { run, version: Number(version), plan: isEdited() ? { [list]: parts().map(read) } : undefined };
-  // Edited steps are scheduled and reviewed again, and the person sees that before approving.
-  if (values.plan?.steps) return send(form, event, "runs edit", values);
-  const limits = [...form.querySelectorAll("[type=number]")].filter((field) => field.value && field.value !== field.defaultValue);
-  return send(form, event, "runs approve", { ...values, ...Object.fromEntries(limits.map((field) => [field.name, field.valueAsNumber])) });
-});
-on("submit", "[data-outline]", (form, event) => {
-  const { text, ...values } = argumentsOf(form);
-  send(form, event, "runs edit", { ...values, plan: { text } });
+  const text = outline && (isTyped(outline) || form.contains(outline)) && { text: outline.value };
+  const plan = isEdited() || text ? { ...(isEdited() && { [editor().dataset.editor]: parts().map(read) }), ...text } : undefined;
+  if (outline && plan) return send(form, event, "runs edit", { plan });
+  markSent(form);
+  return send(form, event, "runs approve", { plan, ...limits() });
+}
+
+on("submit", "[data-approves], [data-outline]", answer);
+on("submit", "[data-feedback]", (form, event) => {
+  markSent(form);
+  send(form, event, "runs revise", { feedback: form.elements.feedback.value, ...limits() });
 });

@@ -4,6 +4,7 @@ import { refresh } from "./content.js";
 import { on, say } from "./elements.js";
 import "./keeping.js";
 import "./plan-editor.js";
+import "./run-documents.js";
 
 const PAUSE_MS = 700;
 const statusIn = (content) => content.querySelector("[data-status]").dataset.status;
@@ -40,7 +41,7 @@ function closeMenus(but) {
   for (const menu of main.querySelectorAll(".menu[open]")) if (menu !== but) menu.open = false;
 }
 
-document.addEventListener("click", ({ target }) => closeMenus(target.closest("a") ? null : target.closest(".menu")));
+document.addEventListener("click", ({ target }) => closeMenus(target.closest("a") ? null : target.closest(".menu")), true);
 on("done", ".menu", () => closeMenus());
 on("keydown", ".menu[open]", (menu, { key }) => {
   if (key !== "Escape") return;
