@@ -2,14 +2,19 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from rumbo.files import refusals
-from rumbo.files.archive import Archive, attribute
+from rumbo.files.archive import Archive, Element, attribute
+
+Runs = Sequence[tuple[str, bool]]
 
 _BARE_FORMULA = re.compile(rb"<c( [^<>]*)><f(?:[^<>]*/>|[^<>]*>[^<]*</f>)(<v ?/>|<v></v>)?</c>")
 _MERGE = re.compile(rb"mergeCell\s+ref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
+_HIDDEN = re.compile(rb"<(?:\w+:)?(row|col)\s(?=[^<>]*?\bhidden=[\"'](?:1|true))([^<>]*)>")
+_NUMBERS = re.compile(rb"\b(?:r|min|max)=[\"'](\d{1,9})")
 
 
 class Value(NamedTuple):
@@ -20,6 +25,8 @@ class Value(NamedTuple):
     content: Any
     pattern: str
     is_bold: bool = False
+    runs: Runs = ()
+    """Of a text in several styles: its parts, each with whether it is a superscript."""
 
 
 class Sheet(NamedTuple):
@@ -30,6 +37,8 @@ class Sheet(NamedTuple):
     merges: list[tuple[int, int, int, int]]
     uncalculated: Sequence[str] = ()
     """The cells, such as "E2", whose formula was saved with no value."""
+    hidden_rows: Sequence[range] = ()
+    hidden_columns: Sequence[range] = ()
 
 
 def sheets(data: bytes, archive: Archive) -> Iterator[Sheet]:
@@ -39,7 +48,10 @@ def sheets(data: bytes, archive: Archive) -> Iterator[Sheet]:
     main = dict(archive.relationships().values())["officeDocument"]
     targets = archive.relationships(main)
     parts = {sheet.get("name"): targets.get(attribute(sheet, "id")) for sheet in archive.tree(main).iter("{*}sheet")}
-    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    texts = [name for kind, name in targets.values() if kind == "sharedStrings" and name in archive]
+    # Reading the styles within each text is slow.
+    rich = any(b"superscript" in archive.read(name) for name in texts)
+    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False, rich_text=rich)
     for sheet in book.worksheets:
         if sheet.sheet_state != "visible" or (part := parts[sheet.title]) is None:
             continue
@@ -51,7 +63,17 @@ def sheets(data: bytes, archive: Archive) -> Iterator[Sheet]:
         # Streaming a sheet does not report its merged cells.
         ranges = (range_boundaries(merge.decode()) for merge in _MERGE.findall(markup))
         merges = [(top, left, bottom, right) for left, top, right, bottom in ranges]
-        yield Sheet(sheet.title, _filled(sheet.iter_rows()), merges, _uncalculated(markup))
+        inline = _inline_runs(archive.tree(part[1])) if b"superscript" in markup else {}
+        yield Sheet(sheet.title, _filled(sheet.iter_rows(), inline), merges, _uncalculated(markup), *_hidden(markup))
+
+
+def _hidden(markup: bytes) -> tuple[list[range], list[range]]:
+    """The rows and the columns."""
+    found: dict[bytes, list[range]] = {b"row": [], b"col": []}
+    for axis, attributes in _HIDDEN.findall(markup) if b"hidden=" in markup else ():
+        if numbers := list(map(int, _NUMBERS.findall(attributes))):
+            found[axis].append(range(min(numbers), max(numbers) + 1))
+    return found[b"row"], found[b"col"]
 
 
 def _uncalculated(markup: bytes) -> list[str]:
@@ -63,14 +85,32 @@ def _uncalculated(markup: bytes) -> list[str]:
     ]
 
 
-def _filled(rows: Iterable[Iterable[Any]]) -> Iterator[Value]:
+def _inline_runs(sheet: Element) -> dict[str, Runs]:
+    """By cell. Streaming a sheet keeps the styles within shared texts only."""
+    return {
+        attribute(text.getparent(), "r"): [
+            (run.findtext("{*}t") or "", attribute(run.find("{*}rPr/{*}vertAlign"), "val") == "superscript")
+            for run in text.iterfind("{*}r")
+        ]
+        for text in sheet.iter("{*}is")
+    }
+
+
+def _filled(rows: Iterable[Iterable[Any]], inline: Mapping[str, Runs]) -> Iterator[Value]:
     for number, row in enumerate(rows):
         if number > 2**20:
             raise ValueError("more rows than a sheet can have")
         for cell in row:
             if cell.value is not None:
                 is_bold = cell.data_type == "s" and bool(cell.font and cell.font.b)
-                yield Value(cell.row, cell.column, cell.value, cell.number_format or "", is_bold)
+                content, runs = cell.value, inline.get(cell.coordinate, ()) if inline else ()
+                if isinstance(content, list):
+                    content, runs = str(content), list(map(_run, content))
+                yield Value(cell.row, cell.column, content, cell.number_format or "", is_bold, runs)
+
+
+def _run(part: Any) -> tuple[str, bool]:
+    return str(part), not isinstance(part, str) and part.font.vertAlign == "superscript"
 
 
 def old_sheets(data: bytes) -> Iterator[Sheet]:
@@ -87,7 +127,12 @@ def old_sheets(data: bytes) -> Iterator[Sheet]:
                 else:
                     continue
                 pattern = book.format_map.get(book.xf_list[cell.xf_index].format_key)
-                yield Value(number, column, content, pattern.format_str if pattern else "")
+                starts = [(0, 0), *sheet.rich_text_runlist_map.get((number - 1, column - 1), ()), (None, 0)]
+                runs = [
+                    (content[start:end], book.font_list[font].escapement == 1)
+                    for (start, font), (end, _) in (pairwise(starts) if starts[2:] else ())
+                ]
+                yield Value(number, column, content, pattern.format_str if pattern else "", False, runs)
 
     try:
         book = xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
@@ -98,4 +143,8 @@ def old_sheets(data: bytes) -> Iterator[Sheet]:
     for sheet in book.sheets():
         if not sheet.visibility:
             merges = [(top + 1, left + 1, bottom, right) for top, bottom, left, right in sheet.merged_cells]
-            yield Sheet(sheet.name, values(sheet), merges)
+            rows, columns = (
+                [range(index + 1, index + 2) for index, each in sorted(infos.items()) if each.hidden]
+                for infos in (sheet.rowinfo_map, sheet.colinfo_map)
+            )
+            yield Sheet(sheet.name, values(sheet), merges, (), rows, columns)

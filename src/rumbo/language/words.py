@@ -9,6 +9,8 @@ from Stemmer import Stemmer
 from rumbo.messages import Language
 
 _WORD = re.compile(r"[^\W_]+")
+# Where a raised mark meets a figure or a word: 250¹ is not 2501. A unit such as m² stays whole.
+_RAISED_MARK = re.compile(r"(?=[⁰¹²³⁴-⁹ᵃ-ᶻ])(?:(?<=[0-9])|(?<=[a-zA-Zá-ú]{3}))|(?<=[⁰¹²³⁴-⁹])(?=[0-9a-zA-Z])")
 _MARKS = re.compile("[\u0300-\u036f]")
 # Snowball knows some Spanish endings only by their accent, and parts a few plurals from their singular:
 # without these, «comió» would miss «comer», «intereses» «interés», and «años» «año».
@@ -56,7 +58,7 @@ def fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The text's folded words and numbers, in order."""
-    return _WORD.findall(fold(text))
+    return _WORD.findall(fold(text if text.isascii() else _RAISED_MARK.sub(" ", text)))
 
 
 @lru_cache(maxsize=200_000)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Protocol
+from urllib.parse import urlsplit
 
 from rumbo.messages import Language, Message
 
@@ -33,8 +34,8 @@ class Passage:
 
     @property
     def file(self) -> str:
-        """Its file's name, or its page's address."""
-        return self.source if "://" in self.source else PurePath(self.source).name
+        """Its file's name, or its page's site."""
+        return urlsplit(self.source).hostname or "" if "://" in self.source else PurePath(self.source).name
 
     @property
     def document(self) -> str:

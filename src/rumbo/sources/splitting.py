@@ -8,11 +8,13 @@ from dataclasses import replace
 from hashlib import blake2b
 from itertools import groupby
 from typing import NamedTuple
+from unicodedata import normalize
 
 from rumbo.language.sentences import sentence_spans
 from rumbo.messages import Language
 from rumbo.sources.document import Block, Document, TableContext
 from rumbo.sources.passage import Passage
+from rumbo.sources.readers.inline import RAISED
 from rumbo.sources.table import SECTION_MARK, note_mark, section_name, unseparated
 
 MAX_WORDS = 200
@@ -34,7 +36,6 @@ _SEAMS = [
         rf".{{1,{MAX_CHARACTERS}}}",
     )
 ]
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _CODE_LINE = re.compile(r"\S(?:.*\S)?")
 
 
@@ -161,7 +162,8 @@ def _table_parts(
 
 def _refers_to(text: str, note: str) -> bool:
     mark = note_mark(note) or ""
-    return mark in text or (mark[1:-1].isdecimal() and mark[1:-1].translate(_RAISED) in text)
+    plain = normalize("NFKC", mark).strip("()[]^")
+    return mark in text or any(each in text for each in (f"({plain})", f"[{plain}]", plain.translate(RAISED)))
 
 
 def _narrowed(row: Block, room: _Room) -> Iterator[Block]:

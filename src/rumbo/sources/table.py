@@ -25,7 +25,8 @@ Span = tuple[int, int]
 SECTION_MARK = " › "
 
 _FIGURE = re.compile(
-    r"[-+−–(]?\s?(?:[A-Z]{0,2}\$|[€£¥])?\s?[-−(]?\s?[.,]?\d[\d\s.,:/'-]*\)?\s?(?:%|[$€£]|[A-Z]{3})?\)?[⁰¹²³⁴-⁹*†‡]*"
+    r"[-+−–(]?\s?(?:[A-Z]{0,2}\$|[€£¥])?\s?[-−(]?\s?[.,]?\d[\d\s.,:/'-]*\)?\s?(?:%|[$€£]|[A-Z]{3})?\)?"
+    r"(?:[⁰¹²³⁴-⁹⁽⁾ᵃ-ᶻ*†‡]*| ?\(\w\))"
 )
 _NUMBERED_CAPTION = re.compile(r"(?i:tabl[ea]|cuadro|exhibit|figur[ea]) ?(?:[A-Z]{0,2}[.-]?\d|[IVX]+\b)")
 _NOTE = re.compile(

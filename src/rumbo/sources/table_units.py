@@ -24,7 +24,7 @@ _WHOLE_LINE = re.compile(
     r"(?:(?:all |unaudited[,;]? )?(?:amounts?|figures|values|data|cifras|importes|datos|valores|units?|unidad(?:es)?"
     rf"|{_MONEY}|{_CURRENCY})(?: and shares?(?: \w+)?)?:? )?"
     r"(?:(?:are )?(?:expressed|stated|expresad[oa]s) )?(?:in |en )?"
-    rf"(?:{_CURRENCY} ?)?(?:{_SCALE}|{_SHORT}|(?<=n )(?:{_MONEY}|{_CURRENCY}|miles|%))"
+    rf"(?:(?:U\.S\. )?{_CURRENCY} ?(?:in )?)?(?:{_SCALE}|{_SHORT}|(?<=n )(?:{_MONEY}|{_CURRENCY}|miles|%))"
     rf"(?: (?:of |de )?(?:{_MONEY}|{_CURRENCY}))?(?:,? \(?(?:except|unless|salvo|excepto).{{1,100}})?[.:]?",
     re.IGNORECASE,
 )

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import TypeVar
 
 from rumbo.language.sentences import sentence_spans
@@ -21,9 +20,7 @@ class Source:
 
     @classmethod
     def of(cls, passage: Passage, quote: str = "") -> "Source":
-        """Named without its path or address: a model has no use for either."""
-        name = (passage.title or PurePath(passage.source).name) + (f" ({passage.date})" if passage.date else "")
-        return cls(name, quote or passage.text, passage.place)
+        return cls(passage.document, quote or passage.text, passage.place)
 
     @classmethod
     def around(cls, passage: Passage, quotes: Sequence[str]) -> "Source":

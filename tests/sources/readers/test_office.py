@@ -2,6 +2,7 @@ from email.message import EmailMessage
 
 import docx
 import pptx
+from docx.enum.style import WD_STYLE_TYPE
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
@@ -132,3 +133,39 @@ def test_a_quoted_reply_has_no_marks_inside_its_sentences(texts):
         "Yes.",
         "Shall we meet on Tuesday in the blue room, if it is free by then?",
     ]
+
+
+RAISED = [("A fine of EUR 250", "1"), (" on 4 × 10", "-5"), (" m", "2"), (" from the 2", "nd"), (" day", "(a)")]
+AS_SHOWN = ["A fine of EUR 250¹ on 4 × 10⁻⁵ m² from the 2nd day(a)"]
+
+
+def test_marks_and_exponents_stay_raised_in_word_and_html(texts):
+    document = docx.Document()
+    document.styles.add_style("Mark", WD_STYLE_TYPE.CHARACTER).font.superscript = True
+    paragraph = document.add_paragraph()
+    for number, (text, mark) in enumerate(RAISED):
+        paragraph.add_run(text)
+        paragraph.add_run(mark, None if number else "Mark").font.superscript = True if number else None
+    assert texts(document, "a.docx") == AS_SHOWN
+    assert texts("".join(f"{text}<sup><a href='#n'>{mark}</a></sup>" for text, mark in RAISED), "a.md") == AS_SHOWN
+
+
+def test_marks_and_exponents_stay_raised_in_slides_and_opendocument(texts, zipped):
+    deck = pptx.Presentation()
+    paragraph = deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_textbox(0, 0, 9, 9).text_frame.paragraphs[0]
+    for text, mark in RAISED:
+        paragraph.add_run().text = text
+        (run := paragraph.add_run()).text = mark
+        run.font._element.set("baseline", "30000")
+    assert texts(deck, "a.pptx") == AS_SHOWN
+    spans = "".join(f'{text}<text:span text:style-name="Up">{mark}</text:span>' for text, mark in RAISED)
+    styles = '<s xmlns="urn:s"><style name="Up"><text-properties text-position="33% 58%"/></style></s>'
+    assert (
+        texts(zipped(opendocument("text", f"<text:p>{spans}</text:p>") | {"styles.xml": styles}), "a.odt") == AS_SHOWN
+    )
+
+
+def test_an_attached_document_that_cannot_be_read_is_named(read):
+    message = letter("Va el plano.")
+    message.add_attachment(b"PK", maintype="application", subtype="octet-stream", filename="plano.pages")
+    assert [each.source for each in read(message.as_bytes(), "a.eml").unreadable] == ["plano.pages"]

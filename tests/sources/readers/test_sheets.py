@@ -4,6 +4,8 @@ import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 
 ROWS = ["City: Cádiz; Cost: 1,5; Note: Dry, warm", "City: León; Cost: 20"]
 
@@ -117,3 +119,74 @@ def test_json_lines_are_found_by_their_line(passages, refusal):
     found = passages('{"url": "http://a//b"}\n\n{"done": true, "note": null}\n', "a.jsonl")
     assert [(p.locator, p.text) for p in found] == [("record 1", "url: http://a//b"), ("record 3", "done: true")]
     assert "line 2" in refusal('{"a": 1}\n{"a": }', "a.jsonl").message
+
+
+def workbook(*rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    return book
+
+
+@pytest.mark.parametrize(
+    ("second", "expected"),
+    [
+        (
+            "\nIn tonnes,,Season 2030\n,Rye,Oats\nNorth,5,6\nSouth,7,8",
+            "In tonnes · Season 2030\nSouth; Rye: 7; Oats: 8",
+        ),
+        ("Season 2030\nMill,Rye,Oats\nNorth,5,6\nSouth,7,8", "Season 2030\nMill: South; Rye: 7; Oats: 8"),
+        ("\nMill,2029,2030\nNorth,5,6\nSouth,7,8", "Mill: South; 2029: 7; 2030: 8"),
+        (
+            "(a) Milled twice.\n\nStocks\nMill,Sacks,Bins\nNorth,5,6\nSouth,7,8",
+            "Stocks\nMill: South; Sacks: 7; Bins: 8",
+        ),
+    ],
+)
+def test_stacked_tables_keep_their_own_headings(passages, second, expected):
+    found = passages(f"Season 2031\nMill,Rye,Oats\nNorth (a),1,2\nSouth,3,4\n{second}", "a.csv")
+    assert found[-1].text == expected
+    assert [passage.table for passage in found] == [1, 1, 2, 2]
+    assert ("Milled twice" in found[0].text) == ("Milled twice" in second)
+
+
+def test_hidden_rows_and_columns_are_left_out_and_named(read):
+    book = workbook(["Item", "Price", "Cost", "Margin"], ["Van", 41, 30, 11], ["Rebate", -2, 0, -2], ["Oven", 9, 7, 2])
+    book.active.row_dimensions[3].hidden = book.active.row_dimensions[9].hidden = True
+    book.active.column_dimensions.group("C", "D", hidden=True)
+    document = read(book, "quote.xlsx")
+    assert [block.text for block in document.blocks] == ["Item: Van; Price: 41", "Item: Oven; Price: 9"]
+    assert document.blocks[-1].locator == "sheet Sheet, row 4"
+    (told,) = document.unreadable
+    assert "row 3 and columns C, D" in told.reason.en
+    assert "fila 3 y columnas C, D" in told.reason.es
+
+
+def test_a_raised_mark_in_a_cell_stays_apart_from_its_figure(texts):
+    fee = CellRichText("EUR 250", TextBlock(InlineFont(vertAlign="superscript"), "1"))
+    assert texts(workbook(["Item", "Fee"], ["Delay", fee]), "a.xlsx") == ["Item: Delay; Fee: EUR 250¹"]
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        (",Year ended June 30,,\n,2025,2024,2023", "Sales; Year ended June 30 2025: 10; Year ended June 30 2024: 20"),
+        (
+            ",Actual,Actual,Plan\n,2025,2024,2026\n,(In millions),(In millions),(In millions)",
+            "(In millions)\nSales; Actual 2025: 10",
+        ),
+        ("($ in thousands),2025,2024 (a),2023", "($ in thousands)\nSales; 2025: 10; 2024 (a): 20"),
+        (
+            ",,2025,,,2024,\n,Low,Mid,High,Low,Mid,High",
+            "Sales; 2025 Low: 10; 2025 Mid: 20; 2025 High: 30; 2024 Low: 40",
+        ),
+        (",Acme,Borel,Corvo\nFounded,1990,2001,2010", "Founded; Acme: 1990; Borel: 2001"),
+    ],
+)
+def test_headings_of_several_rows_and_a_scale_need_no_merged_cells(passages, header, expected):
+    more = ",40,50,60" if "Low" in header else ""
+    assert passages(f"{header}\nSales,10,20,30{more}\nCosts,1,2,3{more}", "a.csv")[0].text.startswith(expected)
+
+
+def test_an_item_with_empty_cells_is_no_section(texts):
+    assert texts("Task,Days\nPaint,\nClean,2\nMove,3", "a.csv")[1] == "Task: Clean; Days: 2"

@@ -50,7 +50,10 @@ def identity_of(source: str, title: str, text: str) -> Identity:
     while len(lead) > 1 and lead[-1] in _LEGAL_FORMS:
         is_company = bool(lead.pop())
     whole = ["".join(lead)] if 1 < len(lead) <= _LONGEST_NAME else []
-    single = [*filed, *folder, *(lead[:1] if is_company or len(lead) == 1 else ())]
+    worded = [word for word in filed if word.isalpha()]
+    is_one_name = _is_one_name(worded, text)
+    whole += ["".join(worded)] * is_one_name
+    single = [*(() if is_one_name else filed), *folder, *(lead[:1] if is_company or len(lead) == 1 else ())]
     single = [word for word in dict.fromkeys(single) if _could_name(word)]
     proper = [word for word in single if _is_proper(word, f"{title} {text}")]
     titled = words(with_plain_periods(title))
@@ -132,10 +135,24 @@ def _kinds(folded: Sequence[str]) -> set[str]:
     return {kind.replace(" ", "") for kind in _KIND.findall(" ".join(folded))}
 
 
+def _is_one_name(filed: Sequence[str], text: str) -> bool:
+    """In bank_of_england.txt, "England" is only a part of a name."""
+    if len(filed) > 1 and " ".join(word if word in _LITTLE else word.title() for word in filed) in text:
+        return True
+    joined = zip(filed, filed[1:], filed[2:], strict=False)
+    return any(
+        link in _LITTLE and not _is_common(one, text) and not _is_common(other, text) for one, link, other in joined
+    )
+
+
 def _could_name(word: str) -> bool:
     return len(word) > 1 and word not in _LITTLE and not word.isdecimal() and not _KIND.fullmatch(word)
 
 
 def _is_proper(word: str, text: str) -> bool:
     """Whether the text has it with a capital, and never without."""
-    return (word.capitalize() in text or word.upper() in text) and f" {word} " not in text and f" {word}," not in text
+    return (word.capitalize() in text or word.upper() in text) and not _is_common(word, text)
+
+
+def _is_common(word: str, text: str) -> bool:
+    return f" {word} " in text or f" {word}," in text

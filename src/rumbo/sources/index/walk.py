@@ -12,17 +12,12 @@ from rumbo.errors import RumboError, cause_of
 from rumbo.messages import Message
 from rumbo.paths import typed_path
 from rumbo.sources.passage import Unreadable
-from rumbo.sources.readers import is_readable
+from rumbo.sources.readers import is_document
 from rumbo.sources.uploads import is_upload, own_name
 
 Stamp = tuple[int, int, int]
 """A file's size, and when its content and its status last changed, in nanoseconds."""
 
-# Their owner expects them to be searched, so they are handed to the readers, whose refusal says why not.
-_OTHER_DOCUMENTS = frozenset(
-    {".doc", ".dot", ".ppt", ".pps", ".rtf", ".pages", ".numbers", ".key", ".wpd", ".wps", ".pub", ".one"}
-    | {".epub", ".mobi", ".djvu", ".xps", ".msg", ".mbox", ".mht", ".mhtml", ".gdoc", ".gsheet", ".gslides"}
-)
 _BUNDLES = (".pages", ".numbers", ".key", ".rtfd")
 _TOOL_FOLDERS = frozenset({"__MACOSX", "__pycache__", "node_modules", "site-packages"})
 
@@ -116,7 +111,7 @@ def _list_folder(folder: str, listing: Listing) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def _is_document(name: str) -> bool:
-    return _is_plain(name) and (is_readable(name) or Path(name).suffix.lower() in _OTHER_DOCUMENTS)
+    return _is_plain(name) and is_document(name)
 
 
 def _is_plain(name: str) -> bool:

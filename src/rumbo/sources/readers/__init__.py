@@ -22,6 +22,17 @@ _SUFFIXES = {
     "mail": ".eml",
 }
 _READERS = {suffix: reader for reader, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+# Their owner expects them to be searched, so they are handed to the readers, whose refusal says why not.
+_OTHER_DOCUMENTS = frozenset(
+    """.doc .dot .dotx .dotm .rtf .pages .wpd .wps .pub .one .ott .fodt .sxw .abw .hwp .tex .adoc .org
+    .ppt .pps .ppsx .potx .key .otp .fodp .odg .vsd .vsdx .xlsb .xltx .xlt .numbers .ots .fods
+    .epub .mobi .djvu .xps .oxps .chm .msg .mbox .emlx .pst .mht .mhtml .webarchive .gdoc .gsheet .gslides""".split()  # noqa: SIM905
+)
+
+
+def is_document(name: str) -> bool:
+    """Whether it is read, or else named as unread."""
+    return is_readable(name) or PurePath(name).suffix.lower() in _OTHER_DOCUMENTS
 
 
 def is_readable(name: str) -> bool:

@@ -15,7 +15,20 @@ from rumbo.sources.readers.inline import fold_space
 
 _COVER_BLOCKS = 40
 # Their metadata say when the file was saved or printed, which may be years after it was written.
-_DATED_WHEN_SAVED = (".docx", ".docm", ".doc", ".rtf", ".odt", ".pdf", ".pptx", ".pptm", ".odp")
+_DATED_WHEN_SAVED = (
+    ".docx",
+    ".docm",
+    ".doc",
+    ".rtf",
+    ".odt",
+    ".pdf",
+    ".pptx",
+    ".pptm",
+    ".odp",
+    ".xlsx",
+    ".xlsm",
+    ".ods",
+)
 
 _DAY = (
     r"(?:\d{1,2}(?:st|nd|rd|th)?(?: de | day of |[ -])[^\W\d]{3,10}\.?(?: del? |,? |-)\d{4}"
@@ -103,7 +116,7 @@ def cover_of(blocks: Sequence[Block], name: str, declared: Cover, language: Lang
     """`declared` is what the file's metadata say."""
     path = PurePath(name)
     is_saved = path.suffix.lower() in _DATED_WHEN_SAVED
-    opening = [block for block in _opening(blocks) if block.kind != "menu" and not block.fields[2:]]
+    opening = [block for block in _opening(blocks) if block.kind != "menu" and _is_outside_a_table(block)]
     lines = [] if blocks[0].place.unit in ("row", "record") else _lines(opening)
     fields = {found[1].lower(): found[2] for found in map(_FIELD.fullmatch, reversed(lines)) if found}
     official = _filing(blocks, language) or (is_saved and _enactment(blocks, lines, language)) or Cover()
@@ -127,6 +140,11 @@ def _opening(blocks: Sequence[Block]) -> Sequence[Block]:
     cover = blocks[:_COVER_BLOCKS]
     prose = [at for at, block in enumerate(cover) if len(block.text) > 100 and block.text[-1] == "."]
     return cover[: max(prose[1], 12)] if prose[1:] else cover
+
+
+def _is_outside_a_table(block: Block) -> bool:
+    """A form of two columns with no headings counts as text: it may hold the header fields."""
+    return not block.fields[2:] and all(name.isdecimal() for name, _ in block.fields)
 
 
 def _lines(blocks: Iterable[Block]) -> list[str]:

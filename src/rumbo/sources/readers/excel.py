@@ -5,6 +5,8 @@ from rumbo.files.workbook import old_sheets, sheets
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.figures import format_value
 from rumbo.sources.readers.grid import Cell, Grid
+from rumbo.sources.readers.hidden import leave_out_hidden
+from rumbo.sources.readers.inline import with_raised
 from rumbo.sources.readers.tables import add_sheet
 
 
@@ -18,7 +20,9 @@ def read(data: bytes, draft: Draft) -> None:
     for sheet in found:
         grid = Grid()
         for value in sheet.values:
-            grid.put(Cell(format_value(value.content, value.pattern), (), value.is_bold), value.row, value.column)
+            text = format_value(with_raised(value.runs) if value.runs else value.content, value.pattern)
+            grid.put(Cell(text, (), value.is_bold), value.row, value.column)
         for merge in sheet.merges:
             grid.merge(*merge)
+        leave_out_hidden(grid, sheet.hidden_rows, sheet.hidden_columns, draft, sheet.name)
         add_sheet(grid, draft, sheet.name)

@@ -10,7 +10,7 @@ from rumbo.errors import RumboError
 from rumbo.files import refusals
 from rumbo.files.decoding import decode
 from rumbo.sources.passage import Unreadable
-from rumbo.sources.readers import is_readable, read_into
+from rumbo.sources.readers import is_document, read_into
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.html import add_markup
 from rumbo.sources.readers.inline import fold_space
@@ -101,7 +101,7 @@ def _attach(part: Part, draft: Draft) -> None:
     name = fold_space(part.get_filename() or "")
     if part.get_content_type() == "message/rfc822" and not name.lower().endswith(".eml"):
         name = f"{name or fold_space(str(part.get_content()['Subject'] or 'message'))}.eml"
-    if not is_readable(name):
+    if not is_document(name):
         return
     try:
         attachment = Draft(name, part.get_content_charset(), draft.enclosures + 1)

@@ -1,5 +1,6 @@
 """OpenDocument text, spreadsheets and slides."""
 
+import re
 from collections.abc import Iterator
 
 from rumbo.files import refusals
@@ -7,7 +8,8 @@ from rumbo.files.archive import Archive, Element, attribute, local_name
 from rumbo.sources.document import Kind, Place
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.grid import Cell, Grid
-from rumbo.sources.readers.inline import Linked, Run, concatenate, join_runs
+from rumbo.sources.readers.hidden import leave_out_hidden
+from rumbo.sources.readers.inline import Linked, Run, concatenate, join_runs, raised
 from rumbo.sources.readers.tables import add_sheet, add_table
 
 _SKIPPED = frozenset(
@@ -26,7 +28,8 @@ def read(data: bytes, draft: Draft) -> None:
     draft.describe(*archive.title_and_date())
     content = archive.tree("content.xml")
     body = content.find("{*}body")[0]
-    walk = _Walk(draft)
+    styles = [content, *([archive.tree("styles.xml")] if "styles.xml" in archive else ())]
+    walk = _Walk(draft, {name for tree in styles for name in _raising_styles(tree)})
     if local_name(body) == "spreadsheet":
         hidden = {
             attribute(properties.getparent(), "name")
@@ -35,7 +38,9 @@ def read(data: bytes, draft: Draft) -> None:
         }
         for sheet in body.iterfind("{*}table"):
             if attribute(sheet, "style-name") not in hidden:
-                add_sheet(walk.grid(sheet), draft, attribute(sheet, "name"))
+                grid, name = walk.grid(sheet), attribute(sheet, "name")
+                leave_out_hidden(grid, _hidden(sheet, "row"), _hidden(sheet, "column"), draft, name)
+                add_sheet(grid, draft, name)
     elif local_name(body) == "presentation":
         for number, slide in enumerate(body.iterfind("{*}page"), 1):
             draft.place = Place("slide", number)
@@ -49,8 +54,9 @@ def read(data: bytes, draft: Draft) -> None:
 
 
 class _Walk:
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, raising: set[str]) -> None:
         self.draft = draft
+        self.raising = raising
         self.notes_cited = 0
         # Footnotes and frames, which are read after the paragraph that anchors them.
         self.anchored: list[tuple[int | None, Element]] = []
@@ -80,7 +86,7 @@ class _Walk:
         number = 1
         for row, is_header in _rows(table):
             height = _count(row, "number-rows-repeated")
-            column = 0
+            column = 1
             for cell in row:
                 repeats = _count(cell, "number-columns-repeated")
                 if local_name(cell) == "table-cell" and len(cell) and (shown := self._shown(cell)).text:
@@ -118,6 +124,9 @@ class _Walk:
                 yield f"[^{self.notes_cited}]", None
             elif name in ("frame", "custom-shape", "g"):
                 self.anchored.append((None, child))
+            elif name == "span" and attribute(child, "style-name") in self.raising:
+                before = (element.text if child.getprevious() is None else child.getprevious().tail) or ""
+                yield from ((raised(text, before), to) for text, to in self._runs(child, target))
             elif name and name not in ("annotation", "ruby-text"):
                 yield from self._runs(child, attribute(child, "href") if name == "a" else target)
             yield child.tail or "", target
@@ -129,6 +138,24 @@ class _Walk:
                 self.add(element, "paragraph")
             else:
                 self.draft.add(*concatenate((Linked(f"[^{number}]:"), self.flat(element)), " "), "note")
+
+
+def _raising_styles(tree: Element) -> Iterator[str]:
+    """A text's position is "super", "sub", or how far it is raised, as a percentage."""
+    for properties in tree.iter("{*}text-properties"):
+        if re.match(r"super|[1-9]", attribute(properties, "text-position")):
+            yield attribute(properties.getparent(), "name")
+
+
+def _hidden(sheet: Element, axis: str) -> list[range]:
+    """The rows or columns that are collapsed or filtered out, counted from 1."""
+    ranges, number = [], 1
+    for element in sheet.iter(f"{{*}}table-{axis}"):
+        count = _count(element, f"number-{axis}s-repeated")
+        if attribute(element, "visibility") in ("collapse", "filter"):
+            ranges.append(range(number, number + count))
+        number += count
+    return ranges
 
 
 def _is_shown(element: Element, name: str) -> bool:

@@ -8,12 +8,12 @@ from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.group import GroupShape
 
-from rumbo.files.archive import Archive, attribute
+from rumbo.files.archive import Archive, Element, attribute, local_name
 from rumbo.sources.document import Kind, Place
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.figures import format_number
 from rumbo.sources.readers.grid import Cell, Grid
-from rumbo.sources.readers.inline import fold_space
+from rumbo.sources.readers.inline import fold_space, with_raised
 from rumbo.sources.readers.tables import add_table
 
 _RUNNING = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.HEADER)
@@ -29,7 +29,7 @@ def read(data: bytes, draft: Draft) -> None:
         shapes = list(_ungrouped(slide.shapes))
         titles = [shape for shape in shapes if _role(shape) in _TITLES and shape.has_text_frame]
         for title in titles:
-            draft.add_heading(fold_space(title.text_frame.text), 1)
+            draft.add_heading(_text(title.text_frame.paragraphs), 1)
         for shape in shapes:
             if shape not in titles and _role(shape) not in _RUNNING:
                 _add_shape(shape, archive, draft)
@@ -64,7 +64,20 @@ def _add_shape(shape: Any, archive: Archive, draft: Draft) -> None:
 
 def _add_text(frame: Any, kind: Kind, draft: Draft) -> None:
     for paragraph in frame.paragraphs:
-        draft.add(fold_space(paragraph.text), kind=kind)
+        draft.add(_text([paragraph]), kind=kind)
+
+
+def _text(paragraphs: Iterable[Any]) -> str:
+    lines = (with_raised(map(_run, each._p.iter("{*}t", "{*}br"))) for each in paragraphs)
+    return fold_space(" ".join(lines))
+
+
+def _run(element: Element) -> tuple[str, bool]:
+    """A superscript is set above its baseline, and a subscript below."""
+    if local_name(element) == "br":
+        return " ", False
+    rise = attribute(element.getparent().find("{*}rPr"), "baseline")
+    return element.text or "", rise[:1] in tuple("123456789")
 
 
 def _add_table(table: Any, draft: Draft) -> None:
@@ -73,15 +86,15 @@ def _add_table(table: Any, draft: Draft) -> None:
         for column, cell in enumerate(row.cells):
             if not cell.is_spanned:
                 is_label = number == 0 if table.first_row else column == 0 and table.first_col
-                content = Cell(fold_space(cell.text), (), is_label)
+                content = Cell(_text(cell.text_frame.paragraphs), (), is_label)
                 grid.put(content, number, column, cell.span_height, cell.span_width)
     add_table(grid, draft)
 
 
 def _add_chart(chart: Any, draft: Draft) -> None:
     """A row for each category, from the values that the chart keeps of its data."""
-    for title in chart.element.iterfind("{*}chart/{*}title"):
-        draft.add(fold_space("".join(title.itertext("{*}t"))))
+    titles = chart.element.iterfind("{*}chart/{*}title")
+    caption = fold_space(" ".join("".join(title.itertext("{*}t")) for title in titles))
     grid = Grid()
     categories: dict[int, str] = {}
     for column, series in enumerate(chart.element.iter("{*}ser"), 1):
@@ -94,4 +107,4 @@ def _add_chart(chart: Any, draft: Draft) -> None:
                 grid.put(Cell(format_number(float(value), pattern)), int(point.get("idx")), column)
     for index, category in categories.items():
         grid.put(Cell(fold_space(category)), index, 0)
-    add_table(grid, draft)
+    add_table(grid, draft, caption)

@@ -31,7 +31,7 @@ def give_context(blocks: list[Block], start: int, end: int, language: Language) 
         if given.caption or any(not _is_unit(title) for title in titles)
         else _lead(blocks, start - len(above), language)
     )
-    caption = given.caption or " ".join(title for title in titles if not _is_unit(title)) or lead
+    caption = given.caption or " · ".join(title for title in titles if not _is_unit(title)) or lead
     if lead and lead == _shortened(blocks[start - len(above) - 1].text):
         above.insert(0, blocks[start - len(above) - 1])
     unit = given.unit or next(filter(None, map(unit_in, (*reversed(titles), caption))), "")

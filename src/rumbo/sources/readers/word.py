@@ -100,7 +100,8 @@ class _WordDocument:
         for child in element:
             name = local_name(child)
             if name == "t":
-                self.last_text = raised(child.text or "", self.last_text if _is_raised(element) else "")
+                text = child.text or ""
+                self.last_text = raised(text, self.last_text) if self._is_raised(element) else text
                 yield self.last_text, target or self.field_target
             elif name in _CHARACTERS:
                 yield _CHARACTERS[name], None
@@ -110,6 +111,12 @@ class _WordDocument:
                 yield self._cite(name.removesuffix("Reference"), attribute(child, "id")), None
             elif name not in _SKIPPED and not (name == "r" and _is_on(child.find("{*}rPr/{*}vanish"))):
                 yield from self._runs(child, self._target(child, name) or target)
+
+    def _is_raised(self, run: Element) -> bool:
+        """By its own formatting, or else by its character style."""
+        style = self.styles.get(attribute(run.find("{*}rPr/{*}rStyle"), "val"))
+        marks = (each.find("{*}rPr/{*}vertAlign") for each in (run, style) if each is not None)
+        return next((attribute(mark, "val") for mark in marks if mark is not None), "") == "superscript"
 
     def _target(self, element: Element, name: str) -> str | None:
         if name == "fldSimple":
@@ -197,10 +204,6 @@ def _reads_as_heading(text: str) -> bool:
 def _is_bold(element: Element) -> bool:
     written = (run for run in element.iter("{*}r") if (run.findtext("{*}t") or "").strip())
     return all(_is_on(run.find("{*}rPr/{*}b")) for run in written)
-
-
-def _is_raised(run: Element) -> bool:
-    return any(attribute(mark, "val") == "superscript" for mark in run.iter("{*}vertAlign"))
 
 
 def _is_on(switch: Element | None) -> bool:

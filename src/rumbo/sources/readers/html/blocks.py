@@ -9,7 +9,7 @@ from rumbo.files import refusals
 from rumbo.sources.document import Kind
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.grid import Cell, Grid
-from rumbo.sources.readers.inline import Linked, Run, fold_space, join_runs, raised
+from rumbo.sources.readers.inline import RAISED, Linked, Run, fold_space, join_runs, raised
 from rumbo.sources.readers.tables import add_table
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -40,8 +40,8 @@ class BlockWalk:
         for mark in root.css("br, sup"):
             if mark.tag == "br":
                 mark.replace_with(_BREAK)
-            elif mark.prev is not None and (shown := raised(mark.text(), mark.prev.text())) != mark.text():
-                mark.replace_with(shown)
+            else:
+                _raise(mark)
         holders = self.holders
         for block in root.css(_ANY_BLOCK):
             parent = block.parent
@@ -175,6 +175,14 @@ class BlockWalk:
                     taken_until.update(dict.fromkeys(range(column, column + width), number + height))
                 column += width
         add_table(grid, self.draft, caption)
+
+
+def _raise(mark: LexborNode) -> None:
+    """Its text is changed in place, which keeps a link to a note."""
+    text = mark.text()
+    if raised(text, mark.prev.text()[-20:] if mark.prev is not None else "") != text:
+        for node in [each for each in mark.traverse(include_text=True) if each.tag == "-text"]:
+            node.replace_with((node.text_content or "").translate(RAISED))
 
 
 def _lines(runs: list[Run], whole: str) -> list[list[Run]]:

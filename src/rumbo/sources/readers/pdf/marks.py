@@ -1,15 +1,12 @@
 """Note marks and exponents become raised characters, so that 250¹ never reads as 2501."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rumbo.sources.readers.inline import Run
+from rumbo.sources.readers.inline import MARK, RAISED, Run, is_mark_or_exponent
 from rumbo.sources.readers.pdf.lines import Line
 
-_RAISED = str.maketrans("0123456789+-−–()abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ")
-_MARK = re.compile(r"(?:[-+−–(),. ]*(?:\d+(?!\d)|[a-z](?![a-z])))+[),]*|[*†‡®™]+|st|nd|rd|th|er")
 _LONGEST = 14
 
 
@@ -21,17 +18,14 @@ def is_raised(rise: float, size: float, text_size: float, text: str) -> bool:
 
 
 def raised(runs: list[Run], before: str) -> list[Run]:
-    """The ending of an ordinal, as in "2nd" or "1.º", stays as it is."""
-    text = "".join([text for text, _ in runs])
-    is_ordinal = text in ("o", "a") and (before[-1:] == "." or before.lower() == "n")
-    if is_ordinal or not _MARK.fullmatch(text) or (len(text) > 1 and text.isalpha()):
+    if not is_mark_or_exponent("".join([text for text, _ in runs]), before):
         return runs
-    return [(part.translate(_RAISED), target) for part, target in runs]
+    return [(part.translate(RAISED), target) for part, target in runs]
 
 
 def with_late_marks(lines: Sequence[Line]) -> list[Line]:
     """Some programs draw a page's marks after all its text. Each joins the word that it touches."""
-    marks = [line for line in lines if len(line.text) <= _LONGEST and _MARK.fullmatch(line.text)]
+    marks = [line for line in lines if len(line.text) <= _LONGEST and MARK.fullmatch(line.text)]
     placed = sorted(lines, key=lambda line: line.baseline) if marks else []
     baselines = [line.baseline for line in placed]
     changed: dict[Line, Line | None] = {}
