@@ -1,55 +1,58 @@
-"""How well and how fast claims are checked: python bench/claims.py [--data FOLDER] [--seed N] [--show] [--model M]"""
+"""How often the check is right: python bench/claims.py [--part tuning|held-out] [--seed N] [--show] [--model M]
+
+Every set is cut in two by a hash. The rules were shaped on the `tuning` half only.
+"""
 
 import argparse
 import json
+import random
 import re
 import time
+import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from alterations import Sentence, alter
 
 from rumbo import Rumbo
+from rumbo.errors import RumboError
 from rumbo.evidence.check import check_claim
 from rumbo.language.sentences import split_sentences
 from rumbo.models.choice import choose_models
-from rumbo.models.failures import BadReply
 from rumbo.models.gateway import outside_a_run
 from rumbo.models.limits import Limits
-from rumbo.workflows.judging import Case
-from rumbo.workflows.judging import judge as judge_cases
+from rumbo.workflows.judging import Case, judge
 from rumbo.workflows.source import Source
 
-Judge = Callable[[str, str], bool | None]
-"""Given a claim and its evidence: supported, vetoed, or cannot tell."""
-
 FAITHFUL = Path(__file__).parent / "data" / "faithful.jsonl"
+PARTS = ("tuning", "held-out")
+SETS = ("cases", "labelled", "tables", "altered", "faithful")
+GRADED_A_SET = {"business": 40, "wice": 15, "factcheck": 15, "es": 10, "tables": 20}
 
 
-def by_code(claim: str, evidence: str) -> bool | None:
-    return check_claim(claim, [evidence]).supported
+@dataclass(frozen=True)
+class Claim:
+    text: str
+    evidence: tuple[str, ...]
+    supported: bool
+    kind: str
+    part: str
+    formula: str | None = None
 
 
-def with_grader(model: str, home: str) -> Judge:
-    """Code's veto, then the model's verdict, as in a report. One call for each claim."""
-    app = Rumbo(home=home, database_url="", max_calls=10**5, max_tokens=10**8, max_seconds=10**6)
-    gateway, _ = outside_a_run(
-        app.settings, app.db, choose_models(app.settings, model), Limits.from_settings(app.settings)
-    )
+@dataclass(frozen=True)
+class Outcome:
+    claim: Claim
+    supported: bool | None
+    figures: str
+    reason: str
 
-    def verdict(claim: str, evidence: str) -> bool | None:
-        finding = check_claim(claim, [evidence])
-        if finding.supported is False:
-            return False
-        case = Case(claim, (Source("source", evidence),), tuple(doubt.en for doubt in finding.doubts))
-        with suppress(BadReply):
-            return judge_cases(gateway, [case], step="benchmark").verdicts == ["supported"] or None
-        return finding.supported
 
-    return verdict
+def part_of(key: str) -> str:
+    return PARTS[zlib.crc32(key.encode()) % 2]
 
 
 def read_lines(path: Path) -> list[dict]:
@@ -60,107 +63,218 @@ def paragraphs(path: Path) -> list[str]:
     return [each.strip() for each in path.read_text(encoding="utf-8").split("\n\n") if each.strip()]
 
 
-def faithful(data: Path) -> Iterator[tuple[dict, str]]:
-    for row in read_lines(FAITHFUL):
-        yield row, paragraphs(data / "xquad" / "docs" / row["file"])[row["paragraph"]]
+def business(shared: Path) -> list[Claim]:
+    """All of these were read while the rules were written."""
+    rows = read_lines(shared / "cases" / "claims" / "sentences.jsonl")
+    texts = [(row["evidence"],) if isinstance(row["evidence"], str) else tuple(row["evidence"]) for row in rows]
+    return [
+        Claim(row["claim"], evidence, row["supported"], row["kind"], "tuning", row.get("formula"))
+        for row, evidence in zip(rows, texts, strict=True)
+    ]
 
 
-def real_sentences(data: Path) -> dict[str, list[Sentence]]:
-    passages = {
-        f"XQuAD {language}": [
-            (text, language)
-            for path in sorted((data / "xquad" / "docs" / language).iterdir())
-            for text in paragraphs(path)
-        ]
-        for language in ("en", "es")
-    }
-    results = dict.fromkeys(row["evidence"] for row in read_lines(data / "claims" / "factcheck.jsonl"))
-    passages["Factcheck's search results"] = [(text, "en") for text in list(results)[:200]]
-    return {
-        name: [
-            Sentence(sentence, text, language)
-            for text, language in texts
-            for sentence in split_sentences(text, language)
-            if len(re.findall(r"\w+", sentence)) >= 6
-        ]
-        for name, texts in passages.items()
-    }
+def labelled(shared: Path, name: str) -> list[Claim]:
+    rows = read_lines(shared / "data" / "claims" / f"{name}.jsonl")
+    return [Claim(row["claim"], (row["evidence"],), row["supported"], name, part_of(row["evidence"])) for row in rows]
 
 
-def share(flags: list[bool]) -> str:
-    return f"{sum(flags) / len(flags):6.1%} ({sum(flags)}/{len(flags)})"
+def table_claims(shared: Path) -> Iterator[tuple[Claim, Path]]:
+    for row in read_lines(shared / "data" / "tables" / "claims.jsonl"):
+        path = shared / "data" / "tables" / "docs" / f"{row['doc']}.md"
+        part = part_of(row["doc"])
+        text = path.read_text(encoding="utf-8")
+        yield Claim(row["claim"], (text,), row["supported"], row["kind"], part, row["derivation"] or None), path
 
 
-def score_alterations(groups: dict[str, list[Sentence]], judge: Judge, seed: int, show: bool) -> None:
-    by_group, by_kind = defaultdict(list), defaultdict(list)
-    for group, sentences in groups.items():
-        for kind, altered, original in alter(sentences, seed):
-            is_caught = judge(altered, original.passage) is not True
-            by_group[group].append(is_caught)
-            by_kind[kind].append(is_caught)
-            if show and not is_caught:
-                print(f"  missed ({kind}): {altered}\n    was: {original.text}")
-    for label, flags in (*by_group.items(), *by_kind.items()):
-        print(f"  {label:28} {share(flags)}")
-    print(f"  {'all':28} {share([flag for flags in by_group.values() for flag in flags])}")
+def faithful(shared: Path) -> list[Claim]:
+    return [
+        Claim(row["claim"], (paragraphs(path)[row["paragraph"]],), True, "faithful", row["part"])
+        for row in read_lines(FAITHFUL)
+        if (path := shared / "data" / "xquad" / "docs" / row["file"])
+    ]
 
 
-def score_faithful(data: Path, judge: Judge) -> list[Sentence]:
-    """Returns the sentences that passed."""
-    verdicts = [(row, passage, judge(row["claim"], passage)) for row, passage in faithful(data)]
-    for part in ("tuning", "held-out", "all"):
-        rows = [(row, verdict) for row, _, verdict in verdicts if part in (row["part"], "all")]
-        same = [verdict is True for row, verdict in rows if row["file"].startswith(row["language"])]
-        other = [verdict is True for row, verdict in rows if not row["file"].startswith(row["language"])]
-        vetoed = [verdict is False for _, verdict in rows]
-        print(f"  {part:9} vetoed {share(vetoed)}  passed {share(same)}  translated, passed {share(other)}")
-    return [Sentence(row["claim"], passage, row["language"]) for row, passage, verdict in verdicts if verdict]
+def altered(shared: Path, seed: int) -> list[Claim]:
+    docs = shared / "data" / "xquad" / "docs"
+    passages = [
+        (text, each) for each in ("en", "es") for path in sorted((docs / each).iterdir()) for text in paragraphs(path)
+    ]
+    results = dict.fromkeys(row["evidence"] for row in read_lines(shared / "data" / "claims" / "factcheck.jsonl"))
+    sentences = [
+        Sentence(sentence, text, language)
+        for text, language in [*passages, *((text, "en") for text in list(results)[:200])]
+        for sentence in split_sentences(text, language)
+        if len(re.findall(r"\w+", sentence)) >= 6
+    ]
+    return [
+        Claim(text, (real.passage,), False, kind, part_of(real.passage)) for kind, text, real in alter(sentences, seed)
+    ]
 
 
-def score_labelled(path: Path, judge: Judge, every: int) -> None:
-    rows = read_lines(path)[::every]
-    verdicts = [(row["supported"], judge(row["claim"], row["evidence"]) is True) for row in rows]
-    right = [accepted for label, accepted in verdicts if label]
-    wrong = [accepted for label, accepted in verdicts if not label]
-    balanced = (sum(right) / len(right) + 1 - sum(wrong) / len(wrong)) / 2
-    print(
-        f"  {path.stem:10} balanced accuracy {balanced:.1%}  accepted: supported {share(right)}"
-        f"  unsupported {share(wrong)}"
+def checked(app: Rumbo, claim: Claim, *, with_formula: bool = False) -> Outcome:
+    try:
+        result = app.check(claim.text, claim.evidence, formula=claim.formula if with_formula else None)
+    except RumboError as error:
+        return Outcome(claim, None, "unknown", error.message)
+    return Outcome(claim, result.supported, result.figures, result.reason)
+
+
+def verified(app: Rumbo, claim: Claim, source: Path) -> Outcome:
+    """As a report of one sentence that cites its document."""
+    sentences = app.verify(text=f"{claim.text} [1]\n\n[1]: {source.name}", docs=source, model="none").sentences
+    worst = min(sentences, key=lambda each: {False: 0, None: 1, True: 2}[each.supported])
+    return Outcome(claim, worst.supported, worst.figures, worst.reason)
+
+
+def is_accepted(outcome: Outcome) -> bool:
+    return outcome.supported is True
+
+
+def is_vetoed(outcome: Outcome) -> bool:
+    return outcome.supported is False
+
+
+def matches(outcome: Outcome) -> bool:
+    return outcome.figures == "match"
+
+
+@dataclass
+class Scoreboard:
+    parts: Sequence[str]
+    show: bool
+
+    def of_interest(self, claims: Sequence[Claim]) -> list[Claim]:
+        return [claim for claim in claims if claim.part in self.parts]
+
+    def line(self, label: str, outcomes: Sequence[Outcome], test: Callable[[Outcome], bool], good: bool | None) -> None:
+        """`good` is the answer wanted, and None if either will do."""
+        shares = []
+        for part in self.parts:
+            flags = [test(each) for each in outcomes if each.claim.part == part]
+            shares.append(f"{sum(flags) / len(flags):6.1%} ({sum(flags)}/{len(flags)})" if flags else "")
+        print(f"  {label:46}" + "".join(f"{share:22}" for share in shares).rstrip())
+        for each in outcomes if self.show and good is not None else ():
+            if test(each) != good:
+                print(f"      {each.claim.text}  {each.claim.formula or ''}\n        {each.reason}")
+
+    def both_errors(self, name: str, outcomes: Sequence[Outcome]) -> None:
+        true, false = ([each for each in outcomes if each.claim.supported is label] for label in (True, False))
+        self.line(f"{name}: false, accepted", false, is_accepted, False)
+        self.line(f"{name}: true, vetoed", true, is_vetoed, False)
+        self.line(f"{name}: true, accepted", true, is_accepted, None)
+        self.line(f"{name}: false, vetoed", false, is_vetoed, None)
+
+
+def score_cases(app: Rumbo, shared: Path, board: Scoreboard) -> None:
+    print("Business sentences (model-written, model-labelled)")
+    claims = board.of_interest(business(shared))
+    outcomes = [checked(app, claim) for claim in claims]
+    board.both_errors("all", outcomes)
+    provable = [each for each in outcomes if each.claim.kind.startswith(("near_verbatim", "table"))]
+    board.line("near-verbatim and table, proved", provable, is_accepted, True)
+    board.line(
+        "with a formula, matched", [checked(app, c, with_formula=True) for c in claims if c.formula], matches, True
     )
+    folder, examples = shared / "cases" / "claims", Path(__file__).parents[1] / "examples" / "docs" / "en"
+    reports = {"false": examples, "loan": "loan.md", "regions": "regions.csv", "thousands": "thousands.xlsx"}
+    for name, docs in reports.items():
+        sentences = app.verify(folder / f"{name}_report.md", docs=folder / docs, model="none").sentences
+        signs = "".join({True: "✓", False: "✗", None: "?"}[each.supported] for each in sentences)
+        print(f"  verify {name + '_report.md':39}{signs}")
 
 
-def time_report(data: Path) -> None:
-    """Runs first, so that nothing is cached. Each sentence is checked against its passage and two others."""
-    rows = list(faithful(data))[:200]
-    start, cpu = time.perf_counter(), time.process_time()
-    for place, (row, passage) in enumerate(rows):
-        check_claim(row["claim"], [rows[place - 20][1], passage, rows[place - 40][1]])
-    print(f"200 sentences by code: {time.perf_counter() - start:.2f} s ({time.process_time() - cpu:.2f} s of CPU)")
+def score_tables(app: Rumbo, shared: Path, board: Scoreboard) -> None:
+    print("Claims about real tables (TAT-QA), through verify")
+    claims = [(claim, path) for claim, path in table_claims(shared) if claim.part in board.parts]
+    kinds = defaultdict(list)
+    for claim, path in claims:
+        kinds[claim.kind].append(verified(app, claim, path))
+    for kind, outcomes in sorted(kinds.items()):
+        is_true = outcomes[0].claim.supported
+        board.line(f"{kind}: accepted", outcomes, is_accepted, None if kind == "derived" else is_true)
+        board.line(f"{kind}: vetoed", outcomes, is_vetoed, False if is_true else None)
+    outcomes = [checked(app, claim, with_formula=True) for claim, _ in claims if claim.formula]
+    true, false = ([each for each in outcomes if each.claim.supported is label] for label in (True, False))
+    board.line("with its formula: derived, matched", true, matches, True)
+    board.line("with its formula: derived, vetoed", true, is_vetoed, None)
+    board.line("with its formula: false, vetoed", false, is_vetoed, True)
+
+
+def score_by_code(app: Rumbo, shared: Path, options: argparse.Namespace) -> None:
+    board = Scoreboard([options.part] if options.part else PARTS, options.show)
+    print(" " * 48 + "".join(f"{part:22}" for part in board.parts).rstrip())
+    if "faithful" in options.sets:
+        claims, start = board.of_interest(faithful(shared)), time.process_time()
+        outcomes = [checked(app, claim) for claim in claims]
+        print(f"Faithful paraphrases (model-labelled): {len(claims)} in {time.process_time() - start:.2f} s of CPU")
+        board.line("vetoed", outcomes, is_vetoed, False)
+        board.line("accepted", outcomes, is_accepted, None)
+    if "cases" in options.sets:
+        score_cases(app, shared, board)
+    if "labelled" in options.sets:
+        print("Claims labelled by their authors' annotators (WiCE with oracle retrieval, Factcheck-GPT, esXNLI)")
+        for name in ("wice", "factcheck", "es"):
+            board.both_errors(name, [checked(app, claim) for claim in board.of_interest(labelled(shared, name))])
+    if "tables" in options.sets:
+        score_tables(app, shared, board)
+    if "altered" in options.sets:
+        print("Real sentences with one figure, date, name or negation altered")
+        outcomes = [checked(app, claim) for claim in board.of_interest(altered(shared, options.seed))]
+        board.line("accepted", outcomes, is_accepted, False)
+        board.line("vetoed", outcomes, is_vetoed, None)
+
+
+def mixed_sample(shared: Path, seed: int) -> list[tuple[str, Claim]]:
+    """Half of each set's share is true. The order is shuffled, so that it gives no label away."""
+    chance = random.Random(seed)
+    sets = {name: labelled(shared, name) for name in ("wice", "factcheck", "es")}
+    sets |= {"business": business(shared), "tables": [claim for claim, _ in table_claims(shared)]}
+    sample: list[tuple[str, Claim]] = []
+    for name, count in GRADED_A_SET.items():
+        true = (count + len(sample) % 2) // 2
+        for label, wanted in ((True, true), (False, count - true)):
+            sample += [(name, each) for each in chance.sample([c for c in sets[name] if c.supported is label], wanted)]
+    chance.shuffle(sample)
+    return sample
+
+
+def score_with_grader(app: Rumbo, shared: Path, options: argparse.Namespace) -> None:
+    """Code first, and the grader for what code cannot tell, as in `verify`."""
+    sample = mixed_sample(shared, options.seed)
+    verdicts = [check_claim(claim.text, claim.evidence).supported for _, claim in sample]
+    left = [place for place, verdict in enumerate(verdicts) if verdict is None]
+    cases = [
+        Case(claim.text, (Source(f"document {place + 1}", "\n".join(claim.evidence)),))
+        for place in left
+        if (claim := sample[place][1])
+    ]
+    settings = app.settings
+    gateway, _ = outside_a_run(settings, app.db, choose_models(settings, options.model), Limits.from_settings(settings))
+    for place, ruling in zip(left, judge(gateway, cases, step="benchmark").verdicts, strict=True):
+        verdicts[place] = ruling == "supported"
+    print(f"{len(sample)} claims, of which code left {len(left)} to the grader")
+    for label, name in ((False, "False, accepted"), (True, "True, refused")):
+        places = [place for place, (_, claim) in enumerate(sample) if claim.supported is label]
+        wrong = [place for place in places if verdicts[place] is not label]
+        print(f"{name}: {len(wrong)} of {len(places)}")
+        for place in wrong:
+            print(f"  {sample[place][0]}, by {'the grader' if place in left else 'code'}: {sample[place][1].text}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
-    parser.add_argument("--seed", type=int, default=1, help="chooses the alterations")
-    parser.add_argument("--show", action="store_true", help="print the alterations that were missed")
-    parser.add_argument("--model", help="score code and this grader together, on the labelled claims only")
-    parser.add_argument("--every", type=int, default=1, help="take one labelled claim in this many")
+    parser.add_argument(
+        "--shared", type=Path, default=Path(__file__).parents[2] / "shared", help="has data/ and cases/"
+    )
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
+    parser.add_argument("--part", choices=PARTS, help="score one half only")
+    parser.add_argument("--seed", type=int, default=1, help="chooses the alterations, and the grader's sample")
+    parser.add_argument("--show", action="store_true", help="print each miss")
+    parser.add_argument("--model", help="score code and this grader together, on 100 labelled claims")
     options = parser.parse_args()
-
-    time_report(options.data)
-    print("Claims labelled by people (WiCE with oracle retrieval, Factcheck-GPT, esXNLI)")
     with TemporaryDirectory() as home:
-        judge = with_grader(options.model, home) if options.model else by_code
-        for name in ("wice", "factcheck", "es"):
-            score_labelled(options.data / "claims" / f"{name}.jsonl", judge, options.every)
-    if options.model:
-        return
-    print("Faithful sentences (model-labelled)")
-    passed = score_faithful(options.data, judge)
-    print("Real sentences with one thing altered: not supported")
-    score_alterations(real_sentences(options.data), judge, options.seed, options.show)
-    print("Faithful sentences that passed, then had one thing altered: not supported")
-    score_alterations({"paraphrases": passed}, judge, options.seed, options.show)
+        app = Rumbo(home=home, database_url="", max_calls=10**5, max_tokens=10**8, max_seconds=10**6)
+        (score_with_grader if options.model else score_by_code)(app, options.shared, options)
 
 
 if __name__ == "__main__":

@@ -6,46 +6,53 @@ from math import isclose
 from rumbo.language.figure import Figure
 from rumbo.language.units import POUNDS, STERLING, Unit
 
+_SLACK = 1.0001
+# How far from the source's figure a rounded one may be, as a share of it.
+_CLOSE, _FAIR, _FAR = 0.05, 0.12, 0.35
+
 
 class Agreement(IntEnum):
     NONE = 0
-    OTHER_UNIT = 1
-    """The same number of something else."""
-    LOOSE = 2
-    """Not at odds, but more than a rounding away."""
-    OTHER_BOUND = 3
-    OTHER_SIGN = 4
-    NO_UNIT = 5
-    """The source gives the number without the unit."""
-    SAME = 6
+    """Both cannot be true of one thing."""
+    LOOSE = 1
+    """Not at odds, but more than a rounding away: 50 for 48, "over 10" for 400."""
+    FOUND = 2
+    """The source's number, but rounder, or without its sign, unit or "up to"."""
+    SAME = 3
 
 
 def agreement(said: Figure, source: Figure) -> Agreement:
-    if said.kind == "amount" and source.kind in ("amount", "year"):
+    kinds = {said.kind, source.kind}
+    if kinds == {"amount"}:
         return _of_amounts(said, source)
-    if said.kind == "year" and source.kind == "amount":
-        is_count = source.unit is None and (said.bound is not None or said.value in source.values)
-        return _of_amounts(said, source) if is_count else Agreement.NONE
-    if said.kind == source.kind:
-        return Agreement.SAME if _is_same_date(said, source) else Agreement.NONE
+    if kinds == {"amount", "year"}:
+        # A count may look like a year, and a year is never rounded.
+        is_equal = any(isclose(one, other) for one in said.values for other in source.values)
+        return _of_amounts(said, source) if is_equal or said.unit or said.bound else Agreement.NONE
+    if len(kinds) == 1:
+        return _of_dates(said, source)
     if said.kind in ("decade", "century"):
-        return Agreement.SAME if _spans(said, source) else Agreement.NONE
+        return Agreement.FOUND if _spans(said, source) else Agreement.NONE
     # "Third" may be "No. 3", and "the 5th" the day of a date that was not recognised.
-    is_number = {said.kind, source.kind} <= {"amount", "ordinal", "day", "century", "decade"}
-    if said.kind == "day" and source.kind == "amount":
-        return Agreement.NONE
-    if is_number and said.value == source.value and not (said.unit or source.is_incidental):
-        return Agreement.SAME if said.kind == "ordinal" and source.unit is None else Agreement.LOOSE
-    is_decade = (said.kind, source.kind) == ("year", "decade")
-    return Agreement.LOOSE if is_decade and said.value == source.value else Agreement.NONE
+    is_number = kinds <= {"amount", "ordinal", "day", "century", "decade", "year"} and not said.unit
+    return Agreement.FOUND if is_number and said.kind != "day" and said.value == source.value else Agreement.NONE
 
 
-def _is_same_date(said: Figure, source: Figure) -> bool:
+def are_comparable(one: Unit | None, other: Unit | None) -> bool:
+    if one is None or other is None:
+        return one == other
+    return one.may_be(other) or {one, other} == {POUNDS, STERLING}
+
+
+def _of_dates(said: Figure, source: Figure) -> Agreement:
     if said.kind == "decade" and min(said.value, source.value) < 100:
-        return said.value % 100 == source.value % 100
+        return Agreement.SAME if said.value % 100 == source.value % 100 else Agreement.NONE
     parts = ((said.month, source.month), (said.year, source.year))
-    is_compatible = all(one is None or other is None or one == other for one, other in parts)
-    return is_compatible and bool(set(said.values) & set(source.values))
+    if any(one and other and one != other for one, other in parts) or set(said.values).isdisjoint(source.values):
+        return Agreement.NONE
+    # 03/04/2020 may be either day, and 3:00 either hour.
+    is_certain = said.values == source.values or len(set(said.values)) == len(set(source.values)) == 1
+    return Agreement.SAME if is_certain or said.kind in ("time", "year") else Agreement.FOUND
 
 
 def _spans(period: Figure, source: Figure) -> bool:
@@ -57,98 +64,76 @@ def _spans(period: Figure, source: Figure) -> bool:
 
 
 def _of_amounts(said: Figure, source: Figure) -> Agreement:
-    if source.kind == "year" and source.value not in said.values:
-        is_count = said.unit is None and said.bound is not None
-        return min(_of_numbers(said, source, 1), Agreement.LOOSE) if is_count else Agreement.NONE
-    if said.unit is None or source.unit is None:
-        found = _of_numbers(said, source, 1)
-        return min(found, Agreement.NO_UNIT) if said.unit else found
-    if are_comparable(said.unit, source.unit):
-        is_pounds = {said.unit, source.unit} == {POUNDS, STERLING}
-        if found := _of_numbers(said, source, 1 if is_pounds else source.unit.size / said.unit.size):
-            return found
-    if {said.unit.measure, source.unit.measure} == {"celsius", "fahrenheit"}:
-        converted = source.value * 1.8 + 32 if source.unit.measure == "celsius" else (source.value - 32) / 1.8
-        if abs(converted - said.value) <= 1:
-            return Agreement.SAME
-    return Agreement.OTHER_UNIT if set(said.values) & set(source.values) else Agreement.NONE
-
-
-def are_comparable(one: Unit | None, other: Unit | None) -> bool:
-    if one is None or other is None:
-        return one == other
-    return one.may_be(other) or {one, other} == {POUNDS, STERLING}
-
-
-def _of_numbers(said: Figure, source: Figure, factor: float) -> Agreement:
-    if said.is_incidental or source.is_incidental:
-        is_equal = isclose(said.value, source.value * factor)
-        return Agreement.SAME if is_equal else Agreement.NONE
-    best = Agreement.NONE
-    for value in said.values:
-        for actual in source.values:
-            if isclose(value, actual * factor):
-                found = Agreement.OTHER_BOUND if _bounds_clash(said, source) else Agreement.SAME
-            else:
-                found = rounding(said, value, actual * factor, is_converted=factor != 1)
-                if factor == 1:
-                    found = min(found, _allowance(said, value, source, actual))
-            best = max(best, found)
-    return min(best, Agreement.OTHER_SIGN) if said.is_negative != source.is_negative else best
-
-
-def _allowance(said: Figure, value: float, source: Figure, actual: float) -> Agreement:
-    """How far a figure that is itself round or hedged may be rounded."""
-    if said.is_fraction or source.is_fraction:
-        return Agreement.SAME
-    if _roundness(value, said.step) <= _roundness(actual, source.step):
-        is_bounded = said.bound in ("above", "below", "almost") and source.bound != said.bound
-        return Agreement.LOOSE if is_bounded else Agreement.NONE
-    # "Over 30" follows from "over 34", but it is not what the source says.
-    is_rehedged = source.bound is not None and abs(value - actual) > 0.03 * actual
-    return Agreement.LOOSE if is_rehedged else Agreement.SAME
-
-
-def _bounds_clash(said: Figure, source: Figure) -> bool:
-    if said.bound == source.bound or said.kind == "year":
-        return False
-    if said.bound == "above":
-        return source.bound is not None or not said.is_fraction
-    if source.bound == "above":
-        return said.bound in ("below", "almost", "up to")
-    return "below" in (said.bound, source.bound) and not {said.bound, source.bound} & {"up to", "almost"}
-
-
-def rounding(said: Figure, value: float, actual: float, *, is_converted: bool = False) -> Agreement:
-    """Is `value`, as exact as `said` claims to be, a fair way to give `actual`?"""
-    if actual <= 0 or value <= 0:
-        return Agreement.SAME if value == actual else Agreement.NONE
-    gap, coarse = abs(value - actual), _roundness(value, said.step)
-    error, slack = gap / actual, 1.0001
-    if said.bound in ("above", "below", "almost"):
-        if (actual > value) != (said.bound == "above"):
+    factor, most = 1.0, Agreement.SAME
+    if said.unit and source.unit:
+        if not are_comparable(said.unit, source.unit):
             return Agreement.NONE
-        reach = 0.12 if said.bound == "almost" else 0.25
-        is_near = error <= reach and (gap < coarse or said.is_fraction or (error < 0.05 and coarse > said.step))
-        return Agreement.SAME if is_near else Agreement.LOOSE if said.bound != "almost" else Agreement.NONE
-    is_hedged = said.bound == "about" or is_converted
+        factor = source.unit.size / said.unit.size if said.unit.measure == source.unit.measure else 1
+    elif said.unit or source.unit:
+        # "140 vans" is not the source's 140 km.
+        most = Agreement.LOOSE if source.unit and not source.unit.is_money else Agreement.FOUND
+    if said.is_negative != source.is_negative:
+        most = min(most, Agreement.FOUND)
+    found = (
+        min(
+            _of_numbers(said, value, source, actual * factor, source.step * factor),
+            most,
+            Agreement.FOUND if i or j else most,
+        )
+        for i, value in enumerate(said.values)
+        for j, actual in enumerate(source.values)
+    )
+    best = max(found)
+    return most if said.values == source.values and said.bound == source.bound and factor == 1 else best
+
+
+def _of_numbers(said: Figure, value: float, source: Figure, actual: float, step: float) -> Agreement:
+    if isclose(value, actual):
+        is_kept = said.bound == source.bound or (said.bound == "about" and not source.bound)
+        return Agreement.SAME if is_kept else Agreement.FOUND
+    if said.is_incidental or source.is_incidental:
+        return Agreement.NONE
+    found = rounding(said, value, actual)
+    if source.bound:
+        is_within = value > actual if source.bound in ("above", "at least") else value < actual
+        is_near = abs(value - actual) <= _FAIR * actual
+        is_possible = is_near if source.bound in ("about", "almost") else is_within
+        return max(min(found, Agreement.FOUND), Agreement.LOOSE if is_possible else Agreement.NONE)
+    # The source's own figure may be the rounded one.
+    is_finer = abs(value - actual) <= (_FAIR * actual if source.is_fraction else step / 2 * _SLACK)
+    return max(found, Agreement.LOOSE if is_finer else Agreement.NONE)
+
+
+def rounding(said: Figure, value: float, actual: float) -> Agreement:
+    """Is `value`, as exact as `said` claims to be, a fair way to give `actual`? Neither has a sign."""
+    if isclose(value, actual):
+        return Agreement.SAME
+    gap, coarse = abs(value - actual), _roundness(value, said.step)
+    error = gap / actual if actual else 1
+    if said.bound not in (None, "about"):
+        if (actual > value) != (said.bound in ("above", "at least")):
+            return Agreement.FOUND if gap <= said.step / 2 and error <= _CLOSE else Agreement.NONE
+        is_rounding = gap < coarse and error <= _FAIR and said.bound in ("above", "almost", "below")
+        return Agreement.SAME if is_rounding else Agreement.FOUND if error <= _FAR else Agreement.LOOSE
     if said.is_fraction:
-        return _graded(error, fair=0.1 if is_hedged else 0.04, loose=0.15)
-    if gap <= said.step / 2 * slack:
-        return _graded(error, fair=0.1, loose=0.35)
-    if gap <= coarse / 2 * slack or (is_hedged and coarse > said.step and error <= 0.02):
-        if is_hedged:
-            return _graded(error, fair=0.11, loose=0.35)
-        return _graded(error, fair=0.02 if actual >= 1000 else 0, loose=0.06)
-    is_cut_short = 0 < actual - value < said.step * 0.99 and error < 0.03
-    return Agreement.LOOSE if is_cut_short or (is_hedged and coarse > said.step and error < 0.1) else Agreement.NONE
+        return _graded(error, same=_CLOSE if said.bound else 0.02, found=_FAIR)
+    if gap <= said.step / 2 * _SLACK:
+        return _graded(error, same=_CLOSE, found=_FAR) if value else Agreement.LOOSE
+    if gap <= coarse / 2 * _SLACK:
+        return _graded(error, same=_CLOSE, found=_FAR) if said.bound else _graded(error, same=0, found=0.03)
+    if said.bound:
+        return _graded(error, same=0, found=_CLOSE if coarse > said.step else 0.01, loose=_FAIR)
+    is_cut_short = 0 < actual - value < coarse * 0.99 and error < _CLOSE
+    return Agreement.LOOSE if is_cut_short else Agreement.NONE
 
 
-def _graded(error: float, *, fair: float, loose: float) -> Agreement:
-    return Agreement.SAME if error <= fair else Agreement.LOOSE if error <= loose else Agreement.NONE
+def _graded(error: float, *, same: float, found: float, loose: float = _FAR) -> Agreement:
+    if error <= found:
+        return Agreement.SAME if error <= same else Agreement.FOUND
+    return Agreement.LOOSE if error <= loose else Agreement.NONE
 
 
 def _roundness(value: float, step: float) -> float:
     """What the last digit that is not a zero is worth."""
-    digits = round(value / step)
-    return step * float(10 ** (len(str(digits)) - len(str(digits).rstrip("0"))))
+    digits = str(round(value / step))
+    return step * float(10 ** (len(digits) - len(digits.rstrip("0")))) if value else step

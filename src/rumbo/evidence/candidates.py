@@ -1,4 +1,4 @@
-"""Which of many passages are worth checking a claim against."""
+"""Which of many passages or sentences bear on a claim. Shared words choose what to read, and prove nothing."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,22 +13,22 @@ from rumbo.sources.passage import Passage
 
 def likeliest_passages(claim: str, passages: Sequence[Passage], limit: int) -> list[Passage]:
     """Those that have most of its words, in either language, best first."""
-    language = detect_language(claim) or "en"
-    wanted = [_keys(word, language) for word in sorted(set(words(claim)) - LITTLE_WORDS[language])]
-    shared = []
-    for passage in passages:
-        present = _all_keys(passage.text, passage.language)
-        shared.append([index for index, keys in enumerate(wanted) if not keys.isdisjoint(present)])
-    counts = Counter(index for each in shared for index in each)
-    scores = [sum(counts[index] ** -0.3 for index in each) for each in shared]
-    best = nlargest(limit, range(len(passages)), key=scores.__getitem__)
-    return [passages[index] for index in best if scores[index]]
+    shared = shared_words(claim, detect_language(claim) or "en", [(each.text, each.language) for each in passages])
+    return [passages[index] for index in likeliest(shared, limit)]
 
 
-def share_found(some: Sequence[str], language: Language, text: str, its_language: Language) -> float:
-    """Roughly how many of these folded words the text has, at a small part of the cost of aligning them."""
-    present = _all_keys(text, its_language)
-    return sum(not _keys(word, language).isdisjoint(present) for word in some) / max(len(some), 1)
+def shared_words(claim: str, language: Language, texts: Sequence[tuple[str, Language]]) -> list[set[str]]:
+    """For each text, the claim's telling words that it has, or has a synonym or translation of."""
+    wanted = {word: _keys(word, language) for word in set(words(claim)) - LITTLE_WORDS[language]}
+    present = (_all_keys(*text) for text in texts)
+    return [{word for word, keys in wanted.items() if not keys.isdisjoint(each)} for each in present]
+
+
+def likeliest(shared: Sequence[set[str]], limit: int) -> list[int]:
+    """The places of the texts that share most, rare words counting more."""
+    counts = Counter(word for each in shared for word in each)
+    scores = [sum(counts[word] ** -0.3 for word in sorted(each)) for each in shared]
+    return [index for index in nlargest(limit, range(len(shared)), key=scores.__getitem__) if scores[index]]
 
 
 @lru_cache(maxsize=100_000)

@@ -1,45 +1,54 @@
-"""Does the evidence say what a sentence says?"""
+"""Does the evidence say what a sentence says? Code answers only what it can prove."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from typing import Literal
 
-from rumbo.evidence.alignment import Alignment, is_tractable
-from rumbo.evidence.attachment import attachment_doubts
-from rumbo.evidence.candidates import likeliest_passages
-from rumbo.evidence.figure_rules import FigureCheck
-from rumbo.evidence.names import absent_names, name_doubts
-from rumbo.evidence.objections import Objection, veto
-from rumbo.evidence.overlap import Overlap, is_enough, measure_overlap
-from rumbo.evidence.parsing import Line, parse_line
-from rumbo.evidence.quotations import quotation_objections
-from rumbo.evidence.reversal import certainty_doubts, denial_doubts, direction_doubts
-from rumbo.evidence.sentences import LONGEST_SENTENCE, SourceSentence, sentences_of
-from rumbo.evidence.wording import find_changes
+from babel.numbers import format_decimal
+
+from rumbo.evidence.agreement import Agreement
+from rumbo.evidence.candidates import likeliest, shared_words
+from rumbo.evidence.cells import find_cell_conflict, proving_rows
+from rumbo.evidence.conflicts import find_conflict
+from rumbo.evidence.formula import Formula, parse_formula
+from rumbo.evidence.origins import figures_of, is_count_in_words, is_placed, is_quantity
+from rumbo.evidence.quotations import absent_quotations
+from rumbo.evidence.restatement import restates
+from rumbo.evidence.results import check_result
+from rumbo.evidence.statements import Evidence, Statement, Term, read_evidence
 from rumbo.language.glossary import language_of
-from rumbo.messages import Message, joined
+from rumbo.language.sentences import split_sentences
+from rumbo.messages import Language, Message, joined
 from rumbo.sources.passage import Passage
 
+Figures = Literal["match", "differ", "unknown", "none"]
+
+LONGEST_CLAIM = 2_000
+_MOST_STATEMENTS = 400
+_MOST_QUOTES = 3
+
 _VERBATIM = Message("The source says it word for word.", "La fuente lo dice palabra por palabra.")
-_SUPPORTED = Message(
-    "The source has its figures, its names and most of its words.",
-    "La fuente tiene sus cifras, sus nombres y casi todas sus palabras.",
+_RESTATED = Message("It is the source's own statement.", "Es lo mismo que afirma la fuente.")
+_IN_A_TABLE = Message(
+    "The source's table gives it, in that row and column.", "La tabla de la fuente lo da, en esa fila y columna."
 )
-_TOO_LITTLE = Message(
-    "The sentence and the source have too little in common to tell.",
-    "La frase y la fuente tienen demasiado poco en común para saberlo.",
+_FIGURES_MATCH = Message(
+    "Its figures are in the source. Its meaning was not judged.",
+    "Sus cifras están en la fuente. No se ha juzgado su sentido.",
+)
+_FORMULA_MATCHES = Message(
+    "The formula gives its figure. Whether it is the right formula was not judged.",
+    "La fórmula da su cifra. No se ha juzgado si es la fórmula adecuada.",
+)
+_OTHER_WORDS = Message(
+    "The source does not say it in these words. Its meaning was not judged.",
+    "La fuente no lo dice con estas palabras. No se ha juzgado su sentido.",
 )
 _NO_EVIDENCE = Message("There is no source to compare it with.", "No hay ninguna fuente con la que cotejarla.")
-_NOTHING_NEW = Message(
-    "It brings no figure, date, quotation or name of its own.",
-    "No aporta cifras, fechas, citas ni nombres nuevos.",
+_TOO_LONG = Message(
+    "It is too long to compare. Check it a sentence at a time.",
+    "Es demasiado larga para cotejarla. Hazlo frase a frase.",
 )
-_TOO_INTRICATE = Message(
-    "It is too long, or has too many figures, to compare. Check it a part at a time.",
-    "Es demasiado larga, o tiene demasiadas cifras, para cotejarla. Hazlo por partes.",
-)
-_MOST_CANDIDATES = 6
-_MOST_REASONS = 3
 
 
 @dataclass(frozen=True)
@@ -52,137 +61,189 @@ class Quote:
 
 @dataclass(frozen=True)
 class Finding:
-    """`supported` is False only with a veto, and None where a doubt is open or too little is shared."""
+    """`supported` is True with a proof, False with a veto, and otherwise None.
+
+    `quotes` are the proof or the conflict; with neither, what bears most on the claim in each text.
+    """
 
     supported: bool | None
     reason: Message
     vetoes: tuple[Message, ...] = ()
-    doubts: tuple[Message, ...] = ()
     quotes: tuple[Quote, ...] = ()
+    figures: Figures = "none"
     verbatim: bool = False
-    overlap: Overlap | None = None
 
 
-def check_claim(claim: str, evidence: Sequence[str], *, context: Sequence[str] = ()) -> Finding:
-    """`context` holds the titles and headings of the evidence: names and years there count as present."""
-    alignment, sentences = _align(claim, evidence, context)
-    if not sentences:
-        return Finding(None, _NO_EVIDENCE)
-    if copied := _copied(claim, sentences):
-        return Finding(True, _VERBATIM, quotes=_quotes(copied, sentences, evidence), verbatim=True)
-    if alignment is None:
-        return Finding(None, _TOO_INTRICATE, (), (_TOO_INTRICATE,), _quotes([0], sentences, evidence))
-    changes = find_changes(alignment)
-    figures = FigureCheck(alignment, changes)
-    objections = [
-        *figures.objections,
-        *_quotation_objections(alignment, [*evidence, *context]),
-        *denial_doubts(alignment, changes),
-        *direction_doubts(alignment, changes, figures.derived),
-        *attachment_doubts(alignment, changes),
-        *name_doubts(alignment),
-        *certainty_doubts(alignment),
-    ]
-    overlap = measure_overlap(alignment, figures.accounted_for)
-    operands = [operand.line for each in figures.derived.values() for operand in each.result.operands]
-    quotes = _quotes(_places([*alignment.support, *operands], sentences), sentences, evidence)
-    vetoes, doubts = _messages(objections, is_veto=True), _messages(objections, is_veto=False)
-    if vetoes or doubts:
-        return Finding(
-            False if vetoes else None,
-            joined((vetoes or doubts)[:_MOST_REASONS]),
-            vetoes,
-            doubts,
-            quotes,
-            overlap=overlap,
+def check_claim(
+    claim: str, evidence: Sequence[str], *, context: Sequence[str] = (), formula: str | None = None
+) -> Finding:
+    """`context` holds the titles and headings of the evidence. A bad `formula` raises `bad_formula`."""
+    language = _language(claim, evidence)
+    # Of several texts, it is not known which has which heading.
+    shared = (*context, "") if len(evidence) > 1 else tuple(context)
+    return _check(claim, language, [Evidence(text, shared, language) for text in evidence], formula)
+
+
+def check_passages(claim: str, passages: Sequence[Passage], *, formula: str | None = None) -> Finding:
+    evidence = [Evidence(each.text, (each.title, *each.headings), each.language) for each in passages]
+    return _check(claim, _language(claim, [each.text for each in passages]), evidence, formula)
+
+
+def _language(claim: str, texts: Sequence[str]) -> Language:
+    return language_of(claim) or language_of(" ".join(text[:1000] for text in texts[:20])) or "en"
+
+
+def _check(text: str, language: Language, evidence: Sequence[Evidence], formula: str | None) -> Finding:
+    parsed = parse_formula(formula) if formula is not None else None
+    comparison = _Comparison(Statement(text[:LONGEST_CLAIM], language), evidence, formula or "")
+    if parsed is None and (copied := _copied(text, comparison.sources)):
+        return comparison.proved(_VERBATIM, copied, verbatim=True)
+    if len(text) > LONGEST_CLAIM:
+        return Finding(None, _TOO_LONG, quotes=comparison.bearing(), figures="unknown")
+    if not comparison.sources and parsed is None:
+        return Finding(None, _NO_EVIDENCE, figures="unknown" if comparison.quantities else "none")
+    return comparison.with_formula(parsed) if parsed else comparison.finding()
+
+
+class _Comparison:
+    def __init__(self, claim: Statement, evidence: Sequence[Evidence], formula: str) -> None:
+        self._claim, self._evidence = claim, evidence
+        self._places = [(index, each) for index, text in enumerate(read_evidence(evidence)) for each in text]
+        if len(self._places) > _MOST_STATEMENTS:
+            distinct = list({(each.text, each.context): (index, each) for index, each in self._places}.values())
+            shared = shared_words(
+                f"{claim.text} {formula}", claim.language, [(s.text, s.language) for _, s in distinct]
+            )
+            self._places = [distinct[place] for place in sorted(likeliest(shared, _MOST_STATEMENTS) or [0])]
+        self.sources = [each for _, each in self._places]
+        contexts = dict.fromkeys(text for each in evidence for text in each.context if text)
+        self._titles = [Statement(text, language_of(text) or claim.language) for text in contexts]
+        self.quantities = [term for term in claim.terms if is_quantity(term)]
+
+    def finding(self) -> Finding:
+        claim = self._claim
+        parts = split_sentences(claim.text, claim.language)
+        sentences = [claim] if len(parts) < 2 else [Statement(part, claim.language) for part in parts]
+        proofs = [self._proof(each) for each in sentences]
+        if all(proofs) or all(proofs := [self._proof(claim)]):
+            return self.proved(_IN_A_TABLE if proofs[0][0].cells else _RESTATED, [s for proof in proofs for s in proof])
+        for each in sentences:
+            conflict = find_cell_conflict(each, self.sources) or find_conflict(each, self.sources, self._titles)
+            if conflict and not self._proof(each):
+                said, given = conflict.said.text, conflict.given.text
+                veto = Message(f"The source says “{given}”, not “{said}”.", f"La fuente dice «{given}», no «{said}».")
+                return Finding(False, veto, (veto,), self._quotes([conflict.source]), "differ")
+        return self._open(self._unplaced(self.quantities), _FIGURES_MATCH if self.quantities else _OTHER_WORDS)
+
+    def with_formula(self, formula: Formula) -> Finding:
+        result = check_result(self._claim, formula, self.sources)
+        quotes = self._quotes(result.rows) or self.bearing()
+        value = _number(result.value)
+        if result.stated and result.agreement == Agreement.NONE:
+            said = result.stated.text
+            veto = Message(f"The formula gives {value.en}, not “{said}”.", f"La fórmula da {value.es}, no «{said}».")
+            return Finding(False, veto, (veto,), quotes, "differ")
+        if result.absent:
+            absent = _number(result.absent[0])
+            reason = Message(
+                f"The formula's {absent.en} is not in the source.",
+                f"El {absent.es} de la fórmula no está en la fuente.",
+            )
+            return Finding(None, reason, quotes=quotes, figures="unknown")
+        if result.agreement < Agreement.FOUND:
+            reason = Message(
+                f"The formula gives {value.en}, which may or may not be what the sentence says.",
+                f"La fórmula da {value.es}, y no está claro que sea lo que dice la frase.",
+            )
+            return Finding(None, reason, quotes=quotes, figures="unknown")
+        used = {abs(float(number)) for number in formula.numbers}
+        others = (
+            term
+            for term in self.quantities
+            if term != result.stated and not is_count_in_words(term) and term.figures[0].value not in used
         )
-    if is_enough(overlap):
-        return Finding(True, _SUPPORTED, quotes=quotes, overlap=overlap)
-    return Finding(None, _TOO_LITTLE, quotes=quotes, overlap=overlap)
+        return self._open(self._unplaced(others), _FORMULA_MATCHES, quotes)
+
+    def proved(self, reason: Message, proof: Sequence[Statement], *, verbatim: bool = False) -> Finding:
+        return Finding(True, reason, (), self._quotes(proof), "match" if self.quantities else "none", verbatim)
+
+    def _proof(self, claim: Statement) -> list[Statement]:
+        return [each for each in self.sources if restates(claim, each)][:1] or proving_rows(claim, self.sources)
+
+    def _unplaced(self, terms: Iterable[Term]) -> list[str]:
+        known = figures_of([*self.sources, *self._titles])
+        return list(dict.fromkeys(term.text for term in terms if not is_placed(term, known)))
+
+    def _open(self, unplaced: Sequence[str], reason: Message, quotes: tuple[Quote, ...] = ()) -> Finding:
+        """With no proof and no conflict of figures, only a quotation can still settle it."""
+        figures: Figures = "unknown" if unplaced else "match" if self.quantities else "none"
+        texts = [text for each in self._evidence for text in (each.text, *each.context)]
+        vetoes = tuple(
+            Message(f"The quotation “{each}” is not in the source.", f"La cita «{each}» no está en la fuente.")
+            for each in absent_quotations(
+                self._claim.text, self._claim.language, texts, {s.language for s in self.sources}
+            )
+        )
+        if unplaced:
+            en, es = (", ".join(f"{a}{each}{b}" for each in unplaced[:5]) for a, b in ("“”", "«»"))
+            reason = Message(f"Not found in the source: {en}.", f"No aparece en la fuente: {es}.")
+        return Finding(
+            False if vetoes else None, joined(vetoes) if vetoes else reason, vetoes, quotes or self.bearing(), figures
+        )
+
+    def bearing(self) -> tuple[Quote, ...]:
+        """Of each text, the statement with most of the claim, and then those that add a figure or two words to it."""
+        claim = self._claim
+        shared = shared_words(claim.text, claim.language, [(each.text, each.language) for each in self.sources])
+        texts: dict[int, dict[Statement, set[str | Term]]] = {}
+        for (index, each), found in zip(self._places, shared, strict=True):
+            placed = {term for term in self.quantities if is_placed(term, each.figures)}
+            texts.setdefault(index, {})[each] = {*(word for word in found if word.isalpha()), *placed}
+        chosen = []
+        for has in texts.values():
+            for turn in range(_MOST_QUOTES):
+                best = max(has, key=lambda each, has=has: _worth(has[each]))
+                if turn and _worth(has[best]) < 2:
+                    break
+                chosen.append(best)
+                has = {each: found - has[best] for each, found in has.items()}
+        return self._quotes(chosen)
+
+    def _quotes(self, statements: Sequence[Statement]) -> tuple[Quote, ...]:
+        """Sentences that follow one another make one quote."""
+        quotes: list[Quote] = []
+        wanted = set(statements)
+        for index, statement in self._places:
+            if statement not in wanted or any(
+                each.evidence == index and statement.text in each.text for each in quotes
+            ):
+                continue
+            text = statement.text
+            if quotes and quotes[-1].evidence == index and f"{quotes[-1].text} {text}" in self._evidence[index].text:
+                text = f"{quotes.pop().text} {text}"
+            quotes.append(Quote(index, text))
+        return tuple(quotes)
 
 
-def check_analysis(sentence: str, checked: Sequence[str]) -> Finding:
-    """A writer's inference may say what it likes, but with no figure, date, quotation or name of its own."""
-    alignment, _ = _align(sentence, checked, ())
-    if alignment is None:
-        return Finding(False, _TOO_INTRICATE, (_TOO_INTRICATE,))
-    objections = [
-        *FigureCheck(alignment, ()).novelties(),
-        *(Objection(True, each.message) for each in _quotation_objections(alignment, checked)),
-        *(
-            veto(f"No checked sentence names “{name}”.", f"Ninguna frase cotejada menciona «{name}».")
-            for name in absent_names(alignment)
-        ),
-    ]
-    vetoes = _messages(objections, is_veto=True)
-    return Finding(False, joined(vetoes[:_MOST_REASONS]), vetoes) if vetoes else Finding(True, _NOTHING_NEW)
+def _worth(found: Iterable[str | Term]) -> int:
+    return sum(1 if isinstance(each, str) or each.figures[0].is_date else 3 for each in found)
 
 
-def find_support(claim: str, passages: Sequence[Passage]) -> tuple[list[Passage], Finding] | None:
-    """The passage, or else the two passages, that support a claim outright."""
-    candidates = likeliest_passages(claim, passages, _MOST_CANDIDATES)
-    for group in (*combinations(candidates, 1), *combinations(candidates[:4], 2)):
-        finding = check_passages(claim, group)
-        if finding.supported:
-            return list(group), finding
-    return None
+def _number(value: float) -> Message:
+    pattern = "#,##0.##" if abs(value) >= 100 else "@@@@" if 0 < abs(value) < 0.01 else "#,##0.####"
+    return Message(*(format_decimal(value, pattern, locale=language) for language in ("en", "es")))
 
 
-def check_passages(claim: str, passages: Sequence[Passage]) -> Finding:
-    context = [text for passage in passages for text in (passage.title, *passage.headings)]
-    return check_claim(claim, [passage.text for passage in passages], context=context)
-
-
-def _align(
-    claim: str, evidence: Sequence[str], context: Sequence[str]
-) -> tuple[Alignment | None, list[SourceSentence]]:
-    language = language_of(claim) or language_of(" ".join(text[:1000] for text in evidence)) or "en"
-    sentences = sentences_of(evidence, claim, language)
-    lines = list(dict.fromkeys(parse_line(each.text, each.language) for each in sentences))
-    theirs = sentences[0].language if sentences else language
-    titles = [parse_line(text[:LONGEST_SENTENCE], language_of(text) or theirs) for text in context if text]
-    # A copy of its own: the same sentence in the evidence must not share its terms.
-    parsed = parse_line.__wrapped__(claim[:LONGEST_SENTENCE], language)
-    if len(claim) > LONGEST_SENTENCE or not is_tractable(parsed, lines):
-        return None, sentences
-    return Alignment(parsed, lines, [line for line in dict.fromkeys(titles) if line not in lines]), sentences
-
-
-def _quotation_objections(alignment: Alignment, evidence: Sequence[str]) -> Iterable[Objection]:
-    languages = {line.language for line in alignment.lines}
-    return quotation_objections(alignment.claim.text, alignment.claim.language, evidence, languages)
-
-
-def _copied(claim: str, sentences: Sequence[SourceSentence]) -> list[int]:
-    """The places of the whole sentences that the claim repeats, if that is all it does."""
+def _copied(claim: str, sources: Sequence[Statement]) -> Sequence[Statement]:
+    """The whole sentences that the claim repeats, if that is all it does."""
     wanted = " ".join(claim.split()).rstrip(".")
-    if wanted[:1] + wanted[-1:] in ("“”", "«»", '""') and not any(each.text == claim for each in sentences):
+    if wanted[:1] + wanted[-1:] in ("“”", "«»", '""') and not any(each.text == claim for each in sources):
         wanted = wanted[1:-1].rstrip(".")
-    texts = [" ".join(sentence.text.split()) for sentence in sentences]
+    texts = [" ".join(each.text.split()) for each in sources]
     for start in range(len(texts)):
         text, end = texts[start], start + 1
         while wanted.startswith(text + " ") and end < len(texts):
             text, end = f"{text} {texts[end]}", end + 1
         if wanted and text.rstrip(".") == wanted:
-            return list(range(start, end))
+            return sources[start:end]
     return []
-
-
-def _places(lines: Sequence[Line], sentences: Sequence[SourceSentence]) -> list[int]:
-    texts = [sentence.text for sentence in sentences]
-    return [texts.index(line.text) for line in lines if line.text in texts]
-
-
-def _quotes(places: list[int], sentences: Sequence[SourceSentence], evidence: Sequence[str]) -> tuple[Quote, ...]:
-    """Sentences that follow one another make one quote."""
-    quotes: list[Quote] = []
-    for place in sorted(set(places)):
-        index, text, _ = sentences[place]
-        if quotes and quotes[-1].evidence == index and f"{quotes[-1].text} {text}" in evidence[index]:
-            text = f"{quotes.pop().text} {text}"
-        quotes.append(Quote(index, text))
-    return tuple(quotes)
-
-
-def _messages(objections: Iterable[Objection], *, is_veto: bool) -> tuple[Message, ...]:
-    return tuple(dict.fromkeys(each.message for each in objections if each.is_veto == is_veto))

@@ -1,11 +1,9 @@
-"""Words set between quotation marks must be the source's own."""
+"""Words that a claim puts in quotation marks must be the source's."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 
-from rumbo.evidence.objections import Objection, doubt, veto
-from rumbo.language.glossary import root
-from rumbo.language.words import detect_language, words
+from rumbo.language.words import STOP_WORDS, detect_language, words
 from rumbo.messages import Language
 
 _QUOTED = re.compile(
@@ -14,35 +12,27 @@ _QUOTED = re.compile(
     re.VERBOSE,
 )
 _OMISSION = re.compile(r"\[[^\]]*\]|\(?(?:…|\.\s?\.\s?\.)\)?")
+# Fewer words in quotation marks are as often the writer's own label.
+_FEWEST_WORDS = 4
 
 
-def quotation_objections(
-    claim: str, language: Language, evidence: Sequence[str], languages: set[Language]
-) -> Iterator[Objection]:
+def absent_quotations(
+    claim: str, language: Language, texts: Sequence[str], languages: Collection[Language]
+) -> list[str]:
+    """Not those that may be a title, or a translation from one of the texts' `languages`."""
     quotations = [found[found.lastindex or 0] for found in _QUOTED.finditer(claim)]
-    texts = [f" {' '.join(words(text))} " for text in evidence] if quotations else []
-    for quotation in quotations:
-        if any(_is_in(quotation, text, language) for text in texts):
-            continue
-        is_long = len(words(quotation)) > 3
-        if languages - {(is_long and detect_language(quotation)) or language}:
-            yield doubt(
-                f"The quotation “{quotation}” is not in the source; it may be a translation.",
-                f"La cita «{quotation}» no está en la fuente; puede ser una traducción.",
-            )
-        else:
-            yield veto(
-                f"The quotation “{quotation}” is not in the source.",
-                f"La cita «{quotation}» no está en la fuente.",
-            )
+    spoken = [f" {' '.join(words(text))} " for text in texts] if quotations else []
+    return [
+        quotation
+        for quotation in quotations
+        if len(words(quotation)) >= _FEWEST_WORDS
+        and any(word.islower() and word.isalpha() and word not in STOP_WORDS[language] for word in quotation.split())
+        and set(languages) == {detect_language(quotation) or language}
+        and not any(_is_in(quotation, text) for text in spoken)
+    ]
 
 
-def _is_in(quotation: str, text: str, language: Language) -> bool:
-    quoted = words(quotation)
-    if len(quoted) == 1:
-        # A single quoted term is often made plural to fit its sentence.
-        wanted = root(quoted[0], language)
-        return any(root(word, language) == wanted for word in text.split() if word[:3] == quoted[0][:3])
+def _is_in(quotation: str, text: str) -> bool:
     position = 0
     for piece in filter(None, map(words, _OMISSION.split(quotation))):
         position = text.find(f" {' '.join(piece)} ", position)

@@ -154,6 +154,8 @@ def readings_of(digits: str, language: Language) -> tuple[Reading, ...]:
 
 def _printed(text: str, tokens: Tokens, figure: Figure, language: Language) -> PrintedFigure | None:
     start, end = tokens[figure.start].start, tokens[figure.end - 1].end
+    if figure.is_negative and ")" in text[start:end]:
+        end = text.index(")", start)
     unit, value = figure.unit, exact(abs(figure.value))
     digits = None if figure.is_fraction else _DIGITS.search(text, start, end)
     if digits:
@@ -270,7 +272,7 @@ def _is_rounding(size: Fraction, reading: Reading, figure: PrintedFigure) -> boo
     if abs(gap) * 2 <= Fraction(10) ** -reading.places:
         return True
     step = Fraction(10) ** (_zeros(reading) - reading.places)
-    if figure.bound == "above":
+    if figure.bound in ("above", "at least"):
         return 0 < gap < min(step, number / 2)
     if figure.bound in ("below", "up to", "almost"):
         return 0 < -gap < min(step, number / 4)
@@ -309,8 +311,8 @@ def _places(fit: _Fit, number: Fraction) -> int:
 
 def _digits(number: Fraction, places: int, fit: _Fit, old: str) -> str:
     step = Fraction(10) ** -places
-    if fit.error and fit.figure.bound in ("above", "below", "up to", "almost"):
-        number = (math.floor if fit.figure.bound == "above" else math.ceil)(number / step) * step
+    if fit.error and fit.figure.bound not in (None, "about"):
+        number = (math.floor if fit.figure.bound in ("above", "at least") else math.ceil)(number / step) * step
     whole, _, decimals = plain_number(round_half_up(number, places)).partition(".")
     mark = fit.reading.decimal_mark
     grouping = re.search(rf"[^\d{mark}]", old) if old[-1].isdecimal() else None

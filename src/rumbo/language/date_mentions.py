@@ -69,6 +69,10 @@ def read_year(tokens: Tokens, index: int) -> int | None:
     return int(word) if len(word) == 4 and word.isdecimal() and 1000 <= int(word) <= 2100 else None
 
 
+def full_year(year: int) -> int:
+    return year + (0 if year > 99 else 2000 if year < 50 else 1900)
+
+
 def _in_digits(tokens: Tokens, index: int, language: Language) -> Iterator[Figure]:
     word, following = tokens.word(index), tokens.word(index + 1)
     if found := _NUMERIC.fullmatch(word):
@@ -78,12 +82,14 @@ def _in_digits(tokens: Tokens, index: int, language: Language) -> Iterator[Figur
         else:
             month_first = other > 12 or (language == "en" and one <= 12)
             day, month = (other, one) if month_first else (one, other)
-        year += 0 if year > 99 else 2000 if year < 50 else 1900
+        year = full_year(year)
         # 03/04/2020 is read both ways: the language does not tell London from Boston.
         either = not found[1] and language == "en" and day <= 12
         yield Figure(index, index + 1, "day", (day, month)[: 1 + either], month=None if either else month, year=year)
         yield Figure(index, index + 1, "month", (month, day)[: 1 + either], year=year)
         yield Figure(index, index + 1, "year", (year,))
+    elif tokens.word(index - 1) == "fy" and re.fullmatch(r"\d\d", word):
+        yield Figure(index, index + 1, "year", (full_year(int(word)),))
     elif following == "s" and tokens.is_joined(index + 1) and re.fullmatch(r"(\d\d)?\d0", word):
         yield Figure(index, index + 2, "decade", (int(word),))
     elif (found := _CLOCK.fullmatch(word)) and (found[2] or following in ("am", "pm")):
@@ -102,19 +108,28 @@ def _around_month(tokens: Tokens, index: int, language: Language) -> Iterator[Fi
     if not days and language == "en":
         days = _days_after(tokens, after + (tokens.word(after) == "the"))
         after = days[-1][1] if days else after
-    after += tokens.word(after) in (",", "de", "del", "of")
+    is_dashed = _is_dash(tokens, after)
+    after += is_dashed or tokens.word(after) in (",", "de", "del", "of")
     year = None if unit_after(tokens, after + 1) else read_year(tokens, after)
+    if is_dashed and days and _is_dash(tokens, index - 1) and re.fullmatch(r"\d\d", tokens.word(after)):
+        year = full_year(int(tokens.word(after)))
+        yield Figure(after, after + 1, "year", (year,))
     if _is_month(tokens, index, language, has_number=bool(days or year)):
         yield Figure(index, index + 1, "month", (month,), year=year)
         for start, end, day in days:
             yield Figure(start, end, "day", (day,), month=month, year=year)
 
 
+def _is_dash(tokens: Tokens, index: int) -> bool:
+    """As in 13-Mar-2025 and 13/mar/25."""
+    return tokens.word(index) in ("-", "/") and tokens.is_joined(index) and tokens.is_joined(index + 1)
+
+
 def _is_month(tokens: Tokens, index: int, language: Language, has_number: bool) -> bool:
     """Not "may" or "march" the verbs, Theresa May or Julio Cortázar."""
     token = tokens[index]
     if token.word in ("may", "march", "mar", "ago") and token.text.islower():
-        return has_number and language == "es"
+        return has_number and (language == "es" or _is_dash(tokens, index - 1))
     if has_number or token.word not in _MONTHS:
         return has_number
     if token.word in ("may", "march", "april", "june", "august", "julio") and not token.text.islower():
@@ -133,12 +148,12 @@ def _day_at(tokens: Tokens, start: int, language: Language) -> tuple[int, int, i
 
 def _days_before(tokens: Tokens, month: int, language: Language) -> list[tuple[int, int, int]]:
     """«del 5 al 7 de abril», "the 5th of April"."""
-    end = month - (tokens.word(month - 1) in ("de", "of"))
+    end = month - (tokens.word(month - 1) in ("de", "of") or _is_dash(tokens, month - 1))
     days: list[tuple[int, int, int]] = []
     while len(days) < 2:
         found = (_day_at(tokens, start, language) for start in (end - 3, end - 2, end - 1))
         day = next((each for each in found if each and each[1] == end), None)
-        if day is None or (end == month and not tokens.word(day[0])[0].isdecimal()):
+        if day is None or (tokens.word(end) not in ("de", "of", *_RANGE) and not tokens.word(day[0])[0].isdecimal()):
             break
         days.append(day)
         joint = day[0] - 1 - (tokens.word(day[0] - 1) == "el")

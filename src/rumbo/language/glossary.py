@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import product
 
 from rumbo.language.words import STOP_WORDS, detect_language, fold, stem, words
 from rumbo.messages import Language
@@ -26,31 +27,6 @@ LITTLE_WORDS = {
     language: STOP_WORDS[language] | set(words(connectives)) - {"estado"}
     for language, connectives in _CONNECTIVES.items()
 }
-# They mean too much to be little words, and they often open a sentence.
-_NEVER_NAMES: dict[Language, frozenset[str]] = {
-    "en": frozenset(
-        words("""afterwards ahead almost alongside altogether anyway apart around better elsewhere enough everyone
-        everything far fewer later less little many maybe much next nobody now often outside perhaps rarely several
-        someone something sometimes soon start today together tomorrow whatever whenever wherever whichever worse
-        spring summer autumn winter""")
-    ),
-    "es": frozenset(
-        words("""acaso adelante ahora algo alguien alrededor antes apenas basta bastante casi cerca cualquier cualquiera
-        debajo demasiado dentro despues detras encima excepto falta hoy igual jamas lejos luego mejor menos nadie peor
-        poco pocos pocas pronto quiza quizas resulta salvo siempre tampoco tras varias varios primavera verano otono
-        invierno""")
-    ),
-}
-_TITLES = frozenset(
-    words(
-        """mr mrs ms dr sir lord lady saint captain colonel admiral senator governor mayor minister prime secretary
-        justice bishop pope prince princess emperor director executive producer ceo inc ltd corp co county province
-        prefecture
-        university sr sra don doña capitán coronel senador gobernador alcalde ministro ministra secretario obispo
-        papa príncipe princesa emperador condado provincia universidad"""
-    )
-)
-_AUXILIARIES = frozenset(words("es era fue ha había está estaba será se no y también"))
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -67,43 +43,6 @@ _RESPELLINGS = [
         (r"(.)\1", r"\1"),
     ]
 ]
-_COMMON_ENDINGS: dict[Language, tuple[str, ...]] = {
-    "en": (
-        "ing",
-        "ed",
-        "ly",
-        "s",
-        "tion",
-        "sion",
-        "ment",
-        "ity",
-        "ance",
-        "ence",
-        "al",
-        "ive",
-        "ful",
-        "ure",
-        "ic",
-    ),
-    "es": (
-        "mente",
-        "ado",
-        "ada",
-        "ados",
-        "adas",
-        "ido",
-        "ida",
-        "ndo",
-        "ó",
-        "ar",
-        "er",
-        "ir",
-        "an",
-        "en",
-        "ía",
-        "e",
-    ),
-}
 
 
 @lru_cache(maxsize=100_000)
@@ -146,36 +85,9 @@ def _meanings() -> dict[tuple[Language, str], set[str]]:
     return dict(meanings)
 
 
-@cache
-def two_word_names() -> frozenset[str]:
-    return frozenset(fold(word) for *_, word in entries("glossary.txt") if "_" in word)
-
-
 def meanings(word: str, language: Language) -> set[str]:
     """Keys that the word shares with its synonyms and translations. Those of a name start with @."""
     return _meanings().get((language, root(word, language)), set())
-
-
-def looks_common(word: str, following: str, language: Language) -> bool:
-    """Would this word be an ordinary one, were it not for the capital that opens a sentence?"""
-    if fold(word) in _NEVER_NAMES[language]:
-        return True
-    if known := meanings(word, language):
-        return not any(key.startswith("@") for key in known)
-    if language == "en" and following in ("the", "a", "an", "its", "their", "this", "these", "all", "any", "to", "for"):
-        return True  # An imperative: "Approve the move", "Wait for spring".
-    # In Spanish, what follows an opening name is its verb; what follows an opening verb is a little word.
-    is_verb_next = following in _AUXILIARIES or following not in LITTLE_WORDS["es"]
-    if language == "es" and following.endswith(("ar", "er", "ir")) and following != "ayer":
-        return True  # No name takes an infinitive: «Urge revisar», «Mejor esperar».
-    if language == "es" and is_verb_next:
-        return word.endswith(("mente", "ndo", "ados", "adas", "ó"))
-    return len(word) > 4 and word.endswith(_COMMON_ENDINGS[language])
-
-
-def is_title(word: str, language: Language) -> bool:
-    """Is this a word that describes whoever or whatever is named beside it?"""
-    return fold(word) in _TITLES or any(key.startswith("#") for key in meanings(word, language))
 
 
 def language_of(text: str) -> Language | None:
@@ -186,3 +98,17 @@ def language_of(text: str) -> Language | None:
     lead = sum(bool(meanings(word, "es")) - bool(meanings(word, "en")) for word in sample)
     lead += sum(word.islower() and not word.isascii() for word in sample)
     return "es" if lead > 0 else "en" if lead < 0 else None
+
+
+@cache
+def _translations() -> frozenset[tuple[str, str]]:
+    sides: dict[tuple[int, Language], list[str]] = defaultdict(list)
+    for _, line, language, word in entries("translations.txt"):
+        sides[line, language].append(fold(word))
+    lines = {line for line, _ in sides}
+    return frozenset(pair for line in lines for pair in product(sides[line, "en"], sides[line, "es"]))
+
+
+def translates(english: str, spanish: str) -> bool:
+    """Is one folded word an exact translation of the other?"""
+    return (english, spanish) in _translations()

@@ -72,6 +72,7 @@ SCALES = {
 _SCALE_LETTERS = {"k": 1e3, "K": 1e3, "M": 1e6, "MM": 1e6, "B": 1e9}
 _ORDINAL_ENDINGS = {"st", "nd", "rd", "th", "o", "a", "er", "ro", "do", "to", "ra", "da"}
 _FRACTION_SIGNS = {"½": 1 / 2, "⅓": 1 / 3, "⅔": 2 / 3, "¼": 1 / 4, "¾": 3 / 4}
+_AFTER_AN_AMOUNT = ("€", "$", "£", "eur", "usd", "gbp", "chf", "euros", "dolares", "pesos")
 _DIGITS = re.compile(r"\d[\d.,\s]{0,40}")
 _ROMAN = re.compile("X{0,3}(?:IX|IV|V?I{0,3})")
 
@@ -106,6 +107,12 @@ def read_numeral(tokens: Tokens, start: int, language: Language) -> Numeral | No
         numeral = _in_words(tokens, start, language)
     if numeral is None or numeral.form != "cardinal":
         return numeral
+    if tokens.word(numeral.end) == "(" and numeral.end + 2 < len(tokens):
+        # "Thirty (30) days" has one number.
+        read = _in_digits if numeral.spelled else _in_words
+        again = read(tokens, numeral.end + 1, language)
+        if again and again.values[0] == numeral.values[0] and tokens.word(again.end) == ")":
+            numeral = replace(numeral, end=again.end + 1, spelled=False)
     return _fraction(tokens, numeral, language) or _with_scale(tokens, _and_a_half(tokens, numeral), language)
 
 
@@ -118,9 +125,11 @@ def read_roman(text: str) -> int | None:
 
 def _in_digits(tokens: Tokens, start: int, language: Language) -> Numeral | None:
     text = tokens.word(start)
-    readings = _readings("".join(text.split()), language) if _DIGITS.fullmatch(text) else []
+    readings = _readings("".join(text.split())) if _DIGITS.fullmatch(text) else []
     if not readings:
         return None
+    if len(readings) > 1:
+        readings = _likely(*readings, tokens=tokens, start=start, language=language)
     values = tuple(map(float, readings))
     ending = start + 1 + (tokens.word(start + 1) == "." and tokens.is_joined(start + 1))
     if tokens.is_joined(ending) and tokens.word(ending) in _ORDINAL_ENDINGS and tokens[ending].text.islower():
@@ -128,7 +137,7 @@ def _in_digits(tokens: Tokens, start: int, language: Language) -> Numeral | None
     return Numeral(start + 1, values, 10.0 ** -len(readings[0].partition(".")[2]))
 
 
-def _readings(digits: str, language: Language) -> list[str]:
+def _readings(digits: str) -> list[str]:
     """The digits without their grouping, and with a point for decimals."""
     *groups, last = re.split("[.,]", digits)
     marks = re.findall("[.,]", digits)
@@ -141,10 +150,25 @@ def _readings(digits: str, language: Language) -> list[str]:
         return [whole] if marks[0] == marks[-1] else [decimal]
     if len(last) != 3 or len(groups[0]) > 3 or int(groups[0]) == 0:
         return [decimal]
-    if marks == ["."]:
-        return [whole] if language == "es" else [decimal]
-    # Mexico and its neighbours group thousands with commas, as English does.
-    return [whole, decimal] if language == "es" else [whole]
+    return [whole, decimal]
+
+
+def _likely(whole: str, decimal: str, *, tokens: Tokens, start: int, language: Language) -> list[str]:
+    """What "1.500" or "1,500" may be, likeliest first: by the text's other numbers, its unit and its language."""
+    mark = "." if "." in tokens.word(start) else ","
+    following = tokens.word(start + 1)
+    may_be_decimal = (mark == ",") == (language == "es")
+    if tokens.decimal_mark:
+        shown, other = (decimal, whole) if mark == tokens.decimal_mark else (whole, decimal)
+        return [shown] if (tokens.decimal_mark == ",") == (language == "es") else [shown, other]
+    if following == "%":
+        return [decimal, whole]
+    if not may_be_decimal:
+        return [whole]
+    # Mexico and its neighbours group thousands with commas. Money written as in Europe has thousandths only in a rate.
+    is_european = following in _AFTER_AN_AMOUNT or tokens.word(start - 1) in ("€", "eur")
+    is_rate = following in SCALES or not {following, tokens.word(start + 2)}.isdisjoint(("/", "per"))
+    return [whole, decimal] if language == "es" or (is_european and not is_rate) else [decimal]
 
 
 def _cardinal(word: str, language: Language) -> int | None:

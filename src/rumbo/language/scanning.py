@@ -15,6 +15,9 @@ _TOKEN = re.compile(
     | \S""",
     re.VERBOSE,
 )
+# Only numbers that can be nothing else: 3.11 may be a version, and 1,2 a list.
+_DECIMAL_COMMA = re.compile(r"\d\.\d{3}(?:,\d|\.\d{3}(?![.\d]?\d))|\d,\d\d?\s?[%€]|€\s?\d{1,3},\d\d?(?!\d)")
+_DECIMAL_POINT = re.compile(r"\d,\d{3}(?:\.\d|,\d{3}(?!\d))|\d\.\d\d?\s?[%€]|[$€£]\s?\d{1,3}\.\d\d?(?!\d)")
 _FOOTNOTE = re.compile(r"\[\d{1,3}\]")
 _CLITIC = re.compile(r"['’](?:s|re|ve|ll|d)$|[. \u00a0_]")
 
@@ -28,6 +31,8 @@ class Token(NamedTuple):
 
 
 class Tokens(list[Token]):
+    decimal_mark: str | None = None
+
     def word(self, index: int) -> str:
         """The word there, or nothing beyond either end."""
         return self[index].word if 0 <= index < len(self) else ""
@@ -40,9 +45,18 @@ class Tokens(list[Token]):
         return 0 < index < len(self) and self[index - 1].end == self[index].start
 
 
-def scan(text: str) -> Tokens:
+def scan(text: str, mark: str | None = None) -> Tokens:
+    """`mark` is the decimal mark of the passage or column that the text is from, if that is known."""
     unmarked = _FOOTNOTE.sub(lambda found: " " * len(found[0]), text)
-    return Tokens(Token(found[0], _word(found[0]), *found.span()) for found in _TOKEN.finditer(unmarked))
+    tokens = Tokens(Token(found[0], _word(found[0]), *found.span()) for found in _TOKEN.finditer(unmarked))
+    tokens.decimal_mark = decimal_mark(text) or mark
+    return tokens
+
+
+def decimal_mark(text: str) -> str | None:
+    """The point or the comma, if the text's own numbers show which it uses. That settles what «1.500» is."""
+    has_comma, has_point = bool(_DECIMAL_COMMA.search(text)), bool(_DECIMAL_POINT.search(text))
+    return None if has_comma == has_point else "," if has_comma else "."
 
 
 def _word(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rumbo.language.scanning import Tokens, scan
+from rumbo.language.scanning import Tokens
 
 
 class Unit(NamedTuple):
@@ -137,8 +137,8 @@ def _spellings() -> dict[str, Unit]:
 
 _UNITS = _spellings()
 _OPENINGS = {spelling.split()[0] for spelling in _UNITS}
-PERCENT, POINTS, TIMES, YEARS, METRES, POUNDS, STERLING = (
-    _UNITS[name] for name in ("%", "pp", "x", "year", "m", "lb", "£")
+PERCENT, POINTS, TIMES, HOURS, METRES, POUNDS, STERLING = (
+    _UNITS[name] for name in ("%", "pp", "x", "hour", "m", "lb", "£")
 )
 
 
@@ -162,12 +162,6 @@ def currency_before(tokens: Tokens, end: int) -> tuple[Unit, int] | None:
         if unit and unit.is_money and not tokens[end - 1].text.istitle() and not tokens[end - 1].text.islower():
             return unit, start
     return None
-
-
-def units_named(text: str) -> set[Unit]:
-    """Every unit that a text names, with a number or without."""
-    tokens = scan(text)
-    return {found[0] for index in range(len(tokens)) if (found := unit_after(tokens, index))}
 
 
 def _is_another_word(tokens: Tokens, start: int, phrase: str) -> bool:

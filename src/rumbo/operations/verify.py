@@ -1,9 +1,10 @@
 """Checking a report, or one claim, against its sources."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from rumbo.errors import RumboError
 from rumbo.models.limits import Limits, Usage
@@ -15,6 +16,10 @@ from rumbo.report.structure import Citation, Skipped
 
 MOST_EVIDENCE = 10_000_000
 
+Figures = Literal["match", "differ", "unknown", "none"]
+
+_PIPE_TABLE = re.compile(r"^ *\|? *:?-+:? *\| *:?-+", re.MULTILINE)
+
 
 @dataclass(frozen=True)
 class CheckedClaim:
@@ -23,6 +28,7 @@ class CheckedClaim:
     supported: bool | None
     reason: str
     quotes: tuple[str, ...]
+    figures: Figures
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,7 @@ class VerifiedSentence:
     supported: bool | None
     reason: str
     citations: tuple[Citation, ...]
+    figures: Figures
 
 
 @dataclass(frozen=True)
@@ -53,6 +60,14 @@ def check(
         Sequence[str] | str,
         About("The text or texts that should support it", "El texto o los textos que deberían respaldarla"),
     ],
+    *,
+    formula: Annotated[
+        str | None,
+        About(
+            "Arithmetic on the evidence's numbers that gives the claim's figure: (166 + 178) / 2",
+            "La cuenta, con los números del texto, que da la cifra de la frase: (166 + 178) / 2",
+        ),
+    ] = None,
 ) -> CheckedClaim:
     from rumbo.evidence.check import check_claim
 
@@ -69,8 +84,20 @@ def check(
             "The evidence is over 10 million characters long. Find the passages first with “rumbo find”.",
             "El texto supera los 10 millones de caracteres. Busca antes los pasajes con «rumbo find».",
         )
-    finding = check_claim(claim, texts)
-    return CheckedClaim(finding.supported, str(finding.reason), tuple(quote.text for quote in finding.quotes))
+    finding = check_claim(claim, [_with_rows(text) for text in texts], formula=formula)
+    quotes = tuple(quote.text for quote in finding.quotes)
+    return CheckedClaim(finding.supported, str(finding.reason), quotes, finding.figures)
+
+
+def _with_rows(text: str) -> str:
+    """A Markdown table is read as it would be in a file."""
+    if not _PIPE_TABLE.search(text):
+        return text
+    from rumbo.sources.readers import read_document
+    from rumbo.sources.splitting import split_into_passages
+
+    passages = split_into_passages(read_document(text.encode(errors="replace"), "evidence.md"), "")
+    return "\n".join(line for each in passages for line in (*each.headings[-1:], each.text))
 
 
 @operation(
@@ -81,8 +108,13 @@ def check(
 )
 def verify(
     workspace: Workspace,
-    file: Annotated[str | Path, About("A Markdown, Word or PDF report", "Un informe en Markdown, Word o PDF")],
+    file: Annotated[
+        str | Path | None, About("A Markdown, Word or PDF report", "Un informe en Markdown, Word o PDF")
+    ] = None,
     *,
+    text: Annotated[
+        str | None, About("A draft in Markdown, instead of a file", "Un borrador en Markdown, en vez de un archivo")
+    ] = None,
     docs: Annotated[
         Sequence[str | Path] | str | Path,
         About("A file or folder of sources; repeatable", "Archivo o carpeta de fuentes; repetible", metavar="PATH"),
@@ -90,8 +122,8 @@ def verify(
     model: Annotated[
         str | None,
         About(
-            'A grader for what code does not veto, or "none"',
-            "Revisor de lo que el código no veta, o «none»",
+            'A grader for what code cannot tell, or "none"',
+            "Revisor de lo que el código no resuelve, o «none»",
             metavar="M",
         ),
     ] = None,
@@ -99,10 +131,16 @@ def verify(
     from rumbo.models.choice import choose_models
     from rumbo.workflows.verification.verdicts import verify_report
 
-    path = typed_path(file)
+    if (file is None) == (text is None):
+        raise RumboError(
+            "no_report",
+            "Give the report to check: either a file, or its text with --text.",
+            "Indica el informe que quieres cotejar: o un archivo, o su texto con --text.",
+        )
+    report = text or "" if file is None else typed_path(file)
     settings, usage = workspace.settings, Usage()
     models = choose_models(settings, model)
-    verdicts, unreadable = verify_report(settings, path, several(docs), workspace.on_progress)
+    verdicts, unreadable = verify_report(settings, report, several(docs), workspace.on_progress)
     if models:
         from rumbo.models.gateway import outside_a_run
         from rumbo.workflows.verification.grading import graded
@@ -112,7 +150,10 @@ def verify(
         )
         verdicts, usage = graded(verdicts, gateway, workspace.on_progress), ledger.usage()
     return Verification(
-        tuple(VerifiedSentence(each.text, each.supported, str(each.reason), each.citations) for each in verdicts),
+        tuple(
+            VerifiedSentence(each.text, each.supported, str(each.reason), each.citations, each.figures)
+            for each in verdicts
+        ),
         tuple(Skipped(source=each.source, reason=str(each.reason)) for each in unreadable),
         usage,
     )

@@ -1,60 +1,65 @@
 """Showing what the check made of a report or of one claim."""
 
-from collections import Counter
 from pathlib import Path
 
 from rumbo.cli.screen import Screen
 from rumbo.messages import Message, quoted, say
-from rumbo.operations.verify import CheckedClaim, Verification
+from rumbo.operations.verify import CheckedClaim, Verification, VerifiedSentence
 from rumbo.runs.spending import describe_usage
 
-_LOOKS = {
-    True: ("✓", "green", Message("Supported", "Respaldada")),
-    False: ("✗", "red", Message("Not supported", "Sin respaldo")),
-    None: ("?", "yellow", Message("Cannot tell", "No se puede saber")),
-}
+_Look = tuple[str, str, Message]
+_GROUPS = _SUPPORTED, _FIGURES_MATCH, _NOT_SUPPORTED, _CANNOT_TELL = (
+    ("✓", "green", Message("Supported", "Con respaldo")),
+    ("≈", "cyan", Message("Only the figures match", "Solo coinciden las cifras")),
+    ("✗", "red", Message("Not supported", "Sin respaldo")),
+    ("?", "yellow", Message("Cannot tell", "No se puede saber")),
+)
 
 
 def check(result: CheckedClaim, screen: Screen) -> None:
-    sign, colour, name = _LOOKS[result.supported]
+    sign, colour, name = _look_of(result)
     screen.line((f"{sign} {name}. ", colour), result.reason)
     for quote in result.quotes:
         screen.line((str(quoted(quote)), "dim"), indent=2)
 
 
 def verify(result: Verification, screen: Screen) -> None:
-    for sentence in result.sentences:
-        sign, colour, _ = _LOOKS[sentence.supported]
-        screen.line((f"{sign} ", colour), sentence.text)
-        if sentence.supported:
-            places = dict.fromkeys(_place(each.source, each.locator) for each in sentence.citations)
-            screen.line(("; ".join(places), "dim"), indent=2)
-            continue
-        screen.line((sentence.reason, colour), indent=2)
-        for each in sentence.citations:
-            if each.quote:
-                screen.line((f"{_place(each.source, each.locator)}: {quoted(each.quote)}", "dim"), indent=2)
+    groups = {look: [each for each in result.sentences if _look_of(each) == look] for look in _GROUPS}
+    for (sign, colour, name), sentences in groups.items():
+        if sentences:
+            screen.line((f"{name} ({len(sentences)})", "bold"))
+            for sentence in sentences:
+                screen.line((f"{sign} ", colour), sentence.text)
+                _explain(sentence, colour, screen)
+            screen.line()
     if result.unreadable:
-        screen.line()
         screen.line((say("Could not be read", "No se pudo leer"), "bold"))
         for skipped in result.unreadable:
             screen.line(f"{_place(skipped.source)}: {skipped.reason}", indent=2)
+        screen.line()
     if not result.sentences:
-        screen.line(say("The file has no sentences to check.", "El archivo no tiene frases que cotejar."))
+        screen.line(say("There are no sentences to check.", "No hay frases que cotejar."))
         return
-    counts = Counter(sentence.supported for sentence in result.sentences)
-    screen.line()
-    screen.line(
-        (
-            say(
-                f"Supported: {counts[True]} · Not supported: {counts[False]} · Cannot tell: {counts[None]}",
-                f"Con respaldo: {counts[True]} · Sin respaldo: {counts[False]} · No se puede saber: {counts[None]}",
-            ),
-            "bold",
-        )
-    )
+    screen.line((" · ".join(f"{name}: {len(sentences)}" for (*_, name), sentences in groups.items()), "bold"))
     if result.usage.calls:
         screen.line((str(describe_usage(result.usage)), "dim"))
+
+
+def _look_of(result: CheckedClaim | VerifiedSentence) -> _Look:
+    if result.supported is None:
+        return _FIGURES_MATCH if result.figures == "match" else _CANNOT_TELL
+    return _SUPPORTED if result.supported else _NOT_SUPPORTED
+
+
+def _explain(sentence: VerifiedSentence, colour: str, screen: Screen) -> None:
+    if sentence.supported:
+        places = dict.fromkeys(_place(each.source, each.locator) for each in sentence.citations)
+        screen.line(("; ".join(places) or sentence.reason, "dim"), indent=2)
+        return
+    screen.line((sentence.reason, colour), indent=2)
+    for each in sentence.citations:
+        if each.quote:
+            screen.line((f"{_place(each.source, each.locator)}: {quoted(each.quote)}", "dim"), indent=2)
 
 
 def _place(source: str, locator: str = "") -> str:

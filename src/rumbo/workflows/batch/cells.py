@@ -4,12 +4,14 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from rumbo.evidence.origins import unplaced_figures
+from rumbo.language.figures import read_figures
 from rumbo.language.words import terms, words
 from rumbo.messages import Language, Message
 from rumbo.report.characters import encodable, one_line
 from rumbo.sources.passage import Passage
 from rumbo.workflows.batch.plan import Column, Plan
-from rumbo.workflows.batch.proof import figures_in, figures_not_in, places_of, says
+from rumbo.workflows.batch.proof import places_of, says
 from rumbo.workflows.batch.table import Cell
 from rumbo.workflows.patterns import Tally
 
@@ -34,8 +36,8 @@ def checked_cell(
         return Cell("judged", one_line(entry["value"]), reason=one_line(entry["reason"]) or None), None
     text = "\n".join(map(one_line, encodable(entry).strip().splitlines()))
     asked = " ".join([plan.instruction, plan.guidance, column.description, *(r.instruction for r in plan.routes)])
-    sources = [(f"{' '.join(each.headings)}\n{each.text}", each.language) for each in passages]
-    if absent := ", ".join(figures_not_in(text, language, [*sources, (asked, language)])):
+    sources = ["\n".join((*each.headings, each.text)) for each in passages]
+    if absent := ", ".join(unplaced_figures(text, [*sources, asked])):
         warning = Message(f"Figures that are not in the text: {absent}.", f"Cifras que no están en el texto: {absent}.")
         return Cell("written", text, warning=warning.in_(language)), f"the source does not have these figures: {absent}"
     return Cell("written", text), None
@@ -79,7 +81,7 @@ def _meaning(cell: Cell, language: Language) -> Hashable:
     """Extractions such as "30 days" and "thirty (30) days' notice" are one answer."""
     if cell.value is None or cell.status == "judged":
         return cell.value and cell.value.casefold()
-    if figures := figures_in(cell.value, language):
+    if figures := read_figures(cell.value, language):
         units = {figure.unit for figure in figures} - {None}
-        return frozenset(figure.value for figure in figures), frozenset(units)
+        return frozenset(figure.signed for figure in figures), frozenset(units)
     return tuple(terms(cell.value, language)) or cell.value.casefold()

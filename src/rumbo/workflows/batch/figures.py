@@ -8,30 +8,19 @@ from statistics import median
 
 from babel.numbers import format_decimal
 
-from rumbo.language.scanning import scan
+from rumbo.language.figures import read_figures
+from rumbo.language.glossary import language_of
+from rumbo.language.qualifiers import PERIODS
+from rumbo.language.scanning import decimal_mark, scan
 from rumbo.language.units import Unit
-from rumbo.language.words import detect_language
 from rumbo.messages import current_language, say
 from rumbo.workflows.batch.plan import Column
-from rumbo.workflows.batch.proof import figures_in
 from rumbo.workflows.batch.table import Cell, Table
 from rumbo.workflows.batch.wording import counted, some_of
 
 _MOST_VALUES = 8
 _MOST_GROUPS = 3
 _MOST_WORDS = 7
-_PERIODS = {
-    word: words.split()[0]
-    for words in (
-        "year yearly annual annually annum ano anual anuales",
-        "quarter quarterly trimestre trimestral trimestrales",
-        "month monthly mes mensual mensuales",
-        "week weekly semana semanal semanales",
-        "day daily dia diario diarios",
-        "hour hourly hora",
-    )
-    for word in words.split()
-}
 
 
 def figures_of(table: Table) -> Iterator[str]:
@@ -90,14 +79,16 @@ def _percent(count: int, of: int) -> str:
 def _amounts(cells: Sequence[Cell]) -> Iterator[str]:
     """Amounts are put together only in one unit and at one rate: so much a month is never added to so much a year."""
     groups: dict[tuple[Unit, frozenset[str]], list[tuple[float, str]]] = defaultdict(list)
+    mark = decimal_mark("\n".join(cell.value or "" for cell in cells))
+    language = language_of("\n".join(cell.quote or "" for cell in cells)) or current_language()
     for cell in cells:
         value, quote = cell.value or "", cell.quote or ""
-        figures = figures_in(value, detect_language(quote) or current_language())
+        figures = read_figures(value, language_of(quote) or language, decimal_mark(quote) or mark)
         amounts = [each for each in figures if not each.is_incidental]
         is_bare = len(value.split()) <= _MOST_WORDS  # A whole sentence is not an amount, though it has one.
         if is_bare and len({(each.kind, each.value) for each in amounts}) == 1 and (amount := amounts[-1]).unit:
             rate = (_rate(value) or _rate(quote)) if amount.unit.is_money else frozenset()
-            groups[amount.unit, rate].append((-amount.value if amount.is_negative else amount.value, value))
+            groups[amount.unit, rate].append((amount.signed, value))
     for (unit, _), group in sorted(groups.items(), key=lambda each: -len(each[1]))[:_MOST_GROUPS]:
         if (count := len(group)) > 1:
             numbers, least, most = [number for number, _ in group], min(group)[1], max(group)[1]
@@ -111,8 +102,8 @@ def _rate(text: str) -> frozenset[str]:
     """What an amount is for each of: a year, a month, a user."""
     tokens = scan(text)
     each = {tokens.word(n + 1) for n, token in enumerate(tokens) if token.word in ("per", "por", "/")}
-    named = {token.word for token in tokens if token.word in _PERIODS}
-    return frozenset(_PERIODS.get(word, word) for word in each | named if word.isalpha())
+    named = {token.word for token in tokens if token.word in PERIODS}
+    return frozenset(PERIODS.get(word, word) for word in each | named if word.isalpha())
 
 
 def _number(value: float) -> str:

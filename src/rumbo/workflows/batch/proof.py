@@ -8,10 +8,11 @@ from math import isclose
 
 from rapidfuzz.fuzz import partial_ratio_alignment
 
+from rumbo.evidence.statements import Evidence, read_evidence
 from rumbo.language.figure import Figure
 from rumbo.language.figures import find_figures
-from rumbo.language.polarity import is_denying_word
-from rumbo.language.scanning import Tokens, scan
+from rumbo.language.qualifiers import is_denying_word
+from rumbo.language.scanning import Tokens, decimal_mark, scan
 from rumbo.language.sentences import sentence_spans
 from rumbo.language.words import STOP_WORDS, stem
 from rumbo.messages import Language
@@ -23,7 +24,6 @@ _MOST_COPIES = 20
 # Chinese and Japanese put no spaces between words.
 _IN_A_WORD = r"[^\s\u3000-\u9fff\uff00-\uffef]"
 _JOINTS = {",", ";", "(", ")", "/", "and", "or", "y", "o"}
-_BRACKETED_NUMBER = re.compile(r"\((\d[\d.,]*|(?<=\d \()[^\W\d][\w -]{1,30})\)")
 _SEAM = re.compile(r"\s*\[?(?:…|\.{3})\]?\s*|(?<=[.:!?]) (?:#+ )?")
 # One character for one, so that places in the plain text are places in the original.
 _PLAIN = str.maketrans("“”«»‘’‐‑–—−\n\u00a0İ", '""""\'\'-----  i')
@@ -65,8 +65,11 @@ def _copies(quote: str, texts: Sequence[tuple[Passage, str]]) -> list[Quote]:
 
 def says(quote: Quote, value: str, language: Language) -> bool:
     """Whether the quote's sentences have every figure and every telling word of the value, and do not deny it."""
-    theirs, ours, spoken = _scanned(quote.text), _scanned(value), quote.passage.language
-    found = find_figures(theirs, spoken)
+    mark = decimal_mark(quote.passage.text)
+    theirs, ours, spoken = scan(quote.text, mark), scan(value, mark), quote.passage.language
+    (statements,) = read_evidence([Evidence(quote.passage.text, quote.passage.headings, spoken)])
+    cells = (field.meant for each in statements if each.text in quote.text for field in each.fields if field.meant)
+    found = [*find_figures(theirs, spoken), *(figure for cell in cells for figure in cell.figures)]
     # First as the source's language reads it, so that its "1.200" cannot become 1.2.
     readings = (list(filter(_is_quantity, find_figures(ours, read_as))) for read_as in (spoken, language))
     figures = next((each for each in readings if _has_all(found, each)), None)
@@ -111,28 +114,14 @@ def _has_unit(found: Sequence[Figure], figure: Figure) -> bool:
     return not figure.unit or _has_all([each for each in found if each.unit], [figure])
 
 
-def figures_in(text: str, language: Language) -> list[Figure]:
-    return find_figures(_scanned(text), language)
-
-
-def figures_not_in(text: str, language: Language, sources: Sequence[tuple[str, Language]]) -> list[str]:
-    """The figures of the text, as it writes them, that none of the sources has."""
-    tokens = _scanned(text)
-    figures = [each for each in find_figures(tokens, language) if not each.is_incidental]
-    found = [each for source, spoken in sources for each in figures_in(source, spoken)] if figures else []
-    absent = (each for each in figures if not _has_all(found, [each], loosely=True))
-    return list(dict.fromkeys(text[tokens[each.start].start : tokens[each.end - 1].end] for each in absent))
-
-
-def _has_all(found: Sequence[Figure], wanted: Sequence[Figure], *, loosely: bool = False) -> bool:
+def _has_all(found: Sequence[Figure], wanted: Sequence[Figure]) -> bool:
     def is_same(ours: Figure, theirs: Figure) -> bool:
         is_equal = isclose(ours.value, theirs.value) and ours.is_negative == theirs.is_negative
-        if not (is_equal and (loosely or ours.is_kind_of(theirs) or not ours.is_date)):
+        if not (is_equal and (ours.is_kind_of(theirs) or not ours.is_date)):
             return False
         if ours.unit and theirs.unit:
             return ours.unit.may_be(theirs.unit) and ours.unit.size == theirs.unit.size
-        fits_date = ours.month in (None, theirs.month) and ours.year in (None, theirs.year)
-        return loosely or fits_date
+        return ours.month in (None, theirs.month) and ours.year in (None, theirs.year)
 
     return all(any(is_same(ours, theirs) for theirs in found) for ours in wanted)
 
@@ -144,11 +133,6 @@ def _is_denied(value: Tokens, sentence: Tokens, language: Language) -> bool:
     return bool(starts) and all(
         each and each.text.islower() and is_denying_word(each.word, language) for each in before
     )
-
-
-def _scanned(text: str) -> Tokens:
-    """Brackets must not part a number from its unit, as they do in "thirty (30) days"."""
-    return scan(_BRACKETED_NUMBER.sub(r" \1 ", text))
 
 
 def _plain(text: str) -> str:

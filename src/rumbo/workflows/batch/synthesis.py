@@ -5,12 +5,12 @@ from typing import Any
 
 from pydantic import BaseModel, create_model
 
+from rumbo.evidence.origins import unplaced_figures
 from rumbo.language.tokens import estimate_tokens
 from rumbo.models.gateway import Gateway
 from rumbo.report.characters import one_line
 from rumbo.workflows.batch.asking import PROMPTS
 from rumbo.workflows.batch.choosing import spread
-from rumbo.workflows.batch.proof import figures_not_in
 from rumbo.workflows.batch.table import Row, Table
 from rumbo.workflows.batch.wording import value_of
 from rumbo.workflows.prompts import LANGUAGE_NAMES, Prompt, ask_about, clipped, render
@@ -36,8 +36,8 @@ def remarks_on(gateway: Gateway, table: Table, figures: Sequence[str]) -> tuple[
     )
     rows, kept = dict(shown), []
     for remark in reply.model_dump()["remarks"]:
-        text, cited = one_line(remark["text"]), [(rows[id], table.language) for id in remark["rows"] if id in rows]
-        if text and cited and not figures_not_in(text, table.language, cited):
+        text, cited = one_line(remark["text"]), [rows[id] for id in remark["rows"] if id in rows]
+        if text and cited and not unplaced_figures(text, cited, with_counts=True):
             kept.append(text)
     return tuple(dict.fromkeys(kept))
 

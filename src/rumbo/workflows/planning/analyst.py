@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field, create_model
 
 from rumbo.evidence.addresses import invents_an_address
-from rumbo.evidence.check import check_analysis
+from rumbo.evidence.origins import unplaced_figures
 from rumbo.language.sentences import split_sentences
 from rumbo.messages import say
 from rumbo.plain_text import one_line
@@ -115,6 +115,6 @@ def _fault(sentence: str, grounds: Sequence[str]) -> str:
     """Empty if it has none."""
     if invents_an_address(sentence, grounds):
         return say("It gives a web address of its own.", "Da una dirección web propia.")
-    # Advice opens with a verb, which the check would take for a name.
-    finding = check_analysis(sentence[0].lower() + sentence[1:] if sentence.split()[0].istitle() else sentence, grounds)
-    return "" if finding.supported else str(finding.reason)
+    if unplaced := ", ".join(unplaced_figures(sentence, grounds)):
+        return say(f"It gives figures of its own: {unplaced}.", f"Da cifras propias: {unplaced}.")
+    return ""

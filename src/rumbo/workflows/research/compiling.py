@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
-from rumbo.evidence.check import check_analysis
 from rumbo.evidence.disagreement import Statement, find_disagreements
+from rumbo.evidence.origins import unplaced_figures
 from rumbo.messages import Message
 from rumbo.report.structure import (
     Block,
@@ -87,8 +87,7 @@ def _section(planned: PlannedSection, draft: Draft, passages: Mapping[str, Passa
 
 def _adds_nothing(heading: str, grounds: Sequence[str]) -> bool:
     """A model's title or caption may bring in no figure or name. In Title Case, capitals do not mark names."""
-    is_title_case = all(not word.islower() for word in heading.split() if len(word) > 4)
-    return not heading or bool(check_analysis(heading.lower() if is_title_case else heading, grounds).supported)
+    return not unplaced_figures(heading, grounds)
 
 
 def _sentence(claim: Claim, passages: Mapping[str, Passage]) -> Sentence:

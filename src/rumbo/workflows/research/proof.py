@@ -6,7 +6,8 @@ from dataclasses import replace
 from rapidfuzz.fuzz import partial_ratio
 
 from rumbo.evidence.addresses import invents_an_address
-from rumbo.evidence.check import Finding, check_analysis, check_claim, find_support
+from rumbo.evidence.check import Finding, check_claim
+from rumbo.evidence.origins import unplaced_figures
 from rumbo.language.cohesion import leans_back, without_connective
 from rumbo.language.words import detect_language, terms
 from rumbo.messages import Language, Message
@@ -73,27 +74,18 @@ def _against_sources(claim: Claim, passages: Mapping[str, Passage], language: La
         return _failed(claim, _OTHER_LANGUAGE, language)
     evidence = claim.evidence
     finding = _check(claim.text, evidence, passages) if evidence else None
-    if not (finding and finding.supported) and (support := find_support(claim.text, list(passages.values()))):
-        # A mere doubt is the grader's to settle; one more passage might only share a word with the sentence.
-        only_adds = {each.passage for each in evidence} & {passage.id for passage in support[0]}
-        if support[1].verbatim or not (finding and finding.supported is None and only_adds):
-            evidence, finding = tuple(Excerpt(passage.id) for passage in support[0]), support[1]
     if evidence and invents_an_address(claim.text, [passages[excerpt.passage].text for excerpt in evidence]):
         return _failed(claim, _INVENTED_ADDRESS, language)
     if finding is None:
         return claim
     if finding.supported is False:
         return _failed(claim, finding.reason, language)
-    same_language = all(passages[excerpt.passage].language == language for excerpt in evidence)
-    is_measurable = same_language and not claim.cells and not finding.supported
     return replace(
         claim,
         state="quoted" if finding.verbatim else "open",
         evidence=evidence,
         quotes=_quotes(claim.text, finding, evidence, passages),
         sure=bool(finding.supported),
-        shared=finding.overlap.wording if is_measurable and finding.overlap else 1,
-        doubts=tuple(doubt.en for doubt in finding.doubts[:_DOUBTS_SHOWN]),
         reason="" if finding.supported else finding.reason.in_(language),
     )
 
@@ -129,8 +121,9 @@ def _as_analysis(claim: Claim, grounds: Sequence[str], request: Request) -> Clai
         return _failed(claim, _NO_GROUNDS, language)
     if invents_an_address(claim.text, grounds):
         return _failed(claim, _INVENTED_ADDRESS, language)
-    finding = check_analysis(claim.text, [*grounds, _names_in(request.topic)])
-    return replace(claim, state="open") if finding.supported else _failed(claim, finding.reason, language)
+    if unplaced := ", ".join(unplaced_figures(claim.text, grounds)):
+        return _failed(claim, Message(f"No source gives {unplaced}.", f"Ninguna fuente da {unplaced}."), language)
+    return replace(claim, state="open")
 
 
 def _knit(claims: Sequence[Claim], language: Language) -> Iterator[Claim]:

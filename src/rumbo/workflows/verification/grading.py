@@ -1,4 +1,4 @@
-"""A model's grader over the verdicts that code did not veto."""
+"""A model's grader over the sentences that code neither proved nor vetoed."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +15,7 @@ _SENTENCES_A_CALL = 20
 
 
 def graded(verdicts: Sequence[Verdict], gateway: Gateway, on_progress: Listener) -> list[Verdict]:
-    """Where the grader gives no verdict, that of code stands, and its reason says so."""
+    """Where the grader gives no verdict, the sentence stays unproved, and its reason says so."""
     result = list(verdicts)
     places = [place for place, each in enumerate(verdicts) if _is_gradable(each)]
     for done in range(0, len(places), _SENTENCES_A_CALL):
@@ -28,16 +28,18 @@ def graded(verdicts: Sequence[Verdict], gateway: Gateway, on_progress: Listener)
                 result[place] = _ungraded(verdicts[place], isinstance(error, BudgetReached))
             continue
         for place, ruling in zip(batch, rulings, strict=True):
-            result[place] = replace(verdicts[place], supported=ruling == "supported", reason=REASONS[ruling])
+            # What the grader misses may be in the source that could not be read.
+            if ruling == "supported" or not verdicts[place].is_partial:
+                result[place] = replace(verdicts[place], supported=ruling == "supported", reason=REASONS[ruling])
     return result
 
 
 def _is_gradable(verdict: Verdict) -> bool:
-    return verdict.supported is not False and bool(verdict.passages) and not verdict.verbatim
+    return verdict.supported is None and bool(verdict.passages)
 
 
 def _case(verdict: Verdict) -> Case:
-    return Case(verdict.text, tuple(map(Source.of, verdict.passages)), tuple(doubt.en for doubt in verdict.doubts))
+    return Case(verdict.text, tuple(map(Source.of, verdict.passages)))
 
 
 def _ungraded(verdict: Verdict, out_of_budget: bool) -> Verdict:

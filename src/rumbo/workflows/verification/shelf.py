@@ -21,6 +21,8 @@ from rumbo.sources.readers import read_file
 from rumbo.sources.splitting import split_into_passages
 from rumbo.sources.uploads import on_disk
 
+MOST_PASSAGES = 12
+
 _FROM_EACH = 4
 _MANY_PASSAGES = 300
 _HITS = 40
@@ -35,13 +37,19 @@ class Shelf:
     """It reads what is cited and nothing else: no text of the report goes to a search engine."""
 
     def __init__(
-        self, settings: Settings, report: Path, document: Document, docs: Sequence[str | Path], on_progress: Listener
+        self,
+        settings: Settings,
+        report: Path | None,
+        document: Document,
+        docs: Sequence[str | Path],
+        on_progress: Listener,
     ) -> None:
         self._settings, self._report, self._document, self._on_progress = settings, report, document, on_progress
         self._library = Library.open(settings, docs, on_progress) if docs else None
         roots = resolve_roots(on_disk(settings, docs))
         self._files = [Path(name) for name in list_files(roots, settings.home).files]
-        self._folders = [report.parent.resolve(), *(Path(root) for root in roots if Path(root).is_dir())]
+        self._folders = [report.parent.resolve()] if report else []
+        self._folders += [Path(root) for root in roots if Path(root).is_dir()]
         self._passages: dict[str, list[Passage]] = {}
         self._indexes: dict[str, PassageSet] = {}
         self._copies: dict[str, bool] = {}
@@ -57,26 +65,30 @@ class Shelf:
             self._read_file(target)
 
     def cited_passages(self, claim: str, targets: Iterable[str]) -> list[Passage]:
-        """The passages of those sources that a claim most likely rests on, best first."""
+        """Each source whole and in order, if it is short; otherwise the passages that the claim likeliest rests on."""
+        readable = [target for target in dict.fromkeys(targets) if target in self._passages]
+        room = max(MOST_PASSAGES // max(len(readable), 1), _FROM_EACH)
         found: list[Passage] = []
-        for target in targets:
-            passages = self._passages.get(target, [])
+        for target in readable:
+            passages = self._passages[target]
             if len(passages) > _MANY_PASSAGES:
                 if target not in self._indexes:
                     self._indexes[target] = PassageSet(passages, self._settings)
                 passages = [hit.passage for hit in self._indexes[target].search(claim, _HITS)] or passages[:_HITS]
-            found += likeliest_passages(claim, passages, _FROM_EACH) or passages[:1]
-        distinct = list(dict.fromkeys(found))
-        return likeliest_passages(claim, distinct, 2 * _FROM_EACH) or distinct[:1]
+            chosen = list(dict.fromkeys([*likeliest_passages(claim, passages, room), *passages[:room]]))[:room]
+            found += sorted(chosen, key=lambda each: each.position)
+        return list(dict.fromkeys(found))
 
     def own_passages(self, claim: str) -> list[Passage]:
-        """The same, from the user's documents."""
+        """The likeliest of the user's documents."""
         hits = self._library.search(claim, _HITS) if self._library else []
         passages = [hit.passage for hit in hits if not self._is_the_report(hit.passage)]
         return list(dict.fromkeys([*likeliest_passages(claim, passages, _FROM_EACH), *passages[:2]]))
 
     def _is_the_report(self, passage: Passage) -> bool:
         """The report itself, a copy of it, or the same report saved in another format."""
+        if self._report is None:
+            return False
         if passage.source not in self._copies:
             path = Path(passage.source)
             is_export = path.stem == self._report.stem and passage.title == self._document.title
@@ -85,11 +97,11 @@ class Shelf:
         return self._copies[passage.source]
 
     def _has_its_bytes(self, path: Path) -> bool:
-        return path.is_file() and filecmp.cmp(path, self._report, shallow=False)
+        return self._report is not None and path.is_file() and filecmp.cmp(path, self._report, shallow=False)
 
     def _read_pages(self, urls: list[str]) -> None:
         stage = Message("reading the pages cited", "leyendo las páginas citadas")
-        self._on_progress(Progress("verify", self._report.name, stage))
+        self._on_progress(Progress("verify", self._report.name if self._report else self._document.title, stage))
         self._fetch(urls)
         # Read together, a page stands for an earlier one that it resembles. Here each answers for itself.
         for url in urls:

@@ -1,13 +1,15 @@
 """Each claim of a report, checked by code against what it cites and against the user's documents."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rumbo.errors import RumboError
-from rumbo.evidence.check import Finding, check_analysis, check_passages, find_support
-from rumbo.messages import Message
+from rumbo.evidence.candidates import likeliest_passages
+from rumbo.evidence.check import Figures, Finding, check_passages
+from rumbo.evidence.origins import unplaced_figures
+from rumbo.messages import Message, joined, say
 from rumbo.progress import Listener, Progress
 from rumbo.report.structure import Citation
 from rumbo.settings import Settings
@@ -15,14 +17,14 @@ from rumbo.sources.document import Document
 from rumbo.sources.passage import Passage, Unreadable
 from rumbo.sources.readers import read_document, read_file
 from rumbo.workflows.verification.claims import Cited, ReportClaim, read_claims
-from rumbo.workflows.verification.shelf import Shelf
+from rumbo.workflows.verification.shelf import MOST_PASSAGES, Shelf
 
 MOST_SENTENCES = 10_000
 MOST_SOURCES = 1_000
 
-# A source that nobody cited for a sentence can veto it only if it is about the same thing.
-_SAME_SUBJECT = 0.5
-_READ_TOGETHER = 4
+_MOST_QUOTED = 2
+# Markdown reads [1][2] as the one link "1" to source 2, when the numbers are defined as links.
+_ADJACENT_MARKERS = re.compile(rb"(\[\d{1,3}\])(?=\[\d{1,3}\])")
 _NO_SOURCE = Message(
     "It cites nothing, and no source at hand deals with it.",
     "No cita nada, y ninguna fuente disponible trata de ello.",
@@ -33,35 +35,38 @@ _NO_ADDRESS = Message("The report gives no link or file for it.", "El informe no
 
 @dataclass(frozen=True)
 class Verdict:
-    """Unless code has vetoed it, a grader may judge it from `passages` and `doubts`."""
+    """What code leaves open, a grader may judge from `passages`."""
 
     text: str
     supported: bool | None
     reason: Message
+    figures: Figures
     citations: tuple[Citation, ...] = ()
     passages: tuple[Passage, ...] = ()
-    doubts: tuple[Message, ...] = ()
-    verbatim: bool = False
+    is_analysis: bool = False
+    is_partial: bool = False
+    """Whether something that it cites could not be read."""
 
 
 def verify_report(
-    settings: Settings, path: Path, docs: Sequence[str | Path], on_progress: Listener
+    settings: Settings, report: Path | str, docs: Sequence[str | Path], on_progress: Listener
 ) -> tuple[list[Verdict], list[Unreadable]]:
-    """The verdicts in the report's order, and the sources that could not be read."""
-    document = _read(path)
+    """The verdicts in order, and the sources that could not be read. `report` is a file, or Markdown text."""
+    path = report if isinstance(report, Path) else None
+    name = path.name if path else say("text", "texto")
+    document = _read(report)
     claims, listed = read_claims(document)
     everything = list(dict.fromkeys([*(each for claim in claims for each in claim.cited), *listed]))
-    _check_size(path, len(claims), len(everything))
+    _check_size(name, len(claims), len(everything))
     shelf = Shelf(settings, path, document, docs, on_progress)
     shelf.read(_targets(everything))
-    grounds = [claim.text for claim in claims if not claim.is_analysis]
+    grounds = ["\n".join(claim.text for claim in claims if not claim.is_analysis)]
     verdicts = []
     for done, claim in enumerate(claims):
         if done % 20 == 0:
-            on_progress(Progress("verify", path.name, Message("checking", "cotejando"), done, len(claims)))
+            on_progress(Progress("verify", name, Message("checking", "cotejando"), done, len(claims)))
         if claim.is_analysis:
-            finding = check_analysis(claim.text, grounds)
-            verdicts.append(Verdict(claim.text, *((None, _ANALYSIS) if finding.supported else (False, finding.reason))))
+            verdicts.append(_as_analysis(claim.text, grounds))
         elif claim.cited:
             verdicts.append(_against_its_sources(claim, shelf))
         else:
@@ -70,22 +75,23 @@ def verify_report(
     return verdicts, [*failures, *shelf.unreadable]
 
 
-def _read(path: Path) -> Document:
-    document = read_file(path)
-    if path.suffix.lower() in (".md", ".markdown"):
-        # Markdown reads [1][2] as the one link "1" to source 2, when the numbers are defined as links.
-        data, count = re.subn(rb"(\[\d{1,3}\])(?=\[\d{1,3}\])", rb"\1 ", path.read_bytes())
-        return read_document(data, path.name) if count else document
+def _read(report: Path | str) -> Document:
+    if isinstance(report, str):
+        return read_document(_ADJACENT_MARKERS.sub(rb"\1 ", report.encode(errors="replace")), "text.md")
+    document = read_file(report)
+    if report.suffix.lower() in (".md", ".markdown"):
+        data, count = _ADJACENT_MARKERS.subn(rb"\1 ", report.read_bytes())
+        return read_document(data, report.name) if count else document
     return document
 
 
-def _check_size(path: Path, sentences: int, sources: int) -> None:
+def _check_size(name: str, sentences: int, sources: int) -> None:
     if sentences > MOST_SENTENCES or sources > MOST_SOURCES:
         raise RumboError(
             "report_too_large",
-            f"“{path.name}” has {sentences} sentences and {sources} sources; the limits are {MOST_SENTENCES} "
+            f"“{name}” has {sentences} sentences and {sources} sources; the limits are {MOST_SENTENCES} "
             f"and {MOST_SOURCES}. Split it and check each part.",
-            f"«{path.name}» tiene {sentences} frases y {sources} fuentes; los límites son {MOST_SENTENCES} "
+            f"«{name}» tiene {sentences} frases y {sources} fuentes; los límites son {MOST_SENTENCES} "
             f"y {MOST_SOURCES}. Divídelo y coteja cada parte.",
         )
 
@@ -102,61 +108,61 @@ def _failure(cited: Cited, shelf: Shelf) -> Message:
     return shelf.failures[cited.target] if cited.target else _NO_ADDRESS
 
 
+def _as_analysis(text: str, grounds: Sequence[str]) -> Verdict:
+    reason = _ANALYSIS
+    if unplaced := ", ".join(unplaced_figures(text, grounds)):
+        own = Message(f"No other sentence has: {unplaced}.", f"Ninguna otra frase da: {unplaced}.")
+        reason = joined([reason, own])
+    figures: Figures = "unknown" if unplaced else "match" if unplaced_figures(text, ()) else "none"
+    return Verdict(text, None, reason, figures, is_analysis=True)
+
+
 def _against_its_sources(claim: ReportClaim, shelf: Shelf) -> Verdict:
-    passages = shelf.cited_passages(claim.text, _targets(claim.cited))
-    verdict = _verdict(claim.text, *_best_finding(claim.text, passages)) if passages else None
-    if verdict and verdict.supported:
+    """Code cannot tell whether a source denies a claim in other words, so no other document stands in for one."""
+    verdict = _verdict(claim.text, shelf.cited_passages(claim.text, _targets(claim.cited)))
+    if verdict.supported:
         return verdict
-    if found := find_support(claim.text, shelf.own_passages(claim.text)):
-        elsewhere = _verdict(claim.text, *found)
-        if verdict is None or elsewhere.citations[0].source in {passage.source for passage in passages}:
-            return elsewhere
-        reason = Message(
-            f"Another of your documents supports it. As for the source that it cites: {verdict.reason.en}",
-            f"La respalda otro de tus documentos. En cuanto a la fuente que cita: {verdict.reason.es}",
-        )
-        return replace(elsewhere, reason=reason)
-    failed = [each for each in claim.cited if _has_failed(each, shelf)]
-    if verdict and not failed:
+    own = _verdict(claim.text, shelf.own_passages(claim.text))
+    if failed := [each for each in claim.cited if _has_failed(each, shelf)]:
+        if own.supported and not verdict.passages:
+            return own
+        # What the other sources lack may be in the one that could not be read.
+        return _unreachable(verdict, failed, shelf)
+    if not own.supported:
         return verdict
-    # What the other sources lack may be in the one that could not be read.
-    return _unreachable(claim.text, failed, shelf, verdict.citations if verdict else ())
+    name = Path(own.citations[0].source).name
+    elsewhere = Message(f"“{name}”, which it does not cite, says it.", f"Lo dice «{name}», que la frase no cita.")
+    return replace(verdict, reason=joined([verdict.reason, elsewhere]))
 
 
 def _against_any_source(claim: ReportClaim, cited: Sequence[Cited], shelf: Shelf) -> Verdict:
-    shelves = [shelf.cited_passages(claim.text, _targets(cited)), shelf.own_passages(claim.text)]
-    findings = [_best_finding(claim.text, passages) for passages in shelves if passages]
-    best = max(findings, key=lambda each: (each[1].supported is True, _shared(each[1])), default=None)
-    if best and best[1].supported:
-        return _verdict(claim.text, *best)
-    if failed := [each for each in claim.nearby if _has_failed(each, shelf)]:
-        return _unreachable(claim.text, failed, shelf, ())
-    if best is None or _shared(best[1]) < (_SAME_SUBJECT if best[1].vetoes else _SAME_SUBJECT / 2):
-        return Verdict(claim.text, None, _NO_SOURCE)
-    return _verdict(claim.text, *best)
+    text = claim.text
+    passages = list(dict.fromkeys([*shelf.cited_passages(text, _targets(cited)), *shelf.own_passages(text)]))
+    verdict = _verdict(text, likeliest_passages(text, passages, MOST_PASSAGES) or passages[:MOST_PASSAGES])
+    if not verdict.supported and (failed := [each for each in claim.nearby if _has_failed(each, shelf)]):
+        return _unreachable(verdict, failed, shelf)
+    return verdict if verdict.passages else replace(verdict, reason=_NO_SOURCE)
 
 
-def _shared(finding: Finding) -> float:
-    return finding.overlap.wording if finding.overlap else 1
+def _verdict(text: str, passages: Sequence[Passage]) -> Verdict:
+    finding = check_passages(text, passages)
+    citations = tuple(_citations(text, passages, finding))
+    return Verdict(text, finding.supported, finding.reason, finding.figures, citations, tuple(passages))
 
 
-def _best_finding(claim: str, passages: list[Passage]) -> tuple[list[Passage], Finding]:
-    together = passages[:_READ_TOGETHER]
-    return find_support(claim, passages) or (together, check_passages(claim, together))
+def _citations(text: str, passages: Sequence[Passage], finding: Finding) -> Iterator[Citation]:
+    """All of a proof or a conflict; otherwise, the few quotes that bear most on the claim."""
+    quoted = [replace(passages[quote.evidence], text=quote.text) for quote in finding.quotes]
+    for each in (
+        quoted if finding.supported is not None else likeliest_passages(text, quoted, _MOST_QUOTED) or quoted[:1]
+    ):
+        yield Citation(source=each.source, locator=each.locator, quote=each.text, passage=each.id)
 
 
-def _verdict(text: str, passages: list[Passage], finding: Finding) -> Verdict:
-    quoted = [(passages[quote.evidence], quote.text) for quote in finding.quotes]
-    citations = tuple(
-        Citation(source=passage.source, locator=passage.locator, quote=quote, passage=passage.id)
-        for passage, quote in quoted
-    )
-    drawn_on = tuple(dict.fromkeys(passage for passage, _ in quoted))
-    return Verdict(text, finding.supported, finding.reason, citations, drawn_on, finding.doubts, finding.verbatim)
-
-
-def _unreachable(text: str, failed: Sequence[Cited], shelf: Shelf, citations: tuple[Citation, ...]) -> Verdict:
+def _unreachable(verdict: Verdict, failed: Sequence[Cited], shelf: Shelf) -> Verdict:
     label, why = failed[0].label, _failure(failed[0], shelf)
     reason = Message(f"The source {label} is unreachable. {why.en}", f"La fuente {label} es inaccesible. {why.es}")
     unread = tuple(Citation(source=each.label, locator="", quote="", passage="") for each in failed)
-    return Verdict(text, None, reason, (*citations, *unread))
+    figures = "unknown" if verdict.figures == "differ" else verdict.figures
+    citations = (*verdict.citations, *unread)
+    return replace(verdict, supported=None, reason=reason, figures=figures, citations=citations, is_partial=True)

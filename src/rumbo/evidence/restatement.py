@@ -1,0 +1,258 @@
+"""Is a claim a source's own sentence, but for its spelling, its order, or a part that can be left out?"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from rumbo.evidence.agreement import Agreement
+from rumbo.evidence.statements import Statement, Term, Terms, term_agreement, terms_of
+from rumbo.language.cohesion import without_connective
+from rumbo.language.glossary import translates
+from rumbo.language.qualifiers import QUALIFIERS, word_set
+from rumbo.messages import Language
+
+Pairs = list[tuple[Term, Term]]
+
+_MOST_TERMS = 250
+_MOST_TRANSLATED = 40
+_UNSPOKEN = frozenset(".,;:!¡\"“”«»'‘’()-—*_`")
+_DEFINITE = word_set("the el la los las")
+_ARTICLES = _DEFINITE | word_set("a an un una")
+_RELATIVES = word_set("which who whom whose where que cual cuales cuyo cuya cuyos cuyas quien quienes donde")
+_PREPOSITIONS = word_set("in on at for from to with during since after before en a para con durante desde tras")
+_CONDITIONS = word_set("if when because although unless si cuando porque aunque")
+_SUBORDINATORS = _CONDITIONS | _RELATIVES | word_set("that while but than pero mientras")
+# After a comma, these begin more news, and not a limit to what was said.
+_ADDING = _RELATIVES | word_set(
+    """and a an the its their as after following with so because while whereas up down compared against including
+    making bringing giving leaving taking ending marking reflecting helped driven led
+    y e un una el la los las lo su sus tal como tras después con frente mientras porque pues ya gracias debido
+    incluido incluida incluidos incluidas"""
+)
+_ATTRIBUTING = word_set("according según conforme acuerdo under")
+_RECORDS = word_set(
+    """minutes accounts records register contract agreement invoice lease clause article schedule statements filing
+    acta actas cuentas registro contrato convenio factura memoria pliego cláusula artículo anexo escritura consta"""
+)
+_REPORTING = word_set(
+    """reported reports announced stated added noted told wrote explained warned fears hopes expects
+    informó anunció señaló indicó explicó añadió declaró advirtió espera teme"""
+)
+_VERB = re.compile(
+    r"is|are|was|were|has|have|had|will|it|they|found|\w{3,}ed|se|es|son|fue|ha|han|\w+(?:ó|aron|ieron|rán?)"
+)
+_PASSIVE = word_set("was were fue fueron")
+_RESPELLINGS = re.compile(
+    r"(?<=\w{3})(?:(?<=[iy])s(?=e[ds]?$|ing$|ations?$)|(?<=o)u(?=rs?$)|(?<=am)me(?=s?$))|(?<=licen)[cs]"
+)
+
+
+def restates(claim: Statement, source: Statement) -> bool:
+    return any(not differing for differing in differences(claim, source))
+
+
+def differences(claim: Statement, source: Statement) -> Iterator[Pairs]:
+    """For each way in which the two have the same words, the figures in which they differ."""
+    if len(source.terms) > _MOST_TERMS:
+        return
+    if claim.language == source.language and len(claim.words - source.words - _UNSPOKEN) > 3:
+        return
+    for theirs in _readings(source):
+        for ours in _wordings(claim):
+            pairs = _paired(ours, theirs)
+            if pairs is None and claim.language != source.language:
+                pairs = _paired_across(ours, theirs, claim.language)
+            if pairs is not None and ours:
+                yield [pair for pair in pairs if not _is_same(*pair)]
+
+
+def _is_same(ours: Term, theirs: Term) -> bool:
+    return term_agreement(ours, theirs) == Agreement.SAME
+
+
+@lru_cache(maxsize=256)
+def _wordings(claim: Statement) -> list[Terms]:
+    return [_spoken(each) for each in _orders(claim.terms)]
+
+
+@lru_cache(maxsize=4096)
+def _readings(source: Statement) -> list[Terms]:
+    """All that the sentence says outright, in each order."""
+    forms = [source.terms]
+    if not source.text.lower().startswith("otherwise"):
+        forms.append(terms_of(without_connective(source.text, source.language), source.language, source.mark))
+    if "?" not in source.words:
+        for shorten in (_without_asides, _without_opening, _without_ending):
+            forms = list(dict.fromkeys([*forms, *(shorter for form in forms[:20] for shorter in shorten(form))]))
+    return list(dict.fromkeys(_spoken(order) for form in forms for order in _orders(form)))
+
+
+def _words(terms: Terms) -> list[str]:
+    return [term.word for term in terms]
+
+
+def _is_harmless(part: Terms) -> bool:
+    """Can the sentence do without it? What a record says stands; what somebody says does not."""
+    said = [word for word in _words(part) if word not in _UNSPOKEN]
+    if not said or said[0] in _REPORTING or said[-1] in _REPORTING or said[:2] == ["as", "of"]:
+        return False
+    if not _ATTRIBUTING.isdisjoint(said[:2]) and said[0] not in _ARTICLES:
+        return not _RECORDS.isdisjoint(said) and QUALIFIERS.isdisjoint(set(said) - _ATTRIBUTING)
+    return QUALIFIERS.isdisjoint(said) and not any(
+        each.bound in ("up to", "at least") for term in part for each in term.figures
+    )
+
+
+def _adds_news(part: Terms) -> bool:
+    opening = _words(part[:4])
+    is_relative = not _RELATIVES.isdisjoint(opening) and "medida" not in opening
+    is_attribution = not _ATTRIBUTING.isdisjoint(opening[:2])
+    return _is_harmless(part) and (opening[0] in _ADDING or is_relative or is_attribution)
+
+
+def _without_asides(terms: Terms) -> Iterator[Terms]:
+    """Without an abbreviation in brackets, or a remark between commas."""
+    said = _words(terms)
+    for start, word in enumerate(said):
+        closing = {"(": ")", ",": ",", "—": "—"}.get(word)
+        if not start or closing is None or closing not in said[start + 1 :]:
+            continue
+        end = said.index(closing, start + 1)
+        aside = terms[start + 1 : end]
+        if word == "(":
+            names = [each for each in aside if each.word not in _UNSPOKEN | _ARTICLES]
+            is_name = all(each.text.isupper() and not each.figures for each in names) or aside[0].word in '"“«'
+            is_needless = is_name and _is_harmless(aside)
+        else:
+            is_needless = bool(aside) and aside[0].word in _RELATIVES | _ARTICLES and _is_harmless(aside)
+            is_needless &= said[0] not in _PREPOSITIONS | _CONDITIONS or "," in said[:start]
+        if is_needless:
+            yield terms[:start] + terms[end + 1 :]
+
+
+def _without_opening(terms: Terms) -> Iterator[Terms]:
+    """Without a record's name, or a first statement that stands on its own."""
+    said = _words(terms)
+    if "," in said and not _ATTRIBUTING.isdisjoint(said[:2]) and said[0] not in _ARTICLES:
+        if _is_harmless(terms[: said.index(",")]):
+            yield terms[said.index(",") + 1 :]
+        return
+    for end, word in enumerate(said[:-1]):
+        if word in _SUBORDINATORS | QUALIFIERS | _REPORTING or word == ":" or said[0] in _PREPOSITIONS:
+            return
+        if word == ";":
+            yield terms[end + 1 :]
+        elif word == "," and said[end + 1] in ("but", "pero", "while", "whereas"):
+            yield terms[end + 2 :]
+
+
+def _without_ending(terms: Terms) -> Iterator[Terms]:
+    said = _words(terms)
+    for end, word in enumerate(said[:-1]):
+        rest = terms[end + 1 :]
+        if end < 2 or said[:end].count("(") > said[:end].count(")"):
+            continue
+        if word in (",", "—"):
+            # The commas of a list part no statements.
+            is_listed = rest[0].word in _ARTICLES | {"and", "y"} and not {"between", "entre", ":"}.isdisjoint(
+                said[:end]
+            )
+            is_needless = not is_listed and _adds_news(rest)
+        else:
+            is_joint = word == ";" or (word in ("and", "y") and _VERB.fullmatch(rest[0].text) is not None)
+            is_needless = is_joint and _is_harmless(rest) and ":" not in said[:end]
+        if is_needless:
+            yield terms[:end]
+
+
+def _orders(terms: Terms) -> list[Terms]:
+    """As it stands; with its opening time, place or condition at the end; and in the active voice."""
+    while terms and terms[-1].word in _UNSPOKEN:
+        terms = terms[:-1]
+    forms, said = [terms], _words(terms)
+    if said and said[0] in _PREPOSITIONS | _CONDITIONS:
+        is_dated = len(terms) > 2 and any(each.is_date for each in terms[1].figures)
+        end = said.index(",") if "," in said else 2 if is_dated else 0
+        if end and _SUBORDINATORS.isdisjoint(said[end:]) and {",", ";", "and", "y"}.isdisjoint(said[end + 1 :]):
+            forms.append(terms[end + (said[end] == ",") :] + terms[:end])
+    return [*forms, *(active for form in forms for active in _in_the_active(form))]
+
+
+def _in_the_active(terms: Terms) -> Iterator[Terms]:
+    said = _words(terms)
+    verb = next((index + 1 for index, word in enumerate(said[:-1]) if word in _PASSIVE), 0)
+    by = next((index for index, word in enumerate(said) if index > verb and word in ("by", "por")), 0)
+    if not (verb and by) or not (_SUBORDINATORS | QUALIFIERS | {",", ";", "and", "y"}).isdisjoint(said):
+        return
+    end = next((index for index in range(by + 1, len(said)) if said[index] in _PREPOSITIONS | {"por"}), len(said))
+    spanish = re.fullmatch(r"(\w+)([ai])d[oa]s?", said[verb]) if said[by] == "por" else None
+    endings = {"a": ("o", "aron"), "i": ("io", "ieron")}[spanish[2]] if spanish else ()
+    for past in [spanish[1] + ending for ending in endings] if spanish else [said[verb]]:
+        yield (*terms[by + 1 : end], Term(past, past), *terms[: verb - 1], *terms[verb + 1 : by], *terms[end:])
+
+
+def _spoken(terms: Terms) -> Terms:
+    """Without what changes nothing: most punctuation, the article of «un 5 %», the "of" of "May of 2020"."""
+    kept = []
+    for index, term in enumerate(terms):
+        following = terms[index + 1] if index + 1 < len(terms) else Term("", "")
+        kinds = {"percent" if each.unit and each.unit.measure == "percent" else each.kind for each in following.figures}
+        is_idle = (term.word in ("un", "el") and "percent" in kinds) or (
+            term.word in _DEFINITE and kinds & {"ordinal", "day"}
+        )
+        is_idle = is_idle or (
+            term.word in ("of", "de") and kinds == {"year"} and terms[index - 1].word in ("quarter", "trimestre")
+        )
+        # "The staff, who signed" are all of them; "the staff who signed" are not.
+        if not is_idle and (term.word not in _UNSPOKEN or (term.word == "," and following.word in ("who", "que"))):
+            kept.append(term if term.figures else term._replace(word=_respelled(term)))
+    return tuple(kept)
+
+
+def _respelled(term: Term) -> str:
+    """British and American spellings as one. A name keeps its own."""
+    return _RESPELLINGS.sub(lambda found: "z" * (found[0] in "cs"), term.word) if term.text[1:].islower() else term.word
+
+
+def _paired(ours: Terms, theirs: Terms) -> Pairs | None:
+    """The figures that stand in the same places, if all else is the same."""
+    if len(ours) != len(theirs):
+        return None
+    pairs = list(zip(ours, theirs, strict=True))
+    if all((one.figures and other.figures) or one.word == other.word for one, other in pairs):
+        return [(one, other) for one, other in pairs if one.figures and other.figures]
+    return None
+
+
+def _paired_across(ours: Terms, theirs: Terms, language: Language) -> Pairs | None:
+    english, spanish = (
+        tuple(term for term in side if term.word not in _DEFINITE)
+        for side in ((ours, theirs) if language == "en" else (theirs, ours))
+    )
+    pairs = _translated(english, spanish) if len(english) <= _MOST_TRANSLATED else None
+    return pairs if pairs is None or language == "en" else [(one, other) for other, one in pairs]
+
+
+def _translated(english: Terms, spanish: Terms) -> Pairs | None:
+    """Word for word, but that "van prices" are «precios de furgonetas» and "net debt" is «deuda neta»."""
+    pairs: Pairs = []
+    while english and spanish:
+        if english[0].figures and spanish[0].figures:
+            pairs.append((english[0], spanish[0]))
+        if (english[0].figures and spanish[0].figures) or _is_translation(english[0], spanish[0]):
+            english, spanish = english[1:], spanish[1:]
+            continue
+        last = 2 if _words(spanish[1:2]) == ["de"] else 1
+        if len(english) < 2 or len(spanish) <= last:
+            return None
+        if not (_is_translation(english[0], spanish[last]) and _is_translation(english[1], spanish[0])):
+            return None
+        english, spanish = english[2:], spanish[last + 1 :]
+    return None if english or spanish else pairs
+
+
+def _is_translation(english: Term, spanish: Term) -> bool:
+    is_name = english.word == spanish.word and english.text[:1].isupper() and spanish.text[:1].isupper()
+    return not (english.figures or spanish.figures) and (
+        is_name or translates(english.text.lower() or english.word, spanish.word)
+    )

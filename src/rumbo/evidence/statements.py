@@ -1,0 +1,208 @@
+"""Evidence as the check reads it: sentences and table rows, each a run of words and figures."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from rumbo.evidence.agreement import Agreement, agreement
+from rumbo.language.figure import Figure
+from rumbo.language.figures import find_figures, unit_of_label
+from rumbo.language.glossary import language_of
+from rumbo.language.scanning import Tokens, decimal_mark, scan
+from rumbo.language.sentences import sentence_spans
+from rumbo.language.words import fold
+from rumbo.messages import Language
+from rumbo.sources.table import CellInText, cells_of
+from rumbo.sources.table_units import unit_in
+
+_DATE_JOINTS = {"", "-", "/", ",", ".", "de", "del", "of", "the"}
+_DATE_PARTS = ("day", "month", "year")
+_CONTRACTED = {"won't": "will", "can't": "can", "cannot": "can", "shan't": "shall"}
+_EXCEPTION = re.compile(r"\b(?:except|unless|excepto|salvo)", re.IGNORECASE)
+RATE = re.compile(r"\b(?:per|por|ratio|rate|tasa|percent\w*|porcentaje|number|n[uú]mero)\b|%", re.IGNORECASE)
+
+
+class Term(NamedTuple):
+    """A word, a mark or a figure. A date is one term, with a figure for each of its parts."""
+
+    word: str
+    text: str
+    figures: tuple[Figure, ...] = ()
+
+    @property
+    def amount(self) -> Figure | None:
+        """Also a bare number that looks like a year."""
+        return self.figures[0] if len(self.figures) == 1 and self.figures[0].kind in ("amount", "year") else None
+
+
+Terms = tuple[Term, ...]
+
+
+@dataclass(frozen=True)
+class Field:
+    """A cell. `meant` is its amount in the unit and scale that its table gives it."""
+
+    cell: CellInText
+    terms: Terms
+    printed: Term | None
+    meant: Term | None
+    has_sure_scale: bool
+    """False for "in millions, except per share"."""
+
+    @property
+    def is_surely_scaled(self) -> bool:
+        return self.has_sure_scale and self.meant is not None and self.meant.figures[0].scale > 1
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    """A sentence, or a row if it has `cells`. `context` is its document's title and its headings."""
+
+    text: str
+    language: Language
+    mark: str | None = None
+    cells: tuple[CellInText, ...] = ()
+    context: tuple[str, ...] = ()
+    unit: str = ""
+    """A note near it that may give a table's unit, such as "In thousands of euros"."""
+
+    @cached_property
+    def terms(self) -> Terms:
+        return terms_of(self.text, self.language, self.mark)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(term.word for term in self.terms if not term.figures)
+
+    @cached_property
+    def fields(self) -> tuple[Field, ...]:
+        return tuple(map(self._field, self.cells))
+
+    @cached_property
+    def figures(self) -> tuple[Figure, ...]:
+        """Every figure that it gives, a cell's both as printed and as meant."""
+        meant = (field.meant for field in self.fields if field.meant)
+        return tuple(figure for term in (*self.terms, *meant) for figure in term.figures)
+
+    def _field(self, cell: CellInText) -> Field:
+        terms = terms_of(cell.value, self.language, self.mark)
+        numbers = [term for term in terms if term.figures]
+        # "5.2 (1)" is a figure and the mark of a note.
+        is_single = len(numbers) == 1 or (len(numbers) == 2 and cell.value.endswith(f"({numbers[1].text})"))
+        printed = numbers[0] if is_single and not cell.is_label else None
+        if printed is None or (figure := printed.amount) is None:
+            return Field(cell, terms, printed, printed, True)
+        corner = self.cells[0].column if self.cells[0].is_label else ""
+        own = [_unit_of(cell.column), _unit_of(cell.row)]
+        note = cell.unit or unit_in(cell.section) or unit_in(corner) or self.unit
+        stated = [*own, _unit_of(note)]
+        unit = figure.unit or next((unit for unit, _ in stated if unit), None)
+        scale = next((scale for _, scale in own if scale > 1), None)
+        is_sure = True
+        if scale is None:
+            is_other_measure = any(each and not each.is_money for each in (figure.unit, own[0][0], own[1][0]))
+            is_rate = RATE.search(f"{cell.section} {cell.row} {cell.column}") is not None
+            scale = 1 if is_other_measure else stated[-1][1]
+            is_sure = scale == 1 or not (is_rate or _EXCEPTION.search(note))
+        if figure.scale > 1 or (figure.unit and figure.unit.measure == "percent"):
+            scale = 1
+        meant = replace(figure.scaled(scale), unit=unit) if unit or scale > 1 else figure
+        return Field(cell, terms, printed, printed._replace(figures=(meant,)), is_sure)
+
+
+class Evidence(NamedTuple):
+    """A text to check against. `language` is the one to assume if the text does not show its own."""
+
+    text: str
+    context: tuple[str, ...] = ()
+    language: Language = "en"
+
+
+def read_evidence(evidence: Sequence[Evidence]) -> list[tuple[Statement, ...]]:
+    """Each text's statements. A text that only says "In thousands" says it of the rows that follow it."""
+    read, note, context = [], "", None
+    for each in evidence:
+        if each.context != context:
+            note, context = next(filter(None, map(unit_in, reversed(each.context))), ""), each.context
+        read.append((_statements_cached if len(each.text) < 20_000 else _statements)(each, note))
+        if len(read[-1]) == 1 and not read[-1][0].cells:
+            note = unit_in(each.text.strip()) or note
+    return read
+
+
+def _statements(evidence: Evidence, note: str) -> tuple[Statement, ...]:
+    text = evidence.text
+    language, mark = language_of(text) or evidence.language, decimal_mark(text)
+    rows: dict[int, list[CellInText]] = {}
+    for cell in cells_of(text):
+        rows.setdefault(cell.line[0], []).append(cell)
+    found = []
+    for line in re.finditer(".+", text):
+        if cells := rows.get(line.start()):
+            found.append(Statement(line[0], language, mark, tuple(cells), evidence.context, note))
+        # One field may as well be a sentence with a colon in it, or several.
+        spans = sentence_spans(line[0], language) if len(cells or ()) < 2 else []
+        if not cells or len(spans) > 1:
+            found += [Statement(line[0][start:end], language, mark, (), evidence.context) for start, end in spans]
+            note = unit_in(line[0][-300:]) or note
+    return tuple(found)
+
+
+_statements_cached = lru_cache(maxsize=2048)(_statements)
+_unit_of = lru_cache(maxsize=4096)(unit_of_label)
+
+
+@lru_cache(maxsize=8192)
+def terms_of(text: str, language: Language, mark: str | None = None) -> Terms:
+    tokens = scan(text, mark)
+    terms: list[Term] = []
+    position = 0
+    for group in _grouped(find_figures(tokens, language), tokens):
+        start, end = max(group[0].start, position), max(figure.end for figure in group)
+        terms += (term for index in range(position, start) for term in _plain(tokens[index].text))
+        written = text[group[0].span[0] : tokens[end - 1].end]
+        if group[0].kind == "code":
+            terms.append(Term(fold(written), written))
+        else:
+            terms.append(Term(tokens.phrase(start, end), written, tuple(sorted(group, key=lambda each: each.kind))))
+        if re.fullmatch("[QT][1-4]", written):
+            terms.append(Term("trimestre" if language == "es" else "quarter", ""))
+        position = max(position, end)
+    terms += (term for index in range(position, len(tokens)) for term in _plain(tokens[index].text))
+    return tuple(terms)
+
+
+def _grouped(figures: Sequence[Figure], tokens: Tokens) -> list[list[Figure]]:
+    groups: list[list[Figure]] = []
+    for figure in figures:
+        kinds = [each.kind for each in (*groups[-1], figure)] if groups else []
+        is_date = len(set(kinds)) == len(kinds) and set(kinds) <= set(_DATE_PARTS)
+        end = groups[-1][-1].end if groups else 0
+        is_same_token = bool(groups) and figure.start == groups[-1][-1].start
+        is_next = figure.start - end < 2 and tokens.phrase(end, figure.start) in _DATE_JOINTS
+        if groups and is_date and (is_same_token or ("month" in kinds and is_next)):
+            groups[-1].append(figure)
+        else:
+            groups.append([figure])
+    return groups
+
+
+def _plain(text: str) -> Iterator[Term]:
+    word = fold(text).replace("’", "'")
+    if word in _CONTRACTED or word.endswith("n't"):
+        yield from (Term(_CONTRACTED.get(word, word[:-3]), text), Term("not", ""))
+    elif word in ("del", "al"):
+        yield from (Term(word[:-1] if word == "del" else "a", text), Term("el", ""))
+    else:
+        yield Term("-" if word in "‐‑–−" else word.replace(".", "") or word, text)
+
+
+def term_agreement(said: Term, source: Term) -> Agreement:
+    """A date with a part less than the source's is found there, but is not the same."""
+    if len(said.figures) == len(source.figures) == 1:
+        return agreement(said.figures[0], source.figures[0])
+    theirs = {figure.kind: figure for figure in source.figures}
+    parts = [agreement(each, theirs[each.kind]) if each.kind in theirs else Agreement.LOOSE for each in said.figures]
+    return min(*parts, Agreement.SAME if len(parts) == len(theirs) else Agreement.FOUND)
