@@ -74,6 +74,7 @@ def make_project(size, headcount, with_hours):
 def run(home, *arguments):
     """The command's JSON, its seconds, its CPU seconds, and its peak memory in MB."""
     environment = os.environ | {"RUMBO_HOME": str(home), "RUMBO_DATABASE_URL": "", "RUMBO_TZ": "Europe/Madrid"}
+    environment["RUMBO_COUNTRY"] = "none"
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
     command = [sys.executable, "-m", "rumbo", *map(str, arguments), "--yes", "--json"]
     began = time.perf_counter()

@@ -124,6 +124,7 @@ def main():
         unwanted = ("RUMBO_", "PYTHONDONTWRITEBYTECODE")
         environment = {key: value for key, value in os.environ.items() if not key.startswith(unwanted)}
         environment |= {"RUMBO_HOME": f"{name}/home", "RUMBO_TZ": "Europe/Madrid", "RUMBO_LANG": "en"}
+        environment["RUMBO_COUNTRY"] = "none"
         environment["PYTHONPYCACHEPREFIX"] = f"{name}/bytecode"
         commands = commands_for(options, Path(name), environment)
         # The first round fills the caches, khal's among them, and does not count.

@@ -118,3 +118,15 @@ def test_a_source_reopens_work_only_with_a_status_that_it_has_not_given_before(a
     assert by_title(app)["Pack"].status == "done"
     assert "Set back" in notices(load(sheet.format("in progress")))
     assert by_title(app)["Pack"].status == "in_progress"
+
+
+def test_a_tools_ids_hold_through_a_new_title(app, load):
+    load("Summary,Issue key\nPack,X-1\nDrive,X-2\n", "Jira.csv")
+    load("Summary,Issue key\nWrap,X-1\nDrive,X-2\n", "Jira (1).csv")
+    assert titles(app) == ["Wrap", "Drive"]
+
+
+def test_files_that_differ_by_a_number_are_not_versions_for_that(app, load):
+    for number in (3, 6):
+        load(f"Task,Due\nQuote,2031-0{number}-03\nVisit,2031-0{number}-10\n", f"client {number}.csv")
+    assert len(titles(app)) == 4

@@ -127,3 +127,4 @@ def test_an_outlines_further_sheets_are_read_or_named(app, tmp_path):
     file = workbook(tmp_path / "t.xlsx", One=first, Two=second, Budget=[["Concept", "Cost"], ["Van", 90]])
     plan = app.plan("Move", outline=file).plan
     assert (len(plan.steps), "“Budget”" in str(plan.unchecked)) == (4, True)
+    assert "“Budget”" in refusal("bad_plan", app.research, "Move", docs=tmp_path, outline=file).message

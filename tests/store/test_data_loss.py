@@ -8,9 +8,9 @@ from rumbo import Rumbo
 from tests.project.fixtures import refusal
 
 KILLED_WHILE_PACKING = """
-import os, signal, sys, zipfile
+import os, signal, sys
 from rumbo import Rumbo
-zipfile.ZipFile.close = lambda archive: os.kill(os.getpid(), signal.SIGKILL)
+os.fsync = lambda file: os.kill(os.getpid(), signal.SIGKILL)
 Rumbo().back_up(sys.argv[1])
 """
 

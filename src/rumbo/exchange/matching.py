@@ -22,7 +22,9 @@ _MADE_UP_KEY = re.compile(r"#\d+$")
 _ROW_NUMBER = re.compile(r"(?:.*!)?#?[\d.]+|.*#\d+", re.DOTALL)
 _WORLDWIDE_KEY = re.compile(r"[0-9a-f-]{15,}")
 """A UUID, or an id of Trello's or Asana's, which no unrelated file can have."""
-_VERSION_WORDS = re.compile(r"\d+|\b(?:v|rev|version|copy|copia|of|de|final|new|nuev[oa]|old|updated|actualizad[oa])\b")
+_VERSION_WORDS = re.compile(
+    r"\(\d+\)|\b(?:(?:v|rev|version) ?\d+|copy|copia|of|de|final|new|nuev[oa]|old|updated|actualizad[oa])\b"
+)
 # Namesakes are told apart by these, the strictest first. The first field of each must have a value.
 _SIGNATURES = [
     ("title", "project", "parent", "due", "start", "people", "notes", "key"),
@@ -163,9 +165,9 @@ def _shared(rows: Sequence[Identity], known: Known, earlier_path: str, path: str
 
 
 def _family(path: str) -> list[str]:
-    """What "plan.xlsx", "Plan v2.csv" and "Copy of plan (1).xlsx" share."""
+    """What "plan.xlsx", "Plan v2.csv" and "Copy of plan (1).xlsx" share. "Client 2.xlsx" is another's."""
     stem = PurePath(re.sub(r" \(\d+\)$", "", path)).stem
-    return _VERSION_WORDS.sub(" ", re.sub(r"\d+", " ", " ".join(words(stem.replace("_", " "))))).split()
+    return list(words(_VERSION_WORDS.sub(" ", name_key(stem.replace("_", " ")))))
 
 
 def _has_id(row: Identity) -> bool:
@@ -179,9 +181,11 @@ def _by_own_id(rows: Sequence[Identity], known: Known, is_related: bool) -> dict
     certain = {at: id_ for at, id_ in shared.items() if _is_certain(rows[at], known[id_][0])}
     own = {at: id_ for at, id_ in shared.items() if rows[at].has_own_id and at not in certain}
     own = {at: id_ for at, id_ in own.items() if not _made_apart(rows[at], known[id_][0])}
-    verdicts = [_verdict(rows[at], known[id_]) for at, id_ in own.items() if _keeps_title(rows[at], known[id_])]
-    alike = len(verdicts) if any(_has_id(rows[at]) for at in own) else sum(each != "unlike" for each in verdicts)
-    return certain | own if 2 * alike > len(own) or (is_related and len(own) == 1) else certain
+    titled = {at: id_ for at, id_ in own.items() if _keeps_title(rows[at], known[id_])}
+    certain |= {at: id_ for at, id_ in titled.items() if _has_id(rows[at])}
+    alike = sum(at in certain or _verdict(rows[at], known[id_]) != "unlike" for at, id_ in titled.items())
+    is_enough = 2 * alike > len(own) or (is_related and (2 * alike == len(own) or len(own) == 1))
+    return certain | own if is_enough else certain
 
 
 def _is_certain(row: Identity, was: Identity) -> bool:

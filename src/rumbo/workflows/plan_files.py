@@ -15,7 +15,7 @@ _DOCUMENT_MARKS = (b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0")
 
 
 def read_text(path: Path, left_out: list[str] | None = None) -> str:
-    """The names of a workbook's sheets that are not in the text are added to `left_out`."""
+    """The names of a workbook's sheets that are not in the text are added to `left_out`, or else refused."""
     from rumbo.files.decoding import decode
 
     try:
@@ -27,6 +27,11 @@ def read_text(path: Path, left_out: list[str] | None = None) -> str:
             text, sheets = outline_text(data, path.name)
             if left_out is not None:
                 left_out += sheets
+            elif sheets:
+                raise bad_plan(
+                    f"The sheet “{sheets[0]}” does not go on from the first. Put the outline in a workbook of its own.",
+                    f"La hoja «{sheets[0]}» no continúa la primera. Pon el índice en un libro aparte.",
+                )
             return text
         return decode(data[:_LONGEST_TEXT], None).lstrip("\ufeff")
     except RefusedError as error:

@@ -120,7 +120,8 @@ def find_header(lines: Sequence[Line], headings: Headings, needed: str) -> Line 
         fields = {headings(text) for text in line.cells.values() if len(text) < 100} - {None}
         score = (len(fields), len(line.cells))
         has_figures = any(_FIGURE.match(text) for text in line.cells.values())
-        is_data = len(fields) < 3 and len(line.cells) <= above[1] + 1 and above[1] > 1
+        is_mostly_headings = len(fields) > 2 or (len(fields) == 2 and len(line.cells) in (2, min(3, above[1] - 1)))
+        is_data = not is_mostly_headings and len(line.cells) <= above[1] + 1 and above[1] > 1
         is_data = is_data and (above[0] > len(fields) or (has_figures and len(fields) <= max(above[0], 1)))
         if needed in fields and score > most and not is_data:
             below = lines[position + 1 : position + 2]
