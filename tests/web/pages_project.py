@@ -40,10 +40,7 @@ def drag(page, start, end, drop=True):
 
 
 def press(scope, name):
-    button = scope.get_by_role("button", name=name, exact=True)
-    button.wait_for()
-    button.page.wait_for_load_state()  # A page that has just opened shows its buttons before its scripts have run.
-    button.click()
+    scope.get_by_role("button", name=name, exact=True).click()
 
 
 def toast(page):

@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from rumbo.messages import Message, say
-from rumbo.operations.change_wording import LABELS, value_text
+from rumbo.operations.change_wording import LABELS, DateWording, differences
 from rumbo.operations.project_results import ChangeInfo, Outcome
 from rumbo.operations.run_result import Run
 from rumbo.operations.tools.tool import Call, Json, Result
 from rumbo.plain_text import one_line
-from rumbo.project.wording import day_text, stretch_text
 from rumbo.runs.spending import describe_spending
 
 _CHANGES_SHOWN = 25
@@ -76,25 +75,13 @@ def _waiting(about: str, reasons: Sequence[str]) -> Json:
 
 
 def _change_line(change: ChangeInfo) -> str:
-    before, after = _readable(change.before), _readable(change.after)
     details = [
-        f"{LABELS[key]}: " + f"{before.get(key, '—')} → " * (change.action == "changed") + text
-        for key, text in after.items()
-        if text != before.get(key) and (change.action == "changed" or text != change.name)
+        f"{each.label}: " + f"{each.before} → " * (each.before is not None) + each.after
+        for each in differences(change, DateWording(), with_titles=True)
     ]
-    if change.action == "removed" and "dates" in before:
-        details.append(before["dates"])
     mark = {"added": "+", "changed": "~", "removed": "−"}[change.action]
     named = f"{mark} {change.id} {change.name}"
     return one_line(f"{named} ({'; '.join(details)})" if details else named)
-
-
-def _readable(values: Json) -> dict[str, str]:
-    if "end" in values:
-        values = values | {"dates": str(stretch_text(values["start"], values["end"], values.get("all_day", False)))}
-    elif values.get("finish"):
-        values = values | {"dates": f"{day_text(values['start'])} – {day_text(values['finish'])}"}
-    return {key: value_text(key, values[key]) for key in LABELS if key in values}
 
 
 def _outline(item: Json, number: str = "") -> Iterator[str]:

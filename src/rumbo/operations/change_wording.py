@@ -1,13 +1,15 @@
-"""How a record's fields and their values are named, in the terminal and on a page."""
+"""How a record's fields, their values and a change to them are put in words, for every interface."""
 
-from datetime import datetime, time
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date, datetime, time
+from typing import Any, NamedTuple
 
 from rumbo.language.decimals import decimal_text
 from rumbo.messages import Message, current_language, say
-from rumbo.operations.project_results import Absence, LinkInfo
+from rumbo.operations.project_results import Absence, ChangeInfo, LinkInfo
 from rumbo.project.hours import read_hours, write_hours
-from rumbo.project.wording import stretch_text
+from rumbo.project.wording import day_text, stretch_text
 
 WORDS = {
     "pending": Message("pending", "pendiente"),
@@ -53,6 +55,79 @@ LABELS = {
     "time_off": Message("time off", "ausencias"),
     "capacity": Message("capacity", "capacidad"),
 }
+_BY_ID = ("links", "tasks", "parent", "series")
+_AS_USUAL = (("status", "pending"), ("status", "confirmed"), ("priority", 3), ("busy", True))
+
+
+class Difference(NamedTuple):
+    """`before` is None for a record that was added or removed whole."""
+
+    key: str
+    before: str | None
+    after: str
+
+    @property
+    def label(self) -> str:
+        return str(LABELS[self.key])
+
+
+class DateWording:
+    """As the terminal writes days and times. Pages have their own way."""
+
+    def day(self, day: date) -> str:
+        return str(day)
+
+    def days(self, first: date, last: date) -> str:
+        return " – ".join(dict.fromkeys(str(day_text(each)) for each in (first, last)))
+
+    def stretch(self, start: datetime, end: datetime, all_day: bool) -> str:
+        return str(stretch_text(start, end, all_day))
+
+
+def differences(change: ChangeInfo, dates: DateWording, *, with_titles: bool) -> list[Difference]:
+    """Every field that the change sets, uncut: it is what a person approves. A new record's defaults go unsaid."""
+    titles = change.titles if with_titles else None
+    if change.action == "changed":
+        before, after = (_readable(each, dates, titles) for each in (change.before, change.after))
+        # Two tasks of one title read alike, and are yet a change.
+        swapped = {key for key in _BY_ID if change.before.get(key) != change.after.get(key)}
+        return [
+            Difference(key, before[key], after[key]) for key in after if before[key] != after[key] or key in swapped
+        ]
+    whole = change.after or change.before
+    unsaid = {"title", "name", *(key for key, usual in _AS_USUAL if whole.get(key) == usual)}
+    if "end" in whole and str(whole["start"].tzinfo) == whole.get("tz"):
+        unsaid.add("tz")
+    return [Difference(key, None, text) for key, text in _readable(whole, dates, titles).items() if key not in unsaid]
+
+
+def _readable(values: dict[str, Any], dates: DateWording, titles: Mapping[str, str] | None) -> dict[str, str]:
+    values = values | _titled(values, titles) if titles is not None else dict(values)
+    if "shares" in values:
+        values["assignees"] = values["shares"]
+    if "end" in values:
+        values["dates"] = dates.stretch(values["start"], values["end"], values.get("all_day", False))
+    elif "finish" in values:
+        values["dates"] = values["start"] and dates.days(values["start"], values["finish"])
+
+    def text(key: str, value: Any) -> str:
+        if key == "description" and value:  # Its line breaks are part of it.
+            return str(value)
+        return dates.day(value) if type(value) is date else value_text(key, value)
+
+    return {key: text(key, values[key]) for key in LABELS if key in values}
+
+
+def _titled(values: dict[str, Any], titles: Mapping[str, str]) -> dict[str, Any]:
+    def title(id_: str) -> str:
+        return titles.get(id_) or say("(since removed)", "(ya no existe)")
+
+    titled: dict[str, Any] = {key: title(values[key]) for key in ("parent", "series") if values.get(key)}
+    if "tasks" in values:
+        titled["tasks"] = list(map(title, values["tasks"]))
+    if "links" in values:
+        titled["links"] = [replace(link, task=title(link.task)) for link in values["links"]]
+    return titled
 
 
 def value_text(key: str, value: Any) -> str:

@@ -21,6 +21,7 @@ from rumbo.project.recurrence import Occurrence
 from rumbo.project.state import State
 
 _WORKED_OUT = ("id", "key", "created", "late", "at_risk", "waiting_on", "after")
+_TELLING_ZEROS = (("days", 0), ("busy", False))
 
 
 class Presenter:
@@ -127,15 +128,24 @@ class Presenter:
                 before["evidence"], after["evidence"] = ([each.text for each in side] for side in evidence)
         else:
             before, after = _filled(before), _filled(after)
+            if isinstance(record, Task) and record.evidence:
+                (after or before)["evidence"] = [each.text for each in record.evidence]
         action: Any = "added" if change.before is None else "removed" if change.after is None else "changed"
-        return ChangeInfo(action, type(record).__name__.lower(), record.id, record.name, requested, before, after)
+        titles = {id_: name for id_ in (*_ids_in(before), *_ids_in(after)) if (name := self.name(id_)) != id_}
+        kind = type(record).__name__.lower()
+        return ChangeInfo(action, kind, record.id, record.name, requested, before, after, titles)
 
     def _keys(self, record: AnyRecord | None) -> dict[str, Any]:
         return vars(getattr(self, type(record).__name__.lower())(record)) if record else {}
 
 
 def _filled(keys: dict[str, Any]) -> dict[str, Any]:
-    return {k: value for k, value in keys.items() if (value or (k, value) == ("days", 0)) and k not in _WORKED_OUT}
+    return {k: value for k, value in keys.items() if (value or (k, value) in _TELLING_ZEROS) and k not in _WORKED_OUT}
+
+
+def _ids_in(keys: dict[str, Any]) -> list[str]:
+    ids = [*(link.task for link in keys.get("links", ())), *keys.get("tasks", ())]
+    return [*ids, *filter(None, (keys.get("parent"), keys.get("series")))]
 
 
 def _plain(number: float) -> float:

@@ -1,7 +1,7 @@
 """Project records as operations return them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, Literal, TypeVar
 
@@ -115,7 +115,10 @@ class ProjectInfo:
 
 @dataclass(frozen=True)
 class ChangeInfo:
-    """`before` and `after` hold the keys that differ. `requested` is false for a consequence."""
+    """`before` and `after` hold the keys that differ. `requested` is false for a consequence.
+
+    `titles` name the records that they refer to by id.
+    """
 
     action: Literal["added", "changed", "removed"]
     kind: str
@@ -124,6 +127,7 @@ class ChangeInfo:
     requested: bool
     before: dict[str, Any]
     after: dict[str, Any]
+    titles: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,16 @@ from rumbo.cli.call import Call
 from rumbo.cli.screen import Screen
 from rumbo.errors import RumboError
 from rumbo.messages import Message, say
-from rumbo.operations.change_wording import LABELS, value_text
+from rumbo.operations.change_wording import LABELS, DateWording, differences, value_text
 from rumbo.operations.project_results import ChangeInfo, Listing, Outcome
+from rumbo.plain_text import one_line
 from rumbo.project.phrases import Echo
-from rumbo.project.wording import day_text, stretch_text
 
 OTHER_HOURS = Message("same days, other hours", "mismos días, otras horas")
 
 _MOST_SHOWN = 40
+_DATES = DateWording()
+days_text = _DATES.days
 _SIGNS = {"added": ("+", "green"), "changed": ("~", "yellow"), "removed": ("−", "red")}
 
 
@@ -66,13 +68,15 @@ def show_readings(readings: Sequence[Echo], screen: Screen) -> None:
         screen.note(f"{phrase} → {echo.meaning}{others if echo.alternatives else ''}", "cyan")
 
 
-def show_changes(changes: Sequence[ChangeInfo], screen: Screen, most: int | None = _MOST_SHOWN) -> None:
+def show_changes(
+    changes: Sequence[ChangeInfo], screen: Screen, most: int | None = _MOST_SHOWN, whole: bool = True
+) -> None:
+    """Without `whole`, a record that is added or removed takes one line: for what the person has just typed."""
     for index, change in enumerate(changes[:most]):
         if index and changes[index - 1].requested and not change.requested:
             screen.line((say("As a result:", "Como consecuencia:"), "bold"))
-        details = _details(change)
-        brief = change.action == "added" or (len(details) == 1 and not change.requested)
-        summary = f"  {' · '.join(details)}" if brief and details else ""
+        beside, under = _details(change, whole)
+        summary = f"  {' · '.join(beside)}" if beside else ""
         screen.line(
             _SIGNS[change.action],
             " ",
@@ -81,52 +85,45 @@ def show_changes(changes: Sequence[ChangeInfo], screen: Screen, most: int | None
             (value_text("name", change.name), "bold"),
             (summary, "dim"),
         )
-        for detail in () if brief else details:
+        for detail in under:
             screen.line(detail, indent=4)
     if most is not None and len(changes) > most:
         more = len(changes) - most
         screen.line((and_more(more), "dim"))
 
 
-def days_text(start: Any, finish: Any) -> str:
-    return str(day_text(start)) if start == finish else f"{day_text(start)} – {day_text(finish)}"
+def _details(change: ChangeInfo, whole: bool) -> tuple[list[str], list[str]]:
+    """What goes beside the record's name, and what goes under it."""
+    found = {each.key: each for each in differences(change, _DATES, with_titles=False)}
+    if change.action != "changed":
+        fields = {key: each.after for key, each in found.items()}
+        beside = _summary(change.kind, fields) if change.action == "added" else []
+        return beside, [f"{LABELS[key]}: {one_line(text)}" for key, text in fields.items() if whole]
+    if not found and not change.requested:
+        return [say("later in the day", "más tarde ese día")], []
+    if not found:
+        return [], [str(OTHER_HOURS)] * (change.kind == "task")
+    if list(found) == ["dates"] and not change.requested:
+        return [f"{found['dates'].before} → {found['dates'].after}"], []
+    lines = [one_line(f"{each.label}: {each.before} → {each.after}") for each in found.values()]
+    return (lines, []) if len(lines) == 1 and not change.requested else ([], lines)
 
 
-def _details(change: ChangeInfo) -> list[str]:
-    before, after = _readable(change.before), _readable(change.after)
-    if change.action == "added":
-        briefs = [after.pop(key) for key in ("dates", "repeat", "assignees", "participants") if key in after]
-        if change.kind == "person":
-            briefs += [after["tz"], after["hours"]]
-        elif after.get("days") == "0":
-            briefs.append(say("milestone", "hito"))
-        elif unit := next((key for key in ("days", "hours") if key in after), None):
-            briefs.append(f"{after[unit]} {str(LABELS[unit]).removesuffix('s' * (after[unit] == '1'))}")
-        return briefs + [f"{LABELS[key]} {after[key]}" for key in ("due", "country", "capacity") if key in after]
-    changed = [key for key in after if before[key] != after[key]]
-    if change.action == "changed" and not changed:
-        if not change.requested:
-            return [say("later in the day", "más tarde ese día")]
-        return [str(OTHER_HOURS)] if change.kind == "task" else []
-    if changed == ["dates"] and not change.requested:
-        return [f"{before['dates']} → {after['dates']}"]
-    return [f"{LABELS[key]}: {before[key][:200]} → {after[key][:200]}" for key in changed]
-
-
-def _readable(values: dict[str, Any]) -> dict[str, str]:
-    values = dict(values)
-    if "shares" in values:
-        values["assignees"] = values["shares"]
-    if "end" in values:
-        values["dates"] = stretch_text(values["start"], values["end"], values.get("all_day", False))
-    elif "finish" in values:
-        values["dates"] = values["start"] and days_text(values["start"], values["finish"])
-    return {key: value_text(key, values[key]) for key in LABELS if key in values}
+def _summary(kind: str, fields: dict[str, str]) -> list[str]:
+    """Takes out of a new record's `fields` those that it puts into words."""
+    said = [fields.pop(key) for key in ("dates", "repeat", "assignees", "participants") if key in fields]
+    if kind == "person":
+        said += [fields.pop("tz"), fields.pop("hours")]
+    elif unit := next((key for key in ("days", "hours") if key in fields), None):
+        amount = fields.pop(unit)
+        length = f"{amount} {str(LABELS[unit]).removesuffix('s' * (amount == '1'))}"
+        said.append(say("milestone", "hito") if (unit, amount) == ("days", "0") else length)
+    return said + [f"{LABELS[key]} {fields.pop(key)}" for key in ("due", "country", "capacity") if key in fields]
 
 
 def _show_body(outcome: Outcome, screen: Screen) -> None:
     show_readings(outcome.readings, screen)
-    show_changes(outcome.changes, screen)
+    show_changes(outcome.changes, screen, whole=not outcome.applied)
     for warning in outcome.warnings[:_MOST_SHOWN]:
         screen.warn(f"! {warning.message}")
     if (more := len(outcome.warnings) - _MOST_SHOWN) > 0:

@@ -27,7 +27,7 @@ _IN_A_LIST = {
 _LEFT_OUT = {
     "TaskInfo": ("shares", "links", "created", "key"),
     "EventInfo": ("skipped", "tz"),
-    "ChangeInfo": ("requested",),
+    "ChangeInfo": ("requested", "titles"),
 }
 RUN_LEFT_OUT = ("plan", "outline", "table", "report", "limits", "created", "files", "model", "documents", "versions")
 _SAID_AS_ITS_NAME = ("title", "name")

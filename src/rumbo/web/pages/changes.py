@@ -21,10 +21,12 @@ def journal(visit: Visit, choices: Choosing, page: PageNumber = 1) -> HTMLRespon
 
 
 @router.get("/changes/{id}")
-def change(visit: Visit, id: str) -> HTMLResponse:
-    return render(visit, "project/change.html", entry=history(visit.workspace, id, changes=_CHANGES)[0])
+def change(visit: Visit, id: str, whole: bool = False) -> HTMLResponse:
+    (entry,) = history(visit.workspace, id, changes=None if whole else _CHANGES)
+    return render(visit, "project/change.html", entry=entry)
 
 
 @router.get("/previews/{id}")
-def preview(visit: Visit, id: str) -> HTMLResponse:
-    return render(visit, "project/preview.html", entry=show_preview(visit.workspace, id, changes=_CHANGES))
+def preview(visit: Visit, id: str, whole: bool = False) -> HTMLResponse:
+    entry = show_preview(visit.workspace, id, changes=None if whole else _CHANGES)
+    return render(visit, "project/preview.html", entry=entry)

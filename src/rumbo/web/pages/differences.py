@@ -1,42 +1,52 @@
-"""What a change did to a record, field by field, in words."""
+"""What a change did to a record, field by field, as a page shows it."""
 
+from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any, NamedTuple
+from itertools import takewhile
+from re import findall
+from typing import NamedTuple
 
-from rumbo.operations.change_wording import LABELS, value_text
+from rumbo.operations import change_wording
+from rumbo.operations.change_wording import DateWording, Difference
 from rumbo.operations.project_results import ChangeInfo
-from rumbo.plain_text import cut_short
-from rumbo.web.pages.wording import days_between, short_day, stretch
-
-_TOLD_OF_A_WHOLE = ("dates", "repeat", "assignees", "participants", "due")
-_LONGEST = 160
+from rumbo.web.pages import wording
 
 
-class Difference(NamedTuple):
-    """`before` is None for a record that was added or removed whole."""
+@dataclass(frozen=True)
+class _PageDates(DateWording):
+    today: date
 
-    label: str
-    before: str | None
-    after: str
+    def day(self, day: date) -> str:
+        return wording.short_day(day, self.today)
+
+    def days(self, first: date, last: date) -> str:
+        return wording.days_between(first, last, self.today)
+
+    def stretch(self, start: datetime, end: datetime, all_day: bool) -> str:
+        return wording.stretch(start, end, all_day, self.today)
+
+
+class TextEdit(NamedTuple):
+    """Two texts as what they start and end with alike, and what each has between."""
+
+    start: str
+    removed: str
+    added: str
+    end: str
 
 
 def differences(change: ChangeInfo, today: date) -> list[Difference]:
-    before, after = _readable(change.before, today), _readable(change.after, today)
-    if change.action != "changed":
-        whole = after or before
-        return [Difference(str(LABELS[key]), None, whole[key]) for key in _TOLD_OF_A_WHOLE if key in whole]
-    return [Difference(str(LABELS[key]), before[key], after[key]) for key in after if before[key] != after[key]]
+    return change_wording.differences(change, _PageDates(today), with_titles=True)
 
 
-def _readable(values: dict[str, Any], today: date) -> dict[str, str]:
-    values = {
-        key: short_day(v, today) if isinstance(v, date) and not isinstance(v, datetime) and key in LABELS else v
-        for key, v in values.items()
-    }
-    if "shares" in values:
-        values["assignees"] = values["shares"]
-    if "end" in values:
-        values["dates"] = stretch(values["start"], values["end"], values.get("all_day", False), today)
-    elif "finish" in values:
-        values["dates"] = values["start"] and days_between(values["start"], values["finish"], today)
-    return {key: cut_short(value_text(key, values[key]), _LONGEST) for key in LABELS if key in values}
+def text_edit(before: str, after: str, by_lines: bool = False) -> TextEdit:
+    """In whole words, or in whole lines."""
+    old, new = (f"{each}\n".splitlines(True) if by_lines else findall(r"\s+|\S+", each) for each in (before, after))
+    first = _alike(old, new)
+    last = _alike(old[first:][::-1], new[first:][::-1])
+    parts = (old[:first], old[first : len(old) - last], new[first : len(new) - last], old[len(old) - last :])
+    return TextEdit(*map("".join, parts))
+
+
+def _alike(old: list[str], new: list[str]) -> int:
+    return sum(takewhile(bool, map(str.__eq__, old, new)))

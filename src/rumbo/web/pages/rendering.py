@@ -14,6 +14,7 @@ from rumbo.operations.schedule_results import cause_text
 from rumbo.web.pages import wording
 from rumbo.web.pages.differences import differences
 from rumbo.web.pages.messages import for_page
+from rumbo.web.pages.differences import differences, text_edit
 
 if TYPE_CHECKING:
     from rumbo.web.visits import Visitor
@@ -43,6 +44,7 @@ TEMPLATES.globals.update(
 TEMPLATES.filters.update(
     {each.__name__: each for each in (wording.dated, wording.number, wording.initials, wording.hue)},
     for_page=for_page,
+    text_edit=text_edit,
     clock="{:%H:%M}".format,
     differences=_knowing_today(differences),
     **{

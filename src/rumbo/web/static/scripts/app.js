@@ -1,12 +1,13 @@
 // What every page of the app does.
-import { change } from "./changes.js";
+import { undoLatest } from "./changes.js";
 import "./commands.js";
 import { refresh } from "./content.js";
 import { on, whileBusy } from "./elements.js";
+import "./gestures.js";
 import "./hints.js";
 
 const undoButton = document.querySelector("[data-undo]");
-const undo = () => whileBusy(undoButton, () => change("undo", {}));
+const undo = () => whileBusy(undoButton, undoLatest);
 
 on("click", "[data-undo]", undo);
 document.addEventListener("keydown", (event) => {
@@ -14,7 +15,7 @@ document.addEventListener("keydown", (event) => {
   const isUndo = (event.ctrlKey || event.metaKey) && event.key === "z" && !event.shiftKey;
   if (isUndo && undoButton && !isTyping) {
     event.preventDefault();
-    undo();
+    if (!event.repeat) undo();
   }
 });
 

@@ -1,12 +1,16 @@
 // Making a change: its preview, a guard or a stale edit become questions, and what is done can be undone.
 import { call, contentOf, Refusal, forPage } from "./api.js";
-import { refresh, revisionAt } from "./content.js";
+import { acceptConflicts, hasConflict, openSheet, refresh, revisionAt } from "./content.js";
 import { timeText } from "./days.js";
 import { ask, complain, toast } from "./dialogs.js";
 import { element, quoted, say } from "./elements.js";
 
 const GUARDS = ["duplicate", "open_prerequisites", "in_the_past", "clash"];
 const MOST_NOTES = 3;
+const UNDONE = say("Undone", "Deshecho");
+
+/** The toast of the last thing done that the journal does not hold, and its `undo`, if it has one. */
+let outsideJournal;
 
 const notesOf = (outcome) => (outcome.warnings ?? []).map((each) => forPage(each.message));
 
@@ -19,12 +23,34 @@ function summary({ changes, event }) {
   return say(`Saved: ${quoted(first.name)} and ${rest} more`, `Guardado: ${quoted(first.name)} y ${rest} más`);
 }
 
+function memoryUndo({ changes: [first], memory }) {
+  if (!memory || !first) return undefined;
+  const [command, values] = {
+    added: ["memory remove", { memory: first.id }],
+    changed: ["memory edit", { memory: first.id, ...first.before }],
+    removed: ["memory add", first.before],
+  }[first.action];
+  return () => change(command, values, { said: UNDONE });
+}
+
+function announceOutsideJournal(text, notes, undo) {
+  const action = undo && { label: say("Undo", "Deshacer"), run: undo };
+  outsideJournal = { shown: toast(text, { notes, action }), undo };
+}
+
+/** What the frame's Undo and Ctrl+Z do. While a toast tells of something else, that is what they are about. */
+export function undoLatest() {
+  if (!outsideJournal?.shown.isConnected) return change("undo", {});
+  return outsideJournal.undo?.() ?? toast(say("That cannot be undone. Undo again to take back your last change to the project.", "Eso no se puede deshacer. Deshaz de nuevo para revertir tu último cambio en el proyecto."));
+}
+
 function announce(command, outcome, said) {
   if (!outcome.applied) return toast(said ?? say("There was nothing to change.", "No había nada que cambiar."));
   const notes = notesOf(outcome);
+  if (!outcome.id) return announceOutsideJournal(said ?? say("Saved", "Guardado"), notes, said === UNDONE ? undefined : memoryUndo(outcome));
   const isUndo = command === "undo";
   const names = outcome.changes.slice(0, 1).map((each) => `: ${quoted(each.name)}`);
-  const text = isUndo ? `${said ?? say("Undone", "Deshecho")}${names}` : (said ?? summary(outcome));
+  const text = isUndo ? `${said ?? UNDONE}${names}` : (said ?? summary(outcome));
   const redoes = isUndo && !said;
   const again = { said: redoes ? say("Redone", "Rehecho") : undefined };
   return toast(text, {
@@ -68,18 +94,33 @@ async function guarded(refusal, command, values, options) {
   return answer && attempt(command, { ...values, ...answer }, options);
 }
 
-async function stale(refusal, command, values, options) {
+async function stale(message, command, values, options) {
   const answer = await ask({
     title: say("This changed while you had it open", "Esto ha cambiado mientras lo tenías abierto"),
-    body: [refusal.message, say("What you typed is kept either way.", "Lo que has escrito se conserva en ambos casos.")],
+    body: [message, say("What you typed is kept either way.", "Lo que has escrito se conserva en ambos casos.")],
     choices: [
       { label: say("Save mine over it", "Guardar lo mío encima"), value: "overwrite", look: "danger" },
       { label: say("Show the latest", "Ver lo más reciente"), value: "look", look: "primary" },
     ],
   });
   if (answer === "overwrite") return attempt(command, values, { ...options, revision: "*" });
-  if (answer) await refresh();
+  if (answer) {
+    await refresh();
+    acceptConflicts(command);
+  }
   return null;
+}
+
+async function checkedAttempt(command, values, options) {
+  const { from } = options;
+  if (!from?.matches("form") || !(await hasConflict(from))) return attempt(command, values, options);
+  const message = say("Another value has been saved in a field that you edited.", "Se ha guardado otro valor en un campo que has editado.");
+  return stale(message, command, values, options);
+}
+
+function undoBlocked({ message, details }) {
+  const run = () => openSheet(`/changes/${details.blocked_by}`);
+  toast(message, { failed: true, action: { label: say("See that change", "Ver ese cambio"), run } });
 }
 
 async function attempt(command, values, options) {
@@ -87,7 +128,7 @@ async function attempt(command, values, options) {
     return await call(command, values, options.revision);
   } catch (error) {
     if (error.code === "needs_confirmation") return previewed(error, options, command === "confirm");
-    if (error.code === "stale_edit") return stale(error, command, values, options);
+    if (error.code === "stale_edit") return stale(error.message, command, values, options);
     const hasWayOn = GUARDS.includes(error.code) || error.details?.slots?.length;
     if (hasWayOn && command !== "confirm") return guarded(error, command, values, options);
     throw error;
@@ -104,19 +145,19 @@ export async function change(command, values, options = {}) {
   const { from, said, onDone, onRefusal = complain } = options;
   try {
     // An undo is checked against later changes by the journal itself.
-    const result = await attempt(command, values, { revision: command === "undo" ? "*" : revisionAt(from), ...options });
+    const result = await checkedAttempt(command, values, { revision: command === "undo" ? "*" : revisionAt(from), ...options });
     if (!result) return null;
     await onDone?.(result);
     await refresh();
     const text = typeof said === "function" ? said(result) : said;
     if ("applied" in result) announce(command, result, text);
-    else if (text) toast(text);
+    else if (text) announceOutsideJournal(text);
     return result;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     // What a button or a drag named may be gone. A form keeps its place, to be corrected.
     if (/^(unknown_|stale|already_)/.test(error.code) && !from?.matches("form")) await refresh();
-    onRefusal(error);
+    (error.details.blocked_by ? undoBlocked : onRefusal)(error);
     return null;
   }
 }

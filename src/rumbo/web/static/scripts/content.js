@@ -5,6 +5,8 @@ import { closeButton, element, on, quoted, say } from "./elements.js";
 import { isEdited } from "./fields.js";
 
 const FIELDS = "input, select, textarea";
+// The server refuses a stale edit to these. Memories and settings have no revision.
+const CHECKED_BY_REVISION = /^(task|event|person|resource|project) /;
 const main = document.querySelector("main");
 const sheetContent = element("div", { class: "sheet-content" });
 const sheet = element("dialog", { class: "sheet" }, closeButton(leaveSheet), sheetContent);
@@ -25,12 +27,34 @@ function identity(target) {
 
 const savedText = (field) => field.defaultValue ?? field.querySelector("[selected]")?.text ?? "";
 
-/** If someone has saved another value under what is being typed, it is shown beside it. */
+const editedIn = (scope) => [...scope.querySelectorAll(`form[data-command] :is(${FIELDS}):not([type=file])`)].filter(isEdited);
+
+/** If someone has saved another value under what is being typed, it is shown beside it until the form is saved. */
 function keepTyped(old, field) {
   Object.assign(field, { value: old.value, checked: old.checked });
-  if (savedText(old) === savedText(field)) return;
+  const { read = savedText(old), accepted } = old.dataset;
+  if (read === savedText(field) || !isEdited(field)) return;
+  Object.assign(field.dataset, { read }, accepted === savedText(field) && { accepted });
   const theirs = quoted(savedText(field));
   field.after(element("p", { class: "notice warn" }, say(`Meanwhile it was changed to ${theirs}.`, `Entretanto se ha cambiado a ${theirs}.`)));
+}
+
+/** The person has asked to see what others saved under this form's fields, so saving it no longer needs a question. */
+export function acceptConflicts(command) {
+  for (const field of document.querySelectorAll(`form[data-command="${command}"] [data-read]`)) field.dataset.accepted = savedText(field);
+}
+
+/** Whether saving the form would replace a value that someone saved after it was first shown. */
+export async function hasConflict(form) {
+  const edited = editedIn(form);
+  if (edited.some(({ dataset }) => "read" in dataset && !("accepted" in dataset))) return true;
+  if (!edited.length || !("edits" in form.dataset) || CHECKED_BY_REVISION.test(form.dataset.command)) return false;
+  const fresh = await contentOf(sheet.contains(form) ? sheetAddress : location.href);
+  const twins = [...fresh.querySelectorAll(FIELDS)];
+  return edited.some((field) => {
+    const same = twins.filter((each) => identity(each) === identity(field));
+    return same.length > 0 && same.every((each) => savedText(each) !== savedText(field));
+  });
 }
 
 /** Replaces the content, keeping what was typed, the focus, open folds and scroll positions. */
@@ -39,7 +63,7 @@ function swap(holder, fresh) {
   const twin = (old) => twins.get(identity(old))?.[0];
   const focused = holder.contains(document.activeElement) && document.activeElement;
   const scrolled = [...holder.querySelectorAll(".scrolls")].map((each) => [each.scrollLeft, each.scrollTop]);
-  const typed = [...holder.querySelectorAll(`form[data-command] :is(${FIELDS}):not([type=file])`)].filter(isEdited);
+  const typed = editedIn(holder);
   for (const old of holder.querySelectorAll("details[data-key][open]")) twin(old)?.setAttribute("open", "");
   const pairs = typed.map((old) => [old, twin(old)]).filter(([, field]) => field);
   const heir = focused && twin(focused);

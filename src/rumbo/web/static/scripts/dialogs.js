@@ -36,7 +36,7 @@ export function placeToasts() {
   if (toasts.parentElement !== place) place.append(toasts);
 }
 
-/** `action` is {label, run}. A toast with `notes` or a failure stays until it is closed or replaced. */
+/** `action` is {label, run}. A toast with `notes` or a failure stays until it is closed or replaced. Returns it. */
 export function toast(text, { notes = [], action, failed = false } = {}) {
   const words = element("div", {}, text, ...notes.map((note) => element("small", {}, note)));
   const made = element("div", { class: failed ? "toast failed" : "toast" }, words);
@@ -54,6 +54,7 @@ export function toast(text, { notes = [], action, failed = false } = {}) {
   if (!failed && !notes.length) {
     setTimeout(() => made.matches(":hover, :focus-within") || made.remove(), TOAST_SECONDS * 1000);
   }
+  return made;
 }
 
 export const complain = (error) => toast(error.message, { failed: true });

@@ -19,14 +19,3 @@ on("shown", "main, .sheet-content, .turns", (holder) => {
   reword(holder);
 });
 reword(document);
-
-// The second click of a double click must not answer whatever the first one has brought up.
-addEventListener(
-  "click",
-  (event) => {
-    if (event.detail < 2 || !event.target.closest("[data-approves] button, [data-command^=runs]:is(button)")) return;
-    event.preventDefault();
-    event.stopPropagation();
-  },
-  true,
-);
