@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from rumbo.assistant.claims import Done, admits_trouble, done_by, unfounded_claims, without
+from rumbo.assistant.claims import Done, admits_trouble, deeds_told, done_by, unfounded_claims, without
 from rumbo.assistant.logbook import Deed, Logbook, Page
 from rumbo.assistant.review import refused
 from rumbo.assistant.speech import spoken
@@ -68,7 +68,8 @@ def describe_turn(workspace: Workspace, record: RunRecord) -> Turn:
     worked = [deed for deed in deeds if not deed.problem and deed.nature != "read"]
     direct = [deed for deed in worked if deed.nature == "direct"]
     actions = [_named(deed) for deed in direct if not deed.run]
-    not_done = [f"{_named(deed)}: {deed.problem}" for deed in refused(deeds)] + [*filter(None, [page.failure])]
+    failed = refused(deeds, record.subject)
+    not_done = [f"{_named(deed)}: {deed.problem}" for deed in failed] + [*filter(None, [page.failure])]
     running, waiting = record.status == "running", record.status == "awaiting_approval"
     if record.status in ("stopped", "failed") and not page.committed:
         not_done = [*map(_unsaved, [change for change in unsaved if change.requested][:_MOST_NAMED]), *not_done]
@@ -77,11 +78,13 @@ def describe_turn(workspace: Workspace, record: RunRecord) -> Turn:
     else:
         said = page.said if record.status == "done" or waiting else ""
         # Asking which of two namesakes was meant already says that it is not done.
-        only_asks = said.endswith("?") and not draft.changes and all(deed.candidates for deed in refused(deeds))
+        only_asks = said.endswith("?") and not draft.changes and all(deed.candidates for deed in failed)
         done = done_by([*changes, *page.memories], deeds)
         answer = _answer(record, said, changes, [*actions, *page.remembered], done, [] if only_asks else not_done)
     shown = worked if waiting or page.committed else direct
-    warnings = [*(each for deed in shown for each in deed.warnings), *page.warnings]
+    is_settled = shown is worked and page.cautions is not None
+    raised = page.cautions or () if is_settled else [each for deed in shown for each in deed.warnings]
+    warnings = [*raised, *page.warnings]
     if page.memories and not draft.applied:
         warnings.append(_nothing_to_undo())
     summary = summary_of(workspace, record)
@@ -112,6 +115,8 @@ def _answer(
 ) -> str:
     # "Both done", when one was refused, is true of neither.
     false = unfounded_claims(said, Done() if not_done and not admits_trouble(said) else done)
+    if record.status == "awaiting_approval" and not others:
+        false += deeds_told(said)
     parts = [without(said, false)]
     if record.status != "done" or false or not_done or not said:
         parts.append(_standing(record, changes, others))

@@ -15,12 +15,13 @@ Act = Literal["change", "removal", "creation", "assignment", "completion"]
 _REMOVED = "deleted|removed|erased|cancell?ed|dropped|cleared|forgotten"
 _CHANGED = (
     "added|created|scheduled|rescheduled|booked|assigned|reassigned|moved|updated|changed|renamed|marked|set|saved|"
-    "completed|closed|postponed|undone|undid|reverted|sent|synced|imported|noted|made|put|applied"
+    "completed|closed|postponed|undone|undid|reverted|sent|synced|imported|noted|made|put|applied|recorded|logged|"
+    "entered|registered|linked|shifted|extended|shortened|edited|appended|pinned|invited|tagged|reopened"
 )
 _QUITADO = "(?:borr|elimin|quit|cancel|anul|olvid)"
 _CAMBIADO = (
     "(?:cre|program|reprogram|agend|reserv|asign|reasign|actualiz|cambi|renombr|marc|guard|complet|cerr|aplaz|"
-    "envi|sincroniz|import|anot|apunt|agreg|modific|aplic|registr)"
+    "envi|sincroniz|import|anot|apunt|agreg|modific|aplic|registr|vincul|adelant|retras|alarg|acort|edit|invit|fij)"
 )
 _REMOVED_ES = f"{_QUITADO}ad[oa]"
 _CHANGED_ES = f"{_CAMBIADO}ad[oa]|anadid[oa]|movid[oa]|puest[oa]|pospuest[oa]|deshech[oa]|hecho"
@@ -54,7 +55,7 @@ _TELLINGS: dict[Act, _Telling] = {
         _CHANGED,
         _CHANGED_ES,
         _CAMBIADO,
-        "anadi|agregue|movi|puse|asigne|agende|actualice|deshice",
+        "anadi|agregue|movi|puse|asigne|agende|actualice|deshice|anote|apunte|registre",
         alone="done|all set|all done|listo|hecho",
     ),
     "removal": _Telling(_REMOVED, _REMOVED_ES, _QUITADO, "borre|elimine|quite|cancele"),
@@ -70,6 +71,18 @@ _TELLINGS: dict[Act, _Telling] = {
 _NOT_A_CLAIM = re.compile(r"\b(?:no|not|nothing|never|none|if|once|when|nada|ningun\w*|si|que|cuando)\b|n't\b")
 _OF_THE_PAST = re.compile(r"\b(?:earlier|previously|yesterday|antes(?! de)|anteriormente|ayer)\b")
 _TROUBLE = re.compile(r"\b(?:no|not|cannot|unable|failed|refused|but|pero|sin embargo|fallo|imposible)\b|n't\b")
+_ANY_DEED = re.compile(
+    r"\b(?:i(?:'ve| have)?|we(?:'ve| have)|(?:has|have) been|(?:is|are) now)(?: \w+ly| just| also| now| already)? "
+    r"(?!(?:check|look|search|review|notic|need|ask|tri|list|assum|want|prepar|draft|propos|stag|wait)ed\b)"
+    r"(?:\w{2,}ed|done|gave|took|wrote|written|given|taken|kept|split)\b"
+    r"|\b(?:he|hemos|se han?|han? sido|han? quedado|ya estan?|quedan?) "
+    r"(?!(?:encontr|busc|mir|revis|comprob|consult|intent|prepar|interpret)ad|(?:pod|le|entend)id)\w+[ai]d[oa]s?\b"
+)
+_QUESTION = re.compile(
+    r"(?:[,;:—–]| -| but| pero)\s+(?:but |so |and )?"
+    r"((?:which|who|what|when|where|how|should|shall|do|did|does|would|could|can|is|are)\b.*\?\W*)$|(¿.*)",
+    re.IGNORECASE | re.DOTALL,
+)
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?=\s)|(?<=\n)")
 _CLAUSE_END = re.compile(r";| but | pero |^(?:si|no problem|no worries),")
 
@@ -109,12 +122,28 @@ def unfounded_claims(answer: str, done: Done) -> list[str]:
     return claims
 
 
+def deeds_told(answer: str) -> list[str]:
+    """The sentences that tell of anything done, whatever the verb: none is true while the turn waits."""
+    texts = {sentence: fold(sentence.replace("’", "'")) for sentence in _SENTENCE_END.split(answer)}
+    return [
+        sentence
+        for sentence, text in texts.items()
+        if not _OF_THE_PAST.search(text) and any(_affirms(_ANY_DEED, clause) for clause in _CLAUSE_END.split(text))
+    ]
+
+
 def admits_trouble(answer: str) -> bool:
     return bool(_TROUBLE.search(fold(answer.replace("’", "'"))))
 
 
 def without(answer: str, sentences: Collection[str]) -> str:
-    return "".join(each for each in _SENTENCE_END.split(answer) if each not in sentences).strip()
+    """A question that ends one of those sentences stays."""
+    return "".join(_question_in(each) if each in sentences else each for each in _SENTENCE_END.split(answer)).strip()
+
+
+def _question_in(sentence: str) -> str:
+    question = found[1] or found[2] if (found := _QUESTION.search(sentence)) else ""
+    return re.sub(r"\w", lambda letter: letter[0].upper(), f" {question}", count=1) if question else ""
 
 
 def _is_unfounded(sentence: str, opens: bool, done: Done) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from textwrap import wrap
 
 from pydantic import BaseModel
 
@@ -74,18 +75,30 @@ def _summary(gateway: Gateway, summary: str, turns: Sequence[Turn], letters: int
     def prompt_for(some: Sequence[Turn]) -> Prompt:
         return render(_PROMPT, summary=summary, turns=some, words=letters // 8, focus=focus)
 
+    turns = [part for turn in turns for part in _in_parts(turn, max(gateway.room("writer", 0), _LEAST_HISTORY))]
     while turns:
         try:
             reply, shown = ask_about(
                 gateway, "writer", turns, prompt_for, lambda _: Summary, step="compact", output_tokens=letters // 2
             )
         except BadReply:  # The person's own words are the next best thing.
-            asked = _latest([f"Asked: {_line(turn.topic)}" for turn in turns], letters // 2)
+            share = max(letters // 2 // len(turns), _LONGEST_LINE)
+            asked = _latest([f"Asked: {_ends(turn.topic, share)}" for turn in turns if turn.topic], letters // 2)
             return "\n".join([summary[: letters // 2], *asked]).strip()
         kinds = {"Open": reply.open_requests, "Decided": reply.decisions, "Fact": reply.facts}
         summary = "\n".join(f"{kind}: {_line(each)}" for kind, lines in kinds.items() for each in lines)[:letters]
         turns = turns[len(shown) :]
     return summary
+
+
+def _in_parts(turn: Turn, letters: int) -> list[Turn]:
+    """A turn too long for one call is summed up over several, so that none of it goes unread."""
+    if len(turn.topic) + len(turn.answer) <= letters:
+        return [turn]
+    asked, answered = (wrap(text, letters, replace_whitespace=False) for text in (turn.topic, turn.answer))
+    unsaved = replace(turn, topic="", answer="", changes=[])
+    parts = [*(replace(unsaved, topic=each) for each in asked), *(replace(unsaved, answer=each) for each in answered)]
+    return [*parts[:-1], replace(parts[-1], changes=turn.changes)]
 
 
 def _saved(turn: Turn) -> list[str]:
@@ -100,6 +113,11 @@ def _unfinished(turn: Turn) -> str:
 
 def _line(text: str) -> str:
     return cut_short(one_line(text), _LONGEST_LINE)
+
+
+def _ends(text: str, letters: int) -> str:
+    text = one_line(text)
+    return text if len(text) <= letters else f"{text[: letters // 2]} [… cut …] {text[-letters // 2 :]}"
 
 
 def _latest(lines: Sequence[str], letters: int) -> tuple[str, ...]:

@@ -30,7 +30,7 @@ def with_result(deed: Deed, result: Result, tool: Tool | None) -> Deed:
     data, deed = result.data, replace(deed, text=result.text)
     if result.is_error:
         code, message = data["error"]["code"], data["error"]["message"]
-        deed = replace(deed, problem=_for_the_person(code, message))
+        deed = replace(deed, problem=_for_the_person(code, message), code=code)
         if code != "ambiguous_name":
             return deed
         advised = Result(data | {"next": "Ask the person which one they mean, unless they have already said."})
@@ -43,9 +43,11 @@ def with_result(deed: Deed, result: Result, tool: Tool | None) -> Deed:
     if deed.nature == "read":
         return deed
     warnings = data.get("warnings", [])
+    # One that was already as asked has no changes, and is named by the result.
+    as_it_was = {each["id"]: each["title"] for each in data.values() if isinstance(each, dict) and "title" in each}
     return replace(
         deed,
-        touched={change["id"]: change["name"] for change in data.get("changes", [])},
+        touched={change["id"]: change["name"] for change in data.get("changes", [])} or as_it_was,
         warnings=tuple(msgspec.convert({"id": None} | each, Notice) for each in warnings),
         readings=tuple(msgspec.convert({"alternatives": []} | each, Echo) for each in data.get("readings", [])),
     )
@@ -55,6 +57,10 @@ def _for_the_person(code: str, message: str) -> str:
     """A refusal is worded for the model, in terms of its arguments."""
     if code == "bad_arguments":
         return say("The model did not ask for it properly.", "El modelo no lo pidió correctamente.")
+    if code == "stale_edit":
+        return say("It was edited after the assistant read it.", "Se editó después de que el asistente lo leyera.")
+    if code == "read_in_part":
+        return say("Its description is too long to rewrite.", "Su descripción es demasiado larga para reescribirla.")
     insisting = say("ask to go ahead anyway", "pide hacerlo de todos modos")
     return re.sub(r"\b(?:use|usa) `force`", insisting, message)[:500] or code
 

@@ -68,6 +68,7 @@ def open_desk(workspace: Workspace, context: RunContext) -> Iterator[Desk]:
     with Toolbox(
         workspace,
         transcript.hooks(workspace),
+        reader=request.conversation,
         folders=request.docs or request.here,
         small=gateway.is_small("writer"),
         extra=[delegating_tool(subagents)],

@@ -18,7 +18,7 @@ Nature = Literal["read", "drafted", "direct"]
 
 @dataclass(frozen=True, kw_only=True)
 class Deed:
-    """One tool call and its result. `text` is for the model and `problem` for the person.
+    """One tool call and its result. `text` is for the model and `problem`, under its `code`, for the person.
 
     When the model made the call, it could know of the deeds up to number `after`. `touched` names, by id, what a
     write changed; `candidates` are the ids that an ambiguous name could mean. `attempt` is the page's at the time.
@@ -32,6 +32,7 @@ class Deed:
     nature: Nature
     text: str = ""
     problem: str | None = None
+    code: str | None = None
     uncertain: bool = False
     declined: bool = False
     candidates: tuple[str, ...] = ()
@@ -44,7 +45,10 @@ class Deed:
 
 @dataclass(frozen=True)
 class Page:
-    """Where the turn stands. Each time that its draft is thrown away, a new `attempt` begins."""
+    """Where the turn stands. Each time that its draft is thrown away, a new `attempt` begins.
+
+    `cautions` are the warnings of the draft's edits that hold for the whole of it, once it is complete.
+    """
 
     draft: str | None = None
     attempt: int = 0
@@ -54,6 +58,7 @@ class Page:
     remembered: tuple[str, ...] = ()
     memories: tuple[ChangeInfo, ...] = ()
     warnings: tuple[Notice, ...] = ()
+    cautions: tuple[Notice, ...] | None = None
     checked_for_loop_at: int = 0
 
 

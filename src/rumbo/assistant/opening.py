@@ -5,6 +5,7 @@ from rumbo.assistant.desk import Desk
 from rumbo.assistant.messages import Said, from_person
 from rumbo.assistant.recall import as_context, recall
 from rumbo.errors import RumboError
+from rumbo.operations.changes import is_undone
 from rumbo.runs.register import find_run
 
 
@@ -28,6 +29,7 @@ def _previous_turn(desk: Desk) -> tuple[str, str]:
     turn = describe_turn(desk.workspace, find_run(desk.workspace.db, run))
     if turn.change:
         outcome = f"Your last turn's changes were saved as {turn.change}."
+        outcome += " They have since been UNDONE." * is_undone(desk.workspace, turn.change)
     elif turn.status != "done" or turn.not_done:
         outcome = (
             "Your last turn saved NOTHING, whatever its tools answered. Make again any change that is still wanted."

@@ -75,11 +75,13 @@ class Steps:
             question = Question(
                 reasons, [], {id_: WaitingCall(call.tool, call.arguments) for id_, call in held.items()}
             )
+            self._desk.logbook.note(said=state["messages"][-1]["content"])
             return self._go("approve_calls", state, question=msgspec.to_builtins(question))
         return self._go("think", state, [*results, *loop_warning(state["messages"])])
 
     def approve_calls(self, state: State) -> Next:
         self._hands.answer(state["question"]["calls"], _feedback_on(state))
+        self._desk.logbook.note(said="")
         return self._go("act", state)
 
     def check_answer(self, state: State) -> Next:
@@ -94,6 +96,7 @@ class Steps:
         return self._go("supervise", state)
 
     def supervise(self, state: State) -> Next:
+        supervision.settle_warnings(self._desk)
         if question := supervision.question_on_draft(self._desk):
             return self._go("approve_changes", state, question=msgspec.to_builtins(question))
         return self._go("commit", state)

@@ -10,7 +10,7 @@ from rumbo.assistant.namesakes import guesses
 from rumbo.assistant.review import refused
 from rumbo.errors import RumboError
 from rumbo.messages import Message, say
-from rumbo.operations.drafts import commit_draft, discard_draft
+from rumbo.operations.drafts import commit_draft, discard_draft, warnings_that_hold
 from rumbo.operations.memory.records import MemoryChange
 from rumbo.operations.memory.staging import commit_staged, move_staged
 from rumbo.operations.project_access import looking
@@ -44,10 +44,17 @@ def question_on_draft(desk: Desk) -> Question | None:
     tainted = desk.transcript.is_tainted()
     by_policy = draft_must_wait(desk.workspace, page.draft, calls, read_outside=tainted, yes=desk.request.yes)
     reasons = [reason.message for reason in by_policy]
-    if any(not deed.declined for deed in refused(deeds)):
+    if any(not deed.declined for deed in refused(deeds, desk.context.record.subject)):
         reasons.append(say("It is only part of what was asked for.", "Es solo una parte de lo pedido."))
     reasons += _guesses(desk)
     return Question(reasons, [each.description for each in memories], {}) if reasons else None
+
+
+def settle_warnings(desk: Desk) -> None:
+    """A later edit of the turn may have removed what an earlier one was warned of."""
+    raised = [each for deed in desk.logbook.standing() if not deed.problem for each in deed.warnings]
+    if raised and (draft := desk.logbook.page().draft):
+        desk.logbook.note(cautions=tuple(warnings_that_hold(desk.workspace, draft, raised)))
 
 
 def start_again(desk: Desk, feedback: str) -> Said:
@@ -55,7 +62,7 @@ def start_again(desk: Desk, feedback: str) -> Said:
     with writing(desk.workspace.db):
         page = desk.logbook.page()
         drop_draft(desk.workspace, page)
-        desk.logbook.note(draft=None, said="", attempt=page.attempt + 1)
+        desk.logbook.note(draft=None, said="", cautions=None, attempt=page.attempt + 1)
     note = (
         "The person saw this turn's changes and answered as follows. ALL of them were discarded, new ids too. "
         "Make again those that are still wanted."

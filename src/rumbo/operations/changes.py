@@ -57,8 +57,7 @@ def confirm(app: Workspace, id: Annotated[str, About("The preview's id", "El id 
             revert(edit.state, target, proposal.asked, edit.journal.later_than(target.id))
             return with_memories_undone(app, edit.conclude_draft(draft), target.id)
         _refuse_second_import(edit, draft)
-        replay(edit.state, draft)
-        return edit.conclude_draft(draft)
+        return edit.conclude_draft(replay(edit.state, draft))
 
 
 @operation(
@@ -111,6 +110,12 @@ def history(
                 f"{found.id} es una vista previa. Aplícala con «rumbo confirm {found.id}».",
             )
         return [entry_of(look, summary)]
+
+
+def is_undone(app: Workspace, id_: str) -> bool:
+    """False again once its undo has been undone."""
+    with looking(app) as look:
+        return bool(look.journal.as_redone(look.journal.summary(id_, 0).change_set).undone_by)
 
 
 def entry_of(look: Look, summary: Summary) -> Entry:

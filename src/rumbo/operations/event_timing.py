@@ -63,7 +63,7 @@ def timed(
         return replace(event, end=reading.end.astimezone(UTC))
     # "Every weekday" asks for no first day in particular, so it may begin after one that is full.
     leeway = SEARCH_REACH if reading.repeat and reading.all_day else timedelta()
-    slot = _first_slot(edit, event, reading.end.astimezone(UTC) + leeway)
+    slot = _first_slot(edit, event, reading.end.astimezone(UTC) + leeway, reading)
     return replace(event, start=slot.start, end=slot.end)
 
 
@@ -113,15 +113,19 @@ def _whole_days(event: Event, reading: "Reading", as_typed: bool) -> Event:
     return replace(event, start=start, end=end, all_day=True)
 
 
-def _first_slot(edit: Edit, event: Event, end: datetime) -> Slot:
+def _first_slot(edit: Edit, event: Event, end: datetime, reading: "Reading") -> Slot:
     state, start = edit.state, event.start
     if event.repeat and (first := first_start(event)) >= end:
         start, end = first, first + (end - start)
     if end > state.now:  # A range that is over is left for the guard against the past.
         start = max(start, next_quarter(state.now))
-    if slot := next(slots_for(state, event, start, end), None):
+
+    def first_between(opens: datetime, closes: datetime) -> Slot | None:
+        return next((s for s in slots_for(state, event, opens, closes) if reading.allows(s.start, s.end)), None)
+
+    if slot := first_between(start, end):
         return slot
-    later = next(slots_for(state, event, end, end + SEARCH_REACH), None)
+    later = first_between(end, end + SEARCH_REACH)
     later = later and later.on_clock(state.zone)
     minutes = (event.end - event.start) // timedelta(minutes=1)
     who = listed([state.people[id_].name for id_ in event.participants] or [Message("a meeting", "una reunión")])

@@ -255,6 +255,8 @@ def free(
         first, last = look.phrases.within_hours(start, end, first, last)
         agenda = Agenda(state.events_around(first, last), state.country)
         slots = agenda.slots(everyone, length, max(first, next_quarter(state.now)), last)
+        allows = look.phrases.daily_hours(start)
+        slots = (slot for slot in slots if allows(slot.start, slot.end))
         shown = islice(slots, None if limit is None else min(max(limit, 0), _MOST_LISTED))
         return Listing((slot.on_clock(state.zone) for slot in shown), look.phrases.echoes)
 

@@ -103,7 +103,7 @@ def time_off(
                 f"{found.name} no tiene ninguna ausencia entonces. «rumbo person list» las muestra.",
             )
         if not remove:
-            _warn_of_meetings(edit, found, off)
+            warn_of_meetings(edit, found, off)
         return _saved(edit, replace(found, time_off=tuple(TimeOff(*each) for each in new)))
 
 
@@ -134,7 +134,7 @@ def _saved(edit: Edit, person: Person) -> PersonOutcome:
     return PersonOutcome(**vars(edit.conclude()), person=edit.show.person(person))
 
 
-def _warn_of_meetings(edit: Edit, person: Person, off: TimeOff) -> None:
+def warn_of_meetings(edit: Edit, person: Person, off: TimeOff) -> None:
     zone = ZoneInfo(person.zone)
     start, end = max(off.start.replace(tzinfo=zone), edit.state.now), off.end.replace(tzinfo=zone)
     theirs = [e for e in edit.state.events_around(start, end) if e.busy and person.id in e.participants]

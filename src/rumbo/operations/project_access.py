@@ -82,7 +82,7 @@ class Look:
         from rumbo.project.review import review
 
         below = self.state
-        replay(below, draft)
+        self.draft = replay(below, draft)
         if draft.proposal.based_on != self.journal.revision():
             review(below, forced=True, bare=bool(draft.proposal.reverts))
         self._drafted = below.changes()

@@ -24,12 +24,12 @@ def new_overbookings(state: State, task: Task) -> list[Notice]:
     old = state.original(task)
     if not (old or task.not_before) or not Change(old, task).touches("planned", "assignees", "needs"):
         return []
-    now = _overbooked_by(state, task)
-    before = _overbooked_by(state, old) if old and now else {}
+    now = overbookings_of(state, task)
+    before = overbookings_of(state, old) if old and now else {}
     return [notice for subject, notice in now.items() if subject not in before]
 
 
-def _overbooked_by(state: State, task: Task) -> dict[str, Notice]:
+def overbookings_of(state: State, task: Task) -> dict[str, Notice]:
     from rumbo.scheduling.scope import Scope, uses
     from rumbo.scheduling.validation import overbookings
 

@@ -112,6 +112,9 @@ def edit_task(
     tags: options.Tags = (),
     needs: options.Needs = (),
     description: Description = None,
+    append: Annotated[
+        str | None, About("Add a line to the description", "Añade una línea a la descripción", metavar="TEXT")
+    ] = None,
     project: InProject = None,
     started: Annotated[When | None, About("When it really began", "Cuándo empezó de verdad", metavar="WHEN")] = None,
     unassign: Annotated[Sequence[str], About("Take a person off", "Quita a una persona", metavar="PERSON")] = (),
@@ -127,6 +130,8 @@ def edit_task(
         new = options.without(edit, edit.task(task, project_id), clear, unassign, not_after, untag, not_needs)
         name = None if title is None else checked(title)
         new = edited(new, name=name, priority=priority, description=description, project=project_id)
+        if append is not None:
+            new = replace(new, description="\n".join(filter(None, (new.description.rstrip(), checked(append)))))
         new = options.with_parent(edit, new, parent, project is not None or "project" in clear)
         new = options.with_links(edit, new, after, link, lag)
         new = options.with_people(edit, replace(new, assignees=()) if assignee else new, assignee)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from rumbo.errors import RumboError
 from rumbo.project.changes import Change, named_first
 from rumbo.project.journal import ChangeSet, Proposal
-from rumbo.project.records import Event
+from rumbo.project.records import AnyRecord, Event
 from rumbo.project.review import Review
 from rumbo.project.state import R, Source, State
 
@@ -30,8 +30,9 @@ class Drafted:
         return self._stored.next_number(prefix)
 
 
-def replay(state: State, draft: ChangeSet) -> None:
-    """Makes the draft's edits again, on the project as it is now."""
+def replay(state: State, draft: ChangeSet) -> ChangeSet:
+    """Makes the draft's edits again, on the project as it is now. Returns it with what it `overwrites` there."""
+    overwrites = [*draft.proposal.overwrites]
     for change in draft.proposal.asked:
         if change.before and state.get(change.before.id) is None:
             raise RumboError(
@@ -39,7 +40,18 @@ def replay(state: State, draft: ChangeSet) -> None:
                 f"{draft.id} cannot be applied: “{change.before.name}” has been removed since the preview.",
                 f"No se puede aplicar {draft.id}: «{change.before.name}» se eliminó tras la vista previa.",
             )
+        if change.before and _overwrites(change, state.get(change.before.id)):
+            overwrites.append(change.before.id)
     state.apply(draft.proposal.asked)
+    return replace(draft, proposal=replace(draft.proposal, overwrites=list(dict.fromkeys(overwrites))))
+
+
+def _overwrites(change: Change, current: AnyRecord | None) -> bool:
+    """Planned dates are worked out, and nobody's edit."""
+    since = Change(change.before, current).fields().keys() - {"planned"}
+    if change.after is None:
+        return bool(since)
+    return any(name in since and getattr(current, name) != new for name, (_, new) in change.fields().items())
 
 
 def joined(draft: Proposal, so_far: Sequence[Change], edit: Review, revision: int) -> Proposal:

@@ -39,7 +39,7 @@ class Proposal(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     A draft keeps those as they were `asked`, before the rules added to them, so it can be checked again.
     A draft of several edits asks for all its changes, as worked out at revision `based_on`; `excused` are the
-    guards that its edits overrode.
+    guards that its edits overrode, and `overwrites` the records in which it replaces what was saved after its edit.
     """
 
     action: str
@@ -50,6 +50,7 @@ class Proposal(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     reverts: str | None = None
     based_on: int | None = None
     excused: list[tuple[str, str]] = []
+    overwrites: list[str] = []
 
 
 class ChangeSet(msgspec.Struct, frozen=True):
@@ -124,7 +125,7 @@ class Journal:
             # Undoing an undo makes the change again, so it is the next one to undo.
             if ChangeSetRow.select(ChangeSetRow.undoes).where(reverted).scalar(self._db) is None:
                 undoes = number_of(proposal.reverts)
-        entry = msgspec.structs.replace(proposal, asked=[], based_on=None, excused=[])
+        entry = msgspec.structs.replace(proposal, asked=[], based_on=None, excused=[], overwrites=[])
         self._insert(id_, entry, author, now, position=self.revision() + 1, undoes=undoes)
 
     def get(self, reference: str) -> ChangeSet:

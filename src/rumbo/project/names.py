@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 from rumbo.errors import RumboError
-from rumbo.language.words import fold, words
+from rumbo.language.words import STOP_WORDS, fold, words
 from rumbo.messages import Message
 from rumbo.project.records import Person, Record
 from rumbo.project.state import R
@@ -98,10 +98,31 @@ def nearest(name: str, names: Collection[str], least_likeness: int = 50) -> str 
     return best[0] if best else None
 
 
+def telling_words(phrase: str, kind: str) -> list[str]:
+    """Those that can single out a record of that kind: of "the oven task", "oven"."""
+    little = {word for each in STOP_WORDS.values() for word in each if len(word) > 1}  # "Phase A" is not "Phase B".
+    framing = little | {*_NOUNS.get(kind, "").split("|")}
+    return [word for word in words(phrase) if word not in framing] or words(phrase)
+
+
+def _likeliest(given: Sequence[str], names: Sequence[str], kind: str) -> str | None:
+    """The name with most words like those given. With none, only one that is spelt much the same."""
+    from rapidfuzz import fuzz, process
+
+    def likeness(name: str) -> tuple[int, float]:
+        own = words(name)
+        alike = sum(bool(process.extractOne(word, own, scorer=fuzz.ratio, score_cutoff=75)) for word in given)
+        return alike, fuzz.ratio(phrase, " ".join(own))
+
+    phrase = " ".join(given)
+    best = max(names, key=likeness, default=None)
+    return best if best and likeness(best)[0] else nearest(phrase, names, 50 if kind == "Person" else 70)
+
+
 def unknown(kind: type[Record], reference: str, names: Sequence[str]) -> RumboError:
     noun, nobody = kind.__name__.lower(), _NOBODY[kind.__name__]
     # Offered only one of two that fit, a person or a model takes it without knowing that there was a choice.
-    given = set(words(reference))
+    given = set(telling := telling_words(reference, kind.__name__))
     fitting = [name for name in dict.fromkeys(names) if given and given <= set(words(name))]
     if len(fitting) > 1:
         options = listed(fitting)
@@ -111,7 +132,7 @@ def unknown(kind: type[Record], reference: str, names: Sequence[str]) -> RumboEr
             f"{nobody.es} «{reference}». Lo llevan en el nombre: {options.es}. ¿A cuál te refieres?",
             details={"suggestion": None},
         )
-    suggestion = nearest(reference, names)
+    suggestion = fitting[0] if fitting else _likeliest(telling, names, kind.__name__)
     advice = (
         Message(f"Did you mean “{suggestion}”?", f"¿Quisiste decir «{suggestion}»?")
         if suggestion

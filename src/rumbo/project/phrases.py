@@ -1,6 +1,7 @@
 """Typed dates and times, read against one clock, keeping how each was read so that it can be echoed."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
@@ -109,9 +110,20 @@ class Phrases:
             raise _backwards(f"{first:%Y-%m-%d %H:%M}", f"{last:%Y-%m-%d %H:%M}")
         return first, last
 
+    def daily_hours(self, when: When | None) -> Callable[[datetime, datetime], bool]:
+        """Tells whether a stretch keeps to the hours that a phrase such as "next week after 11" gives each day."""
+        reading = self._with_hours(when)
+        return reading.allows if reading else lambda start, end: True
+
     def time_off(self, when: When, zone: ZoneInfo) -> TimeOff:
         """On the clock of the person, who is in `zone`."""
         reading = self._once(when, self._state.now.astimezone(zone))
+        if reading.hours:
+            raise RumboError(
+                "bad_value",
+                f"“{when}” gives hours on several days, and time off is one stretch. Add each day by itself.",
+                f"«{when}» da horas de varios días, y una ausencia es un solo tramo. Añade cada día por separado.",
+            )
         if reading.end is None:
             raise RumboError(
                 "bad_value",

@@ -63,8 +63,9 @@ def _blocked(
     elif culprit == record.id:
         en, es = f"“{record.name}” has changed since", f"«{record.name}» ha cambiado desde entonces"
     else:
-        en = f"“{record.name}” needs {culprit}, which has been removed since"
-        es = f"«{record.name}» necesita {culprit}, que ya no existe"
+        gone = next(filter(concerns_it, blocker.proposal.changes)).record.name if blocker else culprit
+        en = f"“{record.name}” needs “{gone}”, which has been removed since"
+        es = f"«{record.name}» necesita «{gone}», que ya no existe"
     advice_en, advice_es = "Make the change by hand.", "Haz el cambio a mano."
     if blocker:
         advice_en = f"Undo {blocker.id} first, or make the change by hand."

@@ -1,7 +1,9 @@
 """A reading in words, so that the person sees what was understood. The words read back the same."""
 
+from dataclasses import replace
 from datetime import date, datetime, timedelta, tzinfo
 
+from rumbo.language.dates.meaning import DAY, HOUR, MINUTE
 from rumbo.language.dates.names import day_name, month_name, ordinal, weekday_name
 from rumbo.language.dates.reading import Reading
 from rumbo.language.dates.refusals import Unreadable
@@ -31,6 +33,8 @@ _LONGEST_HOURS = timedelta(hours=16)
 
 def describe(reading: Reading, language: Language) -> str:
     """For instance «martes 5 de enero de 2027, 16:00»."""
+    if reading.hours:
+        return _each_day(reading, reading.hours, language)
     when = _days(reading, language) if reading.all_day else _times(reading, language)
     if not reading.repeat:
         return when
@@ -44,6 +48,18 @@ def _days(reading: Reading, language: Language) -> str:
     if last <= first:
         return day_name(first, language)
     return _from_to(day_name(first, language), day_name(last, language), language)
+
+
+def _each_day(reading: Reading, hours: tuple[int, int], language: Language) -> str:
+    opens, closes = (f"{each // HOUR:02}:{each % HOUR // MINUTE:02}" for each in (hours[0], hours[1] % DAY))
+    bounds = Message(f"between {opens} and {closes}", f"entre las {opens} y las {closes}")
+    if hours[1] == DAY:
+        bounds = Message(f"from {opens}", f"a partir de las {opens}")
+    elif not hours[0]:
+        bounds = Message(f"before {closes}", f"antes de las {closes}")
+    overnight = timedelta(days=hours[1] > DAY)
+    days = replace(reading, end=reading.end and reading.end - overnight)
+    return f"{_days(days, language)}, {bounds.in_(language)}"
 
 
 def _times(reading: Reading, language: Language) -> str:

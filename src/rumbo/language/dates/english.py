@@ -39,6 +39,8 @@ WORDS.plain(
     ago="ago, earlier, back",
     later="later, hence, time, s time, from now, out",
     after="after",
+    not_before="from, not before, no earlier than, any time from, anytime from, any time after, anytime after",
+    onwards="onwards, onward, or later, at the earliest",
     counted_from="from, since",
     on="on",
     before="before, prior to",

@@ -129,6 +129,11 @@ class Moment(NamedTuple):
         return bool(self.clock or self.part or self.from_now)
 
     @property
+    def bounds_hours(self) -> bool:
+        """Whether its time is one to fall within, which several days can share."""
+        return bool(self.window or (self.part and not self.clock)) and not (self.zone or self.length)
+
+    @property
     def anchor_unit(self) -> str | None:
         if isinstance(self.anchor, Relative):
             return self.anchor.unit
@@ -158,6 +163,8 @@ class Range(NamedTuple):
     last: Moment
     includes_last: bool = True
     window: bool = False
+    daily: Moment | None = None
+    """The hours of each day, as in "Monday to Friday after 11"."""
 
 
 class Series(NamedTuple):

@@ -4,7 +4,8 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from rumbo.language.dates.hours import hours_of
-from rumbo.language.dates.meaning import Moment, Range
+from rumbo.language.dates.meaning import DAY, Moment, Range
+from rumbo.language.dates.periods import Span
 from rumbo.language.dates.placing import cycle_of
 from rumbo.language.dates.reading import Reading
 from rumbo.language.dates.refusals import ends_before_start
@@ -14,6 +15,8 @@ _LONGEST_WRAP = timedelta(16)
 
 
 def range_readings(resolver: Resolver, between: Range) -> list[Reading]:
+    if between.daily:
+        return _each_day(resolver, between._replace(daily=None), between.daily)
     first, last = ending_the_day(between.first), ending_the_day(between.last)
     first, last = (
         first._replace(zone=first.zone or last.zone),
@@ -29,6 +32,12 @@ def range_readings(resolver: Resolver, between: Range) -> list[Reading]:
     if leader.floats and not leader.shift:
         return [readings[index] for index in resolver.worth_saying(leader, readings)]
     return readings
+
+
+def _each_day(resolver: Resolver, between: Range, daily: Moment) -> list[Reading]:
+    opens, closes = hours_of(daily)[0] or (0, None)
+    days = (Span(each.start.date(), (each.end or each.start).date()) for each in range_readings(resolver, between))
+    return [resolver.each_day(span, (opens, closes or DAY)) for span in days]
 
 
 def _side(resolver: Resolver, moment: Moment, near: date | None = None) -> list[Reading]:

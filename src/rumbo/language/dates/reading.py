@@ -1,7 +1,7 @@
 """What a date phrase stands for."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 
 
 @dataclass(frozen=True)
@@ -12,6 +12,7 @@ class Reading:
     `alternatives` are the other readings of an ambiguous phrase, likeliest first.
     `foreign` says that the phrase named a zone other than the reader's, so the echo must show it.
     `exact` says that it gave its own start and end, as "10 to 12" does; "the morning" is only a window.
+    `hours`, in seconds after midnight, bound each day of a window of several, as in "next week after 11".
     """
 
     start: datetime
@@ -21,3 +22,12 @@ class Reading:
     alternatives: tuple["Reading", ...] = ()
     foreign: bool = field(default=False, compare=False)
     exact: bool = field(default=False, compare=False)
+    hours: tuple[int, int] | None = None
+
+    def allows(self, start: datetime, end: datetime) -> bool:
+        """Whether that stretch keeps to the `hours` of its day."""
+        if not self.hours:
+            return True
+        midnight = start.astimezone(self.start.tzinfo).replace(hour=0, minute=0, second=0, microsecond=0)
+        opens, closes = (midnight + timedelta(seconds=each) for each in self.hours)
+        return opens <= start and end <= closes

@@ -60,7 +60,7 @@ class Resolver:
 
     def _roughly(self, moment: Moment, span: Span, hours: Hours) -> Reading:
         """Enough of a reading to tell whether it is over, even if the clocks skip its hour."""
-        if hours is None:
+        if hours is None or (moment.dated and not moment.is_one_day):
             return self._whole_days(span)
         midnight = datetime.combine(span.start, datetime.min.time(), self._zones(moment)[0])
         start = midnight + timedelta(seconds=hours[0])
@@ -91,6 +91,8 @@ class Resolver:
             if moment.length:
                 span = Span(span.start, self.end_after(span.start, moment.length))
             return [self._whole_days(span)]
+        if hours[1] and span.end - span.start > ONE_DAY and not moment.is_one_day:
+            return [self.each_day(span, (hours[0], hours[1]))]
         readings = []
         for zone in self._zones(moment):
             for start in self._instants(span.start, hours[0], zone, typed=bool(moment.clock)):
@@ -100,6 +102,11 @@ class Resolver:
                 else:
                     readings.append(self._timed(start, moment.length and self._later(start, moment.length)))
         return readings
+
+    def each_day(self, span: Span, hours: tuple[int, int]) -> Reading:
+        edges = zip((span.start, span.end - ONE_DAY), hours, strict=True)
+        start, end = (self._instants(day, seconds, self.now.tzinfo, typed=False)[0] for day, seconds in edges)
+        return Reading(start, end, hours=hours)
 
     def end_after(self, first: date, length: Amount) -> date:
         """The day after a stretch of that length that starts on `first`."""

@@ -43,6 +43,8 @@ WORDS.plain(
     later="despues, mas tarde, vista",
     after="despues de, tras, siguiente a, posterior a, a la vuelta de",
     counted_from="desde, a partir de",
+    not_before="desde, a partir de, no antes de",
+    onwards="en adelante, o mas tarde, como pronto, como muy pronto",
     before="antes de, anterior a, previo a, previa a",
     plus_minutes="y, con",
     minus="menos",

@@ -20,9 +20,11 @@ from rumbo.project.journal import Journal
 MOST_CHANGES_UNASKED = 5
 MOST_PLANS_UNASKED = 5
 
-Code = Literal["removal", "bulk", "forced", "leaves_machine", "path", "hook", "outside_text", "memory", "spending"]
+Code = Literal[
+    "removal", "bulk", "forced", "overwrite", "leaves_machine", "path", "hook", "outside_text", "memory", "spending"
+]
 
-_NEVER_IN_ADVANCE = {"path", "hook", "forced", "spending"}
+_NEVER_IN_ADVANCE = {"path", "hook", "forced", "overwrite", "spending"}
 _NOT_AFTER_OUTSIDE_TEXT = {"removal", "leaves_machine", "memory"}
 _ALWAYS_PREVIEWED = ("schedule", "import", "runs_apply")
 
@@ -101,7 +103,8 @@ def _of_draft(workspace: Workspace, draft: str, calls: Sequence[Call], read_outs
     from rumbo.project.review import reaches_further
 
     with looking(workspace.varied(draft=draft)) as look:
-        proposal = look.journal.get(draft).proposal
+        assert look.draft
+        proposal = look.draft.proposal
         changes, named = proposal.changes, proposal.named
         spreads = reaches_further(look.state, changes[:named], changes[named:])
     memories = memories_in(workspace, draft)
@@ -118,6 +121,9 @@ def _of_draft(workspace: Workspace, draft: str, calls: Sequence[Call], read_outs
         yield Reason("bulk", f"{say(en, es)}{further}.")
     if proposal.excused and not proposal.reverts and any(each.arguments.get("force") for each in calls):
         yield Reason("forced", say("It overrides a guard, such as a clash.", "Ignora un aviso, como un solape."))
+    for name in (each.before.name for each in changes if each.before and each.before.id in proposal.overwrites):
+        en = f"“{name}” was edited while this was being prepared, and this would replace that edit."
+        yield Reason("overwrite", say(en, f"«{name}» se editó mientras se preparaba esto, que pisaría ese cambio."))
     if read_outside:
         yield _after_outside_text()
     if read_outside and memories:

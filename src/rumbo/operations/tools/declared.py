@@ -8,10 +8,12 @@ from rumbo.operations.catalog import operations_under
 from rumbo.operations.declaration import Effect, Operation
 from rumbo.operations.signature import Json, checked_arguments, parameters
 from rumbo.operations.tools.outside_text import quotes_outsiders
+from rumbo.operations.tools.read_set import ReadSet
 from rumbo.operations.tools.schemas import as_arguments, description_of, drop_repeats, schema_of
-from rumbo.operations.tools.shortening import PAGE, clipped, shortened
+from rumbo.operations.tools.shortening import PAGE, clipped, shortened, sightings
 from rumbo.operations.tools.tool import Call, Result, Tool
 from rumbo.operations.workspace import Workspace
+from rumbo.store.database import writing
 
 # A new command is no tool until it is named here.
 _ON_THE_PROJECT = (
@@ -22,6 +24,7 @@ PLANNED_KINDS = ("research", "plan", "batch")
 _COMMANDS = (*_ON_THE_PROJECT, "find", "check", "verify", *PLANNED_KINDS, "runs")
 _WITHHELD = ("runs trace",)
 _QUOTING_OUTSIDERS = ("import", "verify", "runs show", "runs apply", "runs cancel", *PLANNED_KINDS)
+_MOST_CHANGES_NOTED = 200
 _LIKE_ADDING = ("task_edit", "event_edit", "person_edit", "memory_edit")
 _WITH_LONG_RESULTS = ("status", "task show", "what-if", "verify", "runs show")
 
@@ -126,7 +129,7 @@ def _perform(operation: Operation, workspace: Workspace, call: Call) -> Result:
     is_cut_short = any(each.name == "limit" and each.default for each in parameters(operation))
     limit: dict[str, Any] = {"limit": call.page * PAGE + 1} if is_cut_short else {}
     try:
-        data = shortened(operation.function(workspace, **call.arguments, **limit), operation.key, call.page)
+        data = shortened(_result(operation, workspace, call, limit), operation.key, call.page)
     except RumboError as error:
         data = {"error": {"code": error.code, "message": clipped(as_arguments(error.message, operation))}}
         failed = True
@@ -138,6 +141,26 @@ def _perform(operation: Operation, workspace: Workspace, call: Call) -> Result:
             data = {name: value for name, value in data.items() if name not in ("applied", "id")}
             data.setdefault("changes", [])
     return Result(data, failed, _is_outside_text(operation, workspace, call, data, failed))
+
+
+def _result(operation: Operation, workspace: Workspace, call: Call, limit: Json) -> Any:
+    """What a read shows is noted, and an edit over anything else is rolled back."""
+    perform = partial(operation.function, workspace, **call.arguments, **limit)
+    word, *verb = operation.name.split()
+    if not call.reader or word not in _ON_THE_PROJECT:
+        return perform()
+    read = ReadSet(workspace.db, call.reader)
+    if operation.effect == Effect.READS:
+        result = perform()
+        read.note(sightings(result, operation.key, call.page))
+        return result
+    with writing(workspace.db):
+        result = perform()
+        records, changes = sightings(result, None, 1), result.changes[:_MOST_CHANGES_NOTED]
+        if verb in (["edit"], ["done"], ["remove"]):
+            read.refuse_if_stale(call, changes, *(each.values["id"] for each in records[:1]))
+        read.note([each._replace(shown=()) for each in records], changes)
+    return result
 
 
 def _is_outside_text(operation: Operation, workspace: Workspace, call: Call, data: Json, failed: bool) -> bool:

@@ -1,23 +1,23 @@
 """An operation's result as a model sees it: what matters, a page at a time, whatever the project's size."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import is_dataclass
 from datetime import datetime
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from rumbo.operations.signature import Json
 
 PAGE = 10
+LONGEST_TEXT = 2000
 
 _MOST_INNER_ITEMS = 20
-_LONGEST_TEXT = 2000
 _TASK_ROW = ("id", "title", "status", "assignees", "start", "finish", "due", "late", "at_risk")
 # By class name, since importing the classes would load every part of Rumbo.
 _IN_A_LIST = {
-    "TaskInfo": (*_TASK_ROW, "priority"),
+    "TaskInfo": (*_TASK_ROW, "priority", "days", "hours", "waiting_on"),
     "ScheduledTask": (*_TASK_ROW, "slack"),
     "EventInfo": ("id", "title", "start", "end", "all_day", "participants"),
     "Passage": ("source", "locator", "text"),
@@ -32,11 +32,19 @@ _LEFT_OUT = {
 RUN_LEFT_OUT = ("plan", "outline", "table", "report", "limits", "created", "files", "model", "documents", "versions")
 _SAID_AS_ITS_NAME = ("title", "name")
 _SAID_EVEN_IF_EMPTY = ("supported", "applied")
+_RECORDS = ("TaskInfo", "EventInfo", "PersonInfo", "ResourceInfo", "ProjectInfo", "Memory")
+
+
+class Sighting(NamedTuple):
+    """A record in a result: all its `values`, and the keys of those that the model is `shown`."""
+
+    values: Json
+    shown: Collection[str]
 
 
 def shortened(result: Any, key: str | None = None, page: int = 1) -> Json:
     """Every list at the top is paged. `total` has the length of those that did not fit."""
-    fields = {key: result} if key else _fields(result)
+    fields = _top_fields(result, key)
     if readings := getattr(result, "readings", None):
         fields["readings"] = list({each.phrase: each for each in readings}.values())
     if "run" in fields and "report" in fields:
@@ -56,8 +64,34 @@ def shortened(result: Any, key: str | None = None, page: int = 1) -> Json:
     return shown | ({"total": totals} if totals else {}) | more
 
 
+def sightings(result: Any, key: str | None, page: int) -> list[Sighting]:
+    """The records on that page of the result."""
+    found = []
+    for value in _top_fields(result, key).values():
+        is_list = isinstance(value, list | tuple)
+        for each in value[(page - 1) * PAGE : page * PAGE] if is_list else [value]:
+            if (kind := type(each).__name__) in _RECORDS:
+                values = vars(each)
+                found.append(Sighting(values, _IN_A_LIST.get(kind, values) if is_list else values))
+    return found
+
+
 def clipped(text: str) -> str:
-    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}… (+{len(text) - _LONGEST_TEXT})"
+    return text if len(text) <= LONGEST_TEXT else f"{text[:LONGEST_TEXT]}… (+{len(text) - LONGEST_TEXT})"
+
+
+def _top_fields(result: Any, key: str | None) -> Json:
+    fields = {key: result} if key else _fields(result)
+    return _status_fields(fields) if type(result).__name__ == "Status" else fields
+
+
+def _status_fields(fields: Json) -> Json:
+    """A task that only waits for its turn is not blocked, though people are shown the two together."""
+    held = {
+        "blocked": [task for task in fields["blocked"] if task.status == "blocked"],
+        "waiting": [task for task in fields["blocked"] if task.status != "blocked"],
+    }
+    return fields | held | {"counts": fields["counts"] | {name: len(tasks) for name, tasks in held.items()}}
 
 
 def _run_fields(fields: Json) -> Json:

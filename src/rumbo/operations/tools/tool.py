@@ -32,6 +32,7 @@ class Result:
 class Call:
     """A call that is well formed and has passed the hooks. Plain JSON, so it can wait in a checkpoint.
 
+    `reader` is the conversation or the client, whose writes are checked against what it has read.
     The last four fields are what the approval policy needs to know of it.
     """
 
@@ -39,6 +40,7 @@ class Call:
     arguments: Json
     id: str
     agent: Json = field(default_factory=dict)
+    reader: str = ""
     page: int = 1
     context: str = ""
     messages: tuple[str, ...] = ()

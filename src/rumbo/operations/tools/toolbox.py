@@ -27,7 +27,7 @@ class Toolbox:
     """Use it in `with`, which closes the outside servers. Safe to use from several threads.
 
     `folders` may be read without asking, besides those of the `documents` setting. `small` offers fewer tools, with
-    fewer arguments. `extra` are the caller's own tools, which pass the same lists and hooks.
+    fewer arguments. `extra` are the caller's own tools, which pass the same lists and hooks. `reader` is as in `Call`.
     """
 
     def __init__(
@@ -35,6 +35,7 @@ class Toolbox:
         workspace: Workspace,
         hooks: Hooks,
         *,
+        reader: str = "",
         folders: Sequence[str] = (),
         small: bool = False,
         outside_servers: bool = True,
@@ -43,6 +44,7 @@ class Toolbox:
         self.workspace = workspace
         self.hooks = hooks
         self.small = small
+        self._reader = reader
         self.warnings: list[str] = []
         """For the person: the outside servers that could not be reached."""
         is_owner = workspace.role == "owner"
@@ -140,6 +142,7 @@ class Toolbox:
             tool=tool.name,
             arguments=arguments,
             id=id,
+            reader=self._reader,
             page=page if "page" in tool.schema["properties"] else 1,
             leaves_machine=declared.leaves_machine(operation, arguments),
             closed_paths=closed(paths_named(operation, arguments), self.folders, self.workspace),

@@ -10,8 +10,9 @@ from rumbo.assistant.conversations import list_conversations, show_conversation
 from rumbo.assistant.memories import LONGEST_TEXT, list_memories
 from rumbo.assistant.turn import Turn
 from rumbo.errors import RumboError
-from rumbo.operations.changes import history
+from rumbo.operations.changes import is_undone
 from rumbo.operations.run_overview import has_model
+from rumbo.operations.runs import show_run
 from rumbo.operations.workspace import Workspace
 from rumbo.web.pages import run_wording
 from rumbo.web.pages.rendering import render
@@ -41,6 +42,16 @@ def turns(visit: Visit, conversation: str = "", most: Annotated[int, Query(ge=1,
     )
 
 
+@router.get("/turns/{run}")
+def answer(visit: Visit, run: str) -> HTMLResponse:
+    turn = show_run(visit.workspace, run)
+    if not isinstance(turn, Turn):
+        raise RumboError(
+            "not_found", "That run is not a request to the assistant.", "Esa ejecución no es una petición al asistente."
+        )
+    return render(visit, "assistant/answer.html", turn=turn)
+
+
 @router.get("/conversations")
 def conversations(visit: Visit) -> HTMLResponse:
     found = list_conversations(visit.workspace, limit=_CONVERSATIONS)
@@ -57,4 +68,4 @@ def memory(visit: Visit, find: Annotated[str, Query(max_length=LONGEST_TEXT)] = 
 def undone(workspace: Workspace, turns: Sequence[Turn]) -> set[str]:
     """Those of the turns' changes that have been undone since."""
     changes = (turn.change for turn in turns if turn.change)
-    return {change for change in changes if history(workspace, change, changes=1)[0].undone_by}
+    return {change for change in changes if is_undone(workspace, change)}

@@ -12,9 +12,9 @@ from rumbo.operations.change_wording import link_text, value_text
 from rumbo.operations.project_access import local_time_of
 from rumbo.operations.schedule_results import cause_text
 from rumbo.web.pages import wording
-from rumbo.web.pages.differences import differences
-from rumbo.web.pages.messages import for_page
+from rumbo.web.pages.answers import answer_html, with_titles
 from rumbo.web.pages.differences import differences, text_edit
+from rumbo.web.pages.messages import for_page
 
 if TYPE_CHECKING:
     from rumbo.web.visits import Visitor
@@ -39,7 +39,14 @@ TEMPLATES = _Pages(
     loader=PackageLoader("rumbo.web"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
 TEMPLATES.globals.update(
-    t=say, counted=wording.counted, value_text=value_text, link_text=link_text, cause_text=cause_text, zip=zip
+    answer_html=answer_html,
+    with_titles=with_titles,
+    t=say,
+    counted=wording.counted,
+    value_text=value_text,
+    link_text=link_text,
+    cause_text=cause_text,
+    zip=zip,
 )
 TEMPLATES.filters.update(
     {each.__name__: each for each in (wording.dated, wording.number, wording.initials, wording.hue)},

@@ -85,7 +85,7 @@ def _complete(moment: Moment) -> Moment | None:
         return None
     if moment.shift and moment.anchor:
         return None
-    if moment.timed and not moment.is_one_day:
+    if moment.timed and not (moment.is_one_day or moment.bounds_hours):
         raise Unreadable(
             "it gives a time but no single day. Say which day",
             "da una hora, pero no un día concreto. Di qué día",
@@ -144,6 +144,14 @@ def _after(moment: Moment) -> Moment | None:
     if moment.clock and not (moment.until or moment.length):
         return moment._replace(until=Clock((DAY,)), clock=Clock(moment.clock.options[:1]), window=True)
     return None if moment.timed or moment.length else Moment(Moved(moment, Amount(days=1)))
+
+
+def _from_hour(clock: Clock) -> Moment | None:
+    return _after(Moment(clock=clock))
+
+
+def _on_days(days: Moment, hours: Moment) -> Moment | None:
+    return merge(days, hours) if days.is_one_day or days.anchor_unit == "week" else None
 
 
 def _period_beside(unit: str, base: Moment, direction: int) -> Moment | None:
@@ -231,10 +239,17 @@ rule("Piece", "Unit of|that_starts Moment", _week_of, cost=-2)
 rule("Piece", "week_of Moment", lambda day: _week_of("week", day))
 rule("Piece", "for Amount starting?", lambda length: Moment(length=length))
 rule("Piece", "Amount starting", lambda length: Moment(length=length))
-rule("Piece", "after Clock", lambda clock: _after(Moment(clock=clock)), cost=2)
-rule("Piece", "before|until Clock", _before, cost=2)
+rule("Bound", "after|not_before Clock onwards?", _from_hour)
+rule("Bound", "from? Clock onwards", _from_hour)
+rule("Bound", "before|until Clock", _before)
+# A bare number is an hour only beside a day or a week, which leave it no room to be a day of the month.
+rule("BareBound", "after|not_before BareHour onwards?", _from_hour)
+rule("BareBound", "from? BareHour onwards", _from_hour)
+rule("BareBound", "before BareHour", _before)
+rule("Piece", "Bound", cost=2)
+rule("Piece", "Said|OnWeekday|Period BareBound", _on_days, cost=6)
+rule("Piece", "BareBound link? Said|OnWeekday|Period", lambda hours, days: _on_days(days, hours), cost=12)
 rule("Piece", "all_day", lambda: Moment())
-rule("Piece", "Said|OnWeekday after BareHour", lambda day, at: (on := merge(day, Moment(clock=at))) and _after(on), 6)
 rule("Piece", "Said BareHour", lambda day, hour: merge(day, Moment(clock=hour)), cost=3)
 rule("Piece", "Said|OnWeekday HalfDay", lambda day, part: merge(day, Moment(part=part)), cost=6)
 rule("Piece", "DayPart BareHour", lambda part, hour: Moment(clock=hour, part=part), cost=3)
@@ -257,6 +272,7 @@ rule("When", "day_mark Date", cost=2)
 rule("When", "opening? Month of the? ShortYear", lambda m, y: picked(Pick("month", m, "year"), year=y), cost=2)
 rule("When", "opening? Alone")  # Followed by a date, "the day after" counts from that.
 rule("When", "Moment")
+rule("When", "BareBound", cost=20)
 rule("When", "Range inclusive?")
 rule("When", "lead|starting Moment", cost=3)
 rule("When", "lead? Moment tail", cost=3)

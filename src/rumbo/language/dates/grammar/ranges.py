@@ -93,6 +93,11 @@ def _up_to(last: Moment, includes_last: bool = True) -> Range | None:
     return Range(NOW if last.timed else TODAY, last, includes_last)
 
 
+def _each_day(days: Range, hours: Moment) -> Range | None:
+    is_of_days = not (days.first.timed or days.last.timed or days.daily)
+    return days._replace(daily=hours) if is_of_days and hours.bounds_hours else None
+
+
 def _decade(year: int) -> Range | None:
     return None if year % 10 else Range(Moment(year=year), Moment(year=year + 9))
 
@@ -127,6 +132,7 @@ rule("Range", "within|opening? the? Shift Count? Unit", _stretch)
 rule("Range", "within|opening? the? Count Shift Unit", lambda count, shift, unit: _stretch(shift, count, unit))
 rule("Range", "opening? Count Unit ShiftAfter", lambda count, unit, shift: _stretch(shift, count, unit))
 rule("Range", "Timestamp|IsoDate slash Timestamp|IsoDate", Range)
+rule("When", "Range Bound|BareBound|Time", _each_day, cost=2)
 rule("Range", "within Amount", lambda length: _up_to(from_now_by(length)))
 rule("Range", "until Moment", _up_to, cost=1)
 rule("Range", "before Moment", lambda last: _up_to(last, includes_last=False), cost=1)

@@ -42,10 +42,11 @@ async function show(toEnd = false) {
   if (running()) follow(running().dataset.turn);
 }
 
-function showProgress({ run, answer, activity }) {
+async function showProgress({ run, answer, activity }, shown) {
+  const drawn = answer !== shown && (await contentOf(`/assistant/turns/${run}`).catch(() => null));
   if (running()?.dataset.turn !== run) return;
   atTheEnd(() => {
-    running().querySelector(".answer").textContent = answer;
+    if (drawn) running().querySelector(".answer").replaceChildren(...drawn.childNodes);
     if (activity.length) running().querySelector("[data-activity]").textContent = activity.at(-1);
   });
 }
@@ -56,16 +57,18 @@ async function follow(run) {
   let turn;
   do {
     await pause(turn === null ? PAUSE_AFTER_FAILURE_MS : PAUSE_MS);
+    const shown = turn?.answer;
     turn = await call("runs show", { run }).catch((error) => (error.code === "unknown_run" ? {} : null));
-    if (turn?.status === "running") showProgress(turn);
+    if (turn?.status === "running") await showProgress(turn, shown);
   } while (!turn || turn.status === "running");
   followed.delete(run);
   await ended(turn);
 }
 
-async function ended({ answer = "", change }) {
-  panel.querySelector("[role=status]").textContent = answer;
-  await (change ? refresh() : show().catch(complain));
+async function ended({ run, change }) {
+  if (change) await refresh();
+  await show().catch(complain);
+  panel.querySelector("[role=status]").textContent = turns.querySelector(`[data-turn="${run}"] .answer`)?.textContent ?? "";
 }
 
 async function open(toEnd) {
