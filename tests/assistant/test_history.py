@@ -48,6 +48,16 @@ def test_compaction_keeps_ids_decisions_open_requests_and_the_taint(model, team,
         assert chat.ask("add Pay").status == "awaiting_approval"
 
 
+def test_compaction_reads_the_whole_of_a_long_request(model, team):
+    model.otherwise = lambda request: "Noted." if request.tools else SUMMARY
+    points = [f"Point {number} is settled." for number in range(400)]
+    with Rumbo(context_window=8000).chat() as chat:
+        for request in (" ".join(points), "go on"):
+            assert chat.ask(request).status == "done"
+    summed_up = " ".join(request.messages[-1]["content"] for request in model.requests if not request.tools)
+    assert [number for number in range(400) if f" {number} " not in summed_up.replace("\n", " ")] == []
+
+
 def test_a_window_smaller_than_believed_is_learnt_and_fitted(model, team):
     model.server.window, model.server.tells_window = 11_000, False
     model.otherwise = lambda request: "Well. " * 600 if request.tools else SUMMARY

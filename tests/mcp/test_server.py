@@ -297,3 +297,13 @@ def test_writes_sent_at_once_are_all_applied(app, connect):
         results = list(pool.map(lambda name: call("task_add", title=name), names))
     assert all(each["applied"] for each in results)
     assert sorted(titles(app)) == names
+
+
+def test_a_client_cannot_write_over_a_line_saved_since_it_read_the_task(app, connect):
+    app.add_task("Paint", description="Two coats.")
+    client = connect()
+    client("task_show", task="Paint")
+    app.edit_task("Paint", description="Two coats.\nUse blue.")
+    assert client("task_edit", task="Paint", description="Three coats.")["error"]["code"] == "stale_edit"
+    assert client("task_show", task="Paint")["task"]["description"] == "Two coats.\nUse blue."
+    assert client("task_edit", task="Paint", description="Three coats.\nUse blue.")["applied"]

@@ -138,3 +138,47 @@ def test_script_in_a_topic_a_file_name_a_source_or_an_answer_stays_text(model, a
     press(page, "Open the conversation")
     expect(page.locator(".turns .answer")).to_have_text(HOSTILE)
     stays_text(".turns")
+
+
+def test_a_card_and_the_history_show_a_change_whole_with_titles_for_ids(model, plan, page):
+    terms = "The supplier delivers to the back door before nine. " * 4
+    plan.edit_task("Docs", description=f"{terms}Pay to account 111.")
+    new = {"title": "Print", "priority": 1, "description": "On card", "tags": ["shop"], "after": ["t-2"]}
+    model.replies = [
+        ToolCall("task_edit", {"task": "Docs", "description": f"{terms}Pay to account 999."}),
+        ToolCall("task_add", new),
+        ToolCall("event_add", {"title": "Proofs", "when": "2031-03-12 10:00", "place": "Room 4", "tasks": ["t-1"]}),
+        ToolCall("event_remove", {"event": "Review"}),
+        "That takes Review off.",
+    ]
+    page.goto("/project/history")
+    panel = open_assistant(page)
+    tell(page, "Tidy up")
+    card = panel.get_by_role("region", name="Waiting for your approval")
+    expect(card).to_be_visible()
+    shown = ["account 111.", "account 999.", "priority: 1", "On card", "tags: shop", "after: Build", "place: Room 4"]
+    assert [each for each in [*shown, "tasks: Design"] if each not in card.inner_text()] == []
+    press(card, "Approve")
+    latest = page.locator(".history > li", has_text="Assistant")
+    expect(latest).to_be_visible()
+    assert [each for each in shown if each not in latest.inner_text()] == []
+
+    saved = panel.get_by_role("region", name="Changes")
+    press(saved, "Undo")
+    expect(saved).to_contain_text("Undone")
+    press(page.locator(".toast"), "Redo")
+    expect(saved).to_contain_text("Saved")
+
+
+def test_an_answers_markdown_is_drawn_with_titles_for_ids_and_nothing_to_fetch_or_click(model, plan, page):
+    model.replies = [
+        "**Two** matter:\n\n- Design (t-1)\n- `t-2`, after it\n- t-3: Ship\n\n| A | B |\n|:-|-:|\n| 1 | 2 |\n\n"
+        "[See](/sign-out) ![a chart](/static/mark.svg) <b>bold</b>"
+    ]
+    page.goto("/")
+    answer = open_assistant(page).locator(".answer")
+    tell(page, "What matters?")
+    expect(answer.locator("strong")).to_have_text("Two")
+    expect(answer.locator("li")).to_have_text(["Design", "“Build”, after it", "Ship"])
+    expect(answer.locator("p").last).to_have_text("See (/sign-out) a chart <b>bold</b>")
+    assert (answer.locator("td").count(), answer.locator("a, img").count()) == (2, 0)

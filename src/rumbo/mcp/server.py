@@ -1,6 +1,7 @@
 """The MCP server. Its handlers are the asynchronous edge: each does its work in a thread."""
 
 from collections.abc import Callable, Sequence
+from hashlib import sha256
 from importlib.metadata import version
 from itertools import count
 from secrets import token_hex
@@ -59,7 +60,9 @@ def build_server(
             workspace = workspace_for_request(context.request)
             with speaking(workspace.settings.lang), workspace.db.connection_context():
                 exposure = of_process if session else OfAccount(workspace)
-                return work(Session(workspace, session or f"mcp-{workspace.actor.id}", exposure, folders, watch))
+                id_ = session or f"mcp-{workspace.actor.id}"
+                reader = _client_of(context.request) if context.request else id_
+                return work(Session(workspace, id_, reader, exposure, folders, watch))
 
         try:
             return await to_thread.run_sync(in_thread, limiter=threads)
@@ -79,6 +82,12 @@ def build_server(
     return Server(
         "rumbo", version=version("rumbo"), instructions=instructions, on_list_tools=list_tools, on_call_tool=call_tool
     )
+
+
+def _client_of(request: Any) -> str:
+    """HTTP has no session, so a client is known by what it signs in with."""
+    credentials = request.headers.get("authorization") or request.headers.get("cookie", "")
+    return f"mcp-{sha256(credentials.encode()).hexdigest()[:16]}"
 
 
 def _converse(

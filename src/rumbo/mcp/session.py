@@ -32,6 +32,7 @@ class Session:
         self,
         workspace: Workspace,
         id: str,
+        reader: str,
         exposure: Exposure,
         folders: Sequence[str],
         watcher: following.Watcher,
@@ -43,6 +44,7 @@ class Session:
         self.toolbox = Toolbox(
             self._workspace,
             Hooks(workspace, id),
+            reader=reader,
             folders=folders,
             outside_servers=False,
             extra=[following.waiting_tool(watcher)],

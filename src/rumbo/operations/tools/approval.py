@@ -103,8 +103,7 @@ def _of_draft(workspace: Workspace, draft: str, calls: Sequence[Call], read_outs
     from rumbo.project.review import reaches_further
 
     with looking(workspace.varied(draft=draft)) as look:
-        assert look.draft
-        proposal = look.draft.proposal
+        proposal = look.journal.get(draft).proposal
         changes, named = proposal.changes, proposal.named
         spreads = reaches_further(look.state, changes[:named], changes[named:])
     memories = memories_in(workspace, draft)

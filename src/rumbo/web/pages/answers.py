@@ -13,6 +13,7 @@ from rumbo.messages import quoted, say
 from rumbo.operations.project_access import looking
 from rumbo.operations.workspace import Workspace
 from rumbo.project.names import name_key
+from rumbo.web.pages.messages import for_page
 
 _ID = r"(?<![\w/-])([cejprt]-\d{1,9})(?:@\d{4}-\d\d-\d\d)?(?![\w-])"
 _MARKS = "*_`"
@@ -23,8 +24,11 @@ _NEARBY = 12
 
 
 def answer_html(workspace: Workspace, turn: Turn) -> Markup:
-    titles = _titles(workspace, turn, turn.answer)
-    return Markup(_MARKDOWN.render(_titled(turn.answer, titles, lambda title: _PUNCTUATION.sub(r"\\\g<0>", title))))
+    text = turn.answer
+    for refusal in turn.not_done:
+        text = text.replace(refusal, for_page(refusal))
+    titles = _titles(workspace, turn, text)
+    return Markup(_MARKDOWN.render(_titled(text, titles, lambda title: _PUNCTUATION.sub(r"\\\g<0>", title))))
 
 
 def with_titles(workspace: Workspace, text: str, turn: Turn) -> str:

@@ -88,6 +88,12 @@ def _renamings() -> Iterator[tuple[str, Message]]:
         variable = rf"\b(?:{name})\b(?! is set| está)(?: in the environment| en el entorno)?"
         yield variable, Message(f"{label.en} in {place.en}", f"{label.es} en {place.es}")
     yield r"\b(?:[Rr]un|[Ll]a ejecución) [0-9a-f]{10}\b", Message("this run", "esta ejecución")
+    yield (
+        r"Undo c-\d+ first|Deshaz antes c-\d+",
+        Message("undo the later change first", "deshaz antes el cambio posterior"),
+    )
+    yield r"\b(?:the preview |la vista previa )?c-\d+\b", Message("this change", "este cambio")
+    yield r" \([ejprt]-\d+\)", Message("", "")
     yield r"upload:[0-9a-f]{32}(?:, upload:[0-9a-f]{32})*", Message("the uploaded files", "los archivos subidos")
 
 

@@ -18,6 +18,7 @@ from rumbo.language.dates.meaning import (
     Amount,
     Beside,
     Clock,
+    DayPart,
     Moment,
     Moved,
     Pick,
@@ -151,7 +152,19 @@ def _from_hour(clock: Clock) -> Moment | None:
 
 
 def _on_days(days: Moment, hours: Moment) -> Moment | None:
-    return merge(days, hours) if days.is_one_day or days.anchor_unit == "week" else None
+    return (
+        merge(days, hours)
+        if days.is_one_day or days.anchor_unit in ("week", "weekend") or days.picks[-1:] == (WEEKEND,)
+        else None
+    )
+
+
+def _in_part(part: DayPart, hours: Moment) -> Moment:
+    return hours._replace(part=part)
+
+
+def _starting_for(day: Moment, hour: Clock, length: Amount) -> Moment | None:
+    return merge(day, Moment(clock=hour, length=length)) if length.seconds else None
 
 
 def _period_beside(unit: str, base: Moment, direction: int) -> Moment | None:
@@ -247,6 +260,8 @@ rule("BareBound", "after|not_before BareHour onwards?", _from_hour)
 rule("BareBound", "from? BareHour onwards", _from_hour)
 rule("BareBound", "before BareHour", _before)
 rule("Piece", "Bound", cost=2)
+rule("Piece", "link? DayPart BareBound", _in_part, cost=6)
+rule("Piece", "Said|OnWeekday from BareHour for Amount", _starting_for, cost=6)
 rule("Piece", "Said|OnWeekday|Period BareBound", _on_days, cost=6)
 rule("Piece", "BareBound link? Said|OnWeekday|Period", lambda hours, days: _on_days(days, hours), cost=12)
 rule("Piece", "all_day", lambda: Moment())
