@@ -67,10 +67,9 @@ def test_a_waiting_turn_shows_the_models_question_and_claims_nothing(model, team
     assert turn.answer.startswith(f"{question}\n\nThis waits for your approval.")
 
 
-def test_what_the_model_says_beside_a_call_that_waits_is_shown(model, team, tmp_path):
-    (tmp_path / "tasks.csv").write_text("Title\nPack\n")
-    model.says(Reply("May I read that file?", calls=[call("import", file=str(tmp_path / "tasks.csv"))]))
-    assert team.ask("Bring in my tasks").answer.startswith("May I read that file?")
+def test_what_the_model_says_beside_a_call_that_waits_is_shown(model, team):
+    model.says(Reply("Shall I search the web?", calls=[call("research", topic="Oven prices")]))
+    assert team.ask("What do ovens cost?").answer.startswith("Shall I search the web?")
 
 
 def test_only_the_warnings_that_still_hold_at_the_end_of_the_turn_are_given(model, team, clock):
