@@ -38,6 +38,7 @@ def test_titles_above_the_header_are_kept_and_rows_have_their_numbers(passages):
 @pytest.mark.parametrize(
     ("content", "row"),
     [
+        ("Site,,Cost,\nZone,Town,2025,2026\nN,Vigo,1,2", "Site Zone: N; Site Town: Vigo; Cost 2025: 1; Cost 2026: 2"),
         ("Zone,2025,2026\nNorth,1,2", "Zone: North; 2025: 1; 2026: 2"),
         ("Zone,2026\nNorth,15\nSouth,7", "Zone: South; 2026: 7"),
         (",2025,,2026,\nZone,Q1,Q2,Q1,Q2\nN,1,2,3,4", "Zone: N; 2025 Q1: 1; 2025 Q2: 2; 2026 Q1: 3; 2026 Q2: 4"),

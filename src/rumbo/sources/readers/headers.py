@@ -173,8 +173,11 @@ def _spread(row: Row, below: Sequence[Row]) -> Row:
         is_regular = len({tuple(names[column].text for column in run) for run in runs}) == 1
         if is_regular and all(run[0] <= column <= run[-1] for run, column in zip(runs, groups, strict=True)):
             return corner | {column: cell for run, cell in zip(runs, groups.values(), strict=True) for column in run}
+    # Otherwise a name is over the first column of its group, unless that would leave figures in none.
     columns = list(row)
-    if columns[-1] - columns[-2] < 2 or not groups or not under or min(groups) > under[0] or _figure_columns(names):
+    if columns[-1] - columns[-2] < 2 or not groups or min(groups) > min(_figure_columns(values)):
+        return row
+    if not all(column in values and _is_amount(values[column]) for column in _figure_columns(names)):
         return row
     spread, cell = {}, row[columns[0]]
     for column in sorted({*columns, *(column for column in names if column > columns[0])}):
