@@ -61,6 +61,16 @@ def test_feedback_that_cannot_be_followed_is_refused_in_sight_and_kept(app, queu
     expect(feedback).to_have_value("")
 
 
+def test_refused_feedback_on_a_finished_run_is_kept_too(app, queued_server, open_page):
+    run, page = app.plan("Open the depot", outline=STEPS, approve=True).run, open_page(queued_server)
+    page.goto(f"/runs/{run}")
+    page.locator("summary", has_text="Revise").click()
+    page.get_by_label("What should change?").fill("Make it nicer")
+    press(page, "Make the change")
+    expect(page.get_by_role("alert")).to_contain_text("cannot be followed")
+    expect(page.get_by_label("What should change?")).to_have_value("Make it nicer")
+
+
 def test_edits_to_a_plans_steps_and_to_its_text_are_both_kept_and_a_contradiction_is_named(app, page):
     run = app.plan("Open the depot", outline=STEPS).run
     page.goto(f"/runs/{run}")

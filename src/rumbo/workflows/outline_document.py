@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from rumbo.exchange.tables.headings import task_field
+from rumbo.messages import Message
 from rumbo.sources.document import Block
 from rumbo.sources.readers import read_into
 from rumbo.sources.readers.draft import Draft
@@ -13,17 +14,18 @@ _MARKS = {"heading": "# ", "item": "- "}
 _WIDEST_INDENT = 80
 
 
-def outline_text(data: bytes, name: str) -> tuple[str, list[str]]:
-    """Of a workbook, the first sheet and those that go on from it; and the names of the others."""
+def outline_text(data: bytes, name: str) -> tuple[str, list[Message]]:
+    """Of a workbook, the first sheet and those that go on from it; and what was left out, or could not be read."""
     draft = Draft(name)
-    numbered = enumerate(read_into(draft, data).blocks)
+    document = read_into(draft, data)
+    numbered = enumerate(document.blocks)
     sheets = [list(blocks) for _, blocks in groupby(numbered, key=lambda each: each[1].place.sheet)]
-    kept, left_out = sheets[0] if sheets else [], []
+    kept, left_out = sheets[0] if sheets else [], [each.reason for each in document.unreadable]
     for sheet in sheets[1:]:
         if _goes_on([block for _, block in kept], [block for _, block in sheet]):
             kept += (each for each in sheet if each[1].fields)
         else:
-            left_out.append(str(sheet[0][1].place.sheet))
+            left_out.append(_sheet_left_out(str(sheet[0][1].place.sheet)))
     lines: list[str] = []
     for is_table, part in groupby(kept, key=lambda each: bool(each[1].fields)):
         if is_table:
@@ -31,6 +33,13 @@ def outline_text(data: bytes, name: str) -> tuple[str, list[str]]:
         else:
             lines += (_typed(block, draft.indents.get(position, 0)) for position, block in part)
     return "\n".join(lines), left_out
+
+
+def _sheet_left_out(name: str) -> Message:
+    return Message(
+        f"The sheet “{name}” was left out: it does not go on from the first, with its headings and its numbers.",
+        f"Se omite la hoja «{name}»: no continúa la primera, con sus encabezados y su numeración.",
+    )
 
 
 def _goes_on(earlier: Sequence[Block], later: Sequence[Block]) -> bool:

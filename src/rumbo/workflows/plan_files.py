@@ -8,14 +8,15 @@ import msgspec
 
 from rumbo.errors import RumboError, cause_of
 from rumbo.files.refusals import MAX_FILE_BYTES, RefusedError
+from rumbo.messages import Message
 from rumbo.paths import typed_path
 
 _LONGEST_TEXT = 5_000_000
 _DOCUMENT_MARKS = (b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0")
 
 
-def read_text(path: Path, left_out: list[str] | None = None) -> str:
-    """The names of a workbook's sheets that are not in the text are added to `left_out`, or else refused."""
+def read_text(path: Path, left_out: list[Message] | None = None) -> str:
+    """What a document has that is not in the text is added to `left_out`, or else refused."""
     from rumbo.files.decoding import decode
 
     try:
@@ -24,13 +25,13 @@ def read_text(path: Path, left_out: list[str] | None = None) -> str:
         if data.startswith(_DOCUMENT_MARKS):
             from rumbo.workflows.outline_document import outline_text
 
-            text, sheets = outline_text(data, path.name)
+            text, missing = outline_text(data, path.name)
             if left_out is not None:
-                left_out += sheets
-            elif sheets:
+                left_out += missing
+            elif missing:
                 raise bad_plan(
-                    f"The sheet “{sheets[0]}” does not go on from the first. Put the outline in a workbook of its own.",
-                    f"La hoja «{sheets[0]}» no continúa la primera. Pon el índice en un libro aparte.",
+                    f"{missing[0].en} Put the outline in a file of its own.",
+                    f"{missing[0].es} Pon el índice en un archivo aparte.",
                 )
             return text
         return decode(data[:_LONGEST_TEXT], None).lstrip("\ufeff")
@@ -40,7 +41,7 @@ def read_text(path: Path, left_out: list[str] | None = None) -> str:
         raise _unreadable(path, error) from None
 
 
-def read_plan_file(path: Path, left_out: list[str] | None = None) -> Any:
+def read_plan_file(path: Path, left_out: list[Message] | None = None) -> Any:
     """What a TOML or JSON file holds, or the text of any other."""
     text, suffix = read_text(path, left_out), path.suffix.lower()
     if suffix == ".toml":

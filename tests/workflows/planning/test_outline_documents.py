@@ -3,6 +3,7 @@ from datetime import date
 import docx
 import openpyxl
 import pytest
+import typst
 from docx.shared import Pt
 
 from rumbo import RumboError
@@ -80,3 +81,13 @@ def test_bullets_pasted_without_their_indent_are_notes_of_the_numbered_step_abov
     plan = office.plan("Open the depot", outline=["1. Get quotes (3 days)", "• Ask around", "2. Install (2 days)"]).plan
 
     assert [(step.goal, step.has_reason) for step in plan.steps] == [("Get quotes", True), ("Install", False)]
+
+
+def test_a_scanned_page_of_an_outline_is_named_with_the_plan(office, tmp_path):
+    picture = '#image(bytes((0,)), format: (encoding: "luma8", width: 1, height: 1), width: 100%, height: 100%)'
+    source = f"- Get quotes (3 days)\n- Install (2 days)\n#page(margin: 0pt)[{picture}]"
+    (tmp_path / "steps.pdf").write_bytes(typst.compile(source.encode()))
+
+    plan = office.plan("Open the depot", outline=tmp_path / "steps.pdf").plan
+
+    assert any("p. 2" in each.message for each in plan.unchecked)

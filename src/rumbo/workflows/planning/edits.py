@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from rumbo.messages import say
+from rumbo.messages import Message
 from rumbo.workflows.plan_files import converted, plan_in, read_plan_file
 from rumbo.workflows.planning.constraints import constraints_in, merged
 from rumbo.workflows.planning.matching import identified
@@ -52,12 +52,12 @@ class _Given:
 
 
 def outline_of(typed: Typed, reader: Reader, known: Sequence[Constraint] = ()) -> Outline:
-    sheets: list[str] = []
-    value = read_plan_file(Path(typed), sheets) if isinstance(typed, str | Path) else msgspec.to_builtins(typed)
+    left_out: list[Message] = []
+    value = read_plan_file(Path(typed), left_out) if isinstance(typed, str | Path) else msgspec.to_builtins(typed)
     value = {"text": value} if isinstance(value, str) else plan_in(value, "steps")
     if isinstance(value.get("text"), str) and "steps" not in value:
         outline = read_outline(value["text"], reader, known)
-        return replace(outline, unread=(*outline.unread, *map(_sheet_left_out, sheets)))
+        return replace(outline, unread=(*outline.unread, *(Finding("unread", (), str(each)) for each in left_out)))
     given: _Given = converted(value, _Given, strict=False)
     if all(isinstance(each, str) for each in given.steps):
         outline = read_outline("\n".join(map(str, given.steps)), reader, known)
@@ -85,12 +85,6 @@ def edited_plan(typed: Typed, shown: Plan, reader: Reader) -> Plan:
     steps = tuple(replace(each, evidence=evidence.get(each.id, ())) for each in identified(outline.steps, shown.steps))
     kept = () if outline.has_constraints_part else shown.constraints
     return Plan(steps=steps, constraints=merged(kept, outline.constraints, reader.language), unchecked=outline.unread)
-
-
-def _sheet_left_out(name: str) -> Finding:
-    en = f"The sheet “{name}” was left out: it does not go on from the first, with its headings and its numbers."
-    es = f"Se omite la hoja «{name}»: no continúa la primera, con sus encabezados y su numeración."
-    return Finding("unread", (), say(en, es))
 
 
 def _step(number: int, given: str | _GivenStep, reader: Reader) -> Step:

@@ -165,6 +165,6 @@ function answer(form, event) {
 
 on("submit", "[data-approves], [data-outline]", answer);
 on("submit", "[data-feedback]", (form, event) => {
-  markSent(form);
+  markSent(form.closest(".decision"));
   send(form, event, "runs revise", { feedback: form.elements.feedback.value, ...limits() });
 });
