@@ -280,6 +280,14 @@ def test_a_plan_is_approved_by_the_person_and_so_are_its_tasks(app, connect, tmp
     assert titles(app) == ["Buy vans", "Train drivers"]
 
 
+def test_the_question_about_a_plan_names_the_files_that_could_not_be_read(app, connect, tmp_path):
+    (tmp_path / "dues.md").write_text("# Dues\n\nThe mooring dues are 30 euros a night for every boat.")
+    (tmp_path / "scan.pdf").write_bytes(b"%PDF-1.4 cut short")
+    run, call = app.research("Mooring dues", docs=[tmp_path / "dues.md", tmp_path / "scan.pdf"]).run, connect(YES)
+    call("runs_wait", run=run)
+    assert "scan.pdf" in call.questions[0]
+
+
 def test_the_rows_of_a_batch_are_paged(connect, tmp_path):
     (tmp_path / "docs").mkdir()
     for number in range(12):

@@ -52,7 +52,10 @@ def about_plan(run: Run, shown: Result) -> Question:
     estimate = run.estimate
     price = [f"{run.model}: {describe_spending(estimate.calls, estimate.tokens, estimate.usd)}"] if run.model else []
     title = say(f"Approve this plan for “{run.topic}”?", f"¿Apruebas este plan para «{run.topic}»?")
-    message = _paragraphs([title], _outline(msgspec.json.decode(msgspec.json.encode(run.plan))), price)
+    unreadable = [f"! {one_line(each.text)}" for each in run.unreadable[:_CHANGES_SHOWN]]
+    if rest := len(run.unreadable[_CHANGES_SHOWN:]):
+        unreadable.append(say(f"… and {rest} more", f"… y {rest} más"))
+    message = _paragraphs([title], _outline(msgspec.json.decode(msgspec.json.encode(run.plan))), unreadable, price)
     return _question(f"plan:{run.run}:{run.version}", message, shown, [])
 
 

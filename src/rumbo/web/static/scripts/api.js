@@ -1,28 +1,12 @@
 // Calling operations, and fetching pages.
-import { dayText } from "./days.js";
 import { say } from "./elements.js";
 
 /** The server's `{"error": {code, message, …}}`, with the keys beside it as `result`. */
 export class Refusal extends Error {
   constructor({ error, ...result }) {
-    super(forPage(error.message));
+    super(error.message);
     Object.assign(this, { code: error.code, details: error, result });
   }
-}
-
-const DAY = /(?<=^|[\s(])(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|lun|mar|mié|jue|vie|sáb|dom) (\d{4}-[01]\d-[0-3]\d)/g;
-const OPTION = /(?<=\s)--(start|days|hours|minutes|repeat|all-day)\b/g;
-const FIELDS = { start: "inicio", days: "días", hours: "horas", minutes: "minutos", repeat: "repetición", "all-day": "todo el día" };
-
-/** A message in a page's terms: no closing advice to run a command, fields for options, and days as it writes them. */
-export function forPage(message) {
-  const sentences = message.split(/(?<=[.?])\s+(?=[\p{Lu}¿“«])/u);
-  const unquoted = (text) => text.replace(/[“«](?!rumbo ).*?[”»]/g, "");
-  while (sentences.length > 1 && /(?:[“«]|:\s)rumbo |\s--[a-z]/.test(unquoted(sentences.at(-1)))) sentences.pop();
-  return sentences
-    .join(" ")
-    .replace(OPTION, (_, name) => say(name, FIELDS[name]))
-    .replace(DAY, (_, day) => dayText(day));
 }
 
 async function reach(address, options) {

@@ -3,7 +3,6 @@ import { call, contentOf } from "./api.js";
 import { closeSheet, refresh } from "./content.js";
 import { complain } from "./dialogs.js";
 import { on, whileBusy } from "./elements.js";
-import "./keeping.js";
 
 const PAUSE_MS = 250;
 const PAUSE_AFTER_FAILURE_MS = 2000;

@@ -1,5 +1,5 @@
 // Making a change: its preview, a guard or a stale edit become questions, and what is done can be undone.
-import { call, contentOf, Refusal, forPage } from "./api.js";
+import { call, contentOf, Refusal } from "./api.js";
 import { acceptConflicts, hasConflict, openSheet, refresh, revisionAt } from "./content.js";
 import { timeText } from "./days.js";
 import { ask, complain, toast } from "./dialogs.js";
@@ -12,7 +12,7 @@ const UNDONE = say("Undone", "Deshecho");
 /** The toast of the last thing done that the journal does not hold, and its `undo`, if it has one. */
 let outsideJournal;
 
-const notesOf = (outcome) => (outcome.warnings ?? []).map((each) => forPage(each.message));
+const notesOf = (outcome) => (outcome.warnings ?? []).map((each) => each.message);
 
 function summary({ changes, event }) {
   const [first] = changes;

@@ -1,5 +1,4 @@
-// Around a refresh of the page: what must outlast it, and what must be done again after it.
-import { forPage } from "./api.js";
+// What must outlast a refresh of the page.
 import { on } from "./elements.js";
 
 let kept;
@@ -9,13 +8,7 @@ export function keep(element) {
   kept = element;
 }
 
-function reword(scope) {
-  for (const each of scope.querySelectorAll("[data-advice]")) each.textContent = forPage(each.textContent);
-}
-
-on("shown", "main, .sheet-content, .turns", (holder) => {
-  const twin = holder.querySelector("[data-keep]");
+on("shown", "main", (main) => {
+  const twin = main.querySelector("[data-keep]");
   if (kept && twin !== kept && twin?.dataset.keep === kept.dataset.keep) twin.replaceWith(kept);
-  reword(holder);
 });
-reword(document);

@@ -2,7 +2,6 @@
 import { contentOf } from "./api.js";
 import { refresh } from "./content.js";
 import { on, say } from "./elements.js";
-import "./keeping.js";
 import "./plan-editor.js";
 import "./run-documents.js";
 

@@ -1,5 +1,5 @@
 // What the settings pages do besides sending forms: secrets shown once, test results, syncing and signing out.
-import { call, forPage } from "./api.js";
+import { call } from "./api.js";
 import { refresh } from "./content.js";
 import { ask, complain, toast } from "./dialogs.js";
 import { button, element, on, say, whileBusy } from "./elements.js";
@@ -52,12 +52,12 @@ function leave() {
 on("click", "[data-sign-out]", () => call("/sign-out").then(leave, complain));
 
 /** Its conflicts and failures. What waits for approval is listed apart. */
-const troublesOf = ({ warnings }) => warnings.filter(({ code }) => code !== "awaits_approval").map((each) => forPage(each.message));
+const troublesOf = ({ warnings }) => warnings.filter(({ code }) => code !== "awaits_approval").map((each) => each.message);
 
 async function sync(command, values) {
   try {
     const result = await call(command, values);
-    const text = result.error ? forPage(result.error.message) : say("Synced", "Sincronizado");
+    const text = result.error ? result.error.message : say("Synced", "Sincronizado");
     toast(text, { notes: troublesOf(result), failed: Boolean(result.error) });
   } catch (error) {
     if (error.code !== "needs_confirmation") return complain(error);
