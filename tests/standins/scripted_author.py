@@ -1,26 +1,31 @@
-"""A model that plans, writes and grades by rule, from what each request shows it."""
+"""A model that plans, reads, writes and grades by rule, from what each request shows it."""
 
 import re
 
 from rumbo.language.sentences import split_sentences
 from rumbo.language.words import terms
+from tests.standins.model_exchange import Reply, ToolCall
 
 
 def section(title, query=""):
     return {"title": title, "description": f"About {title}.", "queries": [query] if query else []}
 
 
-def sentence(text, *sources):
-    return {"sources": list(sources), "text": text}
+def calls(*pairs):
+    """A reply that calls tools, each given as its name and its arguments."""
+    return Reply(calls=[ToolCall(name, arguments) for name, arguments in pairs])
 
 
-def text_of(*sentences, table=None, unanswered=()):
-    paragraphs = [list(sentences)] if sentences else []
-    return {"paragraphs": paragraphs, "table": table, "unanswered": list(unanswered)}
+def edit(*pairs):
+    return calls(("edit", {"replacements": [{"old": old, "new": new} for old, new in pairs]}))
+
+
+def shown_to(request):
+    return "\n".join(each["content"] for each in request.messages if each["role"] != "assistant")
 
 
 def sources_in(request):
-    return dict(re.findall(r'<source id="(\w+)"[^>]*>\n(.*?)\n</source>', request.user, re.DOTALL))
+    return dict(re.findall(r'<source id="(\w+)"[^>]*>\n(.*?)\n</source>', shown_to(request), re.DOTALL))
 
 
 def source_with(request, words):
@@ -32,12 +37,28 @@ def sentences_in(request):
 
 
 def kind_of(request):
-    return request.schema["title"]
+    """A schema's title; or Read, Write, Revise, Repair, LastReading or FollowUp, by what was last asked for."""
+    if request.schema:
+        return request.schema["title"]
+    if request.system.startswith("You are a researcher"):
+        return "Read"
+    for asked in (each["content"] for each in reversed(request.messages[1:]) if each["role"] == "user"):
+        if "Read it once more" in asked:
+            return "LastReading"
+        if "These failed the check" in asked:
+            return "Repair"
+    if "The follow-up question:" in request.user:
+        return "FollowUp"
+    return "Revise" if "The report exists" in request.user else "Write"
 
 
 def title_in(request):
     found = re.search(r"^(?:Your section|Section): (.*)$", request.user, re.MULTILINE)
     return found and found[1]
+
+
+def manuscript_in(request):
+    return re.findall(r"<draft>\n(.*?)\n</draft>", request.user, re.DOTALL)[-1]
 
 
 class ScriptedAuthor:
@@ -62,29 +83,55 @@ class ScriptedAuthor:
         return self.usual(request)
 
     def usual(self, request):
-        fields = request.schema["properties"]
         match kind_of(request):
             case "ReportPlan":
                 return {"title": "A report", "sections": self.sections}
-            case "SectionText":
+            case "Read":
+                return self._read(request)
+            case "Review":
+                return {"missing": []}
+            case "Write" | "Revise":
                 return self._write(request)
+            case "Repair" | "LastReading":
+                return "Done."
+            case "FollowUp":
+                question = request.user.rpartition("The follow-up question: ")[2]
+                return " ".join(_reworded("Notably", *each) for each in _most_like(question, request))
             case "Grade":
-                return dict.fromkeys(sentences_in(request), "supported") | {"complete": True, "missing": []}
-            case "Rewrites":
-                return dict.fromkeys(fields, sentence(""))
+                return {"faults": []} | dict.fromkeys(sentences_in(request), "supported")
             case "WebQueries":
                 topic = re.search(r"^Topic: (.*)$", request.user, re.MULTILINE)[1]
-                return {name: [f"{topic} news"] for name in fields}
+                return {name: [f"{topic} news"] for name in request.schema["properties"]}
         return {"ready": True}
 
-    def _write(self, request):
-        """The sentences most like the section's title, lightly reworded."""
-        title = title_in(request)
-        found = [(id, each) for id, text in sources_in(request).items() for each in split_sentences(text, "en")]
-        if "unanswered" not in request.schema["properties"]:
-            id, text = found[0 if title.lower().startswith(("summary", "resumen")) else -1]
-            return text_of(sentence(f"Taking everything together, briefly, {text[0].lower()}{text[1:]}", id))
+    def _read(self, request):
+        """The sentences of the first search that are most like the section's title and purpose."""
         purpose = re.search(r"^Its purpose: (.*)$", request.user, re.MULTILINE)
-        wanted = set(terms(f"{title} {purpose[1] if purpose else ''}", "en"))
-        best = [(id, text) for id, text in found if wanted & set(terms(text, "en"))] or found
-        return text_of(*(sentence(f"Notably, {text[0].lower()}{text[1:]}", id) for id, text in best[:2]))
+        best = _most_like(f"{title_in(request)} {purpose[1] if purpose else ''}", request)
+        return "\n".join(f"- {text} [{id}]" for text, id in best) or "NOT FOUND: anything on this"
+
+    def _write(self, request):
+        """Each section's findings, lightly reworded. One without research repeats the first or the last of all."""
+        groups = re.findall(r"Findings for “(.*?)”:\n<draft>\n(.*?)\n</draft>", request.user, re.DOTALL)
+        findings = [(title, re.findall(r"^- (.*) \[(.*)\]$", lines, re.MULTILINE)[:2]) for title, lines in groups]
+        every = [each for _, some in findings for each in some] or _most_like("", request)
+        outline = request.user.partition("\nOutline:\n")[2].partition("\nThe report exists")[0]
+        parts = []
+        for title in re.findall(r"^## (.*)$", outline, re.MULTILINE):
+            if own := next((each for each in findings if each[0] == title), None):
+                findings.remove(own)
+                said = [_reworded("Notably", *each) for each in own[1]]
+            else:
+                said = [_reworded("Taking everything together, briefly", *every[-1 if parts else 0])] if every else []
+            parts.append(f"## {title}\n\n{' '.join(said)}")
+        return "\n\n".join(parts)
+
+
+def _most_like(words, request):
+    found = [(each, id) for id, text in sources_in(request).items() for each in split_sentences(text, "en")]
+    wanted = set(terms(words, "en"))
+    return ([(text, id) for text, id in found if wanted & set(terms(text, "en"))] or found)[:2]
+
+
+def _reworded(opening, text, ids):
+    return f"{opening}, {text[0].lower()}{text[1:].removesuffix('.')} [{ids}]."

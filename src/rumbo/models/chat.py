@@ -8,12 +8,10 @@ from langchain_core.language_models import BaseChatModel, LanguageModelInput
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, SystemMessage, ToolMessage
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from langchain_core.runnables import Runnable
-from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import Field, InstanceOf
 
-from rumbo.models.conversation import Conversation
+from rumbo.models.conversation import Conversation, describe_tool
 from rumbo.models.prompt import Turn, size_of, storable
-from rumbo.models.schemas import inlined
 
 _CALL = "ledger_call"
 
@@ -33,11 +31,11 @@ class GatewayChatModel(BaseChatModel):
 
     def bind_tools(self, tools: Sequence[Any], **_: Any) -> Runnable[LanguageModelInput, AIMessage]:
         """The model always chooses whether to call one."""
-        return self.bind(tools=list(map(_described, tools)))
+        return self.bind(tools=list(map(describe_tool, tools)))
 
     def room(self, tools: Sequence[Any] = ()) -> int:
         """The estimated tokens that the messages may hold beside these tools, with a margin."""
-        return self.conversation.room(list(map(_described, tools)))
+        return self.conversation.room(list(map(describe_tool, tools)))
 
     def get_num_tokens_from_messages(self, messages: list[BaseMessage], tools: Sequence[Any] | None = None) -> int:
         return size_of(self._turns(messages, {}))
@@ -81,12 +79,6 @@ class GatewayChatModel(BaseChatModel):
                     continue
             turns.append(turn)
         return turns
-
-
-def _described(tool: Any) -> dict[str, Any]:
-    function = convert_to_openai_tool(tool)["function"]
-    parameters = {"type": "object", "properties": {}} | inlined(function.get("parameters") or {})
-    return {"name": function["name"], "description": function.get("description", ""), "parameters": parameters}
 
 
 def _showing(run_manager: CallbackManagerForLLMRun) -> Callable[[str], None]:

@@ -6,10 +6,13 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any
 
+from langchain_core.utils.function_calling import convert_to_openai_tool
+
 from rumbo.models.choice import Role
 from rumbo.models.dispatch import Dispatcher
 from rumbo.models.ledger import Ledger, Reply
 from rumbo.models.prompt import Prompt, Turn, storable
+from rumbo.models.schemas import inlined
 from rumbo.models.tool_calls import Said, read_said
 
 # Mistral's chat templates accept no other length, and only letters and digits.
@@ -84,6 +87,13 @@ class Conversation:
 
     def _prompt(self, turns: list[Turn], tools: list[dict[str, Any]]) -> Prompt:
         return Prompt(self.role, storable(self.step), turns, self.max_output_tokens, model=self.model, tools=tools)
+
+
+def describe_tool(tool: Any) -> dict[str, Any]:
+    """Anything that LangChain takes for a tool, such as a pydantic model, as `Conversation.reply` takes it."""
+    function = convert_to_openai_tool(tool)["function"]
+    parameters = {"type": "object", "properties": {}} | inlined(function.get("parameters") or {})
+    return {"name": function["name"], "description": function.get("description", ""), "parameters": parameters}
 
 
 def _repair(first: Prompt, reply: Reply, problem: str) -> list[Turn]:

@@ -72,7 +72,7 @@ def parse_reply(text: str, schema: type[T]) -> T:
         try:
             value = schema.model_validate_json(json.dumps(candidate))
         except ValidationError as error:
-            problem = _described(error)
+            problem = problems_in(error)
             continue
         if candidate and not value.model_fields_set:  # Any object fits a schema whose fields are optional.
             problem = f"the object must have the fields {', '.join(schema.model_fields)}"
@@ -94,6 +94,6 @@ def objects_in(text: str) -> Iterator[dict[str, Any]]:
         yield value
 
 
-def _described(error: ValidationError) -> str:
+def problems_in(error: ValidationError) -> str:
     problems = error.errors(include_url=False)[:_MOST_PROBLEMS]
     return "; ".join(f"{'.'.join(map(str, each['loc'])) or 'object'}: {each['msg']}" for each in problems)

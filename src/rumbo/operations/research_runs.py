@@ -1,7 +1,6 @@
 """Research, as a kind of run."""
 
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,8 +14,6 @@ from rumbo.runs import refusals
 from rumbo.runs.record import Json, RunRecord
 from rumbo.workflows.research.edition import editions_of, note_export, unreadable_in
 from rumbo.workflows.research.plan import Plan
-from rumbo.workflows.research.request import Request
-from rumbo.workflows.research.web_access import search_ahead
 
 if TYPE_CHECKING:
     from rumbo.runs.advance import Workflow
@@ -30,13 +27,10 @@ class ResearchRun(Run):
 
 class Research(Kind):
     def workflow(self, workspace: Workspace, record: RunRecord) -> "Workflow":
-        request = msgspec.convert(record.request, Request)
-        ahead = None if record.seconds else search_ahead(workspace.settings, request)
-
         from rumbo.runs.planned import planned
         from rumbo.workflows.research.job import research_workflow
 
-        return planned(partial(research_workflow, ahead=ahead))
+        return planned(research_workflow)
 
     def describe(self, workspace: Workspace, record: RunRecord) -> ResearchRun:
         editions = editions_of(workspace.db, record.id)

@@ -63,10 +63,12 @@ class Library:
         for summary in self._summaries.values():
             counts.update(summary.languages)
         self.languages = dict(counts.most_common())
-        length = sum(summary.length for summary in self._summaries.values())
+        self.length = sum(summary.length for summary in self._summaries.values())
         passages = (entry.passage for source in self._summaries for entry in self._index.entries_of(source))
         focus = Focus({source: summary.identity for source, summary in self._summaries.items()})
-        self._ranking = Ranking(self._index, self.languages, length, open_space(settings, passages, on_progress), focus)
+        self._ranking = Ranking(
+            self._index, self.languages, self.length, open_space(settings, passages, on_progress), focus
+        )
 
     def search(self, query: str, limit: int, within: Collection[str] | None = None) -> list[Hit]:
         """`within` are the sources to keep to."""
@@ -95,10 +97,6 @@ class Library:
 
     def rarity(self, word: str) -> float:
         return self._ranking.rarity(word)
-
-    def titles(self, limit: int) -> list[str]:
-        """Different titles, spread over the documents."""
-        return _spread(list(dict.fromkeys(each.title for each in self._summaries.values() if each.title)), limit)
 
     def sample(self, limit: int) -> list[Passage]:
         """Opening passages, spread over the documents. If those are few, the next ones too."""

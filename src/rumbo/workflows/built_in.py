@@ -11,8 +11,8 @@ from rumbo.workflows.drawing import Edge, edges_of, opened
 from rumbo.workflows.fan_out import approved_fan_out
 from rumbo.workflows.planning.job import Planning, drafting_graph
 from rumbo.workflows.research.job import Research
-from rumbo.workflows.research.section import section_graph
-from rumbo.workflows.research.steps import SectionSteps
+from rumbo.workflows.research.writing.reader import section_graph
+from rumbo.workflows.research.writing.writer import report_graph
 
 
 def _uncalled(steps: type) -> Any:
@@ -24,7 +24,11 @@ def _step(name: str) -> Any:
 
 
 def _section() -> list[Edge]:
-    return edges_of(section_graph(_uncalled(SectionSteps)).graph())
+    return edges_of(section_graph().graph())
+
+
+def _report() -> list[Edge]:
+    return edges_of(report_graph().graph())
 
 
 def _review() -> list[Edge]:
@@ -44,8 +48,9 @@ def _job(job: type, node: str, inner: list[Edge]) -> list[Edge]:
 
 
 GRAPHS: dict[str, Callable[[], list[Edge]]] = {
-    "research": lambda: _job(Research, "work", _section()),
+    "research": lambda: opened(_job(Research, "work", _section()), "synthesise", _report()),
     "section": _section,
+    "report": _report,
     "plan": lambda: _job(Planning, "plan", _review()),
     "batch": lambda: _job(Batch, "work", _item()),
     "item": _item,

@@ -1,15 +1,18 @@
-"""A model's judgement of sentences against their evidence. It settles doubts; it never sees a vetoed sentence."""
+"""A model's judgement of sentences against their evidence. It never sees one that code has vetoed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field
+from math import ceil
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from pydantic import BaseModel, create_model
+from pydantic import BaseModel, Field, create_model
 
 from rumbo.messages import Message
 from rumbo.models.gateway import Gateway
-from rumbo.workflows.prompts import Prompt, ask_about, clipped, one_of, render
+from rumbo.workflows.prompts import Prompt, ask_about, one_of, render
 from rumbo.workflows.source import Source, by_document, numbered
 
 Verdict = Literal["supported", "not_stated", "contradicted", "overstated"]
@@ -30,114 +33,100 @@ REASONS: dict[Verdict, Message] = {
 }
 
 _PROMPT = Path(__file__).with_suffix(".j2")
-_SENTENCES_A_CALL = 40
+_SENTENCES_A_CALL, _SENTENCES_IF_SMALL = 120, 20
 _VERDICT = one_of("Verdict", get_args(Verdict))
 
 
 @dataclass(frozen=True)
+class Working:
+    """A calculation in one line, with a {} for each of `sources`, which its inputs come from."""
+
+    name: str
+    text: str
+    sources: tuple[Source, ...] = ()
+
+
+@dataclass(frozen=True)
 class Case:
-    """A sentence to judge. With no evidence, it is an inference from the others."""
+    """A sentence to judge. `role` says what its writer offers it as, if not as a fact.
+
+    `calculations` are the names of those that it shows, and `workings` all that those rest on.
+    """
 
     text: str
     evidence: tuple[Source, ...] = ()
     doubts: tuple[str, ...] = ()
+    role: str = ""
+    calculations: tuple[str, ...] = ()
+    workings: tuple[Working, ...] = ()
 
 
 @dataclass(frozen=True)
-class Review:
-    """Asks, in the same call, whether the sentences make a complete section."""
+class Setting:
+    """The report that the sentences stand in: what its reader said, and its text."""
 
-    topic: str
-    title: str
-    purpose: str
-    words: int
-    language: str
-    query_language: str
-
-
-def lacks_schema() -> Any:
-    """Things that a section lacks, each a `query` (first, so that searching can start) and its `question`."""
-    lack: Any = create_model("Lack", query=clipped(str, 200), question=clipped(str, 300))
-    return clipped(list[lack], 3)
+    reader: tuple[str, ...]
+    text: str
+    today: str
 
 
 @dataclass
 class Judgement:
+    """A verdict for each case, and the grader's own words on each, which are empty if it is supported."""
+
     verdicts: list[Verdict] = field(default_factory=list)
-    complete: bool = True
-    missing: list[dict[str, str]] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
 
 
-def judge(
-    gateway: Gateway,
-    cases: Sequence[Case],
-    *,
-    step: str,
-    settled: Sequence[str] = (),
-    review: Review | None = None,
-    on_text: Callable[[str], None] | None = None,
-) -> Judgement:
-    """One call, or as many as the model's window needs. `settled` are checked sentences around the cases."""
-    judgement = Judgement()
-    while True:
-        rest = cases[len(judgement.verdicts) :]
-        passed = [case.text for case, verdict in zip(cases, judgement.verdicts, strict=False) if verdict == "supported"]
-        reply, shown = _ask(gateway, rest, step, [*settled, *passed], review, on_text)
-        judgement.verdicts += [reply[f"s{number}"] for number in range(1, shown + 1)]
-        judgement.complete = reply.get("complete", True)
-        judgement.missing = [] if judgement.complete else reply["missing"]
-        if shown == len(rest):
-            return judgement
+class _Remark(BaseModel):
+    id: str
+    why: str
 
 
-def _ask(
-    gateway: Gateway,
-    rest: Sequence[Case],
-    step: str,
-    settled: Sequence[str],
-    review: Review | None,
-    on_text: Callable[[str], None] | None,
-) -> tuple[dict[str, Any], int]:
+def judge(gateway: Gateway, cases: Sequence[Case], *, step: str, setting: Setting | None = None) -> Judgement:
+    """In as few calls as the model can take, made at once."""
+    most = _SENTENCES_IF_SMALL if gateway.is_small("grader") else _SENTENCES_A_CALL
+    size = ceil(len(cases) / ceil(len(cases) / most)) if cases else 1
+    with ThreadPoolExecutor() as pool:
+        parts = [
+            pool.submit(copy_context().run, _judge_all, gateway, cases[start : start + size], step, setting)
+            for start in range(0, len(cases), size)
+        ]
+    rulings = [ruling for part in parts for ruling in part.result()]
+    return Judgement([verdict for verdict, _ in rulings], [remark for _, remark in rulings])
+
+
+def _judge_all(
+    gateway: Gateway, cases: Sequence[Case], step: str, setting: Setting | None
+) -> list[tuple[Verdict, str]]:
     # As many characters as the window has tokens: about a quarter of it.
-    context = "\n".join(settled)[-gateway.room("grader", 0) :]
+    report = setting.text[: gateway.room("grader", 0)] if setting else ""
 
-    def review_for(cases: Sequence[Case]) -> Review | None:
-        return review if len(cases) == len(rest) else None  # Only the last call has seen it all.
-
-    def prompt_for(cases: Sequence[Case]) -> Prompt:
-        ids = numbered(source for case in cases for source in case.evidence)
-        needs_context = review_for(cases) or any(not case.evidence for case in cases)
+    def prompt_for(some: Sequence[Case]) -> Prompt:
+        workings = dict.fromkeys(working for case in some for working in case.workings)
+        cited = [source for case in some for source in case.evidence]
+        ids = numbered([*cited, *(source for working in workings for source in working.sources)])
         return render(
             _PROMPT,
             documents=by_document(ids.items()),
-            sentences=[
-                {
-                    "id": f"s{n}",
-                    "text": case.text,
-                    "cites": [ids[s] for s in case.evidence],
-                    "doubts": case.doubts,
-                }
-                for n, case in enumerate(cases, 1)
-            ],
-            settled=context if needs_context else "",
-            review=review_for(cases),
+            workings=[f"{each.name}: {each.text.format(*map(ids.get, each.sources))}" for each in workings],
+            sentences=[(f"s{n}", case, [ids[source] for source in case.evidence]) for n, case in enumerate(some, 1)],
+            setting=setting,
+            report=report,
         )
 
-    def schema_for(cases: Sequence[Case]) -> type[BaseModel]:
-        fields: dict[str, Any] = {f"s{n}": _VERDICT for n in range(1, len(cases) + 1)}
-        if review_for(cases):
-            fields = {"complete": bool, "missing": lacks_schema()} | fields  # First, so that searching can start.
-        return create_model("Grade", **fields)
+    rulings: list[tuple[Verdict, str]] = []
+    while rest := cases[len(rulings) :]:
+        answer, shown = ask_about(
+            gateway, "grader", rest, prompt_for, _schema, step=step, output_tokens=400 + 30 * len(rest)
+        )
+        reply = answer.model_dump()
+        remarks = {each["id"]: " ".join(each["why"].split()) for each in reply["faults"]}
+        for id in (f"s{number}" for number in range(1, len(shown) + 1)):
+            rulings.append((reply[id], "" if reply[id] == "supported" else remarks.get(id, "")))
+    return rulings
 
-    batch = rest[:_SENTENCES_A_CALL]
-    reply, shown = ask_about(
-        gateway,
-        "grader",
-        batch,
-        prompt_for,
-        schema_for,
-        step=step,
-        output_tokens=300 + 15 * len(batch),
-        on_text=on_text,
-    )
-    return reply.model_dump(), len(shown)
+
+def _schema(cases: Sequence[Case]) -> type[BaseModel]:
+    verdicts: dict[str, Any] = {f"s{number}": _VERDICT for number in range(1, len(cases) + 1)}
+    return create_model("Grade", faults=(list[_Remark], Field(default_factory=list)), **verdicts)

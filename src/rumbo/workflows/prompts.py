@@ -40,6 +40,11 @@ def render(file: Path, **values: Any) -> Prompt:
     return Prompt(*(part.render(values).strip() for part in _templates(file)))
 
 
+def render_part(file: Path, **values: Any) -> str:
+    """A template that is a piece of a prompt, or a later message."""
+    return _templates(file)[0].render(values).strip()
+
+
 def fitting(items: Sequence[T], prompt_for: Callable[[Sequence[T]], Prompt], room: int) -> Sequence[T]:
     """The longest start of `items` whose prompt fits the room; the first item even if it does not."""
     if prompt_for(items).tokens <= room:
@@ -99,13 +104,13 @@ def one_of(name: str, values: Sequence[str]) -> Any:
     return TypeAliasType(name, Literal[tuple(values)])
 
 
-def _as_data(text: str) -> str:
+def as_data(text: str) -> str:
     """Text from a source cannot close the tag that it stands in, or open another."""
     return _TAG.sub("‹", text)
 
 
 def _as_attribute(text: str) -> str:
-    return " ".join(re.sub('["<>]', " ", text).split())[:160]
+    return " ".join(re.sub('["<>]', " ", text).split())[:300]
 
 
 @cache
@@ -113,5 +118,5 @@ def _templates(file: Path) -> list[Template]:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent), trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined
     )
-    environment.filters.update(data=_as_data, attribute=_as_attribute)
+    environment.filters.update(data=as_data, attribute=_as_attribute)
     return [environment.from_string(part) for part in file.read_text(encoding="utf-8").split("\n-----\n")]

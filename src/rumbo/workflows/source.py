@@ -1,11 +1,11 @@
 """Evidence as a model is shown it: a name and a text, under a short id."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from rumbo.language.sentences import sentence_spans
 from rumbo.sources.passage import Passage
+from rumbo.sources.table import compact
 
 T = TypeVar("T", bound=Hashable)
 
@@ -19,20 +19,8 @@ class Source:
     place: str = ""
 
     @classmethod
-    def of(cls, passage: Passage, quote: str = "") -> "Source":
-        return cls(passage.document, quote or passage.text, passage.place)
-
-    @classmethod
-    def around(cls, passage: Passage, quotes: Sequence[str]) -> "Source":
-        """The quotes' sentences with one on each side, where a hedge or a denial would be."""
-        text = passage.text
-        found = [(start, start + len(quote)) for quote in quotes if (start := text.find(quote)) >= 0]
-        spans = sentence_spans(text, passage.language)
-        touched = [place for place, (a, b) in enumerate(spans) if any(a < end and b > start for start, end in found)]
-        if not touched or len(found) < len(quotes):
-            return cls.of(passage)
-        first, last = spans[max(touched[0] - 1, 0)], spans[min(touched[-1] + 1, len(spans) - 1)]
-        return cls.of(passage, text[first[0] : last[1]])
+    def of(cls, passage: Passage) -> "Source":
+        return cls(passage.document, compact(passage), passage.place)
 
     @property
     def full_name(self) -> str:

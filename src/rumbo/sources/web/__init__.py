@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import islice
 from typing import Self
 
 from rumbo.messages import Language
@@ -22,6 +24,7 @@ from rumbo.sources.web.searching import ProviderChain, is_before
 __all__ = ["Provider", "Query", "Reading", "SearchResult", "UnreadPage", "Web", "WebOptions"]
 
 _PAGES_AT_ONCE = 48
+_MOST_LINKS = 60
 _LOGIN = re.compile(r"(?<=://)[^/?#]*@")
 
 
@@ -39,12 +42,14 @@ class WebOptions:
 @dataclass(frozen=True)
 class Reading:
     """`unreadable` is in the order asked. `by_url` has the passages of each address as it was given,
-    whose `source` may be another: where the page has moved to, or the page that it is a copy of.
+    whose `source` may be another: where the page has moved to, or the page that it is a copy of. `links` has the
+    addresses that each one's text leads to, with their words.
     """
 
     passages: list[Passage]
     unreadable: list[UnreadPage]
     by_url: dict[str, list[Passage]] = field(default_factory=dict)
+    links: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
 class Web:
@@ -90,14 +95,16 @@ class Web:
         """The pages' passages, in the order of `urls`. A page that fails is listed with its reason."""
         distinct = list(dict.fromkeys(urls))
         by_url: dict[str, list[Passage]] = {}
+        links: dict[str, dict[str, str]] = {}
         unreadable: list[UnreadPage] = []
         for url, opening in [(url, self._workers.submit(self._open, url)) for url in distinct]:
             try:
                 by_url[url] = self._copies.passages(*opening.result())
+                links[url] = _links_in(*opening.result())
             except WebError as error:
                 unreadable.append(UnreadPage(_LOGIN.sub("", url), error.reason, error.cause))
         passages = {passage.id: passage for page in by_url.values() for passage in page}
-        return Reading(list(passages.values()), unreadable, by_url)
+        return Reading(list(passages.values()), unreadable, by_url, links)
 
     def _open(self, typed: str) -> tuple[str, Document]:
         url = parse_url(typed)
@@ -119,3 +126,14 @@ class Web:
                 f"La página es del {document.date}, anterior al {self._query.since}.",
             )
         return source, document
+
+
+def _links_in(source: str, document: Document) -> dict[str, str]:
+    """Those in its text come before those in its menus."""
+    blocks = sorted(document.blocks, key=lambda block: block.kind == "menu")
+    found = ((link.target, block.text[link.start : link.end]) for block in blocks for link in block.links)
+    links: dict[str, str] = {}
+    for target, text in islice((each for each in found if not each[0].startswith("#")), _MOST_LINKS):
+        with suppress(WebError):
+            links.setdefault(str(parse_url(target, parse_url(source))), text[:100])
+    return links

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rumbo.errors import RumboError
 from rumbo.messages import Language, Message
-from rumbo.workflows.research.draft import Claim
+from rumbo.report.structure import Removal
 from rumbo.workflows.research.request import Request
 from rumbo.workflows.research.shelves import Shelves
 
@@ -20,7 +20,7 @@ def nothing_found(request: Request, shelves: Shelves, queries: Sequence[str], sh
     return RumboError("nothing_found", en, es)
 
 
-def nothing_passed(removed: Sequence[Claim]) -> RumboError:
+def nothing_passed(removed: Sequence[Removal]) -> RumboError:
     first = removed[0]
     return RumboError(
         "nothing_supported",

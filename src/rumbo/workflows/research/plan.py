@@ -7,12 +7,20 @@ from itertools import count
 from typing import get_args
 
 from rumbo.language.words import words
+from rumbo.messages import Message
 from rumbo.report.structure import Role
 
 MOST_SECTIONS = 60
+LISTS = {
+    "points": Message("It will answer", "Responderá a"),
+    "facts": Message("It takes from you", "Toma de ti"),
+    "assumptions": Message("It will assume, unless the sources say", "Supondrá, si las fuentes no lo dicen"),
+}
+"""A plan's lists of sentences, each with its heading."""
 
 _TITLES: dict[Role, str] = {
-    "summary": "summary|executive summary|abstract|in short|in brief|key findings|key points|key takeaways|"
+    "summary": "answer|the answer|respuesta|la respuesta|"
+    "summary|executive summary|abstract|in short|in brief|key findings|key points|key takeaways|"
     "tl dr|resumen|resumen ejecutivo|sintesis|en breve|en resumen|puntos clave|ideas clave|sumario",
     "introduction": "introduction|intro|introduccion|presentacion",
     "conclusion": "conclusion|conclusions|conclusiones|recommendation|recommendations|recomendacion|"
@@ -40,7 +48,12 @@ class PlannedSection:
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
+    """`points` are what was asked, `facts` what the user said, and `assumptions` what stands in for the unsaid."""
+
     title: str
+    points: tuple[str, ...] = ()
+    facts: tuple[str, ...] = ()
+    assumptions: tuple[str, ...] = ()
     sections: tuple[PlannedSection, ...]
 
     def section(self, id: str) -> PlannedSection:

@@ -11,9 +11,10 @@ import msgspec
 
 from rumbo.messages import say
 from rumbo.workflows.plan_files import bad_plan, converted, plan_in, read_plan_file, read_text
-from rumbo.workflows.research.plan import MOST_SECTIONS, Plan, PlannedSection, make_plan, titled
+from rumbo.workflows.research.plan import LISTS, MOST_SECTIONS, Plan, PlannedSection, make_plan, titled
 
 _LONGEST_TITLE = 300
+_LONGEST_LIST = 10_000
 _LIST_MARK = re.compile(r"^(?:(?:#{1,6}|[-*+•–]|\d{1,2}(?:\.\d{1,2})*(?:\.-|[.)]))\s+)+")
 
 
@@ -50,7 +51,8 @@ def plan_as_toml(plan: Plan) -> str:
         for each in plan.sections
     ]
     parts = [f"[[sections]]\n{msgspec.toml.encode(table).decode()}" for table in tables]
-    return "\n".join([advice, msgspec.toml.encode({"title": plan.title}).decode(), *parts])
+    head = {"title": plan.title} | {name: lines for name in LISTS if (lines := getattr(plan, name))}
+    return "\n".join([advice, msgspec.toml.encode(head).decode(), *parts])
 
 
 def plain_value(given: Any) -> Any:
@@ -72,7 +74,18 @@ def edited_plan(edit: str | Path | Plan | dict[str, Any], shown: Plan, topic: st
     _checked(tuple(each.title.strip() for each in edits))
     unclaimed = list(shown.sections)
     sections = [_apply(each, unclaimed, topic) for each in edits]
-    return make_plan(title, sections, used_ids=[section.id for section in shown.sections])
+    lists: dict[str, Any] = {name: _lines(value.get(name, getattr(shown, name))) for name in LISTS}
+    return replace(make_plan(title, sections, used_ids=[section.id for section in shown.sections]), **lists)
+
+
+def _lines(given: Any) -> tuple[str, ...]:
+    lines = tuple(filter(None, (" ".join(line.split()) for line in converted(given, tuple[str, ...]))))
+    if sum(map(len, lines)) > _LONGEST_LIST:
+        raise bad_plan(
+            f"A plan's points, facts and assumptions may each have {_LONGEST_LIST} characters at most.",
+            f"Los puntos, los datos y los supuestos de un plan admiten {_LONGEST_LIST} caracteres cada uno.",
+        )
+    return lines
 
 
 def _apply(edit: _Edit, unclaimed: list[PlannedSection], topic: str) -> PlannedSection:

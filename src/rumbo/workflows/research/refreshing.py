@@ -1,49 +1,49 @@
 """Which sections' evidence has changed since a report was written, and what differs between versions."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 
 from rumbo.messages import Message
 from rumbo.report.structure import Report, Section
 from rumbo.sources.passage import Passage
-from rumbo.workflows.research.author import Author, Revision
-from rumbo.workflows.research.draft import Draft
-from rumbo.workflows.research.plan import Plan
-from rumbo.workflows.research.shelves import Shelves
-from rumbo.workflows.research.steps import SectionSteps
+from rumbo.workflows.research.plan import PlannedSection
+from rumbo.workflows.research.searching import Searcher
 from rumbo.workflows.source import Source
 
+_ALIKE = 0.5
 
-def what_changed(
-    plan: Plan, drafts: Mapping[str, Draft], steps: Mapping[str, SectionSteps], author: Author
-) -> Revision:
-    reasons: dict[str, Message] = {}
-    all_new: set[str] = set()
-    for id, each in steps.items():
-        # In this order, since only searching again shows what an outside MCP server still holds.
-        new, gone = _new(drafts[id], each), _gone(drafts[id], each.shelves)
-        all_new.update(passage.id for passage in new)
-        if names := _names(gone):
-            reasons[id] = Message(
+
+@dataclass(frozen=True)
+class Difference:
+    """A section's cited passages that changed or are `gone`, and `new` ones among the best for its searches."""
+
+    gone: list[Passage]
+    new: list[Passage]
+
+    @property
+    def reason(self) -> Message | None:
+        if names := _names(self.gone):
+            return Message(
                 f"Its evidence changed or is gone: {names}.", f"Sus fuentes cambiaron o ya no están: {names}."
             )
-        elif names := _names(new):
-            reasons[id] = Message(f"There is new evidence: {names}.", f"Hay información nueva: {names}.")
-    added = author.sections_for(plan, all_new)
-    return replace(Revision.of(plan, plan.sections, added, dict.fromkeys(reasons, ""), {}), reasons=reasons)
+        if names := _names(self.new):
+            return Message(f"There is new evidence: {names}.", f"Hay información nueva: {names}.")
+        return None
 
 
-def _gone(draft: Draft, shelves: Shelves) -> list[Passage]:
-    cited = list(shelves.stored(draft.cited).values())
-    current = shelves.as_they_are_now(cited)
+def compare_evidence(
+    searcher: Searcher, section: PlannedSection, asked: Sequence[str], known: Collection[str], cited: Collection[str]
+) -> Difference:
+    shelves, new = searcher.shelves, []
+    # First, since only searching again shows what an outside MCP server still holds.
+    if asked:
+        leading = shelves.leading(searcher.search(section, asked).pages, asked)
+        new = [passage for id, passage in leading.items() if id not in known]
+    before = list(shelves.stored(cited).values())
+    current = shelves.as_they_are_now(before)
     shelves.keep(current.values())  # The same words may now be on another page or line.
-    return [passage for passage in cited if passage.id not in current]
-
-
-def _new(draft: Draft, steps: SectionSteps) -> list[Passage]:
-    again = steps.search(Draft(round=1, queries=draft.asked))
-    leading = steps.shelves.leading(again.pages, draft.asked)
-    return [passage for id, passage in leading.items() if id not in (*draft.seen, *draft.considered)]
+    return Difference([passage for passage in before if passage.id not in current], new)
 
 
 def _names(passages: list[Passage]) -> str:
@@ -57,23 +57,32 @@ def as_next_version(report: Report, earlier: Report, reasons: Mapping[str, Messa
 
 
 def _differences(report: Report, earlier: Report, reasons: Mapping[str, Message]) -> Iterator[Message]:
+    yield from _by_sentence([each.text for each in earlier.highlights], [each.text for each in report.highlights])
     before = {section.id: section for section in earlier.sections}
     for section in report.sections:
         title, old = section.title, before.pop(section.id, None)
         if old is None:
             yield Message(f"“{title}” is new.", f"«{title}» es nueva.")
         elif (title, _texts(section)) != (old.title, _texts(old)):
-            added, removed = (
-                len({*_texts(section)} - {*_texts(old)}),
-                len({*_texts(old)} - {*_texts(section)}),
-            )
             why = reasons.get(section.id, Message("", ""))
-            yield Message(
-                f"“{title}” was rewritten (sentences added: {added}, removed: {removed}). {why.en}".strip(),
-                f"«{title}» se reescribió (frases añadidas: {added}, quitadas: {removed}). {why.es}".strip(),
-            )
+            yield Message(f"“{title}” was rewritten. {why.en}".strip(), f"«{title}» se reescribió. {why.es}".strip())
+            yield from _by_sentence(_texts(old), _texts(section))
     for section in before.values():
         yield Message(f"“{section.title}” was removed.", f"«{section.title}» se eliminó.")
+
+
+def _by_sentence(before: Sequence[str], after: Sequence[str]) -> Iterator[Message]:
+    gone = [text for text in before if text not in after]
+    for new in (text for text in after if text not in before):
+        likeness = {old: SequenceMatcher(None, old.split(), new.split()).ratio() for old in gone}
+        old = max(gone, key=likeness.__getitem__, default=None)
+        if old and likeness[old] >= _ALIKE:
+            gone.remove(old)
+            yield Message(f"Changed: “{old}” is now “{new}”", f"Cambia: «{old}» pasa a «{new}»")
+        else:
+            yield Message(f"Added: “{new}”", f"Se añade: «{new}»")
+    for old in gone:
+        yield Message(f"Removed: “{old}”", f"Se quita: «{old}»")
 
 
 def _texts(section: Section) -> list[str]:

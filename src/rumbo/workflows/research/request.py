@@ -11,21 +11,27 @@ DepthName = Literal["quick", "standard", "deep"]
 
 @dataclass(frozen=True)
 class Depth:
-    """Breadth and rounds. All but `sections` and `brief_words` are for one section."""
+    """How much is read and written.
+
+    A section's reader starts from `first_tokens` of search results. It may use its tools in `turns` replies, reading
+    up to `turn_tokens` in each, and is sent back by the grader up to `regrades` times. `words` guides the whole report.
+    """
 
     sections: int
     queries: int
     pages_a_query: int
-    rounds: int
-    evidence_tokens: int
+    first_tokens: int
+    turns: int
+    turn_tokens: int
+    regrades: int
     words: int
     brief_words: int
 
 
 DEPTHS: dict[DepthName, Depth] = {
-    "quick": Depth(3, queries=2, pages_a_query=3, rounds=1, evidence_tokens=3000, words=150, brief_words=280),
-    "standard": Depth(5, queries=3, pages_a_query=5, rounds=2, evidence_tokens=6000, words=250, brief_words=600),
-    "deep": Depth(8, queries=4, pages_a_query=8, rounds=3, evidence_tokens=9000, words=400, brief_words=1400),
+    "quick": Depth(3, 2, 3, first_tokens=3000, turns=3, turn_tokens=7000, regrades=0, words=500, brief_words=280),
+    "standard": Depth(5, 3, 5, first_tokens=4000, turns=4, turn_tokens=12000, regrades=1, words=1500, brief_words=600),
+    "deep": Depth(8, 4, 8, first_tokens=6000, turns=6, turn_tokens=14000, regrades=2, words=3000, brief_words=1400),
 }
 
 

@@ -1,54 +1,67 @@
 """A run's sources: the user's documents, and the pages that it has found and read."""
 
 from collections.abc import Collection, Sequence
-from concurrent.futures import Future
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
+from math import inf
 from operator import attrgetter
 
 from rumbo.evidence.selection import best_hits
 from rumbo.runs.context import RunContext
 from rumbo.sources.library import Library
 from rumbo.sources.outside_servers.configuration import SCHEME
-from rumbo.sources.passage import Hit, Passage, Searchable, Unreadable
+from rumbo.sources.passage import DocumentInfo, Hit, Passage, Searchable, Unreadable
+from rumbo.sources.passage_set import PassageSet
 from rumbo.workflows.research.edition import exported_files
 from rumbo.workflows.research.kept_passages import KeptPassages
 from rumbo.workflows.research.request import Request
-from rumbo.workflows.research.web_access import Lead
 from rumbo.workflows.research.web_shelf import WebShelf
 
 _source = attrgetter("source")
 
 _LEADING = 5
 _NEARLY_BEST = 0.6
+_TOKENS_A_WORD, _TOKENS_A_NAME = 1.7, 40
+_DOCUMENTS_KEPT_OPEN = 16
 
 
 class Shelves:
-    def __init__(
-        self,
-        context: RunContext,
-        request: Request,
-        reading: int,
-        resources: ExitStack,
-        ahead: Future[tuple[Lead, ...]] | None,
-    ) -> None:
+    def __init__(self, context: RunContext, request: Request, reading: int, resources: ExitStack) -> None:
         self._request = request
         passages = KeptPassages(context)
         self.keep, self.stored = passages.keep, passages.stored
         self.by_meaning = bool(context.settings.embeddings)
         self.library = Library.open(context.settings, request.docs, context.listener) if request.docs else None
         self._own_reports = self._reports_among_documents(exported_files(context.db))
-        self.web = WebShelf(context, request, passages, reading, resources, ahead)
+        self._in_file = lru_cache(_DOCUMENTS_KEPT_OPEN)(self.library.passages_of if self.library else lambda _: [])
+        self.web = WebShelf(context, request, passages, reading, resources)
 
     def sample(self, limit: int) -> list[Passage]:
         passages = self.library.sample(limit) if self.library else []
         return [each for each in passages if each.source not in self._own_reports]
 
-    def holding(self, urls: Sequence[str] = ()) -> list[Searchable]:
-        """The documents, the user's own pages and these."""
-        shelves: list[Searchable] = [_Without(self.library, self._own_reports)] if self.library else []
-        return [*shelves, *self.web.holding(urls)]
+    def contents(self) -> list[DocumentInfo]:
+        return (
+            [each for each in self.library.contents() if each.source not in self._own_reports] if self.library else []
+        )
+
+    def holding(self, urls: Sequence[str] = (), within: Collection[str] | None = None) -> list[Searchable]:
+        """The documents, the user's own pages and these; or only the sources that are `within`."""
+        own = {each.source for each in self.contents()} if self._own_reports and within is None else within
+        shelves: list[Searchable] = [_Within(self.library, own)] if self.library else []
+        return [*shelves, *(_Within(each, within) for each in self.web.holding(urls))]
+
+    def passages_of(self, source: str) -> list[Passage]:
+        """A document's or a page's, in order; none if it is not among the sources or has not been read."""
+        return self.web.passages_of(source) if "://" in source or source.startswith(SCHEME) else self._in_file(source)
+
+    def tokens(self) -> float:
+        """Roughly how much there is to read."""
+        if self._request.web or self._request.urls:
+            return inf
+        return _TOKENS_A_WORD * self.library.length + _TOKENS_A_NAME * self.documents() if self.library else 0
 
     def leading(self, urls: Sequence[str], queries: Sequence[str]) -> dict[str, Passage]:
         """The passages that are among the very best for one of the queries."""
@@ -87,17 +100,14 @@ class Shelves:
 
 
 @dataclass(frozen=True)
-class _Without:
-    """A shelf less some of its sources."""
+class _Within:
+    """Some of a shelf's sources or, with none named, all."""
 
-    shelf: Searchable
-    sources: Collection[str]
+    shelf: Library | PassageSet
+    sources: Collection[str] | None
 
     def search(self, query: str, limit: int) -> list[Hit]:
-        hits = self.shelf.search(query, limit)
-        if any(hit.passage.source in self.sources for hit in hits):
-            hits = self.shelf.search(query, 3 * limit + 20)
-        return [hit for hit in hits if hit.passage.source not in self.sources][:limit]
+        return self.shelf.search(query, limit, self.sources)
 
     def rarity(self, word: str) -> float:
         return self.shelf.rarity(word)

@@ -1,8 +1,6 @@
 """The web as a request may use it."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from contextvars import copy_context
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -27,21 +25,6 @@ class Lead:
 
 def leads_from(web: "Web", query: str, request: Request) -> tuple[Lead, ...]:
     return tuple(Lead(each.url, each.title, each.snippet) for each in web.search(query, request.effort.pages_a_query))
-
-
-def search_ahead(settings: Settings, request: Request) -> Future[tuple[Lead, ...]] | None:
-    """Starts a new run's first search, which takes about as long as importing the graph's libraries."""
-    if not request.web or servers_to_search(settings, request.search):
-        return None
-
-    def search() -> tuple[Lead, ...]:
-        with open_web(settings, request) as web:
-            return leads_from(web, request.topic, request)
-
-    pool = ThreadPoolExecutor(1)
-    leads = pool.submit(copy_context().run, search)
-    pool.shutdown(wait=False)
-    return leads
 
 
 def open_web(settings: Settings, request: Request) -> "Web":

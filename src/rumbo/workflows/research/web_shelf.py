@@ -1,9 +1,8 @@
 """What a run has found and read on the web."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from contextvars import copy_context
 from dataclasses import dataclass
 from functools import cache, partial
 from hashlib import blake2b
@@ -14,7 +13,7 @@ from rumbo.runs.context import RunContext
 from rumbo.sources.index.entry import make_entry
 from rumbo.sources.once import Once
 from rumbo.sources.outside_servers.configuration import web_providers
-from rumbo.sources.passage import Unreadable
+from rumbo.sources.passage import Passage, Unreadable
 from rumbo.sources.passage_set import PassageSet
 from rumbo.workflows.research.kept_passages import KeptPassages
 from rumbo.workflows.research.request import Request
@@ -23,7 +22,6 @@ from rumbo.workflows.research.web_access import Lead, leads_from, open_servers, 
 if TYPE_CHECKING:
     from rumbo.sources.outside_servers.connection import Connection
 
-_SCOUTS = 16
 _SNIPPET = 300
 
 
@@ -32,12 +30,13 @@ class Page:
     passages: tuple[str, ...] = ()
     failure: Unreadable | None = None
     may_pass: bool = False
+    links: tuple[Lead, ...] = ()
 
 
 class WebShelf:
     """What the web answered is kept with the run, so a resumed section reads what it read before.
 
-    A refresh starts a new `reading`, and asks again. `ahead` is the search for the topic, if it is under way.
+    A refresh starts a new `reading`, and asks again.
     """
 
     def __init__(
@@ -47,9 +46,7 @@ class WebShelf:
         passages: KeptPassages,
         reading: int,
         resources: ExitStack,
-        ahead: Future[tuple[Lead, ...]] | None,
     ) -> None:
-        self._ahead = ahead
         self._settings = context.settings
         self._request = request
         self._passages = passages
@@ -59,12 +56,9 @@ class WebShelf:
         self._entry_of = cache(make_entry)
         self._tried: set[str] = set()
         self._searches: Once[tuple[Lead, ...]] = Once()
-        self._scouted: set[str] = set()
         if request.web or request.urls:
             self._web = resources.enter_context(open_web(context.settings, request))
         self._servers = open_servers(context.settings, request, resources)
-        self._scouts = ThreadPoolExecutor(_SCOUTS)
-        resources.callback(self._scouts.shutdown, wait=False, cancel_futures=True)
 
     def search(self, queries: Sequence[str]) -> tuple[list[Lead], RumboError | None]:
         """Results by rank across the queries, and an error if no query got an answer."""
@@ -82,18 +76,6 @@ class WebShelf:
         leads = {lead.url: lead for _, lead in sorted(ranked, key=lambda pair: pair[0])}
         return list(leads.values()), None if known else error
 
-    def look_ahead(self, query: str) -> None:
-        """Starts to search, read and index, for a section that is about to ask. It will meet any failure itself."""
-
-        def search_and_read() -> None:
-            leads, _ = self.search([query])
-            for passage in self._passages.stored(self.read([lead.url for lead in leads]).passages).values():
-                self._entry_of(passage)
-
-        if query not in self._scouted:
-            self._scouted.add(query)
-            self._scouts.submit(copy_context().run, search_and_read)
-
     def first_leads(self) -> list[Lead]:
         """What the web has on the topic as the user typed it."""
         leads, error = self.search([self._request.topic] if self._request.web else [])
@@ -108,13 +90,43 @@ class WebShelf:
             self._tried.update(unread)
             reading = self._web.read(unread)
             self._passages.keep(reading.passages)
-            new = {url: Page(tuple(each.id for each in passages)) for url, passages in reading.by_url.items()}
+            links = {url: tuple(Lead(to, text, "") for to, text in some.items()) for url, some in reading.links.items()}
+            new = {url: Page(tuple(each.id for each in its), links=links[url]) for url, its in reading.by_url.items()}
             failed = [url for url in dict.fromkeys(unread) if url not in new]
             for url, each in zip(failed, reading.unreadable, strict=True):
                 new[url] = Page((), Unreadable(each.source, each.reason), may_pass=each.cause == "unreachable")
             self._pages.put(new)
             pages |= new
         return Page(tuple(id for url in urls for id in pages[url].passages))
+
+    @property
+    def takes_any_query(self) -> bool:
+        """Whether a model that has read the sources may choose what is sent out: only if none of them is private.
+
+        What one outside server answered may be, and so must not reach another service.
+        """
+        services = len(self._servers) + bool(not self._servers or web_providers(self._request.search))
+        return self._request.web and not self._request.docs and services == 1
+
+    def has_read(self, url: str) -> bool:
+        return self._pages.get(url) is not None
+
+    def open(self, url: str) -> list[Passage]:
+        ids = self.read([url]).passages
+        if (page := self._pages.get(url)) and page.failure:
+            raise RumboError("unreadable", page.failure.reason.en, page.failure.reason.es)
+        return list(self._passages.stored(ids).values())
+
+    def passages_of(self, source: str) -> list[Passage]:
+        """Those read so far of a page, or of a server's document."""
+        page = self._pages.get(source)
+        ids = [id for each in ([page] if page else self._pages.all().values()) for id in each.passages]
+        return [each for each in self._passages.stored(ids).values() if page or each.source == source]
+
+    def links_of(self, url: str) -> tuple[Lead, ...]:
+        """None beside private sources: which links are followed could spell out what those say."""
+        page = self._pages.get(url)
+        return page.links if page and self.takes_any_query else ()
 
     def holding(self, urls: Sequence[str]) -> list[PassageSet]:
         """The user's own pages and these, to search. Empty if none could be read."""
@@ -156,8 +168,6 @@ class WebShelf:
 
     def _search(self, query: str) -> tuple[Lead, ...]:
         """Outside MCP servers are asked here and nowhere else, so they get only what the web may get."""
-        if self._ahead and query == self._request.topic:
-            return self._ahead.result()
         limit = self._request.effort.pages_a_query
         leads = [lead for server in self._servers for lead in self._search_server(server, query, limit)]
         if not self._servers or web_providers(self._request.search):

@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from rumbo.report.structure import Block
 from rumbo.sources.passage import Passage
-from rumbo.workflows.research.draft import Claim, Excerpt, Text
+from rumbo.workflows.research.quoting.draft import Claim, Excerpt, Text
 from rumbo.workflows.research.quoting.quotations import Line, Quotation
 from rumbo.workflows.research.quoting.subject import is_signature
 
@@ -80,9 +80,8 @@ def as_list(picked: Sequence[Quotation]) -> Text:
 
 
 def _claim(passage: Passage, line: Line, block: int, in_table: bool) -> Claim:
-    evidence = (Excerpt(passage.id, line.text),)
     cells = tuple(line.row.values()) if in_table else ()
-    return Claim(text=line.text, evidence=evidence, quotes=evidence, state="quoted", block=block, cells=cells)
+    return Claim(text=line.text, quotes=(Excerpt(passage.id, line.text),), block=block, cells=cells)
 
 
 def _own_headings(passage: Passage) -> list[str]:

@@ -3,19 +3,15 @@
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
-from rumbo.evidence.extracts import Extract
 from rumbo.evidence.selection import best_hits, choose_passages
 from rumbo.language.words import fold, words
 from rumbo.messages import Message
-from rumbo.runs.record import Estimate
 from rumbo.sources.passage import Hit, Passage, Searchable
-from rumbo.workflows.research.author import Commission, Revision
-from rumbo.workflows.research.draft import Claim, Draft, Text
 from rumbo.workflows.research.nothing_found import nothing_found
 from rumbo.workflows.research.plan import Plan, PlannedSection, drawn_id, make_plan, titled
 from rumbo.workflows.research.quoting import arranging, scoring
 from rumbo.workflows.research.quoting.closing import opening, share_out
-from rumbo.workflows.research.quoting.feedback import follow
+from rumbo.workflows.research.quoting.draft import Draft, Text
 from rumbo.workflows.research.quoting.picking import pick
 from rumbo.workflows.research.quoting.quotations import Quotation
 from rumbo.workflows.research.quoting.scoring import Scored
@@ -55,11 +51,8 @@ class QuotingAuthor:
         ):
             raise nothing_found(self._request, self._shelves, [self._request.topic, *titles])
 
-    def plan(self, earlier: Plan | None, feedback: Sequence[str]) -> Plan:
+    def plan(self) -> Plan:
         request = self._request
-        if earlier:
-            kept, added = follow(feedback[-1], earlier.sections, request.topic, self._language)
-            return Revision.of(earlier, kept, added, {}, {}).plan
         if self._titles_given:
             sections = [titled(title, self._purpose(title), [f"{title} {self._theme}"]) for title in self._titles_given]
             return make_plan(request.topic, sections if request.outline else [self._summary(), *sections])
@@ -69,13 +62,6 @@ class QuotingAuthor:
         best_is_alone = any(quotations == self._picked[:1] for quotations in self._drawn.values())
         summary = [] if best_is_alone or len(self._picked) < 3 else [self._summary()]
         return make_plan(request.topic, summary + drawn)
-
-    def estimate(self, plan: Plan) -> Estimate:
-        return Estimate(usd=0, seconds=1 + 2 * self._request.web)
-
-    def revise(self, plan: Plan, drafts: Mapping[str, Draft], feedback: str) -> Revision:
-        kept, added = follow(feedback, plan.sections, self._request.topic, self._language)
-        return Revision.of(plan, kept, added, {}, {})
 
     def sections_for(self, plan: Plan, new: Collection[str]) -> list[PlannedSection]:
         """A brief whose sections are its documents gains one for a new document."""
@@ -89,40 +75,35 @@ class QuotingAuthor:
         typed_by_user = section.title in self._titles_given
         return [f"{section.title} {self._theme}" if typed_by_user else self._request.topic]
 
-    def choose(self, commission: Commission, shelves: Sequence[Searchable], draft: Draft) -> list[Extract]:
-        queries = dict.fromkeys([*draft.queries, commission.section.title])
-        passages = [each.passage for each in self._drawn_for(commission.section)] or [
+    def choose(self, section: PlannedSection, shelves: Sequence[Searchable], asked: Sequence[str]) -> list[Passage]:
+        queries = dict.fromkeys([*asked, section.title])
+        passages = [each.passage for each in self._drawn_for(section)] or [
             hit.passage for query in queries for hit in best_hits(shelves, query, _PASSAGES // 2)
         ]
-        return list(map(Extract, dict.fromkeys(passages)))
+        return list(dict.fromkeys(passages))
 
-    def write(self, commission: Commission, passages: Sequence[Passage], draft: Draft) -> Text:
-        section = commission.section
-        picked = self._drawn_for(section) or self._for_title(commission, passages, self._shelves.holding(draft.pages))
+    def write(
+        self, plan: Plan, section: PlannedSection, passages: Sequence[Passage], shelves: Sequence[Searchable]
+    ) -> Text:
+        picked = self._drawn_for(section) or self._for_title(plan, section, passages, shelves)
         return arranging.as_text(picked, section.title)
 
-    def write_from(self, commission: Commission) -> Text:
+    def write_from(self, plan: Plan, section: PlannedSection, finished: Mapping[str, Draft]) -> Text:
         """A summary and a conclusion take the quotations that serve them best from the other sections."""
-        quoted = {id: {claim.text for claim in draft.standing} for id, draft in commission.finished.items()}
-        introduction = next((each for each in commission.plan.sections if each.role == "introduction"), None)
+        quoted = {id: {claim.text for claim in draft.standing} for id, draft in finished.items()}
+        introduction = next((each for each in plan.sections if each.role == "introduction"), None)
         scored = scoring.score_for_theme(self._topic, self._hits, self._language) if introduction else []
         beginning = opening(self._topic, scored, self._notices.union(*quoted.values()))
-        if beginning and commission.section == introduction:
+        if beginning and section == introduction:
             self._shelves.keep(each.passage for each in beginning)
             return arranging.as_text(beginning, arranging.document_title(beginning[0].passage))
-        passages = self._shelves.stored([id for draft in commission.finished.values() for id in draft.cited])
+        passages = self._shelves.stored([id for draft in finished.values() for id in draft.cited])
         relevance = {hit.passage.id: hit.score for hit in self._hits}
         hits = [Hit(passage, relevance.get(id, 0) + 1e-3) for id, passage in passages.items()]
         scored = self._score(sorted(hits, key=lambda hit: -hit.score))
-        closing = [e for e in commission.plan.sections if not e.research and not (beginning and e == introduction)]
+        closing = [e for e in plan.sections if not e.research and not (beginning and e == introduction)]
         shares = share_out(closing, scored, quoted, most=1 if self._seeks_a_fact else 3)
-        return arranging.as_list(shares[commission.section.id])
-
-    def grade(self, commission: Commission, draft: Draft) -> Draft:
-        return draft  # A quotation is its own proof.
-
-    def mend(self, commission: Commission, failed: Sequence[Claim]) -> list[Claim]:
-        return list(failed)
+        return arranging.as_list(shares[section.id])
 
     def caveats(self) -> list[str]:
         library, unknown = self._shelves.library, list(dict.fromkeys(self._topic.unknown))[:8]
@@ -182,9 +163,9 @@ class QuotingAuthor:
         return scoring.with_every_part(score(self._topic, hits, self._language), parts)
 
     def _for_title(
-        self, commission: Commission, passages: Sequence[Passage], shelves: Sequence[Searchable]
+        self, plan: Plan, section: PlannedSection, passages: Sequence[Passage], shelves: Sequence[Searchable]
     ) -> list[Quotation]:
-        section, researched, effort = commission.section, commission.plan.researched, self._request.effort
+        researched, effort = plan.researched, self._request.effort
         own = self._titles(section, shelves)
         rivals = [self._titles(each, shelves) for each in researched if each != section and not self._drawn_for(each)]
         # An outline's title narrows the topic. A section added later may widen it.

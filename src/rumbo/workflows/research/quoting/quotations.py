@@ -10,7 +10,7 @@ from rumbo.language.cohesion import leans_back
 from rumbo.language.sentences import sentence_spans
 from rumbo.language.words import terms
 from rumbo.sources.passage import Passage
-from rumbo.workflows.research.repetition import Gist
+from rumbo.workflows.research.quoting.repetition import Gist
 
 _CELL = re.compile(r"(?:^|; )([^:;]{1,60}): ")
 _ENDS_A_SENTENCE = re.compile(r"[.!?…][\"'”’»)\]]{0,3}(?:\[[^\[\]]{0,30}\]){0,6}(?:: ?[\d–-]{1,9})?$")

@@ -1,6 +1,6 @@
 """The model as planner."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
@@ -9,74 +9,75 @@ from itertools import chain, zip_longest
 from textwrap import shorten
 from typing import Any
 
+from rumbo.evidence.origins import unplaced_figures
 from rumbo.evidence.selection import choose_passages
 from rumbo.messages import Message
 from rumbo.models.choice import Role
 from rumbo.models.failures import BadReply
+from rumbo.report.structure import Report
 from rumbo.workflows.prompts import ask_about
 from rumbo.workflows.research.author import Revision
-from rumbo.workflows.research.draft import Draft
 from rumbo.workflows.research.nothing_found import nothing_found
-from rumbo.workflows.research.plan import MOST_SECTIONS, Plan, PlannedSection, make_plan, titled
+from rumbo.workflows.research.plan import LISTS, MOST_SECTIONS, Plan, PlannedSection, make_plan, titled
 from rumbo.workflows.research.writing import schemas
-from rumbo.workflows.research.writing.desk import Desk
-from rumbo.workflows.research.writing.scouting import scout
+from rumbo.workflows.research.writing.context import ModelContext
 from rumbo.workflows.research.writing.tidying import label, plain, require_language
 from rumbo.workflows.source import Source
 
 _GLIMPSES = 14
 _FEW_GLIMPSES = 3
 _GLIMPSE_CHARACTERS = 320
-_TITLES = 25
-_CLOSING_SECTIONS = 3
-# The title and purpose of the sections that open and close a report. The planner need not spend time on them.
-_ENDS = (
-    (Message("Summary", "Resumen"), Message("The answer and the main findings.", "La respuesta y lo esencial.")),
-    (Message("Conclusion", "Conclusión"), Message("What follows from them.", "Qué se desprende de todo ello.")),
+_CONTENTS_TOKENS = 5000
+_UNRESEARCHED_SECTIONS = 4
+_ANSWER = Message("Answer", "Respuesta")
+_ITS_PURPOSE = Message(
+    "The answer, the figures that decide it, how sure it is and what would change it.",
+    "La respuesta, las cifras que la deciden, su grado de certeza y qué la cambiaría.",
 )
 
 
 class Planner:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._request = desk.request
-        self._public = desk.context.notebook("public-queries", tuple[str, ...])
+    def __init__(self, context: ModelContext) -> None:
+        self._context = context
+        self._request = context.request
+        self._public = context.run.notebook("public-queries", tuple[str, ...])
 
     def survey(self) -> None:
-        shelves, request = self._desk.shelves, self._request
+        shelves, request = self._context.shelves, self._request
         with ThreadPoolExecutor(1) as pool:
             leads = pool.submit(copy_context().run, shelves.web.first_leads)
-            self._desk.gateway.window("planner")  # Loading its client takes as long as the search.
+            self._context.gateway.window("planner")  # Loading its client takes as long as the search.
         if not (leads.result() or shelves.documents() or shelves.web.read(request.urls).passages):
             raise nothing_found(request, shelves, [request.topic])
         self._try_other_models()
-        if request.mixes_private_and_web and self._desk.context.record.unattended:
+        if request.mixes_private_and_web and self._context.run.record.unattended:
             self._write_public_queries()
 
     def plan(self, earlier: Plan | None, feedback: Sequence[str]) -> Plan:
-        request, library = self._request, self._desk.shelves.library
+        request = self._request
         # Feedback is the user changing their mind, so it may change their outline too.
         outline = () if feedback else request.outline
-        most = len(earlier.sections) + 6 if earlier else request.effort.sections + _CLOSING_SECTIONS
+        most = len(earlier.sections) + 6 if earlier else request.effort.sections + _UNRESEARCHED_SECTIONS
         most = len(outline) or min(most, MOST_SECTIONS)
-        glimpses, found_little = self._glimpses([request.topic, *outline, *feedback])
+        queries = [request.topic, *outline, *feedback]
+        contents = self._context.contents(queries, _CONTENTS_TOKENS, "planner")
         reply, _ = ask_about(
-            self._desk.gateway,
+            self._context.gateway,
             "planner",
-            glimpses,
-            lambda excerpts: self._desk.prompt(
+            self._glimpses(queries),
+            lambda excerpts: self._context.prompt(
                 "plan",
                 excerpts=excerpts,
-                titles=library.titles(_TITLES) if library and found_little else [],
+                contents=contents,
                 outline=outline,
                 earlier=earlier,
                 feedback=feedback,
+                goes_to_web=request.web,
             ),
             lambda _: schemas.plan_schema(most),
             step="plan",
-            output_tokens=300 + 160 * most,
+            output_tokens=700 + 220 * most,
             validate=None if outline else self._require_language,
-            on_text=scout(self._desk) if self._desk.context.record.unattended else None,
         )
         proposed = reply.model_dump()
         sections = [self._section(each) for each in proposed["sections"]]
@@ -85,22 +86,30 @@ class Planner:
         elif not feedback:
             surplus = [each for each in sections if each.research][request.effort.sections :]
             sections = [each for each in sections if not any(each is extra for extra in surplus)]
-            if len(sections) > 1 and all(each.research for each in sections):
-                summary, conclusion = (titled(*(each.in_(request.language) for each in end)) for end in _ENDS)
-                sections = [summary, *sections, conclusion]
-        plan = make_plan(label(proposed["title"]) or request.topic, [self._with_query(each) for each in sections])
+            if len(sections) > 1 and all(each.role != "summary" for each in sections):
+                sections.insert(0, titled(_ANSWER.in_(request.language), _ITS_PURPOSE.in_(request.language)))
+        plan = make_plan(self._title(proposed["title"], [*queries, contents]), sections)
+        points, facts, assumptions = ([*filter(None, map(plain, proposed[name]))] for name in LISTS)
+        # A figure that the user never gave must not pass for theirs.
+        unsaid = [each for each in facts if unplaced_figures(each, [request.topic, *feedback])]
+        plan = replace(
+            plan,
+            points=tuple(points),
+            facts=tuple(each for each in facts if each not in unsaid),
+            assumptions=(*assumptions, *unsaid),
+            sections=tuple(map(self._with_query, plan.sections)),
+        )
         return self._with_evidence(plan)
 
-    def revise(self, plan: Plan, drafts: Mapping[str, Draft], feedback: str) -> Revision:
-        texts = [
-            Source(section.id, " ".join(claim.text for claim in drafts[section.id].standing))
-            for section in plan.sections
-        ]
+    def revise(self, plan: Plan, report: Report, feedback: str) -> Revision:
+        texts = [Source(section.id, " ".join(each.text for each in section.sentences)) for section in report.sections]
         reply, _ = ask_about(
-            self._desk.gateway,
+            self._context.gateway,
             "planner",
             texts,
-            lambda excerpts: self._desk.prompt("revise", excerpts=excerpts, sections=plan.sections, feedback=feedback),
+            lambda excerpts: self._context.prompt(
+                "revise", excerpts=excerpts, sections=plan.sections, feedback=feedback
+            ),
             lambda _: schemas.revision_schema([section.id for section in plan.sections]),
             step="revise",
             output_tokens=600 + 100 * len(plan.sections),
@@ -126,13 +135,13 @@ class Planner:
 
     def _try_other_models(self) -> None:
         """A wrong key or name for the writer or the grader should show before planning is paid for."""
-        models = self._desk.context.record.models
+        models = self._context.run.record.models
         assert models
         roles: dict[str, Role] = {models.grader: "grader", models.writer: "writer", models.planner: "planner"}
         for role in roles.values():
             if role != "planner":
                 with suppress(BadReply):
-                    self._desk.gateway.ask(
+                    self._context.gateway.ask(
                         role,
                         "Reply in JSON.",
                         "Are you ready?",
@@ -148,10 +157,10 @@ class Planner:
         names = [f"section_{number}" for number in range(1, len(outline) + 1)] or ["queries"]
         count = effort.queries if outline else effort.queries * 2
         reply, _ = ask_about(
-            self._desk.gateway,
+            self._context.gateway,
             "planner",
             self._web_glimpses(),
-            lambda excerpts: self._desk.prompt("public_queries", excerpts=excerpts, outline=outline, count=count),
+            lambda excerpts: self._context.prompt("public_queries", excerpts=excerpts, outline=outline, count=count),
             lambda _: schemas.public_queries_schema(names, count),
             step="web queries",
             output_tokens=100 + 30 * count * len(names),
@@ -159,30 +168,36 @@ class Planner:
         written = [tuple(filter(str.strip, queries)) for queries in reply.model_dump().values()]
         self._public.put(dict(zip(outline or [""], written, strict=True)))
 
-    def _glimpses(self, queries: Sequence[str]) -> tuple[list[Source], bool]:
+    def _glimpses(self, queries: Sequence[str]) -> list[Source]:
         """Unrelated documents are shown only if little matches, as a weak planner takes them for the subject."""
-        shelves = self._desk.shelves
+        shelves = self._context.shelves
         found = choose_passages(shelves.holding(), queries, token_budget=600 * _GLIMPSES)
         # Each document's best passage comes before any document's second: a plan needs breadth.
         turns = [sum(other.source == each.source for other in found[:rank]) for rank, each in enumerate(found)]
         passages = [found[rank] for rank in sorted(range(len(found)), key=turns.__getitem__)][:_GLIMPSES]
-        if found_little := len(passages) < _FEW_GLIMPSES:
+        if len(passages) < _FEW_GLIMPSES:
             # The topic may be in other words, or another language, than the documents.
             passages += [each for each in shelves.sample(_GLIMPSES // 2) if each not in passages]
         local = [Source(Source.of(each).full_name, _glimpse(each.text)) for each in passages]
-        return [each for each in chain(*zip_longest(local, self._web_glimpses())) if each], found_little
+        return [each for each in chain(*zip_longest(local, self._web_glimpses())) if each]
 
     def _web_glimpses(self) -> list[Source]:
-        leads = self._desk.shelves.web.first_leads()[:_GLIMPSES]
+        leads = self._context.shelves.web.first_leads()[:_GLIMPSES]
         return [Source(lead.title, _glimpse(lead.snippet)) for lead in leads]
 
+    def _title(self, proposed: str, grounds: Sequence[str]) -> str:
+        """No check will see it, so it may bring in no figure."""
+        title = label(proposed)
+        return title if title and not unplaced_figures(title, [*grounds, self._context.today]) else self._request.topic
+
     def _section(self, proposed: dict[str, Any]) -> PlannedSection:
-        queries = dict.fromkeys(filter(None, map(plain, proposed["queries"])))
-        return titled(
+        queries = dict.fromkeys(filter(None, (" ".join(query.split()) for query in proposed["queries"])))
+        section = titled(
             label(proposed["title"]) or self._request.topic,
             plain(proposed["description"]),
             list(queries)[: self._request.effort.queries],
         )
+        return section if proposed["research"] else replace(section, research=False, queries=())
 
     def _following(self, outline: Sequence[str], proposed: Sequence[PlannedSection]) -> list[PlannedSection]:
         """The user's titles, with what the model said of each. Only a title can exempt one from research."""
@@ -205,7 +220,7 @@ class Planner:
 
     def _with_evidence(self, plan: Plan) -> Plan:
         """Nobody should be asked to approve a plan for which the documents have not one passage."""
-        shelves, topic = self._desk.shelves, self._request.topic
+        shelves, topic = self._context.shelves, self._request.topic
         queries = [query for section in plan.sections for query in section.queries]
         if shelves.web.first_leads() or choose_passages(shelves.holding(), queries, token_budget=1000):
             return plan

@@ -1,88 +1,133 @@
-"""What a plan is expected to cost."""
+"""What a plan is expected to cost, from the calls that a thrifty, a usual and a thorough model make."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 
 from rumbo.models.choice import Role
-from rumbo.runs.record import Estimate
-from rumbo.workflows.research.author import Commission
-from rumbo.workflows.research.draft import Draft
-from rumbo.workflows.research.plan import Plan, PlannedSection
-from rumbo.workflows.research.writing.desk import Desk
-from rumbo.workflows.research.writing.writer import CLOSING_WORDS, Writer
+from rumbo.runs.record import Amounts, Estimate
+from rumbo.workflows.research.plan import Plan
+from rumbo.workflows.research.writing.context import ModelContext
 
-_TO_WRITE, _TO_CHECK = 750, 400  # Instructions and schema.
-_OF_ITS_BUDGET = 0.9  # What web pages fill of it.
-_TOKENS_A_WORD = 2.0  # The JSON around each sentence included.
-_CITED_TOKENS_A_WORD = 4
-_OF_ITS_WORDS = 0.8  # A writer stays under its limit.
-_REWRITTEN = 0.4
-_SEARCHED_AGAIN = 0.2
+# Instructions, tools and the list of documents.
+_TO_READ, _TO_REVIEW, _TO_WRITE, _TO_GRADE = 2200, 2200, 4000, 1000
+_TOOL_CALLS, _FINDINGS = 150, 900
+_TOKENS_A_WORD = 2.4  # Marks and tables included.
+_CACHED_PRICE = 0.1
 _WEB_SECONDS = 3
 
 
 @dataclass(frozen=True)
-class _Call:
+class Habits:
+    """Shares of what a depth allows: a reader's turns, the reading of each, and the report's words.
+
+    `cited` is the share of what was read that reaches the writer.
+    """
+
+    turns: float
+    reading: float
+    sent_back: bool
+    cited: float
+    words: float
+    writer_turns: int
+    repairs: int
+
+
+BAREST = Habits(0, 0, False, cited=1, words=0.5, writer_turns=0, repairs=0)
+THRIFTY = Habits(0.25, 0.3, False, cited=0.25, words=0.4, writer_turns=0, repairs=0)
+USUAL = Habits(0.6, 0.6, False, cited=0.35, words=1.1, writer_turns=2, repairs=1)
+THOROUGH = Habits(1, 0.8, True, cited=0.4, words=1.5, writer_turns=4, repairs=2)
+
+
+@dataclass(frozen=True)
+class Call:
+    """`repeated` of its input tokens are the beginning of an earlier call."""
+
     role: Role
     input_tokens: float
     output_tokens: float
-    chance: float = 1
+    repeated: float = 0
 
 
-def estimate(desk: Desk, writer: Writer, plan: Plan) -> Estimate:
-    researched = [_section_calls(desk, writer, plan, section) for section in plan.researched]
-    findings = sum(calls[0].output_tokens for calls in researched)
-    closing = [_round(findings, CLOSING_WORDS) for section in plan.sections if not section.research]
-    ahead = [call for calls in researched + closing for call in calls]
-    spent = desk.context.ledger.usage()
+def estimate(context: ModelContext, plan: Plan) -> Estimate:
+    spent = context.run.ledger.usage()
+
+    def total(habits: Habits) -> Amounts:
+        readers = [reading_calls(context, habits)] * len(plan.researched)
+        ahead = cost_of(context, readers, writing_calls(context, plan, habits), cached=habits != THOROUGH)
+        return Amounts(
+            calls=spent.calls + ahead.calls,
+            tokens=int(round(spent.input_tokens + spent.output_tokens + ahead.tokens, -3)),
+            usd=None if spent.usd is None or ahead.usd is None else round(spent.usd + ahead.usd, 4),
+            seconds=ceil(context.run.elapsed()) + ahead.seconds + _WEB_SECONDS * context.request.web,
+        )
+
+    return Estimate(**vars(total(USUAL)), low=total(THRIFTY), high=total(THOROUGH))
+
+
+def reading_calls(context: ModelContext, habits: Habits) -> list[Call]:
+    effort = context.request.effort
+    turns = 0 if context.is_small else ceil(habits.turns * effort.turns) + habits.sent_back * effort.regrades
+    read = [_read_by(context, habits, turn) for turn in range(turns + 1)]
+    outputs = [_TOOL_CALLS] * turns + [_FINDINGS]
+    reviews = 0 if context.is_small else min(effort.regrades, 1 + habits.sent_back)
+    calls = _conversation(context, [_TO_READ + each for each in read], outputs)
+    again = [Call("writer", calls[-1].input_tokens, _FINDINGS, calls[-1].input_tokens)] * habits.sent_back * reviews
+    return [*calls, *[Call("grader", _TO_REVIEW, 50)] * reviews, *again]
+
+
+def writing_calls(context: ModelContext, plan: Plan, habits: Habits) -> list[Call]:
+    effort, sections = context.request.effort, len(plan.researched)
+    turns = 0 if context.is_small else ceil(habits.turns * effort.turns)
+    read = min(sections * _read_by(context, habits, turns), context.shelves.tokens())
+    evidence = min(read * (1 if context.is_small else habits.cited), context.gateway.room("writer", 0) / 2)
+    text = min(_TOKENS_A_WORD * habits.words * report_words(context, plan), 500 + 2 * read)
+    looking = [] if context.is_small else [text / 2] * habits.writer_turns
+    edits = [text / 8] * (habits.repairs + (habits != BAREST and not context.is_small))
+    outputs = [*looking, text, *edits]
+    start = _TO_WRITE + evidence + sections * _FINDINGS
+    writing = _conversation(context, [start + turn * text / 3 for turn in range(len(outputs))], outputs)
+    grading = Call("grader", _TO_GRADE + evidence * 0.8 + 3 * text, text / 3)
+    regrading = Call("grader", _TO_GRADE + evidence / 4 + text, text / 20)
+    return [*writing, grading, *[regrading] * len(edits)]
+
+
+def report_words(context: ModelContext, plan: Plan) -> int:
+    """A long outline of the user's gets more than the depth's usual length, and a small model less."""
+    effort = context.request.effort
+    words = effort.words * max(len(plan.sections) / (effort.sections + 2), 1)
+    return int(round(min(words, context.gateway.room("writer", 0) / 15), -1))
+
+
+def cost_of(context: ModelContext, at_once: Sequence[Sequence[Call]], then: Sequence[Call], *, cached: bool) -> Amounts:
+    calls = [*(call for some in at_once for call in some), *then]
     prices = [
-        desk.gateway.price(call.role, int(call.chance * call.input_tokens), int(call.chance * call.output_tokens))
-        for call in ahead
+        context.gateway.price(
+            each.role, int(each.input_tokens - cached * (1 - _CACHED_PRICE) * each.repeated), int(each.output_tokens)
+        )
+        for each in calls
     ]
-    known = [price for price in [spent.usd, *prices] if price is not None]
-    tokens = sum(call.chance * (call.input_tokens + call.output_tokens) for call in ahead)
-    seconds = _seconds(desk, researched) + _seconds(desk, closing) + _WEB_SECONDS * desk.request.web
-    return Estimate(
-        calls=spent.calls + round(sum(call.chance for call in ahead)),
-        tokens=int(round(spent.input_tokens + spent.output_tokens + tokens, -2)),
-        usd=round(sum(known), 4) if len(known) == len(prices) + 1 else None,
-        seconds=ceil(desk.context.elapsed() + seconds),
+    return Amounts(
+        calls=len(calls),
+        tokens=round(sum(each.input_tokens + each.output_tokens for each in calls)),
+        usd=None if None in prices else sum(filter(None, prices)),
+        seconds=ceil(_seconds(context, at_once) + _seconds(context, [then])),
     )
 
 
-def _section_calls(desk: Desk, writer: Writer, plan: Plan, section: PlannedSection) -> list[_Call]:
-    """With documents alone the passages can be counted now."""
-    evidence = _OF_ITS_BUDGET * writer.evidence_tokens()
-    if not desk.request.web:
-        draft = Draft(round=1, queries=section.queries)
-        extracts = writer.choose(Commission(plan, section), desk.shelves.holding(), draft)
-        evidence = sum(each.tokens for each in extracts)
-    words = min(_OF_ITS_WORDS * desk.section_words, evidence / 3)
-    calls = _round(evidence, words, chance=1 if evidence else 0)
-    for more in range(1, desk.request.effort.rounds):
-        calls += _round(evidence / 3, words / 3, chance=_SEARCHED_AGAIN**more if evidence else 0)
-    return calls
+def _read_by(context: ModelContext, habits: Habits, turns: int) -> float:
+    effort = context.request.effort
+    return min(effort.first_tokens + turns * habits.reading * effort.turn_tokens, context.shelves.tokens())
 
 
-def _round(evidence: float, words: float, chance: float = 1) -> list[_Call]:
-    """Writing and grading, and sometimes a few rewrites with their grading."""
-    text, cited = words * _TOKENS_A_WORD, min(evidence, words * _CITED_TOKENS_A_WORD)
-    return [
-        _Call("writer", _TO_WRITE + evidence, text, chance),
-        _Call("grader", _TO_CHECK + cited + text, words / 2, chance),
-        _Call("writer", _TO_CHECK + cited / 4, text / 5, chance * _REWRITTEN),
-        _Call("grader", _TO_CHECK + cited / 4, words / 10, chance * _REWRITTEN),
-    ]
+def _conversation(context: ModelContext, given: Sequence[float], outputs: Sequence[float]) -> list[Call]:
+    """`given` is all that has been put to the model by each call, apart from its own words."""
+    inputs = [min(each + sum(outputs[:n]), context.gateway.room("writer", 0)) for n, each in enumerate(given)]
+    return [Call("writer", *each) for each in zip(inputs, outputs, [0, *inputs], strict=False)]
 
 
-def _seconds(desk: Desk, sections: list[list[_Call]]) -> float:
-    """At the pace of the calls made so far. Reading a token takes a small part of the time to write one."""
-    made = [call for call in desk.context.ledger.calls() if call.reply and call.seconds]
-    work_done = sum(call.output_tokens + call.input_tokens / 20 for call in made)
-    if not sections or not work_done:
-        return 0
-    pace = sum(call.seconds or 0 for call in made) / work_done
-    work = [sum(call.chance * (call.output_tokens + call.input_tokens / 20) for call in calls) for calls in sections]
+def _seconds(context: ModelContext, at_once: Sequence[Sequence[Call]]) -> float:
+    work = [sum(call.output_tokens + (call.input_tokens - call.repeated) / 20 for call in some) for some in at_once]
     # A model with no price is most likely on the user's own machine, which does one thing at a time.
-    at_once = 1 if desk.gateway.unpriced else desk.context.settings.concurrency
-    return pace * max(*work, sum(work) / at_once)
+    lanes = 1 if context.gateway.unpriced else context.run.settings.concurrency
+    return context.pace * max([*work, sum(work) / lanes])

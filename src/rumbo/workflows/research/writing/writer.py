@@ -1,193 +1,319 @@
-"""The model as writer."""
+"""One writer for the whole report: it reads, calculates, writes, and mends what fails the check."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field
+from itertools import chain as joined
+from itertools import zip_longest
+from typing import Self
 
-from rumbo.evidence.extracts import Extract, choose_extracts
-from rumbo.language.sentences import split_sentences
-from rumbo.report.structure import Block
-from rumbo.sources.passage import Passage, Searchable
-from rumbo.workflows.prompts import Prompt, ask_about
-from rumbo.workflows.research.author import Commission
-from rumbo.workflows.research.draft import Claim, Draft, Excerpt, Text
-from rumbo.workflows.research.writing import schemas
-from rumbo.workflows.research.writing.desk import Desk
-from rumbo.workflows.research.writing.tidying import as_missing, is_sentence, label, plain
-from rumbo.workflows.source import Source, by_document, numbered
+from pydantic import BaseModel, Field
 
-CLOSING_WORDS = 110
-_LEAST_WORDS_A_GAP, _MOST_WORDS_A_GAP = 20, 35
+from rumbo.evidence.calculation_request import Calculate
+from rumbo.evidence.calculations import calculate
+from rumbo.evidence.provenance import Calculation
+from rumbo.language.tokens import estimate_tokens
+from rumbo.messages import Message, say
+from rumbo.models.failures import BadReply
+from rumbo.models.tool_calls import Said
+from rumbo.report.structure import Report
+from rumbo.sources.passage import Passage
+from rumbo.sources.table import whole_table
+from rumbo.workflows.patterns import Block, chain, refine
+from rumbo.workflows.prompts import as_data
+from rumbo.workflows.research.plan import Plan
+from rumbo.workflows.research.writing.allowance import Allowance
+from rumbo.workflows.research.writing.context import ModelContext
+from rumbo.workflows.research.writing.manuscript import Paragraph, Statement, marks_in, parse, tidied
+from rumbo.workflows.research.writing.pricing import Call, report_words
+from rumbo.workflows.research.writing.proof import Proof, Result, working_of
+from rumbo.workflows.research.writing.publishing import GAPS, Transcriber, opens_before_headings, placed
+from rumbo.workflows.research.writing.reader import CONTENTS_TOKENS, Findings
+from rumbo.workflows.research.writing.source_tools import SourceTools
+from rumbo.workflows.research.writing.tidying import require_language
+from rumbo.workflows.research.writing.tool_loop import Tool, ToolError, ToolLoop, describe_tools
+
+_TOKENS_A_WORD = 5  # Room for marks, tables and a report that runs long.
+_SHARE_FOR_EVIDENCE = 0.45
+_PARTS_OF_A_WHOLE_TABLE = 4
+_TURNS_TO_EDIT = 3
+
+_LAST_TURN = "That was your last turn with tools. Reply now with the text."
+_REPAIR = """These failed the check, and will be removed unless you mend them with `edit`. Where one is true, keep its \
+point: cite the passage that states it, have its figure calculated, or mark it as a proposal or an assumption. \
+Otherwise say what the source says, or take it out and mend what leant on it.
+"""
+_LAST_READING = """This is the report as it stands. Read it once more as its reader. Does it answer every point, \
+consistently from the opening to the end? Does any figure, assumption or piece of advice contradict another? Is \
+anything said twice, left dangling, or hard to follow? Mend what matters in one call of `edit`, or reply "Done."
+"""
+_REWRITE = "Reply with the whole text again, with those mended."
+_CUT_SHORT = Message(
+    "The run was near one of its limits, so the writer's own reading and repairs were cut short.",
+    "La ejecución estaba cerca de uno de sus límites, así que se acortaron la lectura y las correcciones del redactor.",
+)
 
 
-@dataclass(frozen=True)
-class Exhibit:
-    """What a writer can cite: a passage, or a checked sentence standing for its own evidence.
+class Replacement(BaseModel):
+    old: str = Field(description="A stretch of your Markdown, marks included, just long enough to occur only once.")
+    new: str
 
-    If not all fit the window, those of highest `rank` are left out.
+
+class Edit(BaseModel):
+    """Changes the text that you have written, once you are asked to. Put all the changes in one call."""
+
+    replacements: list[Replacement]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assignment:
+    """A new report; or `changes` to an `earlier` one; or a `question` about that one.
+
+    `moved` has, for each passage of the earlier report, the one that now stands in its place, if any.
     """
 
-    source: Source
-    evidence: tuple[Excerpt, ...]
-    rank: int = 0
+    plan: Plan
+    findings: Mapping[str, Findings]
+    earlier: Report | None = None
+    calculations: Sequence[Calculation] = ()
+    gaps: Sequence[str] = ()
+    moved: Mapping[str, Passage | None] = field(default_factory=dict)
+    changes: Sequence[str] = ()
+    question: str = ""
 
 
 class Writer:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._language = desk.request.language
+    """Each step returns the writer, for the next."""
 
-    def evidence_tokens(self) -> int:
-        return min(self._desk.request.effort.evidence_tokens, self._desk.gateway.room("writer", 0) // 3)
+    def __init__(self, context: ModelContext, assignment: Assignment, allowance: Allowance | None) -> None:
+        self._context, self._assignment, self._allowance = context, assignment, allowance
+        self._plan, self._language = assignment.plan, context.request.language
+        pages = dict.fromkeys(url for each in assignment.findings.values() for url in each.pages)
+        self.sources = SourceTools(context, list(pages))
+        said = [context.request.topic, *context.feedback, *self._plan.facts, assignment.question]
+        self._user_texts = list(filter(None, said))
+        self._text = ""
+        self._is_done = False
+        self.calculations = list(assignment.calculations)
+        self.paragraphs: dict[str, list[Paragraph]] = {}
+        self.results: dict[Statement, Result] = {}
+        self.faults: list[Message] = []
 
-    def choose(self, commission: Commission, shelves: Sequence[Searchable], draft: Draft) -> list[Extract]:
-        if draft.round > 1:
-            read = {id for id, part in draft.shown.items() if not part}
-            return choose_extracts(shelves, draft.queries, self.evidence_tokens() // 3, exclude=read)
-        section = commission.section
-        queries = [*draft.queries, f"{section.title} {section.description}"]
-        return choose_extracts(shelves, queries, self.evidence_tokens())
-
-    def write(self, commission: Commission, passages: Sequence[Passage], draft: Draft) -> Text:
-        """A sentence cites its whole passage, so it is checked against what the writer was not shown too."""
-        exhibits = [Exhibit(Source.of(each, draft.shown[each.id]), (Excerpt(each.id),)) for each in passages]
-        words = self._desk.section_words
-        if draft.standing:
-            # What the section has left of its length, and at least a short sentence for each gap.
-            left, gaps = words - sum(len(claim.text.split()) for claim in draft.standing), len(draft.missing) or 3
-            words = min(max(left, _LEAST_WORDS_A_GAP * gaps), _MOST_WORDS_A_GAP * gaps)
-        others = [each.title for each in commission.plan.researched if each.id != commission.section.id]
-        return self._compose(commission, exhibits, words, draft, others=others, gaps=[])
-
-    def write_from(self, commission: Commission) -> Text:
-        finished = commission.finished
-        exhibits = [
-            Exhibit(Source(commission.plan.section(id).title, claim.text), claim.quotes, rank)
-            for id, draft in finished.items()
-            for rank, claim in enumerate(draft.claims)
-            if claim.is_likely_to_stand
-        ]
-        gaps = [gap for draft in finished.values() for gap in _open_gaps(draft)][:6]
-        return self._compose(commission, exhibits, CLOSING_WORDS, Draft(), others=[], gaps=gaps)
-
-    def mend(self, commission: Commission, failed: Sequence[Claim]) -> list[Claim]:
-        sentences = [claim for claim in failed if not claim.cells]  # A row is dropped, not reworded.
-        mended: dict[Claim, Claim] = {}
-        while rest := [claim for claim in sentences if claim not in mended]:
-            mended |= self._rewrite(commission, rest)
-        return [mended.get(claim, claim) for claim in failed]
-
-    def _rewrite(self, commission: Commission, failed: Sequence[Claim]) -> dict[Claim, Claim]:
-        excerpts = [excerpt for claim in failed for excerpt in claim.evidence]
-        source_of = dict(zip(excerpts, self._desk.sources(excerpts), strict=True))
-
-        def ids_for(claims: Sequence[Claim]) -> dict[Excerpt, str]:
-            return numbered(excerpt for claim in claims for excerpt in claim.evidence)
-
-        def names_for(claims: Sequence[Claim]) -> list[str]:
-            return [f"sentence_{number}" for number in range(1, len(claims) + 1)]
-
-        def prompt_for(claims: Sequence[Claim]) -> Prompt:
-            ids = ids_for(claims)
-            return self._desk.prompt(
-                "mend",
-                documents=by_document((source_of[excerpt], id) for excerpt, id in ids.items()),
-                sentences=[
-                    {
-                        "id": name,
-                        "text": each.text,
-                        "cites": [ids[e] for e in each.evidence],
-                        "problem": each.reason,
-                    }
-                    for name, each in zip(names_for(claims), claims, strict=True)
-                ],
-            )
-
-        reply, shown = ask_about(
-            self._desk.gateway,
-            "writer",
-            failed,
-            prompt_for,
-            lambda claims: schemas.mending_schema(list(ids_for(claims).values()), names_for(claims)),
-            step=f"rewrite: {commission.section.title}",
-            output_tokens=150 + 120 * len(failed),
+    def gather(self) -> Self:
+        """Opens the conversation with as much of the evidence as leaves room to work."""
+        context, assignment, plan = self._context, self._assignment, self._plan
+        words, gateway = report_words(context, plan), context.gateway
+        self._length = min(1000 + _TOKENS_A_WORD * words, gateway.room("writer", 0) // 3)
+        conversation = gateway.conversation("writer", step="write", max_output_tokens=self._length)
+        tools = {} if context.is_small else self._tools()
+        turns = context.request.effort.turns + 1 if tools else 0
+        room = int(_SHARE_FOR_EVIDENCE * conversation.room(describe_tools(tools)))
+        evidence = self.sources.show(self._evidence(), room)
+        transcriber = Transcriber(assignment.earlier, self._id_of) if assignment.earlier else None
+        manuscript = transcriber.manuscript(plan, assignment.gaps) if transcriber else ""
+        self._proof = Proof(context, self.sources, self._user_texts, transcriber.settled if transcriber else {})
+        prompt = context.prompt(
+            "ask" if assignment.question else "write",
+            tools=bool(tools),
+            turns=turns,
+            words=words,
+            gaps=GAPS.in_(self._language),
+            contents=context.contents([context.request.topic], CONTENTS_TOKENS) if tools else "",
+            evidence=evidence,
+            findings=list(self._findings()),
+            calculations="\n".join(map(self._working, self.calculations)),
+            plan=plan,
+            opens_before_headings=opens_before_headings(plan),
+            manuscript=manuscript,
+            changes=assignment.changes,
+            question=assignment.question,
         )
-        evidence = {id: (excerpt,) for excerpt, id in ids_for(shown).items()}
-        mended = {}
-        for claim, new in zip(shown, reply.model_dump().values(), strict=True):
-            text, cited = plain(new["text"]), _cited(new["sources"], evidence)
-            unchanged = (text, cited) == (claim.text, claim.evidence)
-            mended[claim] = claim if not text or unchanged else Claim(text=text, evidence=cited, block=claim.block)
-        return mended
+        self._text = "" if assignment.question else manuscript
+        self._loop = ToolLoop(conversation, prompt, tools, context.request.effort.turn_tokens)
+        self._loop.turns_left = turns
+        return self
 
-    def _compose(
-        self,
-        commission: Commission,
-        exhibits: Sequence[Exhibit],
-        words: int,
-        draft: Draft,
-        **notes: Sequence[str],
-    ) -> Text:
-        section = commission.section
-        tables = section.research and not draft.standing and not self._desk.is_small("writer")
-        reply, shown = ask_about(
-            self._desk.gateway,
-            "writer",
-            sorted(numbered(exhibits).items(), key=lambda pair: pair[0].rank),
-            lambda some: self._desk.prompt(
-                "write",
-                documents=by_document((exhibit.source, id) for exhibit, id in some),
-                section=section,
-                words=words,
-                tables=tables,
-                instruction=commission.instruction,
-                earlier=commission.earlier,
-                written=[claim.text for claim in draft.standing],
-                missing=[each.question for each in draft.missing],
-                **notes,
-            ),
-            lambda some: schemas.text_schema(
-                [id for _, id in some],
-                is_small=self._desk.is_small("writer"),
-                table=tables,
-                research=section.research,
-            ),
-            step=f"write: {section.title}",
-            output_tokens=500 + 5 * words,
+    def write(self) -> Self:
+        self._begin(Message("writing", "redactando"))
+        loop = self._loop
+        if loop.turns_left and not self._text and not self._can_afford(2):
+            loop.turns_left = 0
+        if not (loop.turns_left or self._text or self._context.is_small):
+            loop.tell(_LAST_TURN)
+        self._is_done = False
+        loop.think(None if self._text else self._require_text)
+        if not loop.last.calls:
+            text = tidied(loop.last.text)
+            self._text = text if not self._text or self._is_whole(text) else self._text
+            self._is_done = True
+        elif self._text:
+            self.use_tools()
+            has_edited = any(call["name"] == "edit" for call in loop.last.calls) and not loop.failed
+            self._is_done = has_edited or not loop.turns_left
+        return self
+
+    def has_written(self) -> bool:
+        return self._is_done
+
+    def use_tools(self) -> Self:
+        if self._loop.awaits_tools:
+            calls = [call["name"] for call in self._loop.last.calls]
+            self._begin(Message("reading and calculating", "leyendo y calculando"), calls)
+            self._loop.use_tools(reserve=0 if self._text else self._length * 2)
+        return self
+
+    def check(self) -> Self:
+        self._begin(Message("checking", "comprobando"))
+        names = {each.name for each in self.calculations}
+        self.paragraphs = placed(parse(self._text, names, self._language), self._plan, self._language)
+        statements = [each for some in self.paragraphs.values() for paragraph in some for each in paragraph.statements]
+        unmarked = "\n".join(marks_in(line, names)[0] for line in self._text.splitlines())
+        self.results = self._proof.check(statements, self.calculations, unmarked)
+        return self
+
+    def nothing_to_repair(self) -> bool:
+        return self._proof.grader_failed or not self._problems()
+
+    def repair(self) -> Self:
+        self._revise(Message("mending what failed the check", "corrigiendo lo que no pasó la comprobación"), "")
+        return self
+
+    def last_reading(self) -> Self:
+        if not (self._assignment.earlier or self._context.is_small or self._proof.grader_failed):
+            shown = f"<draft>\n{as_data(self._text)}\n</draft>\n" * (self._loop.room > 2 * self._length)
+            self._revise(Message("reading the whole once more", "releyendo el conjunto"), shown + _LAST_READING)
+        return self
+
+    @property
+    def grader_failed(self) -> bool:
+        return self._proof.grader_failed
+
+    def _revise(self, stage: Message, request: str) -> None:
+        """A writer that fails now, or cannot be afforded, leaves the text as it is."""
+        problems = self._problems()
+        if not self._can_afford(1):
+            return
+        self._begin(stage, problems)
+        if problems:
+            request += _REPAIR + as_data("\n".join(f"- {each}" for each in problems))
+        self._loop.tell(f"{request}\n{_REWRITE}" if self._context.is_small else request)
+        self._loop.turns_left = _TURNS_TO_EDIT
+        try:
+            _writing()(self)
+        except BadReply:
+            return
+
+    def _problems(self) -> list[str]:
+        failed = [f"“{each.claim or each.text}”: {it.problem}" for each, it in self.results.items() if it.problem]
+        empty = [each.title for each in self._plan.sections if not self.paragraphs[each.id]]
+        return [*failed, *(f"Nothing stands under “## {title}”." for title in empty if not self._assignment.question)]
+
+    def _require_text(self, said: Said) -> None:
+        if said.calls and not self._loop.turns_left:
+            raise ValueError("you have no more turns with tools, so it must be the text")
+        if not said.calls:
+            require_language([marks_in(tidied(said.text))[0]], self._language)
+            has_findings = any(each.found for each in self._assignment.findings.values())
+            if has_findings and not self._assignment.question and not re.search(r"\[[^\]]+\]", said.text):
+                raise ValueError("no sentence ends with the id of a passage in square brackets")
+
+    def _is_whole(self, text: str) -> bool:
+        """Whether a reply is the text over again, and not a remark."""
+        headings = [len(re.findall(r"^## ", each, re.MULTILINE)) for each in (text, self._text)]
+        return headings[0] >= headings[1] and 2 * len(text) > len(self._text) and text != "Done."
+
+    def _tools(self) -> dict[str, Tool]:
+        return self.sources.tools | {"calculate": Tool(Calculate, self._calculate), "edit": Tool(Edit, self._edit)}
+
+    def _calculate(self, request: Calculate, _: int) -> str:
+        shelves = self._context.shelves
+        outcome = calculate(
+            request,
+            self.calculations,
+            self.sources.passage,
+            self._user_texts,
+            document=shelves.passages_of,
+            language=self._language,
         )
-        return self._text(reply.model_dump(), {id: exhibit.evidence for exhibit, id in shown})
+        self.calculations = list(outcome.calculations)
+        # A column's figures may come from parts of its table that nobody was shown.
+        cited = [citation for each in self.calculations for figure in each.inputs for citation in figure.citations]
+        if unkept := [each for each in cited if each.passage not in shelves.stored([each.passage])]:
+            parts = (passage for source in {each.source for each in unkept} for passage in shelves.passages_of(source))
+            shelves.keep(part for part in parts if part.id in {each.passage for each in unkept})
+        return outcome.reply()
 
-    def _text(self, reply: dict[str, Any], evidence: Mapping[str, tuple[Excerpt, ...]]) -> Text:
-        claims = [
-            Claim(text=text, evidence=_cited(sentence["sources"], evidence), block=block)
-            for block, paragraph in enumerate(reply["paragraphs"])
-            for sentence in paragraph
-            for text in split_sentences(plain(sentence["text"]), self._language)
-            if is_sentence(text)
-        ]
-        blocks = [Block()] * len(reply["paragraphs"])
-        if table := reply.get("table"):
-            columns = tuple(map(plain, table["columns"]))
-            claims += _rows(columns, table["rows"], evidence, block=len(blocks))
-            blocks.append(Block(kind="table", caption=label(table["caption"]), columns=columns))
-        missing = map(as_missing, reply.get("unanswered", []))
-        return Text(claims=tuple(claims), blocks=tuple(blocks), missing=tuple(missing))
+    def _edit(self, edit: Edit, _: int) -> str:
+        if not self._text:
+            raise ToolError("There is nothing to edit yet. Reply with the text.")
+        failures = []
+        for each in edit.replacements:
+            found = list(re.finditer(r"\s+".join(map(re.escape, each.old.split())), self._text))
+            if len(found) == 1:
+                self._text = self._text[: found[0].start()] + each.new.strip(" ") + self._text[found[0].end() :]
+            else:
+                failures.append(f"Not replaced, as it occurs {len(found)} times: {each.old[:200]}")
+        if failures:
+            raise ToolError("\n".join([*failures, "Any others were replaced."]))
+        return "Replaced."
+
+    def _evidence(self) -> Iterator[Passage]:
+        """Each section's findings in turn, so that all are heard if not all fit. A short table comes whole."""
+        shelves, assignment = self._context.shelves, self._assignment
+        yield from (new for old, new in assignment.moved.items() if new and new.id != old)
+        in_turn = filter(None, joined(*zip_longest(*(each.found for each in assignment.findings.values()))))
+        for passage in shelves.stored([id for each in in_turn for id in each.passages]).values():
+            table = whole_table(passage, shelves.passages_of(passage.source)) if passage.table else []
+            yield from [passage, *table] if len(table) <= _PARTS_OF_A_WHOLE_TABLE else [passage]
+        yield from filter(None, assignment.moved.values())
+
+    def _findings(self) -> Iterator[tuple[str, list[str]]]:
+        seen = self.sources.seen
+        for section in self._plan.researched:
+            findings = self._assignment.findings.get(section.id, Findings())
+            lines = [
+                f"- {each.statement} [{', '.join(ids)}]"
+                for each in findings.found
+                if each.statement and (ids := [self.sources.id_of(seen[id]) for id in each.passages if id in seen])
+            ]
+            if lines := [*lines, *findings.not_found]:
+                yield section.title, lines
+
+    def _id_of(self, passage: str) -> str:
+        """A passage that is gone gets an id that nothing has, so that what cites it fails."""
+        now = self._assignment.moved.get(passage)
+        return self.sources.id_of(now) if now else "p0"
+
+    def _working(self, calculation: Calculation) -> str:
+        cited = calculation.inputs[0].citations if calculation.is_input else ()
+        passages = self._context.shelves.stored([each.passage for each in cited]).values()
+        return " ".join([f"{calculation.name}: {working_of(calculation)}", *map(self.sources.id_of, passages)])
+
+    def _can_afford(self, turns: int) -> bool:
+        """So many more turns, and the grading of what they write."""
+        size, text = self._loop.size, estimate_tokens(self._text) or self._length // 2
+        calls = [*[Call("writer", size + text, text)] * turns, Call("grader", size + text, text / 3)]
+        step = f"writer/{len(self._loop.replies)}/{turns}"
+        if allowed := not self._allowance or self._allowance.allows_writing(step, calls):
+            return allowed
+        self.faults.append(_CUT_SHORT)
+        return False
+
+    def _begin(self, stage: Message, details: Sequence[str] = ()) -> None:
+        if not self._assignment.question:
+            self._context.run.begin("report", say("Report", "Informe"), stage, details)
 
 
-def _open_gaps(draft: Draft) -> list[str]:
-    """What the grader missed is out of date once more has been written."""
-    return replace(draft, missing=()).gaps if draft.is_pending else draft.gaps
+def _writing() -> Block[Writer, Writer]:
+    return refine(Writer.write, Writer.use_tools, until=Writer.has_written, rounds=None)
 
 
-def _cited(ids: Sequence[str], evidence: Mapping[str, tuple[Excerpt, ...]]) -> tuple[Excerpt, ...]:
-    return tuple(dict.fromkeys(excerpt for id in ids for excerpt in evidence.get(id, ())))
-
-
-def _rows(
-    columns: Sequence[str], rows: Sequence[Any], evidence: Mapping[str, tuple[Excerpt, ...]], block: int
-) -> Iterator[Claim]:
-    for row in rows:
-        cells = tuple(plain(cell) for cell, _ in zip([*row["cells"], *[""] * len(columns)], columns, strict=False))
-        text = "; ".join(f"{column}: {cell}" for column, cell in zip(columns, cells, strict=True) if cell)
-        if text:
-            yield Claim(text=text, cells=cells, evidence=_cited(row["sources"], evidence), block=block)
+def report_graph() -> Block[Writer, Writer]:
+    """What still fails after the repairs is removed."""
+    return chain(
+        Writer.gather,
+        _writing(),
+        refine(Writer.check, Writer.repair, until=Writer.nothing_to_repair, rounds=1),
+        Writer.last_reading,
+        refine(Writer.check, Writer.repair, until=Writer.nothing_to_repair, rounds=1),
+    )

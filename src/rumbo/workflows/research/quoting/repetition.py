@@ -1,4 +1,4 @@
-"""Keeping a report from saying one thing twice."""
+"""Keeping a brief from saying one thing twice."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -34,13 +34,11 @@ class Gist:
         return not is_swap and bool(check_claim(self.text, [earlier.text]).supported)
 
 
-def without_repeats(
-    sections: Sequence[Section], researched: Sequence[str], language: Language, most_moved: int | None
-) -> list[Section]:
+def without_repeats(sections: Sequence[Section], researched: Sequence[str], language: Language) -> list[Section]:
     """The first of the `researched` sections to say a thing keeps it.
 
-    A section written from the others loses what it copied, unless it is all copies, as in a brief:
-    then the first `most_moved` of those sentences move to it. A sentence that the next one leans on stays.
+    A section written from the others loses what it copied, unless it is all copies: then those sentences move
+    to it. A sentence that the next one leans on stays.
     """
     kept = {section.id: list(section.sentences) for section in sections}
     said: list[tuple[Gist, str, Sentence]] = []
@@ -54,8 +52,8 @@ def without_repeats(
                 said.append((gist, id, sentence))
         may_move = id not in researched and len(copies) == len(kept[id])
         # Backwards, so that a sentence is free to go once the one that leant on it has gone.
-        for number, (copy, owner, original) in reversed(list(enumerate(copies))):
-            moves = may_move and owner in researched and number < (most_moved or len(copies)) and len(kept[owner]) > 1
+        for copy, owner, original in reversed(copies):
+            moves = may_move and owner in researched and len(kept[owner]) > 1
             if not (moves and _remove(original, kept[owner], language)):
                 _remove(copy, kept[id], language)
     return [replace(section, sentences=tuple(kept[section.id])) for section in sections]
