@@ -9,7 +9,8 @@ from rumbo.sources.document import Document
 from rumbo.sources.readers.draft import Draft
 
 _SUFFIXES = {
-    "text": ".txt .text .rst",
+    "text": ".txt .text",
+    "restructured": ".rst",
     "markdown": ".md .markdown",
     "html": ".html .htm .xhtml",
     "pdf": ".pdf",

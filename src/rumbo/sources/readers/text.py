@@ -1,4 +1,4 @@
-"""Plain text and reStructuredText: wrapped lines are joined, and underlined lines are headings."""
+"""Plain text: wrapped lines are joined, and underlined lines are headings."""
 
 import re
 from collections.abc import Iterator, Sequence
