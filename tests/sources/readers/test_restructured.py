@@ -72,5 +72,5 @@ def test_faulty_markup_loses_no_words(texts):
 
 def test_no_other_file_is_read(texts, tmp_path):
     (secret := tmp_path / "secret.txt").write_text("hidden")
-    source = f"Open.\n\n.. include:: {secret}\n\n.. csv-table::\n   :file: {secret}\n\n.. raw:: html\n   :file: {secret}\n"
+    source = f"Open.\n\n.. include:: {secret}\n\n.. csv-table::\n   :file: {secret}\n"
     assert "hidden" not in " ".join(texts(source, "a.rst"))

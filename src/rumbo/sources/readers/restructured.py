@@ -26,7 +26,7 @@ _MAIL_HEADER = re.compile(r"\s*[\w-]+: .*\n(?:[ \t]+.*\n)*[\w-]+:\s")
 _ROLE = re.compile(r":(?:[\w.+-]+:)*?([\w.-]+):`(.+)`", re.DOTALL)
 _TITLED = re.compile(r"(.+?)\s*<[^<>]+>", re.DOTALL)
 _DIRECTIVE = re.compile(r"\.\. +(?:[\w.+-]+:)*?([\w.-]+) ?::(.*(?:\n +[^\s:].*)*)((?:\n +:[\w -]+:(?: .*)?$)*)", re.M)
-_CODE = re.compile(r"code|code-block|sourcecode|doctest|test(?:code|output)|productionlist|ipython|math|mermaid|graphviz")
+_CODE = re.compile(r"code(?:-block)?|sourcecode|doctest|test(?:code|output)|productionlist|math|mermaid|graphviz")
 _UNSHOWN = re.compile(
     r"toctree|index|highlight|(?:current)?module|(?:literal)?include|raw|image|contents|meta|role|default-\w+|auto\w+"
     r"|tabularcolumns|test(?:setup|cleanup)|(?:section|module|code)author|sectnum|todo"
@@ -79,7 +79,9 @@ class _Walk:
         self.level = 0
         self.lead = ""
         """A list's number, a note's mark or a field's name, which opens the next paragraph."""
-        self.targets = {name: each["refuri"] for each in tree.ids.values() if "refuri" in each for name in each["names"]}
+        self.targets = {
+            name: each["refuri"] for each in tree.ids.values() if "refuri" in each for name in each["names"]
+        }
         automatic = enumerate(tree.autofootnotes, 1 + len(tree.footnotes))
         self.note_numbers: dict[nodes.Node | str, str] = {}
         unnamed = iter(each for each in tree.autofootnote_refs if "refname" not in each)
@@ -157,7 +159,8 @@ class _Walk:
                 while taken_until.get(column, 0) > number:
                     column += 1
                 height, width = cell.get("morerows", 0) + 1, cell.get("morecols", 0) + 1
-                grid.put(Cell(*self._flat(cell), is_heading), number, column, height, width)
+                is_label = is_heading if rows[0][1] else column == 0
+                grid.put(Cell(*self._flat(cell), is_label), number, column, height, width)
                 taken_until.update(dict.fromkeys(range(column, column + width), number + height))
                 column += width
         add_table(grid, self.draft, caption)
