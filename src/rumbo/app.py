@@ -7,6 +7,7 @@ from rumbo.operations import (
     accounts,
     backups,
     batch,
+    calculations,
     changes,
     documents,
     events,
@@ -56,6 +57,7 @@ class Rumbo(Workspace):
     approve_run = runs.approve_run
     revise_run = runs.revise_run
     refresh_run = runs.refresh_run
+    assume_in_run = runs.assume_in_run
     resume_run = runs.resume_run
     cancel_run = runs.cancel_run
     trace_run = runs.trace_run
@@ -67,6 +69,7 @@ class Rumbo(Workspace):
     read = documents.read
     documents = documents.documents
 
+    calculate = calculations.calculate
     check = verify.check
     verify = verify.verify
 

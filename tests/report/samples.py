@@ -21,6 +21,7 @@ from rumbo.report.structure import (
     Source,
 )
 from rumbo.sources.passage import Passage
+from rumbo.workflows.research.edition import add_version, editions_of
 
 FOLDER = "/home/someone/private/vans"
 PILOT, COSTS, SURVEY = f"{FOLDER}/pilot.md", f"{FOLDER}/money/costs.md", f"{FOLDER}/survey.pdf"
@@ -300,3 +301,11 @@ def calculated_report():
         unreadable=(),
         changes=(),
     )
+
+
+def run_with(app, report, folder):
+    """A finished run whose latest version is this report."""
+    (folder / "vans.md").write_text("# Vans\n\nThe vans cost 640 euros a month.")
+    run = app.research("Cost of the vans", docs=[folder / "vans.md"], approve=True).run
+    add_version(app.db, run, editions_of(app.db, run)[-1], replace(report, version=2))
+    return run

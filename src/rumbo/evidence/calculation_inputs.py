@@ -176,8 +176,9 @@ def _mentions(text: str, language: Language, passage: Passage | None) -> Iterato
     readings = 1 if shown[0] == 0 and shown[1] > 1 else 2
     for start, end in sorted([*spans, *rows]):
         quote = text[start:end]
-        own = [cell for cell in cells if cell.line == (start, end)]
-        for cell, piece in [(cell, cell.value) for cell in own] or [(None, quote)]:
+        own: list[CellInText | None] = [cell for cell in cells if cell.line == (start, end)]
+        for cell in own or [None]:
+            piece = cell.value if cell else quote
             figures = printed_figures(piece, language)
             for figure in figures:
                 digits = piece[slice(*figure.digits)]
@@ -217,7 +218,8 @@ def _objection(size: Fraction, measure: Measure, mention: _Mention) -> Message |
     if figure is None or not size:
         return None
     printed = figure.unit if figure.unit and figure.unit.is_money else None
-    printed = printed or (cell and (read_measure(cell.column).currency or read_measure(cell.unit).currency))
+    if cell and not printed:
+        printed = read_measure(cell.column).currency or read_measure(cell.unit).currency
     if printed and measure.currency and not measure.may_convert and not printed.may_be(measure.currency):
         return Message("it is printed in another currency", "figura en otra moneda")
     if _is_same_quantity(size, measure, mention) or scale == 1:

@@ -48,13 +48,14 @@ def calculate(
     *,
     document: Callable[[str], Iterable[Passage]] = lambda source: (),
     language: Language | None = None,
+    any_number: bool = False,
 ) -> Outcome:
     """Adds what is right in a request to the calculations so far, and says why the rest is not.
 
     `passage` finds one by the id that the model was shown. `document` gives all of a source's passages, so that a
-    column is read from the whole of its table.
+    column is read from the whole of its table. With `any_number`, a formula's bare numbers need no origin.
     """
-    call = _Call(Worksheet(so_far), passage, document, user_texts, language or current_language())
+    call = _Call(Worksheet(so_far), passage, document, user_texts, language or current_language(), any_number)
     for each in request.inputs:
         call.attempt(each.name, call.add_input, each)
     call.add_formulas(request.formulas)
@@ -127,6 +128,7 @@ class _Call:
     document: Callable[[str], Iterable[Passage]]
     user_texts: Sequence[str]
     language: Language
+    any_number: bool
     asked_rows: dict[str, list[str]] = field(default_factory=dict)
 
     def attempt(self, name: str, step: Callable[..., None], *arguments: object) -> None:
@@ -265,7 +267,7 @@ class _Call:
                 is_row = key and member != own and (member in self.sheet.by_name or self.row(name))
                 return ast.Name(self.known(member if is_row else name, own))
         number = constant_of(node) or Fraction(0)
-        if number in _CONSTANTS or (number.denominator == 1 and number <= terms):
+        if self.any_number or number in _CONSTANTS or (number.denominator == 1 and number <= terms):
             return node
         if found := sources.user_figure(number, self.user_texts, self.language):
             same = (it for it in self.sheet.by_name.values() if it.is_input and it.inputs[0].note == found.note)

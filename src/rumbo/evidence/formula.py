@@ -122,7 +122,7 @@ def constant(value: Fraction | int) -> ast.expr:
     return ast.Constant(number)
 
 
-def constant_of(node: ast.expr) -> Fraction | None:
+def constant_of(node: ast.AST) -> Fraction | None:
     value: object = node.value if isinstance(node, ast.Constant) else None
     return value if isinstance(value, Fraction) else None
 

@@ -85,7 +85,9 @@ def reconciled(formula: Formula, units: Mapping[str, str], unit: str, values: Ma
         return formula
     readings: list[tuple[int, str]] = []
     hundreds = list(_percent_conversions(formula.tree, measures, wanted))
-    for conversions in _subsets([node for node in ast.walk(formula.tree) if constant_of(node) in POWERS_OF_TEN]):
+    for conversions in _subsets(
+        [node for node in ast.walk(formula.tree) if (constant_of(node) or ONE) in POWERS_OF_TEN]
+    ):
         reading = _Reading(measures, wanted, conversions)
         text = formula_text(reading.whole(formula.tree))
         if not reading.cost:

@@ -4,11 +4,22 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 # A spreadsheet would run such text, unless an apostrophe comes first. Text that already has one gets another.
 _LIKE_A_FORMULA = re.compile(r"'*[=+\-@＝＋－＠\s]")
 _WIDEST_COLUMN = 50
+
+
+@dataclass(frozen=True)
+class LiveFormula:
+    """The one kind of cell that a workbook works out. Only code writes its text."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return f"={self.text}"
 
 
 def guarded(text: str) -> str:
@@ -37,6 +48,8 @@ def workbook_bytes(sheets: Iterable[tuple[str, Sequence[Sequence[Any]]]], *, wra
 
     def typed(sheet: Any, value: Any, is_heading: bool = False) -> Any:
         is_risky = isinstance(value, str) and value[:1] in "=+-@#"
+        if isinstance(value, LiveFormula):
+            value = str(value)
         if not (is_risky or is_heading or wrap):
             return value
         cell = WriteOnlyCell(sheet, value)

@@ -30,6 +30,9 @@ CATALOG = {
     ),
     "verify": Entry("operations.verify", "Check a report against its sources", "Coteja un informe con sus fuentes"),
     "check": Entry("operations.verify", "Check one claim against a text", "Coteja una afirmación con un texto"),
+    "calculate": Entry(
+        "operations.calculations", "Work out figures from your documents", "Calcula con cifras de tus documentos"
+    ),
     "ask": Entry("assistant.asking", "Ask the assistant for something", "Pide algo al asistente"),
     "chat": Entry("assistant.asking", "Talk with the assistant", "Conversa con el asistente"),
     "conversation": Entry("assistant.conversations", "Earlier conversations", "Conversaciones anteriores"),

@@ -1,12 +1,12 @@
 """What a person can do with a run once it has started."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
-from rumbo.operations.arguments import typed_text
+from rumbo.operations.arguments import several, typed_text
 from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.overwriting import Overwrite, reserve
 from rumbo.operations.plan_follow_up import apply_run, edit_run
@@ -197,6 +197,47 @@ def refresh_run(
 
 
 @operation(
+    "runs assume",
+    Effect.WRITES,
+    "Change a report's assumptions or your own figures. Code redoes its sums as a new version, at no cost.",
+    "Cambia supuestos o cifras tuyas de un informe. El código rehace las cuentas en otra versión, sin coste.",
+    person_only=True,
+)
+def assume_in_run(
+    workspace: Workspace,
+    run: RunName,
+    values: Annotated[
+        Sequence[str] | str,
+        About(
+            "Such as inflation=4. The report's annex has the names",
+            "Como ipc=4. Los nombres están en el anexo del informe",
+            metavar="NAME=VALUE",
+        ),
+    ],
+    *,
+    out: Out = (),
+    yes: Overwrite = False,
+) -> Run:
+    from rumbo.report.recalculation import assuming
+    from rumbo.runs.register import change_run
+    from rumbo.workflows.research.edition import add_version, editions_of
+
+    record = runs_of(workspace).find(run)
+    files = reserve(workspace, kind_of(record).destinations(out), yes) if out else ()
+
+    def with_new_version(now: RunRecord) -> RunRecord:
+        editions = editions_of(workspace.db, now.id)
+        if not editions:
+            raise refusals.no_report(now)
+        if now.status != "done":
+            raise refusals.being_revised(now)
+        add_version(workspace.db, now.id, editions[-1], assuming(editions[-1].report, several(values)))
+        return replace(now, out=files)
+
+    return deliver(workspace, change_run(workspace.db, record.id, with_new_version))
+
+
+@operation(
     "runs resume",
     Effect.WRITES,
     "Go on with a stopped or failed run, under higher limits if you give them.",
@@ -254,7 +295,10 @@ def export_run(
     run: RunName,
     file: Annotated[
         str | Path,
-        About(".md .html .pdf .docx .json; tables: .csv .xlsx", ".md .html .pdf .docx .json; tablas: .csv .xlsx"),
+        About(
+            ".md .html .pdf .docx .xlsx .json; tables: .csv too",
+            ".md .html .pdf .docx .xlsx .json; tablas: también .csv",
+        ),
     ],
     *,
     version: Annotated[int | None, About("An earlier version", "Una versión anterior")] = None,

@@ -22,9 +22,7 @@ def references(report: Report) -> dict[str, Reference]:
     """The numbered sources, by their path or address."""
     names = source_names(report)
     locators: dict[str, dict[str, None]] = defaultdict(dict)
-    cited = [it for section in report.sections for sentence in section.sentences for it in sentence.citations]
-    cited += [it for calculation in report.calculations for each in calculation.inputs for it in each.citations]
-    for citation in cited:
+    for citation in report.citations():
         if citation.locator:
             locators[citation.source][citation.locator] = None
     entries = {}

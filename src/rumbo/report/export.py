@@ -9,7 +9,7 @@ from rumbo.paths import typed_path
 from rumbo.report.structure import Report
 from rumbo.saving import save_file, unwritable
 
-SUFFIXES = (".md", ".html", ".pdf", ".docx", ".json")
+SUFFIXES = (".md", ".html", ".pdf", ".docx", ".xlsx", ".json")
 
 
 def check_destination(path: str | Path, suffixes: Sequence[str] = SUFFIXES) -> Path:
@@ -48,6 +48,10 @@ def _render(report: Report, suffix: str) -> bytes:
             from rumbo.report.word import render_word
 
             return render_word(report)
+        case ".xlsx":
+            from rumbo.report.workbook import render_workbook
+
+            return render_workbook(report)
         case _:
             import msgspec.json
 

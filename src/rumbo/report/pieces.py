@@ -35,6 +35,7 @@ class Claim:
     citations: tuple[Citation, ...] = ()
     calculations: tuple[str, ...] = ()
     is_gap: bool = False
+    is_outdated: bool = False
 
     @property
     def text(self) -> str:

@@ -26,10 +26,10 @@ class Statements:
     def claim(self, sentence: Sentence) -> Claim:
         spans = _spans(sentence, None)
         if sentence.check == "quoted":
-            opening, closing = str(quoted(""))
-            spans = (Span(opening), *spans, Span(closing))
+            around = str(quoted(""))
+            spans = (Span(around[0]), *spans, Span(around[1]))
         claim = self.proved(spans, sentence.check, sentence.citations, sentence.rests_on)
-        return replace(claim, marks=self.marks([claim]) + (tag(wording.OUTDATED_TAG),) * sentence.outdated)
+        return replace(claim, marks=self.marks([claim]), is_outdated=sentence.outdated)
 
     def prose(self, block: Block, sentences: Sequence[Sentence]) -> Prose:
         claims = list(map(self.claim, sentences))
@@ -41,7 +41,7 @@ class Statements:
         return Prose(
             kind="numbered" if block.kind == "numbered" else "list" if is_list else "paragraph",
             caption=block.caption,
-            items=tuple(tuple(item) if common else _tagged(item, is_said) for item in items),
+            items=tuple(_flagged(item if common else _tagged(item, is_said)) for item in items),
             note=str(wording.NOTES[common]) if common and not (is_said and common == "assumption") else "",
         )
 
@@ -176,6 +176,15 @@ def _tagged(claims: Sequence[Claim], is_said_assumed: bool) -> tuple[Claim, ...]
         if check in last and not (check == "assumption" and is_said_assumed):
             tagged[last[check]] = _marked(claims[last[check]], (tag(word),))
     return tuple(tagged)
+
+
+def _flagged(claims: Sequence[Claim]) -> tuple[Claim, ...]:
+    """Marks the end of each run of sentences that a writer should go over."""
+    following = [*(claim.is_outdated for claim in claims[1:]), False]
+    return tuple(
+        _marked(claim, (tag(wording.OUTDATED_TAG),)) if claim.is_outdated and not goes_on else claim
+        for claim, goes_on in zip(claims, following, strict=True)
+    )
 
 
 def _with_tags(table: Table, is_by_row: bool) -> Table:

@@ -153,3 +153,10 @@ class Report:
     unreadable: tuple[Skipped, ...] = ()
     changes: tuple[str, ...] = ()
     method: Method
+
+    def citations(self) -> Iterator[Citation]:
+        """Those of its sentences, and of its calculations' inputs."""
+        for sentence in (each for section in self.sections for each in section.sentences):
+            yield from sentence.citations
+            yield from (citation for proof in sentence.cell_proofs for citation in proof.citations)
+        yield from (it for calculation in self.calculations for each in calculation.inputs for it in each.citations)

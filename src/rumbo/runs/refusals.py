@@ -60,6 +60,14 @@ def no_report(run: RunRecord, version: int | None = None) -> RumboError:
     )
 
 
+def being_revised(run: RunRecord) -> RumboError:
+    return RumboError(
+        "run_busy",
+        f"Run {run.id} has a revision under way. Let it finish, or cancel it, and try again.",
+        f"La ejecución {run.id} tiene una revisión en marcha. Deja que termine, o cancélala, y vuelve a intentarlo.",
+    )
+
+
 def documents_fixed(run: RunRecord) -> RumboError:
     status = STATUS_NAMES[run.status]
     return RumboError(

@@ -77,6 +77,28 @@ def revise_run(run: Run, screen: Screen) -> None:
 refresh_run = revise_run
 
 
+def assume_in_run(run: Run, screen: Screen) -> None:
+    assert run.report
+    view_of(run).show_revised(run, screen)
+    outdated = [each.text for section in run.report.sections for each in section.sentences if each.outdated]
+    if outdated:
+        screen.line()
+        screen.line(
+            (
+                say(
+                    "To review, as they rested on the old figures",
+                    "Por revisar, pues se apoyaban en las cifras anteriores",
+                ),
+                "bold",
+            )
+        )
+        for text in outdated:
+            screen.line("• ", text)
+        feedback = say("Rewrite what is marked to review", "Reescribe lo marcado por revisar")
+        screen.line((f'rumbo runs revise {run.run} "{feedback}"', "dim"))
+    _show_outcome(run, screen)
+
+
 def list_runs(runs: list[Listed], screen: Screen) -> None:
     if not runs:
         screen.line(

@@ -12,6 +12,7 @@ from rumbo.operations.tools.read_set import ReadSet
 from rumbo.operations.tools.schemas import as_arguments, description_of, drop_repeats, schema_of
 from rumbo.operations.tools.shortening import PAGE, clipped, shortened, sightings
 from rumbo.operations.tools.tool import Call, Result, Tool
+from rumbo.operations.tools.whole_report import REPORT_PAGE, SMALL_REPORT_PAGE
 from rumbo.operations.workspace import Workspace
 from rumbo.store.database import writing
 
@@ -21,7 +22,7 @@ _ON_THE_PROJECT = (
     *("schedule", "what-if", "when", "history", "undo", "import", "memory"),
 )
 PLANNED_KINDS = ("research", "plan", "batch")
-_COMMANDS = (*_ON_THE_PROJECT, "find", "check", "verify", *PLANNED_KINDS, "runs")
+_COMMANDS = (*_ON_THE_PROJECT, "find", "check", "calculate", "verify", *PLANNED_KINDS, "runs")
 _WITHHELD = ("runs trace",)
 _QUOTING_OUTSIDERS = ("import", "verify", "runs show", "runs apply", "runs cancel", *PLANNED_KINDS)
 _MOST_CHANGES_NOTED = 200
@@ -97,7 +98,7 @@ def _tool(operation: Operation, small: bool) -> Tool:
         description=description,
         schema=schema,
         effect=operation.effect,
-        perform=partial(_perform, operation),
+        perform=partial(_perform, operation, SMALL_REPORT_PAGE if small else REPORT_PAGE),
         operation=operation,
         drafted=operation.effect != Effect.READS and (word in _ON_THE_PROJECT or operation.name == "runs apply"),
         removes=is_removal(name),
@@ -124,12 +125,12 @@ def _withheld_parameters(operation: Operation) -> frozenset[str]:
     )
 
 
-def _perform(operation: Operation, workspace: Workspace, call: Call) -> Result:
+def _perform(operation: Operation, characters: int, workspace: Workspace, call: Call) -> Result:
     # A result that is cut short by default is asked for as far as this page, and one more to tell if it goes on.
     is_cut_short = any(each.name == "limit" and each.default for each in parameters(operation))
     limit: dict[str, Any] = {"limit": call.page * PAGE + 1} if is_cut_short else {}
     try:
-        data = shortened(_result(operation, workspace, call, limit), operation.key, call.page)
+        data = shortened(_result(operation, workspace, call, limit), operation.key, call.page, characters)
     except RumboError as error:
         data = {"error": {"code": error.code, "message": clipped(as_arguments(error.message, operation))}}
         failed = True
@@ -165,6 +166,8 @@ def _result(operation: Operation, workspace: Workspace, call: Call, limit: Json)
 
 def _is_outside_text(operation: Operation, workspace: Workspace, call: Call, data: Json, failed: bool) -> bool:
     word = operation.name.split()[0]
+    if word == "calculate":  # It quotes the documents that its inputs name.
+        return any("@" in each or "[" in each for each in call.arguments.get("inputs", ()))
     if word == "find":
         return bool(data.get("passages"))
     if operation.name in _QUOTING_OUTSIDERS:

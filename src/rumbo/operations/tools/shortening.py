@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from rumbo.operations.signature import Json
+from rumbo.operations.tools.whole_report import REPORT_PAGE, calculation_fields, report_page
 
 PAGE = 10
 LONGEST_TEXT = 2000
@@ -42,13 +43,18 @@ class Sighting(NamedTuple):
     shown: Collection[str]
 
 
-def shortened(result: Any, key: str | None = None, page: int = 1) -> Json:
-    """Every list at the top is paged. `total` has the length of those that did not fit."""
+def shortened(result: Any, key: str | None = None, page: int = 1, characters: int = REPORT_PAGE) -> Json:
+    """Every list at the top is paged: a report's by `characters`. `total` has the length of those that did not fit."""
     fields = _top_fields(result, key)
     if readings := getattr(result, "readings", None):
         fields["readings"] = list({each.phrase: each for each in readings}.values())
     if "run" in fields and "report" in fields:
+        if report := fields["report"]:
+            return shortened(_run_fields(fields)) | report_page(report, page, characters)
         fields = _run_fields(fields)
+    if type(result).__name__ == "Calculated":
+        refused = {"refused": msgspec.to_builtins(result.refused)} if result.refused else {}
+        return {"calculations": list(map(calculation_fields, result.calculations))} | refused
     if "applied" in fields and fields.get("changes"):  # The changes already say all that is new in the record.
         fields = {name: {"id": value.id} if hasattr(value, "id") else value for name, value in fields.items()}
     shown: Json = {}
@@ -95,18 +101,12 @@ def _status_fields(fields: Json) -> Json:
 
 
 def _run_fields(fields: Json) -> Json:
-    """A run's plan or, once it has one, its result, with their lists at the top, where they are paged."""
+    """A run's plan or its table, with their lists at the top, where they are paged."""
     kept = {name: value for name, value in fields.items() if name not in RUN_LEFT_OUT}
-    if not (report := fields["report"]):
-        inner = fields.get("table") or fields["plan"]
-        return kept | (_fields(inner) if inner else {})
-    sentences = [
-        {"section": section.title, "text": each.text, "check": each.check}
-        | {"sources": [f"{cited.source} {cited.locator}".strip() for cited in each.citations]}
-        for section in report.sections
-        for each in section.sentences
-    ]
-    return kept | {"estimate": None, "sentences": sentences, "gaps": report.gaps}
+    if fields["report"]:
+        return kept | {"estimate": None}
+    inner = fields.get("table") or fields["plan"]
+    return kept | (_fields(inner) if inner else {})
 
 
 def _row(value: Any) -> Any:

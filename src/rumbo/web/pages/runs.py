@@ -10,10 +10,12 @@ from fastapi.responses import HTMLResponse
 from rumbo.errors import RumboError
 from rumbo.garbage import collecting_nothing
 from rumbo.operations import run_overview as overview
+from rumbo.operations.cited_page import cited_page
 from rumbo.operations.run_documents import takes_documents
 from rumbo.operations.run_price import price_of_edit
 from rumbo.operations.run_result import describe_run, runs_of
 from rumbo.report.html import render_reading, shared_file
+from rumbo.report.workings import changeable_inputs
 from rumbo.runs.record import RunRecord, Status
 from rumbo.runs.steps import steps_of
 from rumbo.web.pages import run_wording
@@ -61,7 +63,8 @@ def run_page(
         "run": run,
         "choices": choices,
         "progress": overview.progress(workspace, record) if run.status in ("running", "stopped", "failed") else {},
-        "reading": render_reading(run.report) if run.report and not is_running else None,
+        "reading": render_reading(run.report, f"/runs/{record.id}/page") if run.report and not is_running else None,
+        "changeable": changeable_inputs(run.report) if run.report else (),
         "wording": table_wording if run.kind == "batch" else plan_wording,
         "raised_limits": overview.raised_limits(record),
         "may_change_documents": overview.may_steer(workspace, record) and takes_documents(record, bool(run.versions)),
@@ -91,6 +94,13 @@ def price(
     typed = {"calls": max_calls, "tokens": max_tokens, "usd": max_usd}
     limits = asdict(record.limits) | {name: most for name, most in typed.items() if most is not None and most >= 0}
     return _about(visit, record, "price", estimate=price_of_edit(visit.workspace, record, parts.split()), limits=limits)
+
+
+@router.get("/runs/{id}/page")
+def page_picture(
+    visit: Visit, id: str, passage: str, quote: Annotated[list[str] | None, Query()] = None, value: str = ""
+) -> Response:
+    return Response(cited_page(visit.workspace, id, passage, quote or (), value), media_type="image/png")
 
 
 @router.get("/runs/{id}/trace")

@@ -1,6 +1,6 @@
 """A finished report, with what is needed to revise it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from peewee import Database
 
@@ -22,7 +22,13 @@ class Edition:
 
 def editions_of(db: Database, run: str) -> list[Edition]:
     """Oldest first."""
-    return sorted(Notebook(db, run, "edition", Edition).all().values(), key=lambda edition: edition.lap)
+    editions = Notebook(db, run, "edition", Edition).all().values()
+    return sorted(editions, key=lambda edition: (edition.lap, edition.report.version))
+
+
+def add_version(db: Database, run: str, last: Edition, report: Report) -> None:
+    """One that code made from the last edition, without another lap."""
+    Notebook(db, run, "edition", Edition).put({f"{last.lap}.{report.version}": replace(last, report=report)})
 
 
 def unreadable_in(db: Database, run: str) -> Notebook[list[Unreadable]]:

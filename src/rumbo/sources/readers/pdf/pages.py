@@ -4,7 +4,7 @@ import re
 import threading
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import islice
 
 import pypdfium2
@@ -27,7 +27,8 @@ _PDFIUM = threading.Lock()
 _STREAM = re.compile(rb"(?<!end)stream\r?\n")
 
 
-def load_pages(data: bytes, draft: Draft) -> list[Page]:
+@contextmanager
+def opened(data: bytes) -> Iterator[pypdfium2.PdfDocument]:
     _check_streams(data)
     with _PDFIUM:
         try:
@@ -37,19 +38,24 @@ def load_pages(data: bytes, draft: Draft) -> list[Page]:
                 raise refusals.encrypted() from None
             raise
         with closing(document):
-            if len(document) > MAX_PAGES:
-                raise refusals.too_large(f"it has over {MAX_PAGES} pages", f"supera las {MAX_PAGES} páginas")
-            draft.describe(_metadata(document, "Title"), _metadata(document, "CreationDate"))
-            draft.pages, draft.bookmarks = len(document), list(_bookmarks(document))
-            document.init_forms()
-            pages, characters = [], 0
-            for index in range(len(document)):
-                with closing(document[index]) as page, closing(page.get_textpage()) as text:
-                    characters += text.count_chars()
-                    if characters > refusals.MAX_TEXT_CHARACTERS:
-                        raise refusals.too_much_text()
-                    pages.append(PageText(page, text).read(index + 1))
-            return pages
+            yield document
+
+
+def load_pages(data: bytes, draft: Draft) -> list[Page]:
+    with opened(data) as document:
+        if len(document) > MAX_PAGES:
+            raise refusals.too_large(f"it has over {MAX_PAGES} pages", f"supera las {MAX_PAGES} páginas")
+        draft.describe(_metadata(document, "Title"), _metadata(document, "CreationDate"))
+        draft.pages, draft.bookmarks = len(document), list(_bookmarks(document))
+        document.init_forms()
+        pages, characters = [], 0
+        for index in range(len(document)):
+            with closing(document[index]) as page, closing(page.get_textpage()) as text:
+                characters += text.count_chars()
+                if characters > refusals.MAX_TEXT_CHARACTERS:
+                    raise refusals.too_much_text()
+                pages.append(PageText(page, text).read(index + 1))
+        return pages
 
 
 def _metadata(document: pypdfium2.PdfDocument, key: str) -> str:

@@ -4,6 +4,7 @@
 //   data-clear="due"    emptying it sends clear: ["due"]         data-number   its value is a number
 //   data-drops="untag"  what was taken off the list is sent under that name, and only what is new under its own
 //   data-brings="when"  that field is sent whenever this one is, as neither can be read alone
+//   data-pair="rate"    if it was edited, it joins a list as "rate=VALUE"
 //   data-task           it names a task, perhaps as "Title · t-12"
 //
 // Checkboxes with a value make a list, and a number beside one (.amount) joins it as "value:number".
@@ -23,6 +24,7 @@ function valueOf(fields, given = false) {
   const [first] = fields;
   const text = (field) => (given ? field.defaultValue : field.value);
   const ticked = fields.filter((field) => (given ? field.defaultChecked : field.checked));
+  if ("pair" in first.dataset) return fields.filter(isEdited).map((field) => `${field.dataset.pair}=${field.value}`);
   if (isListed(first)) return ticked.map((box) => [box.value, amountOf(box) && text(amountOf(box))].filter(Boolean).join(":"));
   if (first.type === "checkbox") return ticked.length > 0;
   if (first.type === "radio") return ticked[0]?.value ?? "";

@@ -1,0 +1,51 @@
+"""The page of a PDF that a run's report cites."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from rumbo.errors import RumboError
+from rumbo.files.refusals import MAX_FILE_BYTES, RefusedError, parsing
+from rumbo.language.words import words
+from rumbo.operations.run_result import describe_run, runs_of
+from rumbo.operations.workspace import Workspace
+from rumbo.report.marks import pages_of
+from rumbo.sources.uploads import is_upload, on_disk, own_name
+
+MOST_QUOTES = 20
+
+
+def cited_page(workspace: Workspace, run: str, passage_id: str, quotes: Sequence[str], value: str) -> bytes:
+    """As a PNG. Only a page that the report cites can be had, and only while it still has the cited words."""
+    from rumbo.sources.readers.pdf.picture import highlighted_page
+
+    record = runs_of(workspace).find(run)
+    report = describe_run(workspace, record).report
+    cited = {each.passage for each in report.citations()} if report else set()
+    passage = next((each for each in report.passages if each.id == passage_id), None) if report else None
+    if passage is None or passage.id not in cited or passage.is_from_web or not pages_of(passage.locator):
+        raise RumboError("not_found", "This report cites no such page.", "Este informe no cita esa página.")
+    file, name = Path(passage.source), Path(passage.source).name
+    said = " ".join(words(passage.text))
+    quoted = [each for each in quotes[:MOST_QUOTES] if words(each) and " ".join(words(each)) in said]
+    try:
+        if (uploaded := own_name(passage.source)) != passage.source:
+            copies = on_disk(workspace.settings, [*filter(is_upload, record.request.get("docs", ()))])
+            file = next((Path(each) for each in copies if own_name(str(each)) == uploaded), file)
+        data = file.read_bytes() if file.is_file() and file.stat().st_size <= MAX_FILE_BYTES else None
+    except (OSError, RumboError):
+        data = None
+    if data is None:
+        raise RumboError(
+            "not_found",
+            f"The page cannot be shown: {name} is no longer where it was read.",
+            f"No se puede mostrar la página: {name} ya no está donde se leyó.",
+        )
+    with suppress(RefusedError), parsing(".pdf"):
+        if picture := highlighted_page(data, pages_of(passage.locator), passage.text, quoted, value):
+            return picture
+    raise RumboError(
+        "stale",
+        f"{name} has changed since it was read: these words are no longer on {passage.locator}.",
+        f"{name} ha cambiado desde que se leyó: estas palabras ya no están en {passage.locator}.",
+    )
