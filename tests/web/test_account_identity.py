@@ -3,6 +3,7 @@
 import pytest
 
 from rumbo import Rumbo
+from tests.project.fixtures import refusal
 from tests.standins.calendar_server import StandIn
 from tests.standins.model_server import Reply
 from tests.web.diaries import MARCH, diary_of
@@ -106,6 +107,15 @@ def test_someone_invited_keeps_what_they_had_in_the_terminal(server, home):
     Rumbo(home=home, me="Luis").add_memory("I prefer mornings")
 
     assert "mornings" in server.client("Luis").call("memory list").text
+
+
+def test_an_invitation_by_a_persons_name_hands_over_nothing_kept_under_another(app, home):
+    ana = Rumbo(home=home, me="Ana")
+    ana.add_person("Ana Gil")
+    ana.add_memory("I am looking for another job")
+    app.edit_person("Ana Gil", name="Ana López")
+
+    assert "“Ana”" in refusal("ambiguous_name", app.add_account, "Ana López").message
 
 
 def test_an_accounts_person_is_not_removed_by_undo_or_otherwise(server, client):

@@ -21,7 +21,7 @@ from rumbo.operations.roster import (
     workspace_of,
 )
 from rumbo.operations.workspace import Role, Workspace
-from rumbo.project.actors import account_named, all_accounts, unused_id
+from rumbo.project.actors import account_named, all_accounts
 from rumbo.project.names import name_key
 from rumbo.store.account_tables import FIRST_OWNER, AccountRow, TokenRow, account_with
 from rumbo.store.database import writing
@@ -141,13 +141,20 @@ def _id_for(workspace: Workspace, name: str) -> str:
     """A new one, unless the name has been acting in a terminal: that person keeps what is theirs."""
     rows = all_accounts(workspace.db)
     id_ = account_named(workspace.db, rows, name)
-    if name_key(name) in (FIRST_OWNER, name_key(workspace.settings.me or "")) or (id_ in rows and rows[id_].is_invited):
+    row = rows.get(id_)
+    if (row and row.signs_in) or id_ == workspace.actor.id or name_key(name) == name_key(workspace.settings.me or ""):
         raise RumboError(
             "duplicate_name",
             f"“{name}” already has an account. For a new sign-in link, add a token to it.",
             f"«{name}» ya tiene cuenta. Para darle otro enlace de acceso, añádele un token.",
         )
-    return unused_id(rows, name) if id_ == FIRST_OWNER else id_
+    if row and name_key(row.name) != name_key(name):
+        raise RumboError(
+            "ambiguous_name",
+            f"“{name}” acts in a terminal as “{row.name}”. Give the account that name, and they keep what is theirs.",
+            f"«{name}» actúa en un terminal como «{row.name}». Da ese nombre a la cuenta y conservará lo suyo.",
+        )
+    return id_
 
 
 def _closed_account(workspace: Workspace, name: str) -> str:
