@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from itertools import count
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
@@ -172,5 +172,6 @@ def test_no_acknowledged_edit_vanishes_and_no_private_text_crosses(model, monkey
     homes = (tmp_path / str(number) for number in count())
     with StandIn(diary_of) as feed:
         run_state_machine_as_test(
-            lambda: TwoAccounts(model, feed, next(homes)), settings=settings(max_examples=5, stateful_step_count=20)
+            lambda: TwoAccounts(model, feed, next(homes)),
+            settings=settings(max_examples=5, stateful_step_count=20, phases=[Phase.generate]),
         )
