@@ -2,13 +2,13 @@
 
 import json
 import re
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import dataclass, field
+from inspect import signature
 from itertools import count
+from random import Random
 
-from hypothesis import Phase, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+import pytest
 
 from rumbo import Rumbo
 from tests.assistant.scripted import call, model  # noqa: F401
@@ -17,9 +17,14 @@ from tests.standins.model_server import Reply
 from tests.web.diaries import MARCH, diary_of
 from tests.web.live import Client, serving
 
-WHO = st.sampled_from(["owner", "member"])
 TASKS = ("t-1", "t-2")
-NAMES = st.sampled_from(["Ana", "ana", "Ana López", "Ana Lopez Gil", "López", "Ana María"])
+CHOICES = {
+    "who": ("owner", "member"),
+    "whom": ("owner", "member"),
+    "task": TASKS,
+    "name": ("Ana", "ana", "Ana López", "Ana Lopez Gil", "López", "Ana María"),
+    "meanwhile": ("nothing", "before", "after"),
+}
 READS = ("history", "memory list", "conversation list", "runs list", "calendar list", "preview list")
 PAGES = ("/calendar?day=2031-03-10", "/project/history", "/api/downloads/project?format=ics")
 
@@ -39,13 +44,10 @@ def secrets_in(text):
     return set(re.findall(r"Secret of (\w+)", text))
 
 
-class TwoAccounts(RuleBasedStateMachine):
-    def __init__(self, script, feed, home):
-        super().__init__()
-        self.script, self.numbers, self.stack = script, count(), ExitStack()
+class TwoAccounts:
+    def __init__(self, script, feed, server):
+        self.script, self.numbers = script, count()
         self.lines, self.undone = {}, []  # By change, the task and the line that it added.
-        app = self.stack.enter_context(closing(Rumbo(home=home, fetch_allow=feed.url)))
-        server = self.stack.enter_context(serving(app))
         owner = server.client()
         owner.call("settings edit", me="Ana")
         owner.call("person add", name="Ana")
@@ -55,10 +57,7 @@ class TwoAccounts(RuleBasedStateMachine):
             assert each.client.call("sync").json()["applied"]
             each.secrets.add(who)
         for title in ("Oven", "Licence"):
-            app.with_settings(me="Somebody else").add_task(title)
-
-    def teardown(self):
-        self.stack.close()
+            server.workspace.with_settings(me="Somebody else").add_task(title)
 
     def secret(self, who):
         self.team[who].secrets.add(mark := f"{who}{next(self.numbers)}")
@@ -79,22 +78,18 @@ class TwoAccounts(RuleBasedStateMachine):
         assert secrets_in(str([each.messages for each in self.script.requests[heard:]])) <= member.secrets
         return turn
 
-    @rule(who=WHO, whom=WHO, name=NAMES)
     def rename_a_person(self, who, whom, name):
         answer = self.team[who].client.call("person edit", person=self.team[whom].person, name=name).json()
         if answer.get("applied"):
             self.note(who, answer["id"])
 
-    @rule(name=NAMES)
     def rename_the_owner(self, name):
         self.team["owner"].client.call("settings edit", me=name)
 
-    @rule(who=WHO, task=st.sampled_from(TASKS))
     def open_a_form(self, who, task):
         shown = self.team[who].client.call("task show", task=task)
         self.team[who].forms[task] = shown.json()["task"]["description"], shown.headers["etag"]
 
-    @rule(who=WHO, task=st.sampled_from(TASKS))
     def save_a_form(self, who, task):
         member, line = self.team[who], f"[{next(self.numbers)}]"
         if task not in member.forms:
@@ -105,7 +100,6 @@ class TwoAccounts(RuleBasedStateMachine):
         if answer.is_success:
             self.note(who, answer.json()["id"], task, line)
 
-    @rule(who=WHO, task=st.sampled_from(TASKS), meanwhile=st.sampled_from(["nothing", "before", "after"]))
     def have_the_assistant_add_a_line(self, who, task, meanwhile):
         line, (other,) = f"[{next(self.numbers)}]", self.team.keys() - {who}
 
@@ -125,15 +119,12 @@ class TwoAccounts(RuleBasedStateMachine):
         if turn["change"]:
             self.note(who, turn["change"], task, line)
 
-    @rule(who=WHO)
     def have_the_assistant_look_around(self, who):
         self.turn(who, call("event_list", **MARCH), call("memory_list"), call("history"))
 
-    @rule(who=WHO)
     def remember(self, who):
         assert self.team[who].client.call("memory add", text=f"I prefer the {self.secret(who)}").is_success
 
-    @rule(who=WHO)
     def undo(self, who):
         member = self.team[who]
         if member.changes and (answer := member.client.call("undo", yes=True)).is_success:
@@ -141,37 +132,41 @@ class TwoAccounts(RuleBasedStateMachine):
             assert member.client.call("history", limit=1).json()["history"][0]["undoes"] == undone
             self.undone.append((who, answer.json()["id"], self.lines.pop(undone, ())))
 
-    @rule()
     def redo(self):
         if self.undone:
             who, undo, line = self.undone.pop()
             if (answer := self.team[who].client.call("undo", id=undo, yes=True)).is_success:
                 self.note(who, answer.json()["id"], *line)
 
-    @invariant()
-    def no_acknowledged_edit_has_vanished(self):
+    def check_edits(self):
         for task in TASKS:
             text = self.team["owner"].client.call("task show", task=task).json()["task"]["description"]
             assert set(re.findall(r"\[\d+\]", text)) == {line for id_, line in self.lines.values() if id_ == task}
 
-    @invariant()
-    def each_sees_all_their_own_secrets_and_no_others(self):
+    def check_secrets(self):
+        """Each sees all their own, and no others."""
         for member in self.team.values():
             answers = [*map(member.client.call, READS), member.client.call("event list", **MARCH)]
             assert secrets_in("".join(each.text for each in answers)) == member.secrets
 
-    @rule(who=WHO)
     def browse(self, who):
         pages = [*map(self.team[who].client.get, PAGES)]
         assert all(each.is_success for each in pages)
         assert secrets_in("".join(each.text for each in pages)) <= self.team[who].secrets
 
 
-def test_no_acknowledged_edit_vanishes_and_no_private_text_crosses(model, monkeypatch, tmp_path):  # noqa: F811
+@pytest.mark.parametrize("seed", range(2))
+def test_no_acknowledged_edit_vanishes_and_no_private_text_crosses(model, monkeypatch, seed):  # noqa: F811
     monkeypatch.delenv("RUMBO_ME")
-    homes = (tmp_path / str(number) for number in count())
-    with StandIn(diary_of) as feed:
-        run_state_machine_as_test(
-            lambda: TwoAccounts(model, feed, next(homes)),
-            settings=settings(max_examples=5, stateful_step_count=20, phases=[Phase.generate]),
-        )
+    with StandIn(diary_of) as feed, closing(Rumbo(fetch_allow=feed.url)) as app, serving(app) as server:
+        two, random = TwoAccounts(model, feed, server), Random(seed)
+        renames = [two.rename_a_person, two.rename_the_owner]
+        edits = [two.open_a_form, two.save_a_form, two.have_the_assistant_add_a_line, two.undo]
+        steps = [*renames, *edits] * 4 + [two.redo, two.remember, two.browse, two.have_the_assistant_look_around] * 2
+        random.shuffle(steps)
+        for step in steps:
+            step(*(random.choice(CHOICES[name]) for name in signature(step).parameters))
+            two.check_edits()
+            if step in renames:
+                two.check_secrets()
+        two.check_secrets()

@@ -101,15 +101,15 @@ def person_for(workspace: Workspace, account: str, name: str, role: Role) -> str
     if account in rows and rows[account].person in people.keys() - {row.person for row in others if row.signs_in}:
         return str(rows[account].person)
     found = candidates(Person, people, name)
-    namesakes = [person for person in found if name_key(person.name) == name_key(name)]
-    if free := [person for person in namesakes if person.id not in taken]:
-        return free[0].id
-    if mistaken := namesakes or [person for person in found if person.id not in taken]:
+    for person in found:
+        if name_key(person.name) == name_key(name) and person.id not in taken:
+            return person.id
+    if found:
         raise RumboError(
             "ambiguous_name",
-            f"“{name}” would be taken for {mistaken[0].name}. Use the person's name exactly as the project has it, "
+            f"“{name}” would be taken for {found[0].name}. Use the person's name exactly as the project has it, "
             "or a fuller one if this is someone else.",
-            f"«{name}» se confundiría con {mistaken[0].name}. Usa el nombre tal como figura en el proyecto, "
+            f"«{name}» se confundiría con {found[0].name}. Usa el nombre tal como figura en el proyecto, "
             "o uno más completo si es otra persona.",
         )
     return None if role == "viewer" else add_person(workspace, name, tz=workspace.settings.tz).person.id
