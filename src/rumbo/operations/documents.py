@@ -60,18 +60,16 @@ def documents(
 )
 def read(
     workspace: Workspace,
-    file: Annotated[str | Path, About("The document", "El documento", metavar="FILE")],
+    file: Annotated[str | Path, About("Its path", "Su ruta", metavar="FILE")],
     *,
     outline: Annotated[bool, About("Only its headings", "Solo sus encabezados")] = False,
     pages: Annotated[str | int | None, About("Pages or slides: 3-5", "Páginas o diapositivas: 3-5")] = None,
     section: Annotated[
         str | None, About("A heading, or its first words", "Un encabezado o sus primeras palabras", metavar="TITLE")
     ] = None,
-    name: Annotated[
+    document: Annotated[
         str | None,
-        About(
-            "Which document, if a folder or upload was given", "Qué documento, si se indica una carpeta o una subida"
-        ),
+        About("Which one, in a folder or an upload", "Cuál, en una carpeta o una subida", metavar="NAME"),
     ] = None,
     part: Annotated[
         int | None, About("Only this part of a long text, from 1", "Solo esta parte de un texto largo, desde 1")
@@ -80,7 +78,7 @@ def read(
     from rumbo.sources.outline import as_text, in_pieces, in_section, on_pages, outline_of
 
     library = open_library(workspace, [str(file)], needs_one=True)
-    found = _chosen(library, name)
+    found = _chosen(library, document)
     passages = library.passages_of(found.source)
     if section is not None:
         passages = in_section(passages, section)
@@ -106,7 +104,7 @@ def _chosen(library: "Library", name: str | None) -> DocumentInfo:
     if name is None and len(contents) > 1:
         raise RumboError(
             "unknown_document",
-            f"There are {len(contents)} documents there. Give one file, or choose one with --name.",
-            f"Ahí hay {len(contents)} documentos. Indica un solo archivo o elige uno con --name.",
+            f"There are {len(contents)} documents there. Give one file, or choose one with --document.",
+            f"Ahí hay {len(contents)} documentos. Indica un solo archivo o elige uno con --document.",
         )
     return contents[library.source_called(name)] if name else next(iter(contents.values()))

@@ -74,6 +74,11 @@ class OutlineEntry:
     level: int
     locator: str
 
+    @property
+    def place(self) -> str:
+        """To follow its title. Empty in a document that has only its headings to go by."""
+        return "" if self.title.rstrip("…") in self.locator else f" · {self.locator}"
+
 
 @dataclass(frozen=True, slots=True)
 class Hit:

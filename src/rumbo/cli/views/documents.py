@@ -20,8 +20,7 @@ def read(reading: Reading, screen: Screen) -> None:
     screen.line((short_path(reading.source) + _details(reading), "cyan"))
     screen.line()
     for entry in reading.outline:
-        place = "" if entry.locator.startswith(entry.title.rstrip("…")) else f" · {entry.locator}"
-        screen.line(entry.title, (place, "cyan"), indent=2 * (entry.level - 1))
+        screen.line(entry.title, (entry.place, "cyan"), indent=2 * (entry.level - 1))
     for line in reading.text.splitlines():
         screen.line((line, "bold" if line.startswith("#") else ""))
     if not reading.outline and not reading.text:

@@ -7,6 +7,7 @@ from rumbo.errors import RumboError
 from rumbo.operations.catalog import operations_under
 from rumbo.operations.declaration import Effect, Operation
 from rumbo.operations.signature import Json, checked_arguments, parameters
+from rumbo.operations.tools.documents import ON_DOCUMENTS, shown_to_a_model
 from rumbo.operations.tools.outside_text import quotes_outsiders
 from rumbo.operations.tools.read_set import ReadSet
 from rumbo.operations.tools.schemas import as_arguments, description_of, drop_repeats, schema_of
@@ -22,9 +23,9 @@ _ON_THE_PROJECT = (
     *("schedule", "what-if", "when", "history", "undo", "import", "memory"),
 )
 PLANNED_KINDS = ("research", "plan", "batch")
-_COMMANDS = (*_ON_THE_PROJECT, "find", "check", "calculate", "verify", *PLANNED_KINDS, "runs")
+_COMMANDS = (*_ON_THE_PROJECT, *ON_DOCUMENTS, "check", "calculate", "verify", *PLANNED_KINDS, "runs")
 _WITHHELD = ("runs trace",)
-_QUOTING_OUTSIDERS = ("import", "verify", "runs show", "runs apply", "runs cancel", *PLANNED_KINDS)
+_QUOTING_OUTSIDERS = ("read", "import", "verify", "runs show", "runs apply", "runs cancel", *PLANNED_KINDS)
 _MOST_CHANGES_NOTED = 200
 _LIKE_ADDING = ("task_edit", "event_edit", "person_edit", "memory_edit")
 _WITH_LONG_RESULTS = ("status", "task show", "what-if", "verify", "runs show")
@@ -88,8 +89,8 @@ def _tool(operation: Operation, small: bool) -> Tool:
     schema = schema_of(operation, names, terse=small)
     if operation.effect == Effect.READS and (operation.key or operation.name in _WITH_LONG_RESULTS):
         schema["properties"]["page"] = {"type": "integer"}
-    if name == "find":  # The toolbox knows where to look.
-        schema["required"] = ["query"]
+    if name in ON_DOCUMENTS:  # The toolbox knows where to look.
+        schema["required"] = [each for each in schema["required"] if each != "docs"]
     description = description_of(operation, terse=small)
     if name in _LIKE_ADDING and not small:
         description += drop_repeats(schema, next(each for each in operations_under(word) if each.name.endswith("add")))
@@ -119,7 +120,7 @@ def _withheld_parameters(operation: Operation) -> frozenset[str]:
     return frozenset(
         each.name
         for each in parameters(operation)
-        if each.name in _A_PERSONS_CHOICE | _OF_NO_USE_TO_A_MODEL
+        if (each.name in _A_PERSONS_CHOICE | _OF_NO_USE_TO_A_MODEL and operation.name != "read")
         or each.name.startswith("max_")
         or each.name.endswith("_model")
     )
@@ -130,7 +131,10 @@ def _perform(operation: Operation, characters: int, workspace: Workspace, call: 
     is_cut_short = any(each.name == "limit" and each.default for each in parameters(operation))
     limit: dict[str, Any] = {"limit": call.page * PAGE + 1} if is_cut_short else {}
     try:
-        data = shortened(_result(operation, workspace, call, limit), operation.key, call.page, characters)
+        if operation.name in ON_DOCUMENTS:
+            data = shown_to_a_model(operation, workspace, call, limit)
+        else:
+            data = shortened(_result(operation, workspace, call, limit), operation.key, call.page, characters)
     except RumboError as error:
         data = {"error": {"code": error.code, "message": clipped(as_arguments(error.message, operation))}}
         failed = True
@@ -168,8 +172,8 @@ def _is_outside_text(operation: Operation, workspace: Workspace, call: Call, dat
     word = operation.name.split()[0]
     if word == "calculate":  # It quotes the documents that its inputs name.
         return any("@" in each or "[" in each for each in call.arguments.get("inputs", ()))
-    if word == "find":
-        return bool(data.get("passages"))
+    if word in ("find", "documents"):
+        return bool(data.get(operation.key or "") or data.get("warnings"))
     if operation.name in _QUOTING_OUTSIDERS:
         return True
     if word not in _ON_THE_PROJECT or word in ("when", "memory"):

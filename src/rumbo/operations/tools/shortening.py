@@ -21,7 +21,8 @@ _IN_A_LIST = {
     "TaskInfo": (*_TASK_ROW, "priority", "days", "hours", "waiting_on"),
     "ScheduledTask": (*_TASK_ROW, "slack"),
     "EventInfo": ("id", "title", "start", "end", "all_day", "participants"),
-    "Passage": ("source", "locator", "text"),
+    "Passage": ("source", "document", "locator", "text"),
+    "DocumentInfo": ("source", "title", "date", "status", "pages"),
     "Citation": ("source", "locator", "quote"),
     "ProjectInfo": ("id", "name"),
 }
@@ -43,7 +44,9 @@ class Sighting(NamedTuple):
     shown: Collection[str]
 
 
-def shortened(result: Any, key: str | None = None, page: int = 1, characters: int = REPORT_PAGE) -> Json:
+def shortened(
+    result: Any, key: str | None = None, page: int = 1, characters: int = REPORT_PAGE, size: int = PAGE
+) -> Json:
     """Every list at the top is paged: a report's by `characters`. `total` has the length of those that did not fit."""
     fields = _top_fields(result, key)
     if readings := getattr(result, "readings", None):
@@ -61,12 +64,12 @@ def shortened(result: Any, key: str | None = None, page: int = 1, characters: in
     totals = {}
     for name, value in fields.items():
         if isinstance(value, list | tuple) and (value or name == key):
-            shown[name] = [_short(_row(each)) for each in value[(page - 1) * PAGE : page * PAGE]]
-            if len(value) > PAGE:
+            shown[name] = [_short(_row(each)) for each in value[(page - 1) * size : page * size]]
+            if len(value) > size:
                 totals[name] = len(value)
         elif _is_worth_saying(name, value):
             shown[name] = _short(value)
-    more = {"next_page": page + 1} if any(total > page * PAGE for total in totals.values()) else {}
+    more = {"next_page": page + 1} if any(total > page * size for total in totals.values()) else {}
     return shown | ({"total": totals} if totals else {}) | more
 
 

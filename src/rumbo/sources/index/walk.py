@@ -79,8 +79,8 @@ def _resolve(given: str | Path) -> Path:
         return path.parent.resolve() / path.name  # A link keeps its name, which tells its format.
     raise RumboError(
         "docs_not_found",
-        f"There is no file or folder at “{name}”. Check the path given to --docs.",
-        f"No hay ningún archivo ni carpeta en «{name}». Revisa la ruta indicada en --docs.",
+        f"There is no file or folder at “{name}”. Check the path.",
+        f"No hay ningún archivo ni carpeta en «{name}». Revisa la ruta.",
     )
 
 
