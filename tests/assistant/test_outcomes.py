@@ -30,7 +30,7 @@ def bakery(team):
 def test_a_task_found_at_the_second_try_is_simply_done(model, bakery, phrase, retry):
     said = "I marked “Apply for the food licence” as done."
     model.says(call("task_done", task=phrase), call("task_list"), retry, said)
-    turn = bakery.ask(f"We have finished {phrase}")
+    turn = bakery.ask(f"We applied today, so close {phrase} for the food shop")
     assert (turn.status, turn.answer, turn.not_done) == ("done", said, [])
     assert bakery.show_task("t-3").task.status == "done"
 

@@ -14,6 +14,7 @@ from rumbo.operations.tools.tool import Call, Json
 from rumbo.project.names import telling_words
 
 _LIKE = 80
+_CLAUSE_END = re.compile(r"[,;.&+\n]|\b(?:and|also|then|plus|y|e|también|luego)\b", re.IGNORECASE)
 _SUGGESTED = re.compile(r"[“«]([^”»]+)[”»]\?")
 
 
@@ -85,7 +86,8 @@ def _finds(later: Deed, failed: Deed, request: str, reads: Sequence[Deed]) -> bo
     sought, asked = _telling(failed, failed.subject), words(request)
     found = _telling(failed, later.touched.get(later.subject) or next(iter(later.touched.values()), later.subject))
     missing, others = _missing(sought, found), _missing(found, sought)
-    if later.subject in RECORD_ID.findall(request) or _missing(others, asked) != others:
+    clauses = sorted(map(words, _CLAUSE_END.split(request)), key=lambda clause: len(_missing(sought, clause)))
+    if later.subject in RECORD_ID.findall(request) or any(word in clause for clause in clauses[1:] for word in others):
         return False
     if _tells_apart(missing) and _tells_apart(others):
         return False

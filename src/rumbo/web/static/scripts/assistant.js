@@ -21,7 +21,11 @@ const running = () => turns.querySelector("[data-running]");
 function atTheEnd(update, always = false) {
   const wasAtEnd = turns.scrollHeight - turns.scrollTop - turns.clientHeight < 60;
   update();
-  if (wasAtEnd || always) turns.scrollTop = turns.scrollHeight;
+  if (!wasAtEnd && !always) return;
+  turns.scrollTop = turns.scrollHeight;
+  // A long card must not push the model's question, above it, out of sight.
+  const waiting = turns.querySelector(".reply:has(.asks)");
+  if (waiting) turns.scrollTop += Math.min(waiting.getBoundingClientRect().top - turns.getBoundingClientRect().top, 0);
 }
 
 async function show(toEnd = false) {
