@@ -130,7 +130,8 @@ def as_text(passages: Sequence[Passage]) -> str:
 
 
 def _stretches(passages: Sequence[Passage]) -> Iterator[str]:
-    page, path = 0, ()
+    page = 0
+    path: tuple[str, ...] = ()
     for (_, first, _), group in groupby(
         passages, lambda each: (each.table or each.id, pages_of(each)[:1], _path(each))
     ):

@@ -300,12 +300,14 @@ def _by_column(row: _Row) -> dict[tuple[str, int], str]:
 def _columns(rows: Sequence[_Row]) -> list[tuple[str, int]]:
     """Every column, in an order that agrees with the rows', the fullest first."""
     columns: list[tuple[str, int]] = []
+    known: set[tuple[str, int]] = set()
     for shape in sorted(dict.fromkeys(tuple(_by_column(row)) for row in rows), key=len, reverse=True):
         place = 0
-        for column in shape:
+        for column in () if known.issuperset(shape) else shape:
             if column not in columns:
                 columns.insert(place, column)
             place = columns.index(column) + 1
+        known.update(shape)
     return columns
 
 

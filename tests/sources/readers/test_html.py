@@ -83,3 +83,26 @@ def test_a_line_break_parts_lines_but_not_a_sentence(texts):
 
 def test_a_power_does_not_become_another_number(texts):
     assert texts("<p>It holds 10<sup>6</sup> litres.</p>", "a.html") == ["It holds 10⁶ litres."]
+
+
+def test_typeset_accounts_keep_their_signs_periods_scale_and_notes(passages):
+    page = """<p>Sales were as follows (in millions):</p><table>
+    <tr><td><td colspan=6>Year Ended May 31,<tr><td><td colspan=3>2019<td colspan=3>2018
+    <tr><td>North<sup>(1)</sup><td>$<td>1,200<td><td>$<td>(300<td>)
+    <tr><td>Share<td colspan=2>45<td>%<td colspan=2>—<td></table>
+    <table><tr><td>(1)<td>Includes Canada.</table>"""
+    (passage,) = passages(page, "a.html")
+    assert passage.text.splitlines() == [
+        "Sales were as follows (in millions):",
+        "North(1); Year Ended May 31, 2019: $1,200; Year Ended May 31, 2018: $(300)",
+        "Share; Year Ended May 31, 2019: 45%; Year Ended May 31, 2018: —",
+        "(1) Includes Canada.",
+    ]
+
+
+def test_a_caption_under_a_table_and_its_foot_go_with_its_rows(passages):
+    page = """<figure><table><tr><th>Zone<th>Price<tr><th colspan=2>Coast<tr><td>A<td>1
+    <tfoot><tr><td colspan=2>Source: the port.</table><figcaption>Table 2. Ferries</figcaption></figure>"""
+    assert [each.text for each in passages(page, "a.html")] == [
+        "Table 2. Ferries\nCoast › Zone: A; Price: 1\nSource: the port."
+    ]

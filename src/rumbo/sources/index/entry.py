@@ -75,11 +75,14 @@ def _file_words(source: str, title: str) -> str:
 def _statement(passage: Passage) -> list[str]:
     if not passage.table:
         return []
-    for title in (*passage.headings[-2:], passage.text[:200].partition("\n")[0]):
-        division = divisions.division_of(title, is_heading=True)
-        if division and division.rank == divisions.STATEMENT and (kinds := statements_in(title)):
-            return [STATEMENT + kinds[0]]
-    return []
+    titles = (*passage.headings[-2:], passage.text[:200].partition("\n")[0])
+    return [STATEMENT + kind for kind in map(_statement_titled, titles) if kind][:1]
+
+
+@lru_cache(maxsize=16)
+def _statement_titled(title: str) -> str:
+    division = divisions.division_of(title, is_heading=True)
+    return next(iter(statements_in(title)), "") if division and division.rank == divisions.STATEMENT else ""
 
 
 def _prose_share(passage: Passage) -> float:

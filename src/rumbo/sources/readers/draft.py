@@ -9,10 +9,10 @@ from rumbo.messages import Language
 from rumbo.sources.document import Block, Document, Fields, Kind, Link, Place, TableContext
 from rumbo.sources.passage import Unreadable
 from rumbo.sources.readers.cover import Cover, cover_of, is_title, iso_date
-from rumbo.sources.readers.inline import fold_space, visible
+from rumbo.sources.readers.inline import Linked, concatenate, fold_space, visible
 from rumbo.sources.readers.sections import Bookmark, under_sections
 from rumbo.sources.readers.table_context import give_context
-from rumbo.sources.readers.table_rows import row_lines
+from rumbo.sources.readers.table_rows import is_note_row, row_lines
 from rumbo.sources.table import Table
 
 _MAX_HEADING = 200
@@ -77,6 +77,13 @@ class Draft:
 
     def add_table(self, table: Table) -> None:
         """Adds a table's caption, rows and notes. A table over several pages is added once, whole."""
+        if not table.columns and table.rows and all(map(is_note_row, table.rows)):
+            for row in table.rows:
+                self.place = row.place or self.place
+                self.add(
+                    *concatenate((Linked(each.text, each.links) for each in dict.fromkeys(row.cells.values())), " ")
+                )
+            return
         lines = list(row_lines(table))
         if not lines:
             for text in (table.caption, table.unit, *table.notes):

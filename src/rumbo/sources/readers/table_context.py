@@ -38,12 +38,14 @@ def give_context(blocks: list[Block], start: int, end: int, language: Language) 
     if not unit and has_figures:
         unit = _unit_nearby(blocks, start - len(above))
     below = _notes(blocks, end)
-    if not caption and (after := blocks[end : end + 1]) and _is_free(after[0]) and _is_caption_below(blocks, end):
-        caption, below = after[0].text, after
-    notes = (*given.notes, *(block.text for block in below if block.text != caption))
+    notes = (*given.notes, *(block.text for block in below))
+    if not caption and _is_caption_below(blocks, end + len(below)):
+        below.append(blocks[end + len(below)])
+        caption = below[-1].text
     context = TableContext(_shortened(caption), unit, notes)
-    for index in range(start - len(above), end + len(below)):
-        blocks[index] = replace(blocks[index], table=context)
+    if context != given or above or below:
+        for index in range(start - len(above), end + len(below)):
+            blocks[index] = replace(blocks[index], table=context)
 
 
 def _titles(blocks: Sequence[Block], start: int, has_figures: bool) -> list[Block]:
@@ -92,11 +94,13 @@ def _notes(blocks: Sequence[Block], end: int) -> list[Block]:
     return found
 
 
-def _is_caption_below(blocks: Sequence[Block], end: int) -> bool:
-    """A caption under a table is its own only if no other table follows."""
-    text = blocks[end].text
-    is_caption = text[:3].lower() in ("tab", "cua") and is_numbered_caption(text) and not _is_sentence(text)
-    return is_caption and blocks[end].kind != "heading" and not any(each.table for each in blocks[end + 1 : end + 4])
+def _is_caption_below(blocks: Sequence[Block], at: int) -> bool:
+    """A caption under a table is its own unless a table with none follows."""
+    if at == len(blocks) or not _is_free(block := blocks[at]) or block.kind == "heading":
+        return False
+    is_caption = block.text[:3].lower() in ("tab", "cua") and is_numbered_caption(block.text)
+    following = next((each.table for each in blocks[at + 1 : at + 4] if each.table), None)
+    return is_caption and not _is_sentence(block.text) and (following is None or bool(following.caption))
 
 
 def _is_free(block: Block) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from rumbo.sources.document import Fields, Kind
 from rumbo.sources.readers.inline import Linked, concatenate
-from rumbo.sources.table import SECTION_MARK, Cell, Table, TableRow, is_figure, section_name, unseparated
+from rumbo.sources.table import SECTION_MARK, Cell, Table, TableRow, is_figure, note_mark, section_name, unseparated
 
 
 def row_lines(table: Table) -> Iterator[tuple[TableRow, Linked, Kind, Fields]]:
@@ -27,6 +27,12 @@ def row_lines(table: Table) -> Iterator[tuple[TableRow, Linked, Kind, Fields]]:
         if row.section and not opens_section:
             line = concatenate((Linked(section_name(row.section)), line), SECTION_MARK)
         yield row, line, kind, fields
+
+
+def is_note_row(row: TableRow) -> bool:
+    """Notes are often laid out as a table of two columns: the mark, and the text."""
+    texts = [cell.text for cell in dict.fromkeys(row.cells.values())]
+    return len(texts) == 2 and note_mark(" ".join(texts)) == texts[0]
 
 
 def _field_names(table: Table) -> dict[int, str]:

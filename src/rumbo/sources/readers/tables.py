@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from rumbo.sources.document import Place
 from rumbo.sources.readers.draft import Draft
@@ -16,11 +17,13 @@ _Numbered = Sequence[tuple[int, Row]]
 
 _CLOSES_SECTION = re.compile(r"(?:sub-?)?total|suma\b|net cash (?:provided|used|\(used|from|flows?)", re.IGNORECASE)
 _MAX_SECTION_WORDS = 20
+_BEFORE_A_FIGURE = ("$", "US$", "£", "€", "¥")
+_AFTER_A_FIGURE = (")", "%", ")%", "%)")
 
 
 def add_table(grid: Grid, draft: Draft, caption: str = "") -> None:
     """Adds a table that stands among other text."""
-    _add([TableRow(row) for _, row in grid.in_order()], draft, caption, is_sheet=False)
+    _add([TableRow(_with_signs(row)) for _, row in grid.in_order()], draft, caption, is_sheet=False)
 
 
 def add_sheet(grid: Grid, draft: Draft, name: str = "") -> None:
@@ -103,6 +106,19 @@ def _add(rows: Sequence[TableRow], draft: Draft, caption: str, *, is_sheet: bool
     sections = with_sections(body, is_plain=is_numeric and not (is_sheet and has_corner))
     draft.add_table(Table(sections, header.names, caption, unit))
     _add_lines(notes, draft)
+
+
+def _with_signs(row: Row) -> Row:
+    """Typeset accounts give a currency sign, a closing bracket and a per cent sign cells of their own."""
+    cells = list(dict.fromkeys(row.values()))
+    whole: dict[Cell, Cell] = {}
+    for before, cell in pairwise(cells):
+        left = whole.get(before, before)
+        is_signed = before.text in _BEFORE_A_FIGURE and (is_figure(cell.text) or cell.text in "-–—")
+        if is_signed or (cell.text in _AFTER_A_FIGURE and is_figure(before.text)):
+            joined = Cell(left.text + cell.text, (), cell.is_label)
+            whole |= {part: joined for part, was in whole.items() if was is left} | {before: joined, cell: joined}
+    return {column: whole.get(cell, cell) for column, cell in row.items()}
 
 
 def _titles(row: TableRow) -> list[str]:

@@ -11,6 +11,7 @@ from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.grid import Cell, Grid
 from rumbo.sources.readers.inline import RAISED, Linked, Run, fold_space, join_runs, raised
 from rumbo.sources.readers.tables import add_table
+from rumbo.sources.table import note_mark
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = frozenset(
@@ -155,7 +156,8 @@ class BlockWalk:
     def _table(self, node: LexborNode, depth: int) -> None:
         groups = [child for child in node.iter() if child.tag != "caption"]
         rows = [(group.tag, list(row.iter())) for group in groups for row in group.iter() if row.tag == "tr"]
-        if _is_layout(node, [cells for _, cells in rows]):
+        is_note = len(rows) == 1 and len(rows[0][1]) == 2 and note_mark(f"{rows[0][1][0].text(strip=True)} a")
+        if not is_note and _is_layout(node, [cells for _, cells in rows]):
             self._contents(node, "paragraph", depth)
             return
         caption = " ".join(self._flat(child).text for child in node.iter() if child.tag == "caption")
