@@ -15,6 +15,7 @@ from rumbo.assistant.turn import Request
 from rumbo.errors import RumboError
 from rumbo.models.gateway import Gateway
 from rumbo.operations.hooks import Event, Lines, Verdict
+from rumbo.operations.roster import own_person
 from rumbo.operations.tools.toolbox import Toolbox
 from rumbo.operations.workspace import Workspace
 from rumbo.runs.context import RunContext
@@ -48,7 +49,8 @@ class Desk:
         now = datetime.fromisoformat(self.context.record.created).astimezone(settings.zone)
         lines = [f"Now: {now:%A %Y-%m-%d %H:%M} {settings.zone.key}."]
         if settings.me:
-            lines.append(f'The person is {settings.me} ("me" in tools).')
+            person = own_person(self.workspace)
+            lines.append(f'The person is {person.name if person else settings.me} ("me" in tools).')
         if folders := dict.fromkeys([*self.request.docs, *self.toolbox.folders]):
             lines.append(f"Documents: {', '.join(folders)}")
         return "\n".join(lines)
