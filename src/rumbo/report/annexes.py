@@ -11,6 +11,7 @@ from rumbo.report.pieces import Item, Items, Note, Part, Piece, Reference, Refer
 from rumbo.report.structure import Method, Report
 from rumbo.report.wording import counted, figure
 from rumbo.report.workings import workings
+from rumbo.sources.document import OCR_MARK
 
 
 def source_names(report: Report) -> dict[str, str]:
@@ -28,8 +29,12 @@ def references(report: Report) -> dict[str, Reference]:
     entries = {}
     for source in report.sources:
         name, own = names[source.source], locators[source.source]
-        pages = page_list(page for locator in own for page in pages_of(locator))
-        places = "; ".join(filter(None, (pages, *(locator for locator in own if not pages_of(locator)))))
+        typed, scanned = (
+            page_list(page for locator in own if locator.endswith(OCR_MARK) == is_ocr for page in pages_of(locator))
+            for is_ocr in (False, True)
+        )
+        others = (locator for locator in own if not pages_of(locator))
+        places = "; ".join(filter(None, (typed, scanned and scanned + OCR_MARK, *others)))
         title = source.title.replace(source.source, name) or name
         address = name if name.endswith(source.file) or web_link(source.source) else source.file
         date = wording.long_date(source.date) if source.date else str(wording.UNDATED)

@@ -7,6 +7,7 @@ from itertools import groupby
 from rumbo.messages import Message
 from rumbo.report.pieces import Mark
 from rumbo.report.structure import Citation
+from rumbo.sources.document import OCR_MARK
 
 MOST_STRETCHES = 4
 
@@ -15,21 +16,25 @@ _PAGES = re.compile(r"pp?\. (\d{1,5})(?:–(\d{1,5}))?")
 
 def pages_of(locator: str) -> range:
     """Empty for any place that is not a page of the file itself, such as a heading or a page of an attachment."""
-    match = _PAGES.fullmatch(locator)
+    match = _PAGES.fullmatch(locator.removesuffix(OCR_MARK))
     return range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
 
 
 def citation_marks(citations: Iterable[Citation], numbers: Mapping[str, int]) -> tuple[Mark, ...]:
     """One for each source: "[3, pp. 40–41, 52]". Other places, and too many pages, are left to the list of sources."""
     pages: dict[int, set[int]] = {}
+    scanned = set()
     for citation in citations:
         if citation.source in numbers:
+            if citation.locator.endswith(OCR_MARK):
+                scanned.add(numbers[citation.source])
             pages.setdefault(numbers[citation.source], set()).update(pages_of(citation.locator))
     marks = []
     for number in sorted(pages):
         place = page_list(pages[number])
         is_short = place and place.count(",") < MOST_STRETCHES
-        marks.append(Mark(f"[{number}, {place}]" if is_short else f"[{number}]", number))
+        said = f"{number}, {place}" if is_short else str(number)
+        marks.append(Mark(f"[{said}{OCR_MARK * (number in scanned)}]", number))
     return tuple(marks)
 
 

@@ -8,6 +8,8 @@ from rumbo.sources.passage import Unreadable
 
 Kind = Literal["heading", "paragraph", "item", "row", "note", "code", "menu"]
 Unit = Literal["page", "slide", "row", "record", "line"]
+OCR_MARK = " (OCR)"
+"""Ends the locator of text that was recognised in an image, and so may be misread."""
 Fields = tuple[tuple[str, str], ...]
 
 _UNIT_NAMES: dict[Language, dict[Unit, tuple[str, str]]] = {
@@ -39,6 +41,7 @@ class Place:
     number: int = 0
     within: tuple[str, ...] = ()
     sheet: str = ""
+    is_ocr: bool = False
 
     def locator(self, language: Language, headings: tuple[str, ...], first: int = 0, last: int = 0) -> str:
         """The place in words, for a text that runs from `first` to `last` pages or lines further on."""
@@ -49,7 +52,8 @@ class Place:
         within = self.within
         if self.sheet:
             within += (f"{'hoja' if language == 'es' else 'sheet'} {self.sheet}",)
-        return ", ".join((*within, f"{one} {start}" if start == end else f"{many} {start}–{end}"))
+        numbered = f"{one} {start}" if start == end else f"{many} {start}–{end}"
+        return ", ".join((*within, numbered + OCR_MARK * self.is_ocr))
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from rumbo.errors import RumboError
 from rumbo.language.words import words
 from rumbo.plain_text import cut_short
 from rumbo.sources.divisions import ANNEX, division_of
+from rumbo.sources.document import OCR_MARK
 from rumbo.sources.passage import OutlineEntry, Passage
 from rumbo.sources.table import compact
 
@@ -56,7 +57,7 @@ def outline_of(passages: Sequence[Passage], limit: int = MOST_ENTRIES) -> list[O
 
 def pages_of(passage: Passage) -> range:
     """Its pages or slides; none in a document that has neither."""
-    found = _PAGES.fullmatch(passage.locator)
+    found = _PAGES.fullmatch(passage.locator.removesuffix(OCR_MARK))
     return range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0)
 
 
@@ -138,7 +139,7 @@ def _stretches(passages: Sequence[Passage]) -> Iterator[str]:
         parts = list(group)
         if first and first[0] != page:
             page = first[0]
-            yield f"[{re.sub(r'^pp', 'p', parts[0].locator).partition('–')[0]}]"
+            yield f"[{re.sub(r'(?<=^p)p|–[0-9]+', '', parts[0].locator)}]"
         before, path = path, _path(parts[0])
         shared = _shared(before, path)
         yield from (f"{'#' * level} {title}" for level, title in enumerate(path[shared:], shared + 1))

@@ -66,6 +66,8 @@ def split_into_passages(document: Document, source: str) -> list[Passage]:
     for pieces, text, table in _parts(document):
         opening, closing = pieces[0], pieces[-1]
         place, headings = opening.block.place, opening.block.headings
+        if not place.is_ocr and any(piece.block.place.is_ocr for piece in pieces):
+            place = replace(place, is_ocr=True)
         last = closing.block.place.number - place.number + closing.last
         # A text that the document repeats still gets an id of its own.
         identity = f"{source}\0{text}\0{seen[text]}".encode(errors="surrogatepass")

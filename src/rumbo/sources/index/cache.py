@@ -25,6 +25,7 @@ from rumbo.settings import Settings
 from rumbo.sources.index.inverted import FORMAT, InvertedIndex, Snapshot
 from rumbo.sources.index.reading import Summary, read_files
 from rumbo.sources.index.walk import Stamp, source_name, stamp_of
+from rumbo.sources.ocr import Ocr, is_installed
 
 _UNUSED_SECONDS = 90 * 24 * 3600
 _SECONDS_BETWEEN_SAVES = 15
@@ -53,7 +54,7 @@ def update_index(
             on_progress(_progress(waiting))
             lock.acquire()
         manifest, index = _load(shelf) or _start_afresh(shelf, listed)
-        _catch_up(shelf, manifest, index, files, on_progress)
+        _catch_up(shelf, manifest, index, files, Ocr.of(settings, on_progress), on_progress)
         (shelf / "roots").touch()
         return index.snapshot(), {source: summary for source, (_, summary) in sorted(manifest.files.items())}
     except (OSError, ValueError) as error:  # tantivy reports a full disk as a ValueError.
@@ -68,7 +69,7 @@ def update_index(
 
 
 def _catch_up(
-    shelf: Path, manifest: _Manifest, index: InvertedIndex, files: Mapping[str, Stamp], on_progress: Listener
+    shelf: Path, manifest: _Manifest, index: InvertedIndex, files: Mapping[str, Stamp], ocr: Ocr, on_progress: Listener
 ) -> None:
     stamps = {source_name(path): stamp for path, stamp in files.items()}
     stale = [source for source, (stamp, was) in manifest.files.items() if stamps.get(source) != stamp or was.retry]
@@ -78,7 +79,7 @@ def _catch_up(
     if not stale and not unread and manifest.parts:
         return
     _outwait_clock_tick(unread.values())
-    results = enumerate(read_files({path: size for path, (size, _, _) in unread.items()}), 1)
+    results = enumerate(read_files({path: size for path, (size, _, _) in unread.items()}, ocr), 1)
     finished = False
     while not finished:
         saving_time = time.monotonic() + _SECONDS_BETWEEN_SAVES
@@ -141,20 +142,21 @@ def _parts(folder: Path) -> dict[str, tuple[int, int]]:
 
 @cache
 def _version() -> str:
-    """A hash of the code that decides what an index holds."""
+    """A hash of the code that decides what an index holds. Installing OCR changes it, so that scans are then read."""
     package = Path(__file__).parents[2]
     patterns = [
         "language/words.py",
         "language/sentences.py",
         "sources/divisions.py",
         "sources/document.py",
+        "sources/ocr/*.py",
         "sources/passage.py",
         "sources/splitting.py",
         "sources/table*.py",
         "sources/readers/**/*.py",
         "sources/index/*.py",
     ]
-    digest = hashlib.sha256(f"{FORMAT} {Stemmer.version()}".encode())
+    digest = hashlib.sha256(f"{FORMAT} {Stemmer.version()} {is_installed()}".encode())
     for pattern in patterns:
         for module in sorted(package.glob(pattern)):
             digest.update(module.read_bytes())

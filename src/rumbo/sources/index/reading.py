@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -14,7 +15,8 @@ from rumbo.sources.index.entry import make_entry
 from rumbo.sources.index.focus import Identity, identity_of
 from rumbo.sources.index.inverted import Row, make_row
 from rumbo.sources.index.walk import source_name
-from rumbo.sources.index.workers import Failure, map_in_processes, usable_cores
+from rumbo.sources.index.workers import Failure, map_in_processes, report, usable_cores
+from rumbo.sources.ocr import Ocr
 from rumbo.sources.readers import read_file
 from rumbo.sources.splitting import split_into_passages
 
@@ -51,27 +53,31 @@ class Summary(msgspec.Struct, array_like=True, frozen=True):
         return sum(self.languages.values())
 
 
-def read_files(sizes: Mapping[str, int]) -> Iterator[tuple[str, Summary, list[Row]]]:
+def read_files(sizes: Mapping[str, int], ocr: Ocr) -> Iterator[tuple[str, Summary, list[Row]]]:
     """Each of the files, given with their sizes, in any order."""
-    for path, result in read_each(read_rows, sizes):
+    for path, result in read_each(read_rows, sizes, ocr):
         yield (path, result, []) if isinstance(result, Summary) else (path, *result)
 
 
-def read_each(read: Callable[[str], T], sizes: Mapping[str, int]) -> Iterator[tuple[str, T | Summary]]:
+def read_each(read: Callable[[str, Ocr], T], sizes: Mapping[str, int], ocr: Ocr) -> Iterator[tuple[str, T | Summary]]:
     """What `read` makes of each file, in any order, or else a summary with its problem."""
+    ocr.forget_unused()
+    attempt = partial(_safely, read, replace(ocr, on_progress=report))
     # The largest go first, so that no core is left with one of them at the end.
     paths = sorted(sizes, key=lambda path: (-sizes[path], path))
     worth = (sum(sizes.values()) + _BYTES_PER_FILE * len(sizes)) // _BYTES_PER_PROCESS
     if not worth:
-        yield from ((path, _safely(read, path)) for path in paths if path.lower().endswith(_PLAIN_FORMATS))
+        yield from ((path, attempt(path)) for path in paths if path.lower().endswith(_PLAIN_FORMATS))
         paths = [path for path in paths if not path.lower().endswith(_PLAIN_FORMATS)]
     processes = max(1, min(worth, usable_cores(), len(paths)))
-    for path, result in map_in_processes(partial(_safely, read), paths, processes=processes, seconds=SECONDS_PER_FILE):
+    for path, result in map_in_processes(
+        attempt, paths, processes=processes, seconds=SECONDS_PER_FILE, on_progress=ocr.on_progress
+    ):
         yield path, _failed(path, result) if isinstance(result, Failure) else result
 
 
-def read_rows(path: str) -> tuple[Summary, list[Row]]:
-    document = read_file(Path(path))
+def read_rows(path: str, ocr: Ocr) -> tuple[Summary, list[Row]]:
+    document = read_file(Path(path), ocr)
     entries = [make_entry(passage) for passage in split_into_passages(document, source_name(path))]
     rows = [make_row(entry) for entry in entries]
     languages = dict(Counter(entry.passage.language for entry in entries))
@@ -90,9 +96,9 @@ def read_rows(path: str) -> tuple[Summary, list[Row]]:
     return summary, rows
 
 
-def _safely(read: Callable[[str], T], path: str) -> T | Summary:
+def _safely(read: Callable[[str, Ocr], T], ocr: Ocr, path: str) -> T | Summary:
     try:
-        return read(path)
+        return read(path, ocr)
     except RumboError as error:
         return Summary(problem=_storable(error.text), retry=error.code == "file_unreadable")
     except Exception:  # One file must not cost the user the rest.

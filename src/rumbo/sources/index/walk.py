@@ -1,6 +1,7 @@
 """Which files a folder holds, and how to tell that one has changed."""
 
 import os
+import re
 import stat
 import sys
 from collections.abc import Sequence
@@ -12,13 +13,15 @@ from rumbo.errors import RumboError, cause_of
 from rumbo.messages import Message
 from rumbo.paths import typed_path
 from rumbo.sources.passage import Unreadable
-from rumbo.sources.readers import is_document
+from rumbo.sources.readers import is_document, is_image
 from rumbo.sources.uploads import is_upload, own_name
 
 Stamp = tuple[int, int, int]
 """A file's size, and when its content and its status last changed, in nanoseconds."""
 
 _BUNDLES = (".pages", ".numbers", ".key", ".rtfd")
+# Where a saved page or a built manual keeps its pictures, which are no documents of their own.
+_PAGE_PARTS = re.compile(r"[\\/]_(?:images|static)(?:[\\/]|$)|_(?:files|archivos)$")
 _TOOL_FOLDERS = frozenset({"__MACOSX", "__pycache__", "node_modules", "site-packages"})
 
 
@@ -95,6 +98,8 @@ def _list_folder(folder: str, listing: Listing) -> list[str]:
             name = entry.name
             is_file = entry.is_file(follow_symlinks=False)
             if not (_is_document(name) if is_file else entry.is_dir(follow_symlinks=False) and _is_plain(name)):
+                continue
+            if is_file and is_image(name) and _PAGE_PARTS.search(folder):
                 continue
             try:
                 status = entry.stat(follow_symlinks=False)

@@ -13,13 +13,19 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import suppress
+from contextvars import ContextVar
 from enum import Enum
 from itertools import islice
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from rumbo.progress import Listener, Progress, ignore
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_SECONDS_BETWEEN_REPORTS = 0.2
+_reporter: ContextVar[Listener] = ContextVar("reporter", default=ignore)
 
 
 class Failure(Enum):
@@ -32,10 +38,16 @@ def usable_cores() -> int:
 
 
 def map_in_processes(
-    function: Callable[[Item], Result], items: Sequence[Item], *, processes: int, seconds: float
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    *,
+    processes: int,
+    seconds: float,
+    on_progress: Listener = ignore,
 ) -> Iterator[tuple[Item, Result | Failure]]:
-    """Each item with its result, as they finish. `seconds` is the limit for one call."""
-    workers = [_Worker() for _ in range(processes)]
+    """Each item with its result, as they finish. `seconds` is the limit for one call, or between its `report`s."""
+    reports: SimpleQueue[Progress] = SimpleQueue()
+    workers = [_Worker(reports.put) for _ in range(processes)]
     idle: SimpleQueue[_Worker] = SimpleQueue()
     for worker in workers:
         idle.put(worker)
@@ -53,7 +65,9 @@ def map_in_processes(
         # Few calls are submitted ahead, so that results cannot pile up in memory.
         running = {threads.submit(call, item) for item in islice(waiting, 4 * processes)}
         while running:
-            finished, running = wait(running, return_when=FIRST_COMPLETED)
+            finished, running = wait(running, _SECONDS_BETWEEN_REPORTS, return_when=FIRST_COMPLETED)
+            while not reports.empty():
+                on_progress(reports.get())
             running |= {threads.submit(call, item) for item in islice(waiting, len(finished))}
             yield from (future.result() for future in finished)
     finally:
@@ -65,13 +79,14 @@ def map_in_processes(
 class _Worker:
     """One process, started when first needed and again after it dies."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_progress: Listener) -> None:
+        self._on_progress = on_progress
         self._process: subprocess.Popen[bytes] | None = None
 
     def call(self, function: Callable[[Any], Result], item: object, seconds: float) -> Result | Failure:
         process = self._process = self._process or subprocess.Popen(
             # -P keeps the current folder, which may be the user's documents, off the import path.
-            [sys.executable, "-P", "-m", __name__],
+            [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -86,7 +101,10 @@ class _Worker:
         try:
             pickle.dump((function, item, seconds), process.stdin)
             process.stdin.flush()
-            result: Result = pickle.load(process.stdout)
+            while isinstance(reply := pickle.load(process.stdout), Progress):
+                started = time.monotonic()
+                self._on_progress(reply)
+            result: Result = reply
         except (EOFError, OSError, pickle.UnpicklingError):
             self.stop()
             return Failure.TOO_SLOW if time.monotonic() - started >= seconds else Failure.CRASHED
@@ -99,19 +117,29 @@ class _Worker:
                 process.kill()
 
 
+def report(progress: Progress) -> None:
+    """For a function that runs in a worker: tells its caller, and starts its time limit again."""
+    _reporter.get()(progress)
+
+
 def _serve() -> None:
     """Answers calls until the caller goes away."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not end up among the replies.
+
+    def send(reply: object) -> None:
+        pickle.dump(reply, replies)
+        replies.flush()
+
+    def send_progress(progress: Progress) -> None:
+        faulthandler.dump_traceback_later(seconds, exit=True)
+        send(progress)
+
+    _reporter.set(send_progress)
     while True:
         function, item, seconds = pickle.load(sys.stdin.buffer)
         # This watchdog ends the process even while native code holds the interpreter's lock.
         faulthandler.dump_traceback_later(seconds, exit=True)
         result = function(item)
         faulthandler.cancel_dump_traceback_later()
-        pickle.dump(result, replies)
-        replies.flush()
-
-
-if __name__ == "__main__":
-    _serve()
+        send(result)

@@ -6,6 +6,7 @@ from pathlib import Path, PurePath
 from rumbo.files import refusals
 from rumbo.files.refusals import MAX_FILE_BYTES, RefusedError
 from rumbo.sources.document import Document
+from rumbo.sources.ocr import Ocr
 from rumbo.sources.readers.draft import Draft
 
 _SUFFIXES = {
@@ -21,26 +22,34 @@ _SUFFIXES = {
     "delimited": ".csv .tsv",
     "records": ".json .jsonl .ndjson",
     "mail": ".eml",
+    "image": ".png .jpg .jpeg .tif .tiff .bmp .webp",
 }
 _READERS = {suffix: reader for reader, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 # Their owner expects them to be searched, so they are handed to the readers, whose refusal says why not.
 _OTHER_DOCUMENTS = frozenset(
     """.doc .dot .dotx .dotm .rtf .pages .wpd .wps .pub .one .ott .fodt .sxw .abw .hwp .tex .adoc .org
     .ppt .pps .ppsx .potx .key .otp .fodp .odg .vsd .vsdx .xlsb .xltx .xlt .numbers .ots .fods
-    .epub .mobi .djvu .xps .oxps .chm .msg .mbox .emlx .pst .mht .mhtml .webarchive .gdoc .gsheet .gslides""".split()  # noqa: SIM905
+    .epub .mobi .djvu .xps .oxps .chm .msg .mbox .emlx .pst .mht .mhtml .webarchive .gdoc .gsheet .gslides
+    .heic .heif .jp2""".split()  # noqa: SIM905
 )
 
 
 def is_document(name: str) -> bool:
     """Whether it is read, or else named as unread."""
-    return is_readable(name) or PurePath(name).suffix.lower() in _OTHER_DOCUMENTS
+    suffix = PurePath(name).suffix.lower()
+    return suffix in _READERS or suffix in _OTHER_DOCUMENTS
 
 
 def is_readable(name: str) -> bool:
-    return PurePath(name).suffix.lower() in _READERS
+    """Whether it is read without OCR."""
+    return PurePath(name).suffix.lower() in _READERS and not is_image(name)
 
 
-def read_file(path: Path) -> Document:
+def is_image(name: str) -> bool:
+    return _READERS.get(PurePath(name).suffix.lower()) == "image"
+
+
+def read_file(path: Path, ocr: Ocr | None = None) -> Document:
     try:
         # Opening a pipe or a device could wait for ever.
         if path.exists() and not path.is_file():
@@ -50,7 +59,7 @@ def read_file(path: Path) -> Document:
         data = path.read_bytes()
     except OSError as error:
         raise refusals.inaccessible(error).named(path.name) from None
-    return read_document(data, path.name)
+    return read_into(Draft(path.name, ocr=ocr), data)
 
 
 def read_document(data: bytes, name: str, *, charset: str | None = None) -> Document:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import PurePath
+from typing import TYPE_CHECKING
 
 from rumbo.files import refusals
 from rumbo.language.words import detect_language
@@ -15,6 +16,9 @@ from rumbo.sources.readers.table_context import give_context
 from rumbo.sources.readers.table_rows import is_note_row, row_lines
 from rumbo.sources.table import Table
 
+if TYPE_CHECKING:
+    from rumbo.sources.ocr import Ocr
+
 _MAX_HEADING = 200
 _MAX_STATUS = 80
 
@@ -26,14 +30,16 @@ class Draft:
 
     `enclosures` counts the e-mails that the file is attached to, one inside another. `indents` say how many
     characters in a list's items are set, by their blocks' positions. A reader that knows them sets the count of
-    `pages` and the `bookmarks`.
+    `pages` and the `bookmarks`. Scans are read only with an `ocr`, and the pages that it read are `recognised`.
     """
 
-    def __init__(self, name: str, charset: str | None = None, enclosures: int = 0) -> None:
+    def __init__(self, name: str, charset: str | None = None, enclosures: int = 0, ocr: "Ocr | None" = None) -> None:
         self.name = name
         self.suffix = PurePath(name).suffix.lower()
         self.charset = charset
         self.enclosures = enclosures
+        self.ocr = ocr
+        self.recognised: set[int] = set()
         self.title = ""
         self.date: str | None = None
         self.status = ""
@@ -143,6 +149,8 @@ class Draft:
         if not self._entries:
             raise refusals.empty()
         language = self._language()
+        if self.recognised:
+            self._entries = [(*entry[:4], self._marked(entry[4], len(entry[5])), *entry[5:]) for entry in self._entries]
         blocks = [
             Block(text, at.locator(language, headings, 0, len(turns)), headings, kind, links, at, turns, fields, table)
             for text, headings, kind, links, at, turns, fields, table in self._entries
@@ -155,6 +163,10 @@ class Draft:
         numbers = (block.place.number + len(block.turns) for block in blocks if _is_on_own_page(block))
         pages = self.pages or max(numbers, default=None)
         return Document(_shortened(title), dated, language, tuple(blocks), tuple(self.unreadable), status, pages)
+
+    def _marked(self, place: Place, turns: int) -> Place:
+        is_ocr = not self.recognised.isdisjoint(range(place.number, place.number + turns + 1))
+        return replace(place, is_ocr=True) if is_ocr else place
 
     def _count(self, text: str) -> None:
         self._characters += len(text)

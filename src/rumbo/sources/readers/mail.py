@@ -104,7 +104,7 @@ def _attach(part: Part, draft: Draft) -> None:
     if not is_document(name):
         return
     try:
-        attachment = Draft(name, part.get_content_charset(), draft.enclosures + 1)
+        attachment = Draft(name, part.get_content_charset(), draft.enclosures + 1, draft.ocr)
         draft.attach(read_into(attachment, _payload(part)), name)
     except RumboError as error:
         draft.unreadable.append(Unreadable(name, error.text))

@@ -15,10 +15,12 @@ from rumbo.files.totals import has_sums
 from rumbo.language.tokens import estimate_tokens
 from rumbo.messages import Message, joined
 from rumbo.plain_text import cut_short
+from rumbo.progress import Listener, ignore
 from rumbo.settings import Settings
 from rumbo.sources.document import Block, Document
 from rumbo.sources.index.reading import Summary, read_each
 from rumbo.sources.index.walk import list_files, resolve_roots, source_name
+from rumbo.sources.ocr import Ocr
 from rumbo.sources.passage import Passage
 from rumbo.sources.readers import read_file
 from rumbo.sources.splitting import split_into_passages
@@ -77,7 +79,11 @@ def digest_of(*values: object) -> str:
 
 
 def take_inventory(
-    settings: Settings, request: Request, leave_out: Collection[str], keep: Callable[[dict[str, Content]], None]
+    settings: Settings,
+    request: Request,
+    leave_out: Collection[str],
+    keep: Callable[[dict[str, Content]], None],
+    on_progress: Listener = ignore,
 ) -> Inventory:
     """Reads every file, and gives `keep` the contents by digest as it goes, so that they need not fit in memory."""
     roots = resolve_roots(on_disk(settings, request.docs))
@@ -89,7 +95,7 @@ def take_inventory(
     found: dict[str, list[Item]] = {}
     headings: dict[str, dict[str, None]] = {}
     count = 0
-    for path, outcome in read_each(rows_of if by == "row" else whole, sizes):
+    for path, outcome in read_each(rows_of if by == "row" else whole, sizes, Ocr.of(settings, on_progress)):
         parts, problem = ([], outcome.problem) if isinstance(outcome, Summary) else outcome
         if problem:
             problems[source_name(path)] = problem
@@ -115,14 +121,14 @@ def _are_tables(paths: Sequence[str]) -> bool:
     return all(path.lower().endswith(suffixes) for path in paths)
 
 
-def whole(path: str) -> tuple[Parts, Message | None]:
-    document = read_file(Path(path))
+def whole(path: str, ocr: Ocr) -> tuple[Parts, Message | None]:
+    document = read_file(Path(path), ocr)
     return [(None, _content(source_name(Path(path).name), document))], _partly_unread(document)
 
 
-def rows_of(path: str) -> tuple[Parts, Message | None]:
+def rows_of(path: str, ocr: Ocr) -> tuple[Parts, Message | None]:
     """A file with no rows is one item. A row of totals is none: it would count every amount twice."""
-    document = read_file(Path(path))
+    document = read_file(Path(path), ocr)
     parts: Parts = []
     totals = []
     for locator, blocks in _rows(document):

@@ -17,7 +17,7 @@ from rumbo.workflows.verification.references import URL, References
 _TAGS = (*wording.TAGS.values(), wording.OUTDATED_TAG)
 _ANALYSIS = re.compile(rf"\[(?:{'|'.join(word for tag in _TAGS for word in (tag.en, tag.es))})\]")
 _MARKER = re.compile(
-    r"\[(\^[^\]\s]+|\d{1,3}(?:\s?[,;–-]\s?\d{1,3})*)(?:,\s?pp?\.\s?\d[\d\s,–-]{0,60})?\]"
+    r"\[(\^[^\]\s]+|\d{1,3}(?:\s?[,;–-]\s?\d{1,3})*)(?:,\s?pp?\.\s?\d[\d\s,–-]{0,60})?(?: ?\(OCR\))?\]"
     r"|(?:(?<=[.,;”»)])|(?<=[^\W\d]{5}))([⁰¹²³⁴-⁹]{1,3})"
 )
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")

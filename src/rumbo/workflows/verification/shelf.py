@@ -15,6 +15,7 @@ from rumbo.settings import Settings
 from rumbo.sources.document import Document
 from rumbo.sources.index.walk import list_files, resolve_roots
 from rumbo.sources.library import Library
+from rumbo.sources.ocr import Ocr
 from rumbo.sources.passage import Passage, Unreadable
 from rumbo.sources.passage_set import PassageSet
 from rumbo.sources.readers import read_file
@@ -124,7 +125,8 @@ class Shelf:
             self.failures[target] = _NOT_AT_HAND if path is None else _ITSELF
             return
         try:
-            self._passages[target] = split_into_passages(read_file(path), str(path))
+            ocr = Ocr.of(self._settings, self._on_progress)
+            self._passages[target] = split_into_passages(read_file(path, ocr), str(path))
         except RumboError as error:
             self.failures[target] = error.text
 

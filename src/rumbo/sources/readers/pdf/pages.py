@@ -6,18 +6,24 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import pypdfium2
 from pypdfium2 import raw as pdfium
 
 from rumbo.files import refusals
+from rumbo.sources.ocr import DOTS_PER_POINT, LONGEST_SIDE
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.inline import fold_space
 from rumbo.sources.readers.pdf.lines import Page
 from rumbo.sources.readers.pdf.page_text import PageText
 from rumbo.sources.readers.sections import Bookmark
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
 MAX_PAGES = 10_000
+_SHORTEST_SIDE = 1000
 _MAX_BOOKMARKS = 20_000
 _MAX_STREAM_BYTES = 50 * refusals.MEGABYTE
 
@@ -43,8 +49,7 @@ def opened(data: bytes) -> Iterator[pypdfium2.PdfDocument]:
 
 def load_pages(data: bytes, draft: Draft) -> list[Page]:
     with opened(data) as document:
-        if len(document) > MAX_PAGES:
-            raise refusals.too_large(f"it has over {MAX_PAGES} pages", f"supera las {MAX_PAGES} páginas")
+        check_page_count(len(document))
         draft.describe(_metadata(document, "Title"), _metadata(document, "CreationDate"))
         draft.pages, draft.bookmarks = len(document), list(_bookmarks(document))
         document.init_forms()
@@ -56,6 +61,25 @@ def load_pages(data: bytes, draft: Draft) -> list[Page]:
                     raise refusals.too_much_text()
                 pages.append(PageText(page, text).read(index + 1))
         return pages
+
+
+def check_page_count(count: int) -> None:
+    if count > MAX_PAGES:
+        raise refusals.too_large(f"it has over {MAX_PAGES} pages", f"supera las {MAX_PAGES} páginas")
+
+
+def page_image(data: bytes, number: int) -> "Image":
+    """In shades of grey, for OCR."""
+    # Its streams were checked when its pages were loaded.
+    with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as document:
+        document.init_forms()
+        with closing(document[number - 1]) as page:
+            # Some scanners make a point of each dot, and others a page the size of a stamp.
+            side = max(1, *page.get_size())
+            scale = min(max(DOTS_PER_POINT, _SHORTEST_SIDE / side), LONGEST_SIDE / side)
+            with closing(page.render(scale=scale, grayscale=True)) as bitmap:
+                image: Image = bitmap.to_pil().copy()
+                return image
 
 
 def _metadata(document: pypdfium2.PdfDocument, key: str) -> str:

@@ -1,0 +1,210 @@
+"""From an image to placed words, with RapidOCR: the PaddleOCR models that its package brings, on ONNX Runtime.
+
+The models find and read lines. The ink says where a line's cells and words part, and which digits are raised.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL.Image import Image
+from rapidocr import RapidOCR
+
+from rumbo.sources.index.workers import usable_cores
+from rumbo.sources.ocr import DOTS_PER_POINT, Phrase, Scan
+from rumbo.sources.readers.inline import RAISED
+
+Pixels: TypeAlias = NDArray[Any]
+_Span = tuple[int, int]
+
+# Lines are found in a smaller copy, which takes a third of the time and memory, and read in the original.
+_DETECTION_AREA = 1_500_000
+_LEAST_CONFIDENCE = 0.6
+_SURELY_UPRIGHT = 0.95
+_LEAST_SKEW = 0.1
+_CONTRAST = 40
+_THICKEST_RULE, _SHORTEST_RULE = 7, 56
+_ASCENT = 0.72
+_CELL_GAP = 1.0
+"""In heights of a capital."""
+# The model knows Chinese too, whose wide forms it may give for the plain ones.
+_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3002: ord("."), 0x3001: ord(",")}
+_LOOSE_SEPARATOR = re.compile(r"(?<=\d[.,]) (?=\d)|(?<=\d) (?=[.,]\d)")
+
+
+@cache
+def _engine() -> Any:
+    return RapidOCR(
+        params={
+            "Global.log_level": "critical",
+            "Global.use_cls": False,
+            "Global.use_preprocess_img": False,
+            "Global.use_vertical_padding": False,
+            "Det.limit_side_len": 32,
+            "Det.max_candidates": 5000,
+            "Rec.rec_img_shape": [3, 48, 96],
+            "EngineConfig.onnxruntime.intra_op_num_threads": min(usable_cores(), 8),
+        }
+    )
+
+
+def recognise(image: Image) -> Scan:
+    page, boxes = _upright(np.asarray(image))
+    clean, across, down = _without_rules(page, boxes)
+    phrases = [phrase for box in boxes for phrase in _phrases(clean, box, down)]
+    rules = (
+        [(at / DOTS_PER_POINT, a / DOTS_PER_POINT, b / DOTS_PER_POINT) for at, a, b in of] for of in (across, down)
+    )
+    return Scan(len(page) / DOTS_PER_POINT, phrases, *rules)
+
+
+def _find_lines(page: Pixels) -> Pixels:
+    """The corners of each, clockwise from the top left."""
+    scale = min(1, (_DETECTION_AREA / page.size) ** 0.5)
+    size = np.array([max(32, round(side * scale / 32) * 32) for side in page.shape[::-1]])
+    small = cv2.resize(page, size.tolist(), interpolation=cv2.INTER_AREA)
+    boxes = getattr(_engine()(small, use_det=True, use_rec=False), "boxes", None)
+    return np.zeros((0, 4, 2)) if boxes is None else np.asarray(boxes * (page.shape[::-1] / size))
+
+
+def _read_line(crop: Pixels) -> tuple[str, float]:
+    result = _engine()(np.ascontiguousarray(crop), use_det=False, use_rec=True)
+    return (result.txts[0].translate(_PLAIN), result.scores[0]) if result.txts else ("", 0)
+
+
+def _upright(page: Pixels) -> tuple[Pixels, list[Sequence[int]]]:
+    """The page turned and straightened, and the left, top, right and bottom of each of its lines."""
+    corners = _find_lines(page)
+    widths, heights = np.ptp(corners, axis=1).T
+    if heights[heights > 2 * widths].sum() > widths[widths > 2 * heights].sum():
+        page = np.ascontiguousarray(np.rot90(page))
+        corners = _find_lines(page)
+    if not len(corners):
+        return page, []
+    along = corners[:, 1] - corners[:, 0] + corners[:, 2] - corners[:, 3]
+    longest = np.argsort(-along[:, 0])[:15]
+    if abs(skew := np.degrees(np.median(np.arctan2(along[longest, 1], along[longest, 0])))) > _LEAST_SKEW:
+        page, corners = _rotated(page, corners, skew)
+    samples = [page[top:bottom, left:right][:, :500] for left, top, right, bottom in _boxes(page, corners[longest[:3]])]
+    sure = sum(_read_line(each)[1] for each in samples)
+    if sure < _SURELY_UPRIGHT * len(samples) and sum(_read_line(each[::-1, ::-1])[1] for each in samples) > sure:
+        page, corners = _rotated(page, corners, 180)
+    return page, _boxes(page, corners)
+
+
+def _rotated(page: Pixels, corners: Pixels, degrees: float) -> tuple[Pixels, Pixels]:
+    height, width = page.shape
+    matrix = cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), degrees, 1)
+    turned = cv2.warpAffine(page, matrix, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    return turned, corners @ matrix[:, :2].T + matrix[:, 2]
+
+
+def _boxes(page: Pixels, corners: Pixels) -> list[Sequence[int]]:
+    boxes = np.hstack([corners.min(axis=1), corners.max(axis=1)]).round().clip(0, page.shape[::-1] * 2).astype(int)
+    return [box for box in boxes.tolist() if box[2] - box[0] > 4 and box[3] - box[1] > 4]
+
+
+def _without_rules(page: Pixels, boxes: Sequence[Sequence[int]]) -> tuple[Pixels, list[Any], list[Any]]:
+    """The page with its thin straight lines painted out, and those lines: across it, and down it."""
+    clean, found = page.copy(), []
+    usual = int(np.median([bottom - top for _, top, _, bottom in boxes])) if boxes else 0
+    for is_down in (False, True):
+        thick, long = (_THICKEST_RULE, 1), (1, max(_SHORTEST_RULE, 2 * usual) | 1)
+        if is_down:
+            thick, long = thick[::-1], long[::-1]
+        paper = cv2.morphologyEx(page, cv2.MORPH_CLOSE, np.ones(thick, np.uint8))
+        thin = (cv2.subtract(paper, page) > _CONTRAST).astype(np.uint8)
+        # Where two rules cross, neither is thin.
+        ink = thin | (page < 110)
+        lines = cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(long, np.uint8))
+        _, labels, sizes, _ = cv2.connectedComponentsWithStats(lines)
+        is_rule = sizes[:, 4] <= _THICKEST_RULE * sizes[:, 3 if is_down else 2]
+        is_rule[0] = False
+        covered = cv2.dilate(is_rule[labels].astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
+        clean[covered] = np.maximum(clean, paper)[covered]
+        found.append(
+            [(x + w / 2, y, y + h) if is_down else (y + h / 2, x, x + w) for x, y, w, h, _ in sizes[is_rule].tolist()]
+        )
+    return clean, found[0], found[1]
+
+
+def _phrases(page: Pixels, box: Sequence[int], walls: Sequence[Sequence[float]]) -> Iterator[Phrase]:
+    """Each cell of a line is read apart, so that two figures are never run into one."""
+    left, top, right, bottom = box
+    crop = page[top:bottom, left:right]
+    if bottom - top > 3 * (right - left) and bottom - top > 2 * _SHORTEST_RULE:
+        return
+    ink = crop <= cv2.threshold(crop, 0, 255, cv2.THRESH_OTSU)[0]
+    if 2 * ink.sum() > ink.size:
+        ink, crop = ~ink, 255 - crop
+    if not ink.any():
+        return
+    first, baseline, last = _band(ink)
+    ink[:first], ink[last:] = False, False
+    glyphs = _spans(ink.any(axis=0))
+    crossing = [at - left for at, start, end in walls if left < at < right and start < (top + bottom) / 2 < end]
+    cuts = [
+        index
+        for index, ((_, end), (start, _)) in enumerate(pairwise(glyphs), 1)
+        if start - end > max(_CELL_GAP * (baseline - first), 12) or any(end <= at <= start for at in crossing)
+    ]
+    for begin, stop in pairwise([0, *cuts, len(glyphs)]):
+        own = glyphs[begin:stop]
+        margin = max(4, (baseline - first) // 3)
+        since = max(own[0][0] - margin, glyphs[begin - 1][1] if begin else 0)
+        until = min(own[-1][1] + margin, glyphs[stop][0] if stop < len(glyphs) else right - left)
+        text, confidence = _read_line(crop[:, since:until])
+        if confidence >= _LEAST_CONFIDENCE and (words := _placed(text, own, ink, first, baseline)):
+            part = ink[:, since:until]
+            yield Phrase(
+                [(word, (left + start) / DOTS_PER_POINT, (left + end) / DOTS_PER_POINT) for word, start, end in words],
+                (top + baseline) / DOTS_PER_POINT,
+                max(baseline - first, (bottom - top) / 3) / _ASCENT / DOTS_PER_POINT,
+                float(part.sum() / max(1, (part[:, 1:] > part[:, :-1]).sum())),
+            )
+
+
+def _band(ink: Pixels) -> tuple[int, int, int]:
+    """The rows of the line's top, its baseline and its foot, without what shows of the lines above and below."""
+    weights = ink.sum(axis=1)
+    first, last = max(_spans(weights > 0), key=lambda span: weights[span[0] : span[1]].sum())
+    own = weights[first:last]
+    return first, first + int(np.flatnonzero(own >= 0.4 * np.median(own[own >= np.median(own)]))[-1]) + 1, last
+
+
+def _spans(is_filled: Pixels) -> list[_Span]:
+    edges = np.flatnonzero(np.diff(is_filled, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def _placed(text: str, glyphs: Sequence[_Span], ink: Pixels, top: int, baseline: int) -> list[tuple[str, int, int]]:
+    """The words, parted at the widest gaps."""
+    gaps = [start - end for (_, end), (start, _) in pairwise(glyphs)]
+    if max(gaps, default=0) < 0.3 * (baseline - top):
+        text = _LOOSE_SEPARATOR.sub("", text)
+    words = text.split()
+    if not words or len(words) > len(glyphs):
+        return [("".join(words), glyphs[0][0], glyphs[-1][1])] if words else []
+    cuts = sorted(sorted(range(1, len(glyphs)), key=lambda index: -gaps[index - 1])[: len(words) - 1])
+    return [
+        (_with_mark_raised(word, glyphs[start:end], ink, top, baseline), glyphs[start][0], glyphs[end - 1][1])
+        for word, (start, end) in zip(words, pairwise([0, *cuts, len(glyphs)]), strict=True)
+    ]
+
+
+def _with_mark_raised(word: str, glyphs: Sequence[_Span], ink: Pixels, top: int, baseline: int) -> str:
+    """The model may read 250¹ as 2501."""
+    bare, height, count = word.rstrip(".,;:"), baseline - top, 0
+    for start, end in reversed(glyphs[1 : len(glyphs) - len(word) + len(bare)]):
+        rows = np.flatnonzero(ink[:, start:end].any(axis=1))
+        if rows[-1] > baseline - 0.28 * height or rows[-1] - rows[0] < 0.35 * height:
+            break
+        count += 1
+    if not 0 < count < min(3, len(bare)) or not bare[-count:].isdecimal():
+        return word
+    return bare[:-count] + bare[-count:].translate(RAISED) + word[len(bare) :]

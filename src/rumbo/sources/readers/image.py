@@ -1,0 +1,55 @@
+"""Scans and photographs of pages, read by OCR. Each image of a TIFF file is a page."""
+
+import io
+from functools import partial
+
+from PIL import Image, ImageOps
+
+from rumbo.files import refusals
+from rumbo.sources.ocr import LONGEST_SIDE
+from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers.pdf.flow import add_pages
+from rumbo.sources.readers.pdf.margins import remove_running_text
+from rumbo.sources.readers.pdf.pages import check_page_count
+from rumbo.sources.readers.pdf.scans import no_text, recognised_pages
+
+_FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP")
+_MAX_PIXELS = 80_000_000
+
+
+def read(data: bytes, draft: Draft) -> None:
+    try:
+        file = Image.open(io.BytesIO(data), formats=_FORMATS)
+    except Image.DecompressionBombError:
+        raise _too_many_pixels() from None
+    with file:
+        draft.pages = getattr(file, "n_frames", 1) if file.format == "TIFF" else 1
+        check_page_count(draft.pages)
+        pages = list(recognised_pages(range(1, draft.pages + 1), partial(_page, file), draft).values())
+    remove_running_text(pages)
+    add_pages(pages, draft)
+    if not draft:
+        raise no_text(draft)
+
+
+def _page(file: Image.Image, number: int) -> Image.Image:
+    file.seek(number - 1)
+    if file.width * file.height > _MAX_PIXELS:
+        raise _too_many_pixels()
+    image = ImageOps.exif_transpose(file)
+    if image.mode.startswith("I"):
+        image = image.convert("I").point(lambda value: value / 256)
+    elif image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    image = image.convert("L")
+    # A fax has half as many dots down the page as across it.
+    across, down = file.info.get("dpi", (0, 0))
+    if 0 < 1.5 * down < across < 3 * down:
+        image = image.resize((image.width, round(image.height * across / down)))
+    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    return image
+
+
+def _too_many_pixels() -> refusals.RefusedError:
+    limit = _MAX_PIXELS // 1_000_000
+    return refusals.too_large(f"it has over {limit} megapixels", f"supera los {limit} megapíxeles")

@@ -1,0 +1,131 @@
+"""Scanned pages: what OCR found, as lines and rules that are then laid out like any other page's."""
+
+from array import array
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from statistics import median
+from typing import TYPE_CHECKING
+
+from rumbo.files.refusals import RefusedError
+from rumbo.messages import Message
+from rumbo.progress import Progress
+from rumbo.sources import ocr
+from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers.pdf.gaps import Word, part_at_gaps
+from rumbo.sources.readers.pdf.lines import Line, Page, Style, levels_of
+from rumbo.sources.readers.pdf.rules import Rule, Rules, merged
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+# A size measured from ink depends on the letters, so those near the usual one are taken for it.
+_LARGER, _BOLDER = 1.25, 1.3
+_PROSE_WORDS = 5
+_LEAST_COLUMN_LINES = 4
+
+
+def recognised_pages(numbers: Sequence[int], image_of: Callable[[int], "Image"], draft: Draft) -> dict[int, Page]:
+    """Those of the pages in which OCR finds text. None if there is no OCR."""
+    if not numbers or draft.ocr is None or not ocr.is_installed():
+        return {}
+    strand, stage = f"ocr {draft.name}", Message("recognising scanned pages", "reconociendo páginas escaneadas")
+    scans = {}
+    for done, number in enumerate(numbers):
+        image = image_of(number)
+        # One shade all over is a blank page.
+        if image.getcolors(1) is None:
+            scans[number] = draft.ocr.read(image, Progress(strand, draft.name, stage, done, len(numbers)))
+    if scans:
+        read = Message("read by OCR", "leído con OCR")
+        draft.ocr.on_progress(Progress(strand, draft.name, read, len(numbers), len(numbers), finished=True))
+    pages = dict(_pages({number: scan for number, scan in scans.items() if scan.phrases}))
+    draft.recognised.update(pages)
+    return pages
+
+
+def why_unread(draft: Draft) -> Message:
+    """What to say after naming a scan that gave no text."""
+    if draft.ocr is None:
+        return Message("OCR reads only your own files.", "El OCR solo lee tus propios archivos.")
+    return Message("OCR found none.", "El OCR no ha encontrado ninguno.") if ocr.is_installed() else ocr.INSTALL
+
+
+def no_text(draft: Draft) -> RefusedError:
+    why = why_unread(draft)
+    return RefusedError(
+        "no_text",
+        f"has no text: it is scanned or made of images. {why.en}",
+        f"no tiene texto: está escaneado o formado por imágenes. {why.es}",
+    )
+
+
+def _pages(scans: Mapping[int, ocr.Scan]) -> Iterator[tuple[int, Page]]:
+    sizes = [phrase.size for scan in scans.values() for phrase in scan.phrases for _ in phrase.words]
+    body = round(median(sizes or [10]), 1)
+    for number, scan in scans.items():
+        rules = Rules(merged(Rule(*each) for each in scan.horizontal), merged(Rule(*each) for each in scan.vertical))
+        stroke = median(phrase.stroke for phrase in scan.phrases for _ in phrase.words)
+        lines = []
+        for phrase in scan.phrases:
+            is_large = phrase.size > _LARGER * body and sum(len(word[0]) for word in phrase.words) > 3
+            is_bold = phrase.stroke > _BOLDER * stroke and any(word[0].isalpha() for word in phrase.words)
+            lines.append(_line(_unstruck(phrase, rules), Style(round(phrase.size) if is_large else body, is_bold)))
+        ordered = _in_reading_order(list(_mended([line for line in lines if line], rules)))
+        for order, line in enumerate(ordered):
+            line.order = order
+        yield number, Page(number, 0, scan.height, ordered, rules=rules)
+
+
+def _unstruck(phrase: ocr.Phrase, rules: Rules) -> list[Word]:
+    strikes = rules.between(phrase.baseline - 0.48 * phrase.size, phrase.baseline - 0.16 * phrase.size)
+    return [
+        Word([(text, None)], text, 0, left, right, phrase.baseline, phrase.baseline)
+        for text, left, right in phrase.words
+        if not any(rule.start < (left + right) / 2 < rule.end for rule in strikes)
+    ]
+
+
+def _line(words: Sequence[Word], style: Style) -> Line | None:
+    if not words:
+        return None
+    spaces = array("f", [edge for word in words for edge in (word.left, word.right)][1:-1])
+    text = " ".join([word.text for word in words])
+    return Line([(text, None)], words[0].left, words[-1].right, words[0].baseline, style, spaces)
+
+
+def _mended(lines: Sequence[Line], rules: Rules) -> Iterator[Line]:
+    """OCR parts a line at any wide space. The words of each baseline are parted again as a PDF's are."""
+    edges: deque[float] = deque(maxlen=8)
+    for level in levels_of(lines):
+        baseline = max(level, key=lambda line: len(line.text)).baseline
+        words = [
+            Word([], word.text, index, word.left, word.right, baseline, baseline)
+            for index, line in enumerate(level)
+            for word in line.split(range(len(line.gaps())))
+        ]
+        groups = list(part_at_gaps(words, max(line.style.size for line in level), edges, rules))
+        if len(groups) == 1 and len(words) > 2:
+            edges.append(words[-1].right)
+        yield from filter(None, (_line(group, level[group[len(group) // 2].character].style) for group in groups))
+
+
+def _in_reading_order(lines: list[Line]) -> list[Line]:
+    """Top to bottom, but down one column of prose before the next."""
+    prose = [line for line in lines if line.text.count(" ") + 1 >= _PROSE_WORDS]
+    starts = [round(line.left / 6) * 6 - 6 for line in prose]
+    for gutter in sorted({start for start in starts if starts.count(start) >= _LEAST_COLUMN_LINES / 2}):
+        bands: list[list[Line]] = [[]]
+        for level in levels_of(lines):
+            is_crossed = any(line.left < gutter < line.right for line in level)
+            bands += [level, []] if is_crossed else [bands.pop() + level]
+        sides = [([x for x in band if x.left < gutter], [x for x in band if x.left >= gutter]) for band in bands]
+        is_parted = [all(map(_is_column, pair)) for pair in sides]
+        if any(is_parted):
+            parts = (pair if parted else [band] for band, pair, parted in zip(bands, sides, is_parted, strict=True))
+            return [line for each in parts for part in each for line in _in_reading_order(part)]
+    return lines
+
+
+def _is_column(lines: Sequence[Line]) -> bool:
+    full = sum(line.text.count(" ") + 1 >= _PROSE_WORDS for line in lines)
+    return full >= max(_LEAST_COLUMN_LINES, 0.6 * len(lines))
