@@ -56,8 +56,7 @@ def test_an_uploads_page_is_for_those_who_may_see_the_run_and_only_if_it_is_cite
     viewer, address = server.client("Vera", "viewer"), f"/runs/{run.run}/page"
     assert viewer.get(address, params={"passage": cited.passage}).headers["content-type"] == "image/png"
     assert viewer.get(address, params={"passage": "other"}).status_code == 404
-    viewer.headers.pop("Authorization")
-    assert not viewer.get(address, params={"passage": cited.passage}).is_success
+    assert not server.client(None).get(address, params={"passage": cited.passage}).is_success
 
 
 @pytest.mark.parametrize(("value", "reaches"), [("1200", 0.45), ("", 0.65)])

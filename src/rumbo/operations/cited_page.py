@@ -25,16 +25,10 @@ def cited_page(workspace: Workspace, run: str, passage_id: str, quotes: Sequence
     passage = next((each for each in report.passages if each.id == passage_id), None) if report else None
     if passage is None or passage.id not in cited or passage.is_from_web or not pages_of(passage.locator):
         raise RumboError("not_found", "This report cites no such page.", "Este informe no cita esa página.")
-    file, name = Path(passage.source), Path(passage.source).name
+    name = Path(passage.source).name
     said = " ".join(words(passage.text))
     quoted = [each for each in quotes[:MOST_QUOTES] if words(each) and " ".join(words(each)) in said]
-    try:
-        if (uploaded := own_name(passage.source)) != passage.source:
-            copies = on_disk(workspace.settings, [*filter(is_upload, record.request.get("docs", ()))])
-            file = next((Path(each) for each in copies if own_name(str(each)) == uploaded), file)
-        data = file.read_bytes() if file.is_file() and file.stat().st_size <= MAX_FILE_BYTES else None
-    except (OSError, RumboError):
-        data = None
+    data = _content(workspace, passage.source, record.request.get("docs", ()))
     if data is None:
         raise RumboError(
             "not_found",
@@ -49,3 +43,15 @@ def cited_page(workspace: Workspace, run: str, passage_id: str, quotes: Sequence
         f"{name} has changed since it was read: these words are no longer on {passage.locator}.",
         f"{name} ha cambiado desde que se leyó: estas palabras ya no están en {passage.locator}.",
     )
+
+
+def _content(workspace: Workspace, source: str, docs: Sequence[str]) -> bytes | None:
+    """A source that is not an absolute path is the name of one of the run's uploaded files."""
+    with suppress(OSError, RumboError):
+        files = [Path(source)]
+        if not files[0].is_absolute():
+            copies = on_disk(workspace.settings, [*filter(is_upload, docs)])
+            files = [Path(each) for each in copies if own_name(str(each)) == source]
+        if files and files[0].is_file() and files[0].stat().st_size <= MAX_FILE_BYTES:
+            return files[0].read_bytes()
+    return None
