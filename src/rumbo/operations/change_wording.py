@@ -77,8 +77,8 @@ class DateWording:
     def day(self, day: date) -> str:
         return str(day)
 
-    def days(self, first: date, last: date) -> str:
-        return " – ".join(dict.fromkeys(str(day_text(each)) for each in (first, last)))
+    def days(self, first: date, last: date | None) -> str:
+        return " – ".join(dict.fromkeys(str(day_text(each)) for each in (first, last or first)))
 
     def stretch(self, start: datetime, end: datetime, all_day: bool) -> str:
         return str(stretch_text(start, end, all_day))

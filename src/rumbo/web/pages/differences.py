@@ -19,8 +19,8 @@ class _PageDates(DateWording):
     def day(self, day: date) -> str:
         return wording.short_day(day, self.today)
 
-    def days(self, first: date, last: date) -> str:
-        return wording.days_between(first, last, self.today)
+    def days(self, first: date, last: date | None) -> str:
+        return wording.days_between(first, last or first, self.today)
 
     def stretch(self, start: datetime, end: datetime, all_day: bool) -> str:
         return wording.stretch(start, end, all_day, self.today)
