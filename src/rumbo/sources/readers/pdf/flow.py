@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from rumbo.sources.document import Kind, Place
 from rumbo.sources.readers.draft import Draft
@@ -15,6 +15,7 @@ from rumbo.sources.readers.pdf.tables import find_tables
 from rumbo.sources.readers.pdf.tables.content import PagedTable
 from rumbo.sources.readers.pdf.tables.layout import Layout
 from rumbo.sources.readers.pdf.wording import Wording
+from rumbo.sources.table import note_mark
 
 _CLOSED = re.compile(r"[.?!:…][\"'”’»)\]]*(?:\[\d+\])*$|[^\d\s][.?!]\d{1,2}$")
 _CONTENTS_ENTRY = re.compile(r"(?:\. ?){4}\s*\w{1,5}(?:, \d+)*$")
@@ -24,7 +25,7 @@ _MAX_HEADING_WORDS = 20
 _MAX_INTERRUPTIONS = 8
 
 
-@dataclass
+@dataclass(eq=False)
 class _Paragraph:
     page: int
     lines: list[Line]
@@ -90,6 +91,8 @@ class _Flow:
             return False
         is_open = not _CLOSED.search(line.text)
         is_alike = abs(following.style.size - size) < 0.07 * size
+        if (not is_open or not is_full) and note_mark(following.text) is not None:
+            return False
         if bullet := BULLET.match(following.text):
             return is_open and is_full and is_alike and _is_figure_in_sentence(line, bullet[0])
         if is_open and following.text[0].islower() and (is_alike or is_full):
@@ -138,19 +141,30 @@ class _Flow:
         return is_cut and has_moved and not _CAPTION.match(first.text)
 
     def _table_ending(self, page: int) -> PagedTable | None:
-        """The table that is the last thing on the page, but for text up its margin."""
+        """The table that ends the page, but for text up the margin, a word that it goes on, or a section's name."""
         for part in reversed(self.parts[-_MAX_INTERRUPTIONS:]):
             if isinstance(part, PagedTable):
                 return part if part.parts[-1][0] == page else None
-            if not part.lines[0].is_sideways and not _CONTINUED.fullmatch(part.lines[0].text):
+            if len(part.lines) > 1:
                 break
         return None
 
     def _take_table(self, page: int, layout: Layout) -> None:
-        if (before := self._table_ending(page - 1)) and before.goes_on_with(layout):
-            before.parts.append((page, layout))
-        else:
-            self.parts.append(PagedTable([(page, layout)]))
+        if before := self._table_ending(page - 1):
+            between = [
+                each
+                for each in takewhile(lambda part: part is not before, reversed(self.parts))
+                if isinstance(each, _Paragraph)
+            ]
+            labels = [
+                each for each in between if not (each.lines[0].is_sideways or _CONTINUED.fullmatch(each.lines[0].text))
+            ]
+            if before.go_on_with(page, layout, [each.lines[0] for each in reversed(labels)]):
+                self.parts[len(self.parts) - len(between) :] = [
+                    each for each in reversed(between) if each not in labels
+                ]
+                return
+        self.parts.append(PagedTable([(page, layout)]))
 
     def _is_code(self, line: Line) -> bool:
         return line.style.is_monospaced and not self.body.is_monospaced

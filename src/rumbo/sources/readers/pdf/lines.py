@@ -118,13 +118,18 @@ class Page:
         return is_brief and all(line.style.size < 16 for line in self.lines)
 
 
-def rejoin(lines: Iterable[Line], widest_gap: float = inf) -> list[Line]:
+def rejoin(lines: Iterable[Line], widest_gap: float = inf, rules: Rules | None = None) -> list[Line]:
     """Mends lines that gaps had parted. The gap is in font sizes."""
     whole: list[Line] = []
     for line in lines:
         if whole and line.is_level_with(last := whole[-1]) and line.left > last.left:
             gap = (line.left - last.right) / max(line.style.size, last.style.size)
-            if gap <= widest_gap and line.turns == last.turns:
+            is_walled = (
+                rules
+                and gap <= widest_gap
+                and rules.turned(line.turns).is_walled(last.right - 0.5, line.left + 0.5, line.baseline - 3)
+            )
+            if gap <= widest_gap and line.turns == last.turns and not is_walled:
                 whole[-1] = last.joined(line, is_spaced=gap > 0.15)
                 continue
         whole.append(line)

@@ -10,11 +10,11 @@ from rumbo.sources.readers.pdf.lines import Line
 _LONGEST = 14
 
 
-def is_raised(rise: float, size: float, text_size: float, text: str) -> bool:
+def is_raised(rise: float, size: float, text_size: float, text: str, *, touches: bool = False) -> bool:
     """`rise` is its height over the baseline of the text beside it."""
     if not 0.15 < rise / text_size < 0.75 or len(text) > _LONGEST:
         return False
-    return size < 0.92 * text_size or (rise > 0.25 * text_size and len(text) < 4 and text.isdigit())
+    return size < 0.92 * text_size or (touches and rise > 0.25 * text_size and len(text) < 4 and text.isdigit())
 
 
 def raised(runs: list[Run], before: str) -> list[Run]:

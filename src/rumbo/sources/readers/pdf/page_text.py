@@ -15,8 +15,9 @@ from rumbo.sources.readers.inline import Run
 from rumbo.sources.readers.pdf.annotations import Annotations, Box
 from rumbo.sources.readers.pdf.gaps import CELL_GAP, Word, is_out_of_order, part_at_gaps, put_in_order
 from rumbo.sources.readers.pdf.graphics import Graphics
-from rumbo.sources.readers.pdf.lines import Line, Page, Style
+from rumbo.sources.readers.pdf.lines import Line, Page, Style, rejoin
 from rumbo.sources.readers.pdf.marks import is_raised, raised, with_late_marks
+from rumbo.sources.readers.pdf.rules import Rule, Rules
 
 # PDFium puts U+FFFE for a hyphen that ends a line, and no line break after it.
 _DRAWN_LINE = re.compile(r"[^\r\n\ufffe]+\ufffe?")
@@ -24,6 +25,7 @@ _WORD = re.compile(r"[^\s\u200b\ufffe]+\ufffe?")
 _BOLD = re.compile(rb"bold|black|heavy|demi|medi|cmbx|sfbx|cmb10", re.IGNORECASE)
 _MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|nimbusmon|cmtt|sftt|cmsltt|typewriter", re.IGNORECASE)
 _SYMBOL_BULLETS = dict.fromkeys((0xF0B7, 0xF0A7, 0xF0D8, 0xF0FC, 0xF076), "•")
+_TYPED_RULE = re.compile(r"[-=_─]{5,}(?: [-=_─]{3,})*")
 _DIGIT = re.compile(r"\d")
 _PLAIN_FIGURE = re.compile(r"[-$€£(]*([\d.,]*\d)[.,;:]?")
 
@@ -56,13 +58,14 @@ class PageText:
         for angle, line in angled:
             weights[angle] += len(line.text)
         upright = max(weights, key=weights.__getitem__, default=0)
-        lines = []
+        lines, rules = [], self.rules[round(upright / 90) % 4]
         for angle, line in angled:
             # Text on a slant is a watermark.
             if not 20 < (angle - upright) % 90 < 70:
                 line.turns = round((angle - upright) / 90) % 4
                 lines.append(line)
-        lines = with_late_marks(lines)
+        lines, rules = _without_typed_rules(lines, rules)
+        lines = rejoin(with_late_marks(lines), CELL_GAP / 2, rules)
         self._face(upright)
         for entry in self.annotations.entries:
             self._insert(entry, lines)
@@ -71,7 +74,7 @@ class PageText:
         left, bottom, right, top = self.page.get_bbox()
         edges = sorted((left * self.sin - bottom * self.cos, right * self.sin - top * self.cos))
         is_picture = self.graphics.image_area > 0.6 * (right - left) * (top - bottom)
-        return Page(number, edges[0], edges[1], lines, is_picture, self.rules[round(upright / 90) % 4])
+        return Page(number, edges[0], edges[1], lines, is_picture, rules)
 
     def _lines(self) -> Iterator[tuple[int, Line]]:
         edges: deque[float] = deque(maxlen=8)
@@ -167,7 +170,7 @@ class PageText:
                 result[-1] if gap < 1 else following if following and following.left - piece.right < size else piece
             )
             is_mark = beside.baseline > piece.baseline and is_raised(
-                beside.baseline - piece.baseline, self._size(piece.character), size, piece.text
+                beside.baseline - piece.baseline, self._size(piece.character), size, piece.text, touches=abs(gap) < 0.12
             )
             if is_mark:
                 runs = raised(piece.runs, result[-1].text if gap < 0.35 else "")
@@ -296,3 +299,19 @@ class PageText:
 
 def _is_within_text(x: float, words: Sequence[Word], size: float) -> bool:
     return any(word.left - 0.4 * size < x < word.right + 0.4 * size for word in words)
+
+
+def _without_typed_rules(lines: list[Line], rules: Rules) -> tuple[list[Line], Rules]:
+    """A typewritten table has rows of dashes for rules."""
+    typed = {
+        line: [
+            Rule(line.baseline - 0.3 * line.style.size, part.left, part.right)
+            for part in line.split(range(len(line.spaces) // 2))
+        ]
+        for line in lines
+        if _TYPED_RULE.fullmatch(line.text) and not line.is_sideways
+    }
+    if not typed:
+        return lines, rules
+    horizontal = sorted([*rules.horizontal, *(rule for own in typed.values() for rule in own)])
+    return [line for line in lines if line not in typed], Rules(horizontal, rules.vertical)

@@ -25,6 +25,8 @@ class Rules:
 
     def turned(self, turns: int) -> "Rules":
         """As they lie for text that is turned by so many quarters."""
+        if not turns:
+            return self
         horizontal, vertical = self.horizontal, self.vertical
         for _ in range(turns % 4):
             horizontal, vertical = (

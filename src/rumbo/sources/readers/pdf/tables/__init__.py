@@ -1,5 +1,6 @@
 """Finding a page's tables: by their rules, by their figures lining up, or by the order of drawing."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
@@ -10,6 +11,10 @@ from rumbo.sources.readers.pdf.tables.drawn import drawn_tables
 from rumbo.sources.readers.pdf.tables.layout import Layout, extent, shared
 from rumbo.sources.readers.pdf.tables.ruled import ruled_tables
 
+_MARKER = re.compile(
+    r"\((?:[\d.]{1,5}|[a-zA-Z]|[ivx]+|[*†:])\)|(?:\d{1,2}\.)+\d{0,2}|\w[.)]|[*†‡•⁽⁾⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠ]+|(?i:sources?|notes?|fuentes?|notas?):"
+)
+
 
 def find_tables(lines: Sequence[Line], rules: Rules, before: Layout | None) -> Iterator[Layout | list[Line]]:
     """The tables, and the lines between them, in reading order. `before` ended the last page."""
@@ -17,13 +22,13 @@ def find_tables(lines: Sequence[Line], rules: Rules, before: Layout | None) -> I
     tables = [table for table, is_sure in ruled if is_sure]
     free = _without(lines, tables)
     beside = _prose_beside(free)
-    tables += aligned_tables([line for line in free if line not in beside], rules)
+    tables += aligned_tables([line for line in free if line not in beside], rules, before)
     taken = {line for table in tables for line in table.lines}
     tables += [table for table, is_sure in ruled if not is_sure and taken.isdisjoint(table.lines)]
     for is_text, parts in groupby(_in_order(_without(lines, tables), tables), lambda part: isinstance(part, Line)):
         found = list(parts)
         if is_text:
-            yield from drawn_tables([part for part in found if isinstance(part, Line)], before)
+            yield from drawn_tables(_with_markers_joined([part for part in found if isinstance(part, Line)]), before)
         yield from (part for part in found if isinstance(part, Layout))
         before = None
 
@@ -31,6 +36,21 @@ def find_tables(lines: Sequence[Line], rules: Rules, before: Layout | None) -> I
 def _without(lines: Sequence[Line], tables: Sequence[Layout]) -> list[Line]:
     taken = {line for table in tables for line in table.lines}
     return [line for line in lines if line not in taken]
+
+
+def _with_markers_joined(lines: Sequence[Line]) -> list[Line]:
+    """A note's mark or a clause's number, hanging beside its text, does not make a table."""
+    joined: list[Line] = []
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        marker = joined[-1] if joined and _MARKER.fullmatch(joined[-1].text) else None
+        if marker and marker.is_level_with(line) and 0 < line.left - marker.right < 7 * line.style.size:
+            is_first = len(joined) < 2 or not joined[-2].is_level_with(marker)
+            is_last = following is None or not following.is_level_with(line)
+            if is_first and is_last and any(map(str.isalpha, line.text)):
+                joined[-1] = marker.joined(line)
+                continue
+        joined.append(line)
+    return joined
 
 
 def _prose_beside(lines: Sequence[Line]) -> set[Line]:

@@ -1,19 +1,17 @@
 """From a table as it lies on its pages to a table as data: its names, unit, sections and rows."""
 
-import re
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from rumbo.sources.document import Place
 from rumbo.sources.readers.headers import find_header
 from rumbo.sources.readers.pdf.lines import Line
 from rumbo.sources.readers.pdf.tables.layout import Layout, Row, Stack, extent
 from rumbo.sources.readers.pdf.tables.sections import SetRow, in_sections
-from rumbo.sources.readers.pdf.tables.values import is_period
+from rumbo.sources.readers.pdf.tables.values import is_period, is_period_end
 from rumbo.sources.readers.pdf.wording import Wording
-from rumbo.sources.table import Cell, Table, TableRow, is_figure
+from rumbo.sources.table import Cell, Table, TableRow, is_figure, is_numbered_caption, note_mark
 from rumbo.sources.table_units import unit_in
-
-_ENDING = re.compile(r"\b(?:ended|ending|as (?:of|at)|at|terminados?|al?)\b.*\b\d\d?\b\D*$|\w+ \d\d?,$", re.IGNORECASE)
 
 
 @dataclass
@@ -22,18 +20,23 @@ class PagedTable:
 
     parts: list[tuple[int, Layout]] = field(default_factory=list)
 
-    def goes_on_with(self, layout: Layout) -> bool:
-        """Whether this, at the top of the next page, has the same columns and no other headings."""
+    def go_on_with(self, page: int, layout: Layout, between: Sequence[Line]) -> bool:
+        """Takes the first table of the next page, if it is more of this one. A line `between` may name a section."""
         first, last = self.parts[0][1], self.parts[-1][1]
-        if layout.titles or last.notes:
+        if layout.titles or last.notes or len(between) > 2 or not all(_is_label(line, layout) for line in between):
             return False
         if _top(layout) == _top(first):
-            return True
-        is_headed = all(stack[0].style.is_bold for stack in (layout.headings or layout.rows[0]).values())
-        has_figures = any(is_figure(stack[0].text) for row in layout.rows for stack in row.values())
-        if layout.headings:
-            return False
-        return last.is_aligned_with(layout) and not (is_headed and not has_figures)
+            goes_on = not between
+        else:
+            has_figures = any(is_figure(stack[0].text) for row in layout.rows for stack in row.values())
+            is_headed = bool(layout.headings) or (
+                all(stack[0].style.is_bold for stack in layout.rows[0].values()) and not has_figures
+            )
+            goes_on = not is_headed and last.is_aligned_with(layout) and (has_figures or not between)
+        if goes_on:
+            rows = [*({0: [line]} for line in between), *layout.rows]
+            self.parts.append((page, replace(layout, rows=rows, sums={index + len(between) for index in layout.sums})))
+        return goes_on
 
     def as_data(self, wording: Wording) -> Table:
         first = self.parts[0][1]
@@ -73,6 +76,13 @@ class PagedTable:
         )
 
 
+def _is_label(line: Line, layout: Layout) -> bool:
+    label = next(iter(layout.rows[0].values()))[0]
+    is_alike = abs(line.style.size - label.style.size) < 0.3 and abs(line.left - label.left) < 2 * line.style.size
+    is_short = line.text.count(" ") < 10 and line.text[-1] != "."
+    return is_alike and is_short and note_mark(line.text) is None and not is_numbered_caption(line.text)
+
+
 def _top(layout: Layout) -> list[list[str]]:
     return [[line.text for line in stack] for stack in (layout.headings or layout.rows[0]).values()]
 
@@ -89,7 +99,7 @@ def _names(headings: Row, wording: Wording) -> tuple[dict[int, str], str]:
     if stated := unit_in(names.get(0, "")):
         unit, names[0] = unit or stated, " ".join(names[0].replace(stated, "").split())
     years = [name for column, name in names.items() if column]
-    if years and all(map(is_period, years)) and _ENDING.search(names.get(0, "")):
+    if years and all(map(is_period, years)) and is_period_end(names.get(0, "")):
         names = {column: f"{names[0]} {name}" for column, name in names.items() if column}
     return {column: name for column, name in names.items() if name}, unit
 

@@ -6,22 +6,53 @@ from itertools import pairwise
 from rumbo.sources.readers.pdf.lines import Line
 from rumbo.sources.readers.pdf.rules import Rule, Rules
 from rumbo.sources.readers.pdf.tables.layout import Columns, Row
-from rumbo.sources.readers.pdf.tables.values import is_period
+from rumbo.sources.readers.pdf.tables.values import is_period, is_period_end
 
 
-def headings_of(levels: Sequence[Sequence[Line]], columns: Columns, rules: Rules, first: int) -> Row:
-    """`levels` run from the top down. Columns before `first` hold the rows' labels."""
+def headings_of(levels: Sequence[Sequence[Line]], columns: Columns, rules: Rules, figure_columns: set[int]) -> Row:
+    """`levels` run from the top down. The first column holds the rows' labels."""
     headings: Row = {}
     uncertain: set[int] = set()
     for level in reversed(levels):
         cells = [part for cell in level for part in _parted(cell, columns, headings, rules)]
-        taken: set[int] = set()
-        for cell, span in zip(cells, _Spans(cells, columns, rules, headings, first).all(), strict=True):
-            uncertain |= taken.intersection(span)
-            taken.update(span)
+        last: dict[int, Line] = {}
+        own: Row = {}
+        for cell, span in zip(cells, _Spans(cells, columns, rules, headings).all(), strict=True):
             for column in span:
-                headings.setdefault(column, []).insert(0, cell)
-    return {column: headings[column] for column in sorted(headings) if column not in uncertain or column < first}
+                # Two headings over one column are one, if a wide space is all that parts them.
+                if (
+                    column in figure_columns
+                    and column in last
+                    and cell.left - last[column].right > 1.6 * cell.style.size
+                ):
+                    uncertain.add(column)
+                last[column] = cell
+                own.setdefault(column, []).append(cell)
+        for column, stack in own.items():
+            headings[column] = stack + headings.get(column, [])
+    _spread_periods(headings)
+    return {column: headings[column] for column in sorted(headings) if column not in uncertain}
+
+
+def _spread_periods(headings: Row) -> None:
+    """Under headings that repeat, a year may be printed once for each round of them."""
+    columns = [column for column in sorted(headings) if column]
+    periods = {column: headings[column][-1] for column in columns if is_period(headings[column][-1].text)}
+    if len(periods) < 2 or len(periods) == len(columns) or len(columns) % len(periods):
+        return
+    size = len(columns) // len(periods)
+    groups = [columns[start : start + size] for start in range(0, len(columns), size)]
+    names = [
+        [[line.text for line in headings[each] if line is not periods.get(each)] for each in group] for group in groups
+    ]
+    if (
+        all(names[0])
+        and all(own == names[0] for own in names)
+        and all(len(periods.keys() & group) == 1 for group in groups)
+    ):
+        for group, period in zip(groups, periods.values(), strict=True):
+            for column in set(group) - periods.keys():
+                headings[column].append(period)
 
 
 def is_flush(cell: Line, under: Line) -> bool:
@@ -41,7 +72,12 @@ def _parted(cell: Line, columns: Columns, below: Row, rules: Rules) -> list[Line
     """Close headings may be only a space apart, but then each lines up with its column, or with the line under it."""
     parts, under, size = columns.cut(cell, 0), columns.under(cell), cell.style.size
     lower = [below[column][0] for column in under if column in below]
-    if lower and rules.is_crossed(cell.baseline, min(line.baseline for line in lower) - size / 2, cell.centre):
+    top = min((line.baseline for line in lower), default=cell.baseline)
+    if (
+        top - cell.baseline > 1.45 * size
+        or rules.is_crossed(cell.baseline, top - size / 2, cell.centre)
+        or is_period_end(cell.text)
+    ):
         return columns.cut(cell, 0.65)
     if len(parts) == len(under) > 1 and len(lower) in (0, len(under)):
         edges = [(line.left, line.right) for line in lower] or [columns.extents[column] for column in under]
@@ -57,8 +93,8 @@ def _parted(cell: Line, columns: Columns, below: Row, rules: Rules) -> list[Line
 class _Spans:
     """The columns under each heading on one baseline. `below` has the headings found under them."""
 
-    def __init__(self, cells: list[Line], columns: Columns, rules: Rules, below: Row, first: int) -> None:
-        self.cells, self.columns, self.rules, self.below, self.first = cells, columns, rules, below, first
+    def __init__(self, cells: list[Line], columns: Columns, rules: Rules, below: Row) -> None:
+        self.cells, self.columns, self.rules, self.below = cells, columns, rules, below
         self.extents = columns.extents
         self.own = [self._covered(cell) for cell in cells]
 
@@ -66,10 +102,10 @@ class _Spans:
         groups = self._repeated_groups()
         spans: list[range] = []
         for index, own in enumerate(self.own):
-            low = max(self.first, spans[-1].stop if spans else 0)
+            low = max(1, spans[-1].stop if spans else 0)
             high = self.own[index + 1].start if index + 1 < len(self.own) else len(self.extents)
             room = range(min(low, own.start), max(high, own.stop))
-            if own.start < self.first:
+            if own.start == 0:
                 spans.append(own)
             else:
                 spans.append(self._underlined(index, room) or groups.get(index) or self._centred(index, room))
@@ -77,9 +113,9 @@ class _Spans:
 
     def _covered(self, cell: Line) -> range:
         under = self.columns.under(cell) or [self._column_beside(cell)]
-        if under[0] < self.first and (cell.left < sum(self.extents[under[0]]) / 2 or len(under) == 1):
+        if under[0] == 0 and (cell.left < sum(self.extents[under[0]]) / 2 or len(under) == 1):
             return range(under[0], under[0] + 1)
-        under = [column for column in under if column >= self.first] or under
+        under = [column for column in under if column] or under
         if len(under) > 1 and not any(column in self.below for column in under):
             # A long heading may reach a little over its neighbour's figures.
             inner = [each for each in under if cell.left < sum(self.extents[each]) / 2 < cell.right]
@@ -103,14 +139,14 @@ class _Spans:
             return None
         inside = [column for column, each in enumerate(self.extents) if rule.start < sum(each) / 2 < rule.end]
         is_only_the_text = rule.end - rule.start < cell.right - cell.left + 2
-        if not inside or is_only_the_text or inside[0] < self.first:
+        if not inside or is_only_the_text or inside[0] == 0:
             return None
         return range(max(inside[0], room.start), min(inside[-1] + 1, room.stop))
 
     def _repeated_groups(self) -> dict[int, range]:
         """Over headings that repeat ("Men, Women, Men, Women"), each heading has one round of them."""
         names = [" ".join(line.text for line in self.below.get(column, [])) for column in range(len(self.extents))]
-        for opening in range(self.first, len(names)):
+        for opening in range(1, len(names)):
             starts = [column for column in range(opening, len(names)) if names[column] == names[opening] != ""]
             if len(starts) < 2 or (size := starts[1] - starts[0]) < 2:
                 continue
@@ -120,44 +156,42 @@ class _Spans:
                 over = [index for index, own in enumerate(self.own) if own.start in group and own[-1] in group]
                 if len(over) == 1 and len(group) <= size + 1:
                     groups[over[0]] = group
-            if len(groups) == len(starts) and not all(self._is_wrapped(index, groups[index]) for index in groups):
+            are_alike = len({self.cells[index].text for index in groups}) == 1
+            if len(groups) == len(starts) and not (are_alike and all(map(self._wrapped, groups))):
                 return groups
         return {}
 
-    def _is_wrapped(self, index: int, group: range) -> bool:
-        """Whether it is the first line of one column's heading, and not the name of a group."""
-        cell, own = self.cells[index], self.own[index]
-        if len(own) > 1 or own.start not in self.below:
-            return False
-        under, size = self.below[own.start][0], cell.style.size
-        is_tight = under.baseline - cell.baseline < 1.4 * size and under.style == cell.style
-        if (
-            not is_tight
-            or not is_flush(cell, under)
-            or self.rules.is_crossed(cell.baseline, under.baseline, cell.centre)
-        ):
-            return False
-        is_same = len({other.text for other in self.cells[1:]}) == 1 and len(self.cells) > 2
-        if len(self.cells) > 1 and group != own and not is_same:
-            return (
-                self.cells[index - 1].text == cell.text or self.cells[(index + 1) % len(self.cells)].text == cell.text
-            )
-        return is_same or not is_period(under.text)
+    def _wrapped(self, index: int) -> range | None:
+        """If it is the start of a heading that goes on under it, that heading's columns."""
+        cell, size = self.cells[index], self.cells[index].style.size
+        for under in dict.fromkeys(self.below[column][0] for column in self.own[index] if column in self.below):
+            columns = [column for column, stack in self.below.items() if stack[0] is under]
+            others = [stack[0] for stack in self.below.values() if stack[0] is not under]
+            is_tight = under.baseline - cell.baseline < 1.45 * size and under.style == cell.style
+            if not is_tight or not is_flush(cell, under) or any(cell.overlaps(other) for other in others):
+                continue
+            is_group = is_period(under.text) and any(is_period(other.text) for other in others)
+            has_own_each = sum(own.start > 0 for own in self.own) > len(self.below) / 2
+            if not self.rules.is_crossed(cell.baseline, under.baseline, cell.centre) and (has_own_each or not is_group):
+                return range(min(columns), max(columns) + 1)
+        return None
 
     def _centred(self, index: int, room: range) -> range:
         """The most columns whose middle the heading is over."""
         cell, own = self.cells[index], self.own[index]
-        if self._is_wrapped(index, own):
-            return own
-        edges = [
-            (min(left, *lefts), max(right, *rights))
-            if (stack := self.below.get(column)) and (lefts := [stack[-1].left], rights := [stack[-1].right])
-            else (left, right)
-            for column, (left, right) in enumerate(self.extents)
-        ]
-        gutters = [after[0] - before[1] for before, after in pairwise(edges[self.first :])]
+        if wrapped := self._wrapped(index):
+            return wrapped
+        years = [column for column, stack in sorted(self.below.items()) if is_period(stack[0].text)]
+        if is_period_end(cell.text) and len({self.below[each][0].text for each in years}) == len(years) > 1:
+            if sum(its.start > 0 for its in self.own) == 1 and years[0] <= own.start <= years[-1]:
+                return range(years[0], years[-1] + 1)
+        edges = list(self.extents)
+        for column, stack in self.below.items():
+            if sum(stack[-1] in other for other in self.below.values()) == 1:
+                edges[column] = min(edges[column][0], stack[-1].left), max(edges[column][1], stack[-1].right)
+        gutters = [after[0] - before[1] for before, after in pairwise(edges[1:])]
         slack = max(0.9 * cell.style.size, 0.55 * min(gutters, default=0))
-        neighbours = [other.centre for other, its in zip(self.cells, self.own, strict=True) if its.start >= self.first]
+        neighbours = [other.centre for other, its in zip(self.cells, self.own, strict=True) if its.start > 0]
         spans = [
             range(start, stop)
             for start in range(room.start, own.start + 1)

@@ -41,7 +41,8 @@ class _Box:
 def ruled_tables(lines: Sequence[Line], rules: Rules) -> Iterator[tuple[Layout, bool]]:
     """Each table, and whether its rules surely mark all its columns and take in its labels and headings."""
     free = list(lines)
-    for frame in sorted(_frames(rules), key=lambda frame: frame.horizontal[-1].at - frame.horizontal[0].at):
+    frames = [part for frame in _frames(rules) for part in _by_width(frame)]
+    for frame in sorted(frames, key=lambda frame: frame.horizontal[-1].at - frame.horizontal[0].at):
         grid = _Grid(frame)
         if len(grid.xs) > 2 and len(grid.xs) * len(grid.ys) < _MAX_POSITIONS and (found := grid.table(free, rules)):
             yield found
@@ -73,6 +74,20 @@ def _frames(rules: Rules) -> Iterator[Rules]:
             yield Rules(sorted(floors), sorted(walls))
 
 
+def _by_width(frame: Rules) -> Iterator[Rules]:
+    """A much narrower grid that hangs from another is a table of its own."""
+    left, right = min(rule.start for rule in frame.horizontal), max(rule.end for rule in frame.horizontal)
+    foot = max(rule.at for rule in frame.horizontal if rule.end > left + 0.7 * (right - left))
+    lower = [rule for rule in frame.horizontal if rule.at > foot + _TOUCH]
+    above = [Rule(at, start, min(end, foot)) for at, start, end in frame.vertical if start < foot - _TOUCH]
+    below = [Rule(at, max(start, foot), end) for at, start, end in frame.vertical if end > foot + _TOUCH]
+    if len(lower) < 3 or not above or not below or below[-1].at > left + 0.7 * (right - left):
+        yield frame
+        return
+    yield Rules(frame.horizontal[: -len(lower)], above)
+    yield Rules([lower[0]._replace(at=foot), *lower], below)
+
+
 def _positions(rules: Sequence[Rule], others: Sequence[Rule]) -> list[float]:
     """Where the rules are, a double one counting once, and where an open side ends."""
     found: list[float] = []
@@ -99,13 +114,15 @@ class _Grid:
         if not self._is_table(boxes, inside):
             return None
         bands, has_hidden_columns = self._bands(boxes), _has_hidden_columns(boxes)
-        titles: list[Stack] = []
         notes: list[Stack] = []
-        while len(bands) > 2 and len(bands[0]) == 1 and self._is_title(bands[0][0], bands[1]):
-            titles.append(bands.pop(0)[0].lines)
+        start = 0
+        while start < len(bands) - 2 and len(bands[start]) == 1 and self._is_title(bands[start][0], bands[start + 1]):
+            start += 1
         while len(bands) > 2 and len(bands[-1]) == 1 and self._is_note(bands[-1][0]):
             notes.insert(0, bands.pop()[0].lines)
-        count = _heading_rows(bands)
+        count = _heading_rows(bands[start:])
+        # Over rows without headings, a title is the name of their section.
+        titles = [bands.pop(0)[0].lines for _ in range(start * (count != 0))]
         headings: Row = {}
         for box in dict.fromkeys(box for band in bands[: count or 0] for box in band):
             for column in box.columns:
@@ -116,9 +133,14 @@ class _Grid:
         lacks_labels = 2 * len(labels) > len(rows) and 2 * sum(is_value(row[min(row)][0].text) for row in rows) > len(
             rows
         )
-        is_whole = count != 0 and len(bands) > 1 and not lacks_labels and not has_hidden_columns
+        is_whole = count != 0 and len(bands) > 1 and not lacks_labels and not has_hidden_columns and self._is_closed()
         has_headings_only = count is None and not any(is_value(line.text) for line in inside) and len(bands) < 3
         return (layout, is_whole and not has_headings_only) if rows else None
+
+    def _is_closed(self) -> bool:
+        """Whether the walls end at rules. Where they do not, there are rows that no rule marks."""
+        ends = [y for wall in self.frame.vertical if wall.end - wall.start > 8 for y in (wall.start, wall.end)]
+        return all(min(abs(y - each) for each in self.ys) < 2 * _TOUCH for y in ends)
 
     def _filled(self, lines: Sequence[Line]) -> list[_Box]:
         """The boxes that hold text."""
@@ -213,7 +235,8 @@ class _Grid:
         return box.lines[0].text[:5].lower() in ("tabla", "table", "cuadr")
 
     def _is_note(self, box: _Box) -> bool:
-        return len(box.columns) == len(self.xs) - 1 or note_mark(box.lines[0].text) is not None
+        is_long = len(box.columns) == len(self.xs) - 1 and _text(box).count(" ") > 8
+        return is_long or note_mark(box.lines[0].text) is not None
 
 
 def _middle(line: Line) -> float:

@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from rumbo.language.words import words
 from rumbo.sources.readers.tables import is_grand_total, is_total
 from rumbo.sources.table import TableRow, is_figure, note_mark
 
 _MAX_WORDS = 24
+_MAX_ROWS = 80
 _LEVELS_NAMED = 2
 
 
@@ -39,6 +41,8 @@ class SetRow:
 class _Section:
     opening: SetRow
     first: SetRow
+    total: int
+    """The index of the row that names itself its total, or 0."""
 
     def takes(self, row: SetRow) -> bool:
         if self.first.is_indented_from(self.opening):
@@ -53,41 +57,57 @@ class _Section:
 
 def in_sections(rows: Sequence[SetRow]) -> Iterator[TableRow]:
     """A section row gives its name to the rows under it, and goes. A section ends with its total."""
-    openings = _openings(rows)
-    labels = Counter(row.label for row in rows)
     first_column = min((min(row.row.cells) for row in rows), default=0)
+    openings, parents = _openings(rows, first_column), _parents(rows)
     sections: list[_Section] = []
-    parents: list[SetRow] = []
     for index, row in enumerate(rows):
         has_label, depth = first_column in row.row.cells, len(sections)
-        while sections and (has_label or row.is_lone) and not sections[-1].takes(row):
+        while sections and (has_label or row.is_lone) and index > sections[-1].total and not sections[-1].takes(row):
             sections.pop()
         if index in openings:
-            sections.append(_Section(row, rows[index + 1]))
-            parents = []
+            sections.append(_Section(row, rows[index + 1], _own_total(rows, index, openings)))
             continue
         if is_grand_total(row.label):
             sections = []
-        closes = (
-            is_total(row.label)
-            or row.is_sum
-            or (not has_label and len(row.row.cells) == len(rows[index - 1].row.cells) - 1 and row.is_sum)
-        )
-        closes = closes and len(sections) == depth and bool(sections) and row is not sections[-1].first
+        is_last = bool(sections) and len(sections) == depth and row is not sections[-1].first
+        closes = is_last and (is_total(row.label) or row.is_sum) and index >= sections[-1].total
+        closes = closes or (bool(sections) and index == sections[-1].total)
         # What a rule makes a sum may be more than its section's: a profit, under the costs.
         is_own = not closes or not has_label or is_total(row.label)
         names = [section.opening.label.rstrip(": ") for section in sections[: None if is_own else -1]]
-        parents = [parent for parent in parents if row.is_indented_from(parent)]
-        if labels[row.label] > 1 and parents and has_label and not row.is_sum and not is_total(row.label):
-            names.append(parents[-1].label)
-        parents.append(row)
-        yield replace(row.row, section=" – ".join(names[-_LEVELS_NAMED:]))
+        yield replace(row.row, section=" – ".join([*names, *parents.get(index, ())][-_LEVELS_NAMED:]))
         del sections[len(sections) - closes :]
 
 
-def _openings(rows: Sequence[SetRow]) -> set[int]:
+def _own_total(rows: Sequence[SetRow], start: int, openings: set[int]) -> int:
+    opening, total = rows[start], 0
+    name = set(words(opening.label))
+    for index in range(start + 1, min(len(rows), start + _MAX_ROWS)):
+        row = rows[index]
+        if index in openings and row.emphasis >= opening.emphasis and not row.is_indented_from(opening):
+            break
+        if is_total(row.label) and name <= (own := set(words(row.label))):
+            total = index
+            if len(own) <= len(name) + 1:
+                break
+    return total
+
+
+def _parents(rows: Sequence[SetRow]) -> dict[int, list[str]]:
+    """Rows that share a label are told apart by the row that each is indented under."""
+    counts, found = Counter(row.label for row in rows), {}
+    above: list[SetRow] = []
+    for index, row in enumerate(rows):
+        above = [parent for parent in above if row.is_indented_from(parent)]
+        if above and counts[row.label] > 1 == counts[above[-1].label] and not is_figure(row.label):
+            if not (above[-1].is_lone or row.is_sum or is_total(row.label) or is_total(above[-1].label)):
+                found[index] = [above[-1].label]
+        above.append(row)
+    return found
+
+
+def _openings(rows: Sequence[SetRow], first_column: int) -> set[int]:
     """Where some labels stand out as sections, one that does not is a row without figures."""
-    first_column = min((min(row.row.cells) for row in rows), default=0)
     lone = [
         index
         for index, row in enumerate(rows[:-1])

@@ -10,7 +10,7 @@ from rumbo.sources.readers.pdf.lines import Line
 _MARKS = r"(?: ?(?:[*†‡§¶#⁰¹²³⁴-⁹⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰ,]+|\(\w\)))*"
 _SIGN = r"(?:[A-Z]{0,2}\$|[€£¥₹])"
 _UNIT = rf"(?:[%‰xX+kKMBmp]|{_SIGN}|bn|bps|pts?|pp|EUR|USD)"
-_NUMBER = rf"[-+−–<>≤≥~±(\[ ]*{_SIGN}?[-+−–( ]*[.,]?\d[\d.,'’ ]*(?<! )[)\] ]*{_UNIT}?[)\]]?"
+_NUMBER = rf"[-+−–<>≤≥~±(\[ ]*{_SIGN}?[-+−–( ]*[.,]?\d(?:[\d.,'’]|(?<=\d) (?=\d))*[)\] ]*{_UNIT}?[)\]]?"
 _VALUE = re.compile(rf"{_NUMBER}(?:(?:[-–—/:±]| (?:to|a) |(?=[ (\[]))(?:{_NUMBER})?){{0,2}}{_MARKS}")
 _BLANK = re.compile(
     rf"{_SIGN}? ?(?:[-–—−‒―]{{1,3}}|\.{{2,3}}|…|[*†‡#:]{{1,3}}|\(?(?i:n[./]?[adms]\.?|nil|s/d)\)?|\([A-Z]\)) ?%?"
@@ -23,6 +23,11 @@ _PERIOD = re.compile(
 _RANGE = re.compile(r"[<>≤≥] ?\S+|\S+\+|\D?\d[\d.,]*%? ?[-–] ?(?:\D?\d[\d.,]*%?)?")
 _THOUSANDS = re.compile(r"\D*\d{1,3} \d{3}(?:\D.*)?")
 _LEADER = re.compile(r"(?:[.·_] ?){4,}|(?:… ?){2,}[. ]*")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|ene|abr|ago|dic)[a-z]*\.?"
+_PERIOD_END = re.compile(
+    rf"\b(?:ended|ending|terminados?|cerrados?)\b|\b{_MONTH} \d\d?,?$|\b\d\d? (?:de )?{_MONTH}(?: de)?$|^as (?:of|at)$",
+    re.IGNORECASE,
+)
 CURRENCY = re.compile(rf"\(?{_SIGN}\(?|\(")
 CLOSING = re.compile(r"\)? ?%\)?|\)|[*†‡⁰¹²³⁴-⁹⁽⁾ᵃᵇᶜᵈᵉᶠ]+")
 
@@ -41,6 +46,11 @@ def is_period(text: str) -> bool:
     return _PERIOD.fullmatch(text) is not None
 
 
+def is_period_end(text: str) -> bool:
+    """Words that years complete: "Year ended June 30,"."""
+    return len(text) < 60 and _PERIOD_END.search(text) is not None
+
+
 def are_periods(texts: Sequence[str]) -> bool:
     """Dates, or years that are close enough to one another not to be amounts."""
     found = [period for text in texts if (period := _PERIOD.fullmatch(text))]
@@ -53,9 +63,13 @@ def are_periods(texts: Sequence[str]) -> bool:
 
 
 def are_classes(texts: Sequence[str]) -> bool:
-    """Figures that name columns: "15–24", "65+", or 1, 2, 3."""
+    """Figures that name columns: "15–24", "65+", 1, 2, 3, or 10%, 20%, 30%, 40%."""
     if len(texts) > 2 and [text.strip("()") for text in texts] == [str(count + 1) for count in range(len(texts))]:
         return True
+    if len(texts) > 3 and all(re.fullmatch(r"\d{1,4}(?:\.\d+)?%?", text) for text in texts):
+        numbers = [float(text.rstrip("%")) for text in texts]
+        steps = {round(after - before, 6) for before, after in pairwise(numbers)}
+        return len(steps) == 1 and 0 not in steps
     return len(texts) > 1 and 2 * sum(bool(_RANGE.fullmatch(text)) for text in texts) > len(texts)
 
 
@@ -66,9 +80,9 @@ def has_leader(line: Line) -> bool:
 def cells_in(level: Sequence[Line]) -> list[Line]:
     """The cells on a baseline: close figures apart, each with its signs, and without dot leaders."""
     parts = [cell for line in level for part in _without_leaders(line) for cell in _figures_apart(part)]
-    signs_follow = bool(parts) and CURRENCY.fullmatch(parts[-1].text.rpartition(" ")[2]) is not None
+    signs_follow = bool(parts) and parts[-1].text[-1] in "$€£¥₹"
     if not signs_follow:
-        parts = [cell for part in parts for cell in _sign_apart(part)]
+        parts = [cell for whole in parts for part in _unglued(whole) for cell in _sign_apart(part)]
     cells: list[Line] = []
     for part in parts:
         if cells and not signs_follow and CURRENCY.fullmatch(cells[-1].text) and is_value(part.text):
@@ -84,6 +98,8 @@ def _closes(figure: Line, part: Line, signs_follow: bool) -> bool:
     is_sign = CLOSING.fullmatch(part.text) or (signs_follow and CURRENCY.fullmatch(part.text))
     if not is_sign or part.left - figure.right > 1.6 * figure.style.size:
         return False
+    if not part.text.isascii() and CLOSING.fullmatch(part.text):
+        return True
     return is_value(figure.text) and not (part.text[0] in "%$€£" and is_period(figure.text))
 
 
@@ -112,6 +128,14 @@ def _figures_apart(line: Line) -> list[Line]:
         if width > 0.45 or (is_all_figures and not is_one):
             cuts.append(index)
     return line.split(cuts)
+
+
+def _unglued(line: Line) -> list[Line]:
+    """As in "(5.4)$ 31.2", where the sign is the next figure's."""
+    if "$" not in line.text or any(map(str.isalpha, line.text)):
+        return [line]
+    cuts = [found.end() for found in re.finditer(r"[\d)%—–-](?=\$)", line.text)]
+    return [line.part(start, end) for start, end in pairwise([0, *cuts, len(line.text)])]
 
 
 def _sign_apart(line: Line) -> list[Line]:
