@@ -2,10 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rumbo.sources.readers.pdf.lines import Line, Page, body_style
+from rumbo.sources.readers.pdf.tables.values import is_value
+from rumbo.sources.table import is_numbered_caption
+from rumbo.sources.table_units import unit_in
 
 _MARGIN = 0.18
 _NUMBER = re.compile(r"\d{1,5}")
@@ -38,16 +41,30 @@ def remove_running_text(pages: Sequence[Page]) -> None:
         for strip in _strips(page):
             at_height[strip.height].append(strip)
     rows = Counter(round((line.baseline - page.top) / 3) for page in pages for line in page.lines)
+    known: set[Hashable] = set()
     for height, strips in at_height.items():
         # Where the body's own lines also fall, only a page number is safe to remove.
         is_margin = rows[height] <= 1.5 * sum(len(strip.lines) for strip in strips)
         running = _repeated(strips, size, len(pages)) if is_margin else set()
+        known.update(_masked(strip) for strip in running)
         running.update(filter(_is_page_number, strips))
         # A header that names the section changes too often to repeat, but keeps its place.
         if is_margin and len(running) >= max(3, len(strips) / 2):
             running.update(strip for strip in strips if strip.lines[0].style.size <= 1.1 * size)
-        for strip in running:
-            strip.page.lines = [line for line in strip.page.lines if line not in strip.lines]
+        _remove(running)
+    # On a page of another size or orientation, the header is at another height.
+    _remove(
+        strip for strips in at_height.values() for strip in strips if len(strip.text) > 20 and _masked(strip) in known
+    )
+
+
+def _masked(strip: _Strip) -> Hashable:
+    return _NUMBER.sub("#", strip.text)
+
+
+def _remove(strips: Iterable[_Strip]) -> None:
+    for strip in strips:
+        strip.page.lines = [line for line in strip.page.lines if line not in strip.lines]
 
 
 def _strips(page: Page) -> Iterator[_Strip]:
@@ -62,9 +79,30 @@ def _strips(page: Page) -> Iterator[_Strip]:
     reach = _MARGIN * (page.bottom - page.top)
     for edge, inwards in ((page.top, levels), (page.bottom, levels[::-1])):
         outer = [level for level in inwards[:4] if abs(level[0].baseline - edge) < reach]
+        if edge == page.top:
+            outer = outer[: _table_top(levels[:12])]
         apart = [count for count in range(1, len(outer) + 1) if _is_apart(inwards, count)]
         for level in outer[: max(apart, default=0)]:
             yield _Strip(page, sorted(level, key=lambda line: line.left))
+
+
+def _table_top(levels: Sequence[list[Line]]) -> int:
+    """Where a table's caption, unit or headings begin. They may be the same on many pages, and are not a header."""
+    for index, level in enumerate(levels[:4]):
+        if is_numbered_caption(level[0].text) or unit_in(level[0].text) == level[0].text:
+            return index
+    for index, level in enumerate(levels[:6]):
+        rows = ([line for line in below[1:] if is_value(line.text)] for below in levels[index + 1 : index + 5])
+        figures = next((own for own in rows if len(own) > 1), [])
+        named = sum(sum(line.overlaps(figure) for figure in figures) == 1 for line in level)
+        is_close = figures and levels[index + 1][0].baseline - level[0].baseline < 2.6 * level[0].style.size
+        if is_close and named >= max(2, 0.75 * len(figures)):
+            above = levels[index - 1][0] if index else level[0]
+            is_group = (
+                above.left > levels[index + 1][0].right and level[0].baseline - above.baseline < 2.3 * above.style.size
+            )
+            return index - (index > 0 and is_group)
+    return len(levels)
 
 
 def _is_apart(levels: Sequence[list[Line]], count: int) -> bool:

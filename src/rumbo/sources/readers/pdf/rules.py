@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 _SAME_LINE = 0.8
-_WIDEST_BREAK = 1.2
 _SHORTEST = 3.0
 
 
@@ -48,7 +47,7 @@ class Rules:
         return any(start <= y <= end for _, start, end in _within(self.vertical, left, right))
 
 
-def merged(pieces: Iterable[Rule]) -> list[Rule]:
+def merged(pieces: Iterable[Rule], widest_break: float = 1.2) -> list[Rule]:
     """Programs draw a rule a cell at a time, or a dot at a time."""
     collinear: list[list[Rule]] = []
     for piece in sorted(pieces):
@@ -60,7 +59,7 @@ def merged(pieces: Iterable[Rule]) -> list[Rule]:
     for group in collinear:
         at, first = group[0].at, len(rules)
         for _, start, end in sorted(group, key=lambda piece: piece.start):
-            if len(rules) > first and start - rules[-1].end <= _WIDEST_BREAK:
+            if len(rules) > first and start - rules[-1].end <= widest_break:
                 rules[-1] = Rule(at, rules[-1].start, max(end, rules[-1].end))
             else:
                 rules.append(Rule(at, start, end))

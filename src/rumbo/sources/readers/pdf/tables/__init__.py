@@ -8,6 +8,7 @@ from rumbo.sources.readers.pdf.lines import Line
 from rumbo.sources.readers.pdf.rules import Rules
 from rumbo.sources.readers.pdf.tables.aligned import aligned_tables
 from rumbo.sources.readers.pdf.tables.drawn import drawn_tables
+from rumbo.sources.readers.pdf.tables.frames import grids, open_grids
 from rumbo.sources.readers.pdf.tables.layout import Layout, extent, shared
 from rumbo.sources.readers.pdf.tables.ruled import ruled_tables
 
@@ -18,13 +19,22 @@ _MARKER = re.compile(
 
 def find_tables(lines: Sequence[Line], rules: Rules, before: Layout | None) -> Iterator[Layout | list[Line]]:
     """The tables, and the lines between them, in reading order. `before` ended the last page."""
-    ruled = list(ruled_tables(lines, rules))
-    tables = [table for table, is_sure in ruled if is_sure]
+    ruled = list(ruled_tables(lines, grids(rules), rules))
+    tables = [table for table, is_sure in ruled if is_sure and table.headings != {}]
     free = _without(lines, tables)
     beside = _prose_beside(free)
-    tables += aligned_tables([line for line in free if line not in beside], rules, before)
+    headless = {line for table, is_sure in ruled if is_sure and table.headings == {} for line in table.lines}
+    for table in aligned_tables([line for line in free if line not in beside], rules, before):
+        # A grid without headings is better read by its rules, unless they stand just outside it.
+        if (
+            headless.isdisjoint(table.lines)
+            or len({tuple(each) for each in (table.headings or {}).values()}) >= len(table.columns) - 1
+        ):
+            tables.append(table)
     taken = {line for table in tables for line in table.lines}
-    tables += [table for table, is_sure in ruled if not is_sure and taken.isdisjoint(table.lines)]
+    tables += [table for table, _ in ruled if taken.isdisjoint(table.lines)]
+    free = _without(lines, tables)
+    tables += [table for table, _ in ruled_tables(free, open_grids(free, rules), rules)]
     for is_text, parts in groupby(_in_order(_without(lines, tables), tables), lambda part: isinstance(part, Line)):
         found = list(parts)
         if is_text:

@@ -204,14 +204,18 @@ class _Candidate:
             return False
         over = [other for other in below.cells if other.left > body.labels_end - size]
         rule = underline(cell, self.rules)
-        is_underlined = rule is not None and rule.start > body.labels_end - 2 * size
+        is_underlined = (
+            rule is not None
+            and rule.start > body.labels_end - 2 * size
+            and not (rule.end - rule.start < cell.right - cell.left + 2 and abs(cell.centre - self.page_middle) < size)
+        )
         if not is_ruled_off and (is_underlined or (drop < 1.4 and any(is_flush(cell, other) for other in over))):
             return True
         off_group = min(
             abs(cell.centre - (left + body.right) / 2) for left, _ in body.columns.extents[1 : body.first + 1]
         )
         off_centre = min(abs(cell.centre - (body.left + body.right) / 2), abs(cell.centre - self.page_middle))
-        is_title = off_centre < min(2.5 * size, off_group)
+        is_title = off_centre < min(2.5 * size, off_group) or (off_centre < size and drop > 2)
         if below.has_periods and is_period_end(cell.text) and cell.left > body.columns.extents[0][1] and drop < 2.7:
             return True
         return not is_title and cell.text[-1] not in ".:" and (drop < 2.4 or not self.head)

@@ -1,5 +1,6 @@
 """From a table as it lies on its pages to a table as data: its names, unit, sections and rows."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -12,6 +13,8 @@ from rumbo.sources.readers.pdf.tables.values import is_period, is_period_end
 from rumbo.sources.readers.pdf.wording import Wording
 from rumbo.sources.table import Cell, Table, TableRow, is_figure, is_numbered_caption, note_mark
 from rumbo.sources.table_units import unit_in
+
+_LAST_YEAR = re.compile(r"(?:[^\W\d]+\.? \d\d?, )?(?<!\S)(?:19|20)\d\d(?=\W*$| ?⁽)")
 
 
 @dataclass
@@ -57,7 +60,9 @@ class PagedTable:
                     indent = (label.left - margin) / first.rows[0][min(first.rows[0])][0].style.size
                     rows.append(SetRow(TableRow(own, place=Place("page", page)), indent, index in layout.sums))
         titles = [cell(stack).text for stack in first.titles]
-        if first.headings is None:
+        if first.headings is None and _is_glossary(rows):
+            names, unit = dict[int, str](), ""
+        elif first.headings is None:
             header = find_header([dict(each.row.cells) for each in rows[:30]], is_expected=False)
             titles += [
                 " ".join(own.text for own in dict.fromkeys(each.row.cells.values())) for each in rows[: header.start]
@@ -83,6 +88,14 @@ def _is_label(line: Line, layout: Layout) -> bool:
     return is_alike and is_short and note_mark(line.text) is None and not is_numbered_caption(line.text)
 
 
+def _is_glossary(rows: Sequence[SetRow]) -> bool:
+    """Two columns of words, with nothing to set the first row apart."""
+    cells = [list(dict.fromkeys(each.row.cells.values())) for each in rows[:30]]
+    if not cells or max(map(len, cells)) > 2 or all(cell.is_label for cell in cells[0]):
+        return False
+    return 2 * sum(is_figure(own[-1].text) for own in cells) < len(cells)
+
+
 def _top(layout: Layout) -> list[list[str]]:
     return [[line.text for line in stack] for stack in (layout.headings or layout.rows[0]).values()]
 
@@ -98,9 +111,9 @@ def _names(headings: Row, wording: Wording) -> tuple[dict[int, str], str]:
     }
     if stated := unit_in(names.get(0, "")):
         unit, names[0] = unit or stated, " ".join(names[0].replace(stated, "").split())
-    years = [name for column, name in names.items() if column]
-    if years and all(map(is_period, years)) and is_period_end(names.get(0, "")):
-        names = {column: f"{names[0]} {name}" for column, name in names.items() if column}
+    if is_period_end(names.get(0, "")) and any(_LAST_YEAR.search(name) for column, name in names.items() if column):
+        ending = names.pop(0)
+        names = {column: _LAST_YEAR.sub(lambda year: f"{ending} {year[0]}", name) for column, name in names.items()}
     return {column: name for column, name in names.items() if name}, unit
 
 

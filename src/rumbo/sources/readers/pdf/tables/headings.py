@@ -157,7 +157,7 @@ class _Spans:
                 if len(over) == 1 and len(group) <= size + 1:
                     groups[over[0]] = group
             are_alike = len({self.cells[index].text for index in groups}) == 1
-            if len(groups) == len(starts) and not (are_alike and all(map(self._wrapped, groups))):
+            if len(groups) == len(starts) and not are_alike:
                 return groups
         return {}
 
@@ -167,7 +167,9 @@ class _Spans:
         for under in dict.fromkeys(self.below[column][0] for column in self.own[index] if column in self.below):
             columns = [column for column, stack in self.below.items() if stack[0] is under]
             others = [stack[0] for stack in self.below.values() if stack[0] is not under]
-            is_tight = under.baseline - cell.baseline < 1.45 * size and under.style == cell.style
+            is_tight = under.baseline - cell.baseline < 1.45 * size and (
+                under.style == cell.style or len(under.text) < 4
+            )
             if not is_tight or not is_flush(cell, under) or any(cell.overlaps(other) for other in others):
                 continue
             is_group = is_period(under.text) and any(is_period(other.text) for other in others)
@@ -185,6 +187,10 @@ class _Spans:
         if is_period_end(cell.text) and len({self.below[each][0].text for each in years}) == len(years) > 1:
             if sum(its.start > 0 for its in self.own) == 1 and years[0] <= own.start <= years[-1]:
                 return range(years[0], years[-1] + 1)
+        lower = self.below.get(own.start, [cell])[0]
+        is_tight = lower.baseline - cell.baseline < 1.5 * cell.style.size and lower.style == cell.style
+        if len(own) == 1 and is_tight and not is_period(lower.text):
+            return own
         edges = list(self.extents)
         for column, stack in self.below.items():
             if sum(stack[-1] in other for other in self.below.values()) == 1:
@@ -198,9 +204,15 @@ class _Spans:
             for stop in range(own.stop, room.stop + 1)
             if abs((edges[start][0] + edges[stop - 1][1]) / 2 - cell.centre) < slack
             and all(column in self.below for column in range(start, stop))
+            and self._cuts_no_group(start)
+            and self._cuts_no_group(stop)
             and self._leaves_others_theirs(cell, range(start, stop), neighbours)
         ]
         return max(spans, key=len, default=own)
+
+    def _cuts_no_group(self, column: int) -> bool:
+        """Whether no lower heading is over both this column and the one before."""
+        return set(self.below.get(column, ())).isdisjoint(self.below.get(column - 1, ()))
 
     def _leaves_others_theirs(self, cell: Line, span: range, centres: Sequence[float]) -> bool:
         """A group may not take a column that is much nearer to another heading."""

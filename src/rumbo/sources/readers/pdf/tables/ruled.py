@@ -2,13 +2,14 @@
 
 from bisect import bisect, bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from rumbo.sources.readers.inline import BULLET
 from rumbo.sources.readers.pdf.lines import Line, levels_of, rejoin
 from rumbo.sources.readers.pdf.rules import Rule, Rules
+from rumbo.sources.readers.pdf.tables.frames import TOUCH
 from rumbo.sources.readers.pdf.tables.layout import Layout, Row, Stack
 from rumbo.sources.readers.pdf.tables.rows import continues, rows_of
 from rumbo.sources.readers.pdf.tables.values import (
@@ -22,8 +23,6 @@ from rumbo.sources.readers.pdf.tables.values import (
 )
 from rumbo.sources.table import note_mark
 
-_TOUCH = 2.5
-_MAX_VERTICALS = 2_000
 _MAX_POSITIONS = 20_000
 _MAX_HEADING_ROWS = 5
 _MAX_CELL_LINES = 40
@@ -38,10 +37,9 @@ class _Box:
     lines: Stack = field(default_factory=list)
 
 
-def ruled_tables(lines: Sequence[Line], rules: Rules) -> Iterator[tuple[Layout, bool]]:
-    """Each table, and whether its rules surely mark all its columns and take in its labels and headings."""
+def ruled_tables(lines: Sequence[Line], frames: Iterable[Rules], rules: Rules) -> Iterator[tuple[Layout, bool]]:
+    """Each frame's table, and whether its rules surely mark all its rows and columns and take in its labels."""
     free = list(lines)
-    frames = [part for frame in _frames(rules) for part in _by_width(frame)]
     for frame in sorted(frames, key=lambda frame: frame.horizontal[-1].at - frame.horizontal[0].at):
         grid = _Grid(frame)
         if len(grid.xs) > 2 and len(grid.xs) * len(grid.ys) < _MAX_POSITIONS and (found := grid.table(free, rules)):
@@ -50,49 +48,11 @@ def ruled_tables(lines: Sequence[Line], rules: Rules) -> Iterator[tuple[Layout, 
             free = [line for line in free if line not in taken]
 
 
-def _frames(rules: Rules) -> Iterator[Rules]:
-    """The sets of rules that touch one another."""
-    if len(rules.vertical) > _MAX_VERTICALS:
-        return
-    crossing: defaultdict[Rule, list[Rule]] = defaultdict(list)
-    crossed: dict[Rule, list[Rule]] = {}
-    for wall in rules.vertical:
-        near = rules.between(wall.start - _TOUCH, wall.end + _TOUCH)
-        crossed[wall] = [rule for rule in near if rule.start - _TOUCH <= wall.at <= rule.end + _TOUCH]
-        for rule in crossed[wall]:
-            crossing[rule].append(wall)
-    while crossed:
-        waiting, walls, floors = [next(iter(crossed))], [], []
-        while waiting:
-            if (wall := waiting.pop()) in crossed:
-                walls.append(wall)
-                for rule in crossed.pop(wall):
-                    if rule in crossing:
-                        floors.append(rule)
-                        waiting += crossing.pop(rule)
-        if len(floors) > 1:
-            yield Rules(sorted(floors), sorted(walls))
-
-
-def _by_width(frame: Rules) -> Iterator[Rules]:
-    """A much narrower grid that hangs from another is a table of its own."""
-    left, right = min(rule.start for rule in frame.horizontal), max(rule.end for rule in frame.horizontal)
-    foot = max(rule.at for rule in frame.horizontal if rule.end > left + 0.7 * (right - left))
-    lower = [rule for rule in frame.horizontal if rule.at > foot + _TOUCH]
-    above = [Rule(at, start, min(end, foot)) for at, start, end in frame.vertical if start < foot - _TOUCH]
-    below = [Rule(at, max(start, foot), end) for at, start, end in frame.vertical if end > foot + _TOUCH]
-    if len(lower) < 3 or not above or not below or below[-1].at > left + 0.7 * (right - left):
-        yield frame
-        return
-    yield Rules(frame.horizontal[: -len(lower)], above)
-    yield Rules([lower[0]._replace(at=foot), *lower], below)
-
-
 def _positions(rules: Sequence[Rule], others: Sequence[Rule]) -> list[float]:
     """Where the rules are, a double one counting once, and where an open side ends."""
     found: list[float] = []
     for rule in rules:
-        if not found or rule.at - found[-1] > 2 * _TOUCH - 1:
+        if not found or rule.at - found[-1] > 2 * TOUCH - 1:
             found.append(rule.at)
     start, end = min(rule.start for rule in others), max(rule.end for rule in others)
     return [start] * (start < found[0] - 6) + found + [end] * (end > found[-1] + 6)
@@ -133,14 +93,14 @@ class _Grid:
         lacks_labels = 2 * len(labels) > len(rows) and 2 * sum(is_value(row[min(row)][0].text) for row in rows) > len(
             rows
         )
-        is_whole = count != 0 and len(bands) > 1 and not lacks_labels and not has_hidden_columns and self._is_closed()
+        is_whole = not lacks_labels and not has_hidden_columns and self._is_closed()
         has_headings_only = count is None and not any(is_value(line.text) for line in inside) and len(bands) < 3
         return (layout, is_whole and not has_headings_only) if rows else None
 
     def _is_closed(self) -> bool:
         """Whether the walls end at rules. Where they do not, there are rows that no rule marks."""
         ends = [y for wall in self.frame.vertical if wall.end - wall.start > 8 for y in (wall.start, wall.end)]
-        return all(min(abs(y - each) for each in self.ys) < 2 * _TOUCH for y in ends)
+        return all(min(abs(y - each) for each in self.ys) < 2 * TOUCH for y in ends)
 
     def _filled(self, lines: Sequence[Line]) -> list[_Box]:
         """The boxes that hold text."""

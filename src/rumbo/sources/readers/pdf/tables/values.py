@@ -91,7 +91,12 @@ def cells_in(level: Sequence[Line]) -> list[Line]:
             cells[-1] = cells[-1].joined(part, is_spaced=CURRENCY.fullmatch(part.text) is not None)
         else:
             cells.append(part)
-    return cells
+    return [_closed_up(cell) if " )" in cell.text and is_value(cell.text) else cell for cell in cells]
+
+
+def _closed_up(figure: Line) -> Line:
+    cut = figure.text.index(" )")
+    return figure.part(0, cut).joined(figure.part(cut + 1, len(figure.text)), is_spaced=False)
 
 
 def _closes(figure: Line, part: Line, signs_follow: bool) -> bool:
