@@ -3,14 +3,29 @@
 import random
 from typing import NamedTuple
 
-NOUNS = "rent wages fuel grants repairs freight timber cement permits cleaning insurance training postage water".split()
-KINDS = "Office Depot Harbour Northern Rural Seasonal Shared Leased".split()
+NOUNS = [
+    "rent",
+    "wages",
+    "fuel",
+    "grants",
+    "repairs",
+    "freight",
+    "timber",
+    "cement",
+    "permits",
+    "cleaning",
+    "insurance",
+    "training",
+    "postage",
+    "water",
+]
+KINDS = ["Office", "Depot", "Harbour", "Northern", "Rural", "Seasonal", "Shared", "Leased"]
 TAILS = ["and other charges paid during the year", "for the sites that were opened before the merger"]
 MEASURES = ["Budget", "Spent", "Left", "Planned", "Actual", "Claimed", "Paid", "Owed"]
 LONG_MEASURES = ["Amount brought forward", "Charged to the year", "Paid in cash", "Still to be paid", "Set aside"]
 PROSE = (
-    "The committee looked at these figures in the spring and again in the autumn, and it asked the treasurer to explain "
-    "why some of them had changed so much since the last meeting of the members, which was held in the town hall."
+    "The committee looked at these figures in the spring and again in the autumn, and it asked the treasurer to "
+    "explain why some of them had changed so much since the last meeting of the members, which was held in the town hall."
 )
 STROKES = {
     "grid": "0.5pt",
@@ -87,7 +102,8 @@ def _document(pick, style, count, header, cells):
         f"table(columns: (3.6cm,) + ({pick.choice([1.9, 2.1])}cm,) * {count}, stroke: {STROKES[style['stroke']]}, "
         f"inset: (x: 4pt, y: {pick.choice([3.5, 5, 7])}pt), "
         f"align: (x, _) => {style['vertical']} + if x == 0 {{ left }} else {{ {style['align']} }}, "
-        f"table.header(repeat: {pick.choice(['true', 'false'])}, {rule}{', '.join(header)}), {rule}{', '.join(cells)}, {rule})"
+        f"table.header(repeat: {pick.choice(['true', 'false'])}, {rule}{', '.join(header)}), "
+        f"{rule}{', '.join(cells)}, {rule})"
     )
     page = {"two columns": ", columns: 2", "short": ", height: 12cm"}.get(style["page"], "")
     table = f"#rotate(-90deg, reflow: true, box(width: 18cm, {table}))" if style["page"] == "sideways" else f"#{table}"

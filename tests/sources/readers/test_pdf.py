@@ -101,3 +101,78 @@ def test_many_threads_may_read_at_once(read):
     data = pdf(PAGE.format(2) + PROSE)
     with ThreadPoolExecutor(8) as pool:
         assert set(pool.map(lambda _: read(data, "a.pdf"), range(24))) == {read(data, "a.pdf")}
+
+
+def drawn(content, annotations=(), *, fields=False):
+    """One page of PDF operators, in Helvetica. Each annotation is an object, numbered from 10."""
+    numbers = " ".join(f"{10 + index} 0 R" for index in range(len(annotations)))
+    objects = {
+        1: f"<</Type/Catalog/Pages 2 0 R{f'/AcroForm<</Fields[{numbers}]>>' if fields else ''}>>",
+        2: "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        3: f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R/Annots[{numbers}]"
+        "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
+        4: f"<</Length {len(content)}>>stream\n{content}\nendstream",
+        **{10 + index: f"<</Type/Annot{each}>>" for index, each in enumerate(annotations)},
+    }
+    body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in objects.items())
+    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>".encode()
+
+
+def typed(text, x, y, size=10):
+    return f"BT /F {size} Tf {x} {y} Td ({text}) Tj ET\n"
+
+
+@pytest.mark.parametrize("typographic", ["true", "false"])
+def test_note_marks_and_exponents_stay_raised(texts, typographic):
+    source = f"#set super(typographic: {typographic})\n"
+    source += "It is EUR 250#super[1] for 10#super[6] m#super[2], or 12.5%#super[2] from the 2#super[nd] day."
+    assert texts(pdf(source), "a.pdf") == ["It is EUR 250¹ for 10⁶ m², or 12.5%² from the 2nd day."]
+
+
+def test_a_mark_drawn_after_the_rest_of_the_page_joins_its_figure(texts):
+    content = typed("It costs 250", 50, 700) + typed("It is paid.", 50, 600) + typed("1", 102.5, 704, 6)
+    assert texts(drawn(content), "a.pdf") == ["It costs 250¹", "It is paid."]
+
+
+def test_struck_out_text_is_left_out_and_underlined_text_is_not(texts):
+    source = f"The fee is #strike[EUR 300] #underline[EUR 250] for #strike[12]15 days. #strike[{SENTENCES[0]}]"
+    assert texts(pdf(source), "a.pdf") == ["The fee is EUR 250 for 15 days."]
+
+
+def test_text_struck_out_by_an_annotation_is_left_out(texts):
+    strike = "/Subtype/StrikeOut/Rect[50 697 67 709]/QuadPoints[50 709 67 709 50 697 67 697]"
+    assert texts(drawn(typed("300 250 euros", 50, 700), [strike]), "a.pdf") == ["250 euros"]
+
+
+def test_filled_fields_follow_their_labels(passages):
+    labels = ["Applicant:", "Amount:", "Insured:", "Code:"]
+    fields = [
+        "/FT/Tx/T(a)/V(Ostrey Rowing Club)",
+        "/FT/Tx/T(b)/V(18,400)",
+        "/FT/Btn/T(c)/V/Yes/AS/Yes/AP<</N<</Yes 4 0 R>>>>",
+        "/FT/Tx/T(d)/V(secret)/Ff 8192",
+    ]
+    content = "".join(typed(label, 50, 700 - 30 * row) for row, label in enumerate(labels))
+    widgets = [
+        f"/Subtype/Widget/Rect[150 {695 - 30 * row} 350 {712 - 30 * row}]{each}" for row, each in enumerate(fields)
+    ]
+    text = "\n".join(passage.text for passage in passages(drawn(content, widgets, fields=True), "a.pdf"))
+    assert text.splitlines() == ["Applicant: Ostrey Rowing Club", "Amount: 18,400", "Insured: ☒", "Code:"]
+
+
+def test_a_scan_is_named_though_it_bears_a_typed_stamp_and_a_slide_over_a_picture_is_not(read):
+    picture = 'image(bytes((0,)), format: (encoding: "luma8", width: 1, height: 1), width: 100%, height: 100%)'
+    stamp = "#place(bottom, dy: 2cm)[Certified copy, received by the registry of the town hall, number 4471]"
+    slide = "#v(5cm)#text(30pt)[What the new bridge will cost the town, and when it will open]"
+    source = "It is typed." + "".join(f"#page(background: {picture})[{text}]" for text in (stamp, slide))
+    [unread] = read(pdf(source), "a.pdf").unreadable
+    assert "on p. 2." in unread.reason.en
+
+
+def test_bookmarks_name_the_sections(read):
+    names = ["Scope", "Costs", "Risks"]
+    plain = "#show heading: it => block(text(11pt, weight: 400, it.body))\n"
+    document = read(
+        pdf(plain + "#pagebreak()\n".join(f"= {name}\nIt is told here in {name}.\n" for name in names)), "a.pdf"
+    )
+    assert [block.headings for block in document.blocks if block.kind == "paragraph"] == [(name,) for name in names]

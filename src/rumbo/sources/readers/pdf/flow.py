@@ -49,8 +49,9 @@ class _Flow:
 
     def add(self) -> None:
         for page in self.pages:
+            taken: set[int] = set()
             for turns in sorted({line.turns for line in page.lines}):
-                self._take_page(page, turns)
+                self._take_page(page, turns, taken)
         for found in self.parts:
             if isinstance(found, _Paragraph):
                 self._add_paragraph(found)
@@ -58,12 +59,14 @@ class _Flow:
                 self.draft.place = Place("page", found.parts[0][0])
                 self.draft.add_table(found.as_data(self.wording))
 
-    def _take_page(self, page: Page, turns: int) -> None:
-        """Takes the text that runs in one direction."""
-        lines = [line for line in page.lines if line.turns == turns]
+    def _take_page(self, page: Page, turns: int, taken: set[int]) -> None:
+        """Takes the text that runs in one direction. `taken` gathers the lines that tables have, by their order."""
+        lines = [line for line in page.lines if line.turns == turns and line.order not in taken]
+        turned = [line for line in page.lines if line.turns % 2 and not turns]
         before = self._table_ending(page.number - 1)
-        for part in find_tables(lines, page.rules.turned(turns), before.parts[-1][1] if before else None):
+        for part in find_tables(lines, turned, page.rules.turned(turns), before.parts[-1][1] if before else None):
             if isinstance(part, Layout):
+                taken.update(line.order for line in part.lines)
                 self._take_table(page.number, part)
             elif turns:
                 self.parts += [_Paragraph(page.number, [line]) for line in rejoin(part)]
@@ -141,7 +144,7 @@ class _Flow:
         return is_cut and has_moved and not _CAPTION.match(first.text)
 
     def _table_ending(self, page: int) -> PagedTable | None:
-        """The table that ends the page, but for text up the margin, a word that it goes on, or a section's name."""
+        """The table that ends the page, but for single lines: a footer, or the name of its next section."""
         for part in reversed(self.parts[-_MAX_INTERRUPTIONS:]):
             if isinstance(part, PagedTable):
                 return part if part.parts[-1][0] == page else None
@@ -151,18 +154,18 @@ class _Flow:
 
     def _take_table(self, page: int, layout: Layout) -> None:
         if before := self._table_ending(page - 1):
-            between = [
-                each
-                for each in takewhile(lambda part: part is not before, reversed(self.parts))
-                if isinstance(each, _Paragraph)
+            after = takewhile(lambda part: part is not before, reversed(self.parts))
+            between = [part for part in after if isinstance(part, _Paragraph)][::-1]
+            foot = max(stack[-1].baseline for stack in before.parts[-1][1].rows[-1].values())
+            asides = [
+                part
+                for part in between
+                if (line := part.lines[0]).is_sideways
+                or _CONTINUED.fullmatch(line.text)
+                or (layout.headings == {} and part.page < page and line.baseline > foot + 4 * line.style.size)
             ]
-            labels = [
-                each for each in between if not (each.lines[0].is_sideways or _CONTINUED.fullmatch(each.lines[0].text))
-            ]
-            if before.go_on_with(page, layout, [each.lines[0] for each in reversed(labels)]):
-                self.parts[len(self.parts) - len(between) :] = [
-                    each for each in reversed(between) if each not in labels
-                ]
+            if before.go_on_with(page, layout, [part.lines[0] for part in between if part not in asides]):
+                self.parts[len(self.parts) - len(between) :] = asides
                 return
         self.parts.append(PagedTable([(page, layout)]))
 

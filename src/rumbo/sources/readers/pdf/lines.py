@@ -80,6 +80,14 @@ class Line:
         )
         return replace(self, runs=list(_between(self.runs, start, end)), left=left, right=right, spaces=edges[1:-1])
 
+    def upright(self) -> "Line":
+        """A line that runs up or down the page, as a narrow one at its foot."""
+        size = self.style.size
+        x, foot = (
+            (self.baseline - 0.3 * size, -self.left) if self.turns == 1 else (0.3 * size - self.baseline, self.right)
+        )
+        return replace(self, left=x - size / 2, right=x + size / 2, baseline=foot, spaces=[x] * len(self.spaces))
+
     def joined(self, other: "Line", *, is_spaced: bool = True) -> "Line":
         """This line and then the other, in the style of the longer."""
         longer = max(self, other, key=lambda part: part.right - part.left)

@@ -54,7 +54,10 @@ def remove_running_text(pages: Sequence[Page]) -> None:
         _remove(running)
     # On a page of another size or orientation, the header is at another height.
     _remove(
-        strip for strips in at_height.values() for strip in strips if len(strip.text) > 20 and _masked(strip) in known
+        strip
+        for strips in at_height.values()
+        for strip in strips
+        if strip.page.number > 1 and len(strip.text) > 20 and _masked(strip) in known
     )
 
 

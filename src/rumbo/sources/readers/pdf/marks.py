@@ -8,6 +8,7 @@ from rumbo.sources.readers.inline import MARK, RAISED, Run, is_mark_or_exponent
 from rumbo.sources.readers.pdf.lines import Line
 
 _LONGEST = 14
+_MAX_NEIGHBOURS = 60
 
 
 def is_raised(rise: float, size: float, text_size: float, text: str, *, touches: bool = False) -> bool:
@@ -31,7 +32,9 @@ def with_late_marks(lines: Sequence[Line]) -> list[Line]:
     changed: dict[Line, Line | None] = {}
     for mark in marks:
         start = bisect_left(baselines, mark.baseline + 0.15 * mark.style.size)
-        near = placed[start : bisect_left(baselines, mark.baseline + 1.2 * mark.style.size)]
+        near = placed[
+            start : min(start + _MAX_NEIGHBOURS, bisect_left(baselines, mark.baseline + 1.2 * mark.style.size))
+        ]
         for original in sorted(near, key=lambda line: line.left):
             line, size = changed.get(original, original), original.style.size
             if not line or line.turns != mark.turns or mark.style.size > 0.92 * size or mark in changed:

@@ -170,7 +170,11 @@ class PageText:
                 result[-1] if gap < 1 else following if following and following.left - piece.right < size else piece
             )
             is_mark = beside.baseline > piece.baseline and is_raised(
-                beside.baseline - piece.baseline, self._size(piece.character), size, piece.text, touches=abs(gap) < 0.12
+                beside.baseline - piece.baseline,
+                self._size(piece.character),
+                size,
+                piece.text,
+                touches=min(abs(piece.left - beside.right), abs(beside.left - piece.right)) < 0.12 * size,
             )
             if is_mark:
                 runs = raised(piece.runs, result[-1].text if gap < 0.35 else "")
@@ -273,8 +277,7 @@ class PageText:
                 runs.append((" ", runs[-1][1] if runs[-1][1] == word.runs[0][1] else None))
             runs += word.runs
         runs = [
-            ("".join([text for text, _ in same]).replace("\ufffe", "-"), target)
-            for target, same in groupby(runs, lambda run: run[1])
+            (_whole("".join([text for text, _ in same])), target) for target, same in groupby(runs, lambda run: run[1])
         ]
         # A note's mark is smaller than the note.
         full = [word for word in words if word.text[0] not in "⁰¹²³⁴⁵⁶⁷⁸⁹⁽"] or words
@@ -295,6 +298,13 @@ class PageText:
         pdfium.FPDFText_GetFontInfo(self.handle, index, self.font, len(self.font), None)
         name = self.font.value
         return Style(self._size(index), bool(_BOLD.search(name)), bool(_MONOSPACED.search(name)))
+
+
+def _whole(text: str) -> str:
+    """PDFium gives a character beyond the basic plane in two halves."""
+    if text.isascii():
+        return text
+    return text.replace("\ufffe", "-").encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
 
 
 def _is_within_text(x: float, words: Sequence[Word], size: float) -> bool:

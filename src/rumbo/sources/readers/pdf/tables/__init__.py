@@ -12,14 +12,35 @@ from rumbo.sources.readers.pdf.tables.frames import grids, open_grids
 from rumbo.sources.readers.pdf.tables.layout import Layout, extent, shared
 from rumbo.sources.readers.pdf.tables.ruled import ruled_tables
 
+# A page with more is a map or a drawing.
+_MAX_LINES = 12_000
 _MARKER = re.compile(
-    r"\((?:[\d.]{1,5}|[a-zA-Z]|[ivx]+|[*†:])\)|(?:\d{1,2}\.)+\d{0,2}|\w[.)]|[*†‡•⁽⁾⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠ]+|(?i:sources?|notes?|fuentes?|notas?):"
+    r"\((?:[\d.]{1,5}|[a-zA-Z]|[ivx]+|[*†:])\)|(?:\d{1,2}\.)+\d{0,2}|\w[.)]|o|[*†‡•☐☑☒⁽⁾⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠ]+|(?i:sources?|notes?|fuentes?|notas?):"
 )
 
 
-def find_tables(lines: Sequence[Line], rules: Rules, before: Layout | None) -> Iterator[Layout | list[Line]]:
-    """The tables, and the lines between them, in reading order. `before` ended the last page."""
-    ruled = list(ruled_tables(lines, grids(rules), rules))
+def find_tables(
+    lines: Sequence[Line], turned: Sequence[Line], rules: Rules, before: Layout | None
+) -> Iterator[Layout | list[Line]]:
+    """The tables, and the lines between them, in reading order.
+
+    `turned` lines run up or down, and may be a grid's headings. `before` ended the last page.
+    """
+    tables = _by_place(lines, turned, rules, before) if len(lines) <= _MAX_LINES else []
+    for is_text, parts in groupby(_in_order(_without(lines, tables), tables), lambda part: isinstance(part, Line)):
+        found = list(parts)
+        if is_text:
+            yield from drawn_tables(_with_markers_joined([part for part in found if isinstance(part, Line)]), before)
+        yield from (part for part in found if isinstance(part, Layout))
+        before = None
+
+
+def _by_place(lines: Sequence[Line], turned: Sequence[Line], rules: Rules, before: Layout | None) -> list[Layout]:
+    ruled = [
+        (table, is_sure)
+        for table, is_sure in ruled_tables([*lines, *(line.upright() for line in turned)], grids(rules), rules)
+        if not turned or 2 * sum(line.is_sideways for line in table.lines) < len(table.lines)
+    ]
     tables = [table for table, is_sure in ruled if is_sure and table.headings != {}]
     free = _without(lines, tables)
     beside = _prose_beside(free)
@@ -35,12 +56,7 @@ def find_tables(lines: Sequence[Line], rules: Rules, before: Layout | None) -> I
     tables += [table for table, _ in ruled if taken.isdisjoint(table.lines)]
     free = _without(lines, tables)
     tables += [table for table, _ in ruled_tables(free, open_grids(free, rules), rules)]
-    for is_text, parts in groupby(_in_order(_without(lines, tables), tables), lambda part: isinstance(part, Line)):
-        found = list(parts)
-        if is_text:
-            yield from drawn_tables(_with_markers_joined([part for part in found if isinstance(part, Line)]), before)
-        yield from (part for part in found if isinstance(part, Layout))
-        before = None
+    return tables
 
 
 def _without(lines: Sequence[Line], tables: Sequence[Layout]) -> list[Line]:

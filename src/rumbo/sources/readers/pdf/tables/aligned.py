@@ -28,7 +28,13 @@ def aligned_tables(lines: Sequence[Line], rules: Rules, before: Layout | None) -
             continue
         end = body_end(levels, start, rules)
         above = levels[max(free, start - 2 * _MAX_HEADING_LINES) : start]
-        if table := _Candidate(above, Body(levels[start:end]), rules, middle).table(before if start < 4 else None):
+        body = Body(levels[start:end])
+        if seam := body.seam():
+            rest = [line for level in levels[free:] for line in level.lines]
+            yield from aligned_tables([line for line in rest if line.order < seam], rules, before)
+            yield from aligned_tables([line for line in rest if line.order >= seam], rules, None)
+            return
+        if table := _Candidate(above, body, rules, middle).table(before if start < 4 else None):
             yield table
             free = end
         start = end
@@ -185,6 +191,8 @@ class _Candidate:
         is_ruled_off = bool(self.head) and self._is_ruled(level, below)
         if len(cells) == 1:
             return self._is_lone_heading(cells[0], below, level.drop_to(below), is_ruled_off)
+        if len(cells) == 2 and cells[0].text.endswith(":") and not (level.has_periods or cells[1].style.is_bold):
+            return False
         if not self.head or cells[0].centre > body.labels_end or unit_in(cells[0].text):
             return True
         # A line of a form, or the last row of something else, also has a label and a value.
@@ -209,8 +217,14 @@ class _Candidate:
             and rule.start > body.labels_end - 2 * size
             and not (rule.end - rule.start < cell.right - cell.left + 2 and abs(cell.centre - self.page_middle) < size)
         )
-        if not is_ruled_off and (is_underlined or (drop < 1.4 and any(is_flush(cell, other) for other in over))):
+        is_wrapped = drop < 1.4 and any(
+            is_flush(cell, other) and (len(over) > 1 or not unit_in(other.text)) for other in over
+        )
+        if not is_ruled_off and (is_underlined or is_wrapped):
             return True
+        # Over a unit, or over a heading that is already for all the columns, there is only the title.
+        if self.head and len(below.cells) == 1 and (unit_in(below.cells[0].text) or is_period_end(below.cells[0].text)):
+            return False
         off_group = min(
             abs(cell.centre - (left + body.right) / 2) for left, _ in body.columns.extents[1 : body.first + 1]
         )

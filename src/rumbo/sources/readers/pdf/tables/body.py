@@ -192,6 +192,21 @@ class Body:
         if len(columns) > count:
             self._classify()
 
+    def seam(self) -> int:
+        """Where, in drawing order, the second of two tables side by side begins. 0 if this is one table."""
+        for column in range(self.first + 1, max(self.figure_columns, default=0)):
+            if column not in self.figure_columns and len(self.data) > 1:
+                x = self.columns.extents[column][0] - 1
+                sides = [
+                    [cell for level in self.data for cell in level.cells if (cell.left > x) == side] for side in (0, 1)
+                ]
+                last = max(cell.order for cell in sides[0])
+                # A table that is drawn a column at a time is still one.
+                is_by_rows = self.data[0].cells[1].order < self.data[1].cells[0].order or len(self.data[0].cells) < 3
+                if is_by_rows and all(cell.order > last for cell in sides[1]) and sides[1]:
+                    return last + 1
+        return 0
+
     def is_ruled_across(self, above: Level, below: Level, rules: Rules) -> bool:
         """By one rule, or by one for each column."""
         between = rules.between(above.baseline, below.baseline - below.size / 2)

@@ -9,7 +9,7 @@ from rumbo.sources.readers.headers import find_header
 from rumbo.sources.readers.pdf.lines import Line
 from rumbo.sources.readers.pdf.tables.layout import Layout, Row, Stack, extent
 from rumbo.sources.readers.pdf.tables.sections import SetRow, in_sections
-from rumbo.sources.readers.pdf.tables.values import is_period, is_period_end
+from rumbo.sources.readers.pdf.tables.values import is_period_end
 from rumbo.sources.readers.pdf.wording import Wording
 from rumbo.sources.table import Cell, Table, TableRow, is_figure, is_numbered_caption, note_mark
 from rumbo.sources.table_units import unit_in
@@ -60,7 +60,7 @@ class PagedTable:
                     indent = (label.left - margin) / first.rows[0][min(first.rows[0])][0].style.size
                     rows.append(SetRow(TableRow(own, place=Place("page", page)), indent, index in layout.sums))
         titles = [cell(stack).text for stack in first.titles]
-        if first.headings is None and _is_glossary(rows):
+        if first.headings is None and _has_no_headings(rows):
             names, unit = dict[int, str](), ""
         elif first.headings is None:
             header = find_header([dict(each.row.cells) for each in rows[:30]], is_expected=False)
@@ -88,12 +88,19 @@ def _is_label(line: Line, layout: Layout) -> bool:
     return is_alike and is_short and note_mark(line.text) is None and not is_numbered_caption(line.text)
 
 
-def _is_glossary(rows: Sequence[SetRow]) -> bool:
-    """Two columns of words, with nothing to set the first row apart."""
-    cells = [list(dict.fromkeys(each.row.cells.values())) for each in rows[:30]]
-    if not cells or max(map(len, cells)) > 2 or all(cell.is_label for cell in cells[0]):
+def _has_no_headings(rows: Sequence[SetRow]) -> bool:
+    """Whether the first row is like the others: a glossary's, a form's or a block of signatures'."""
+    cells = [list(dict.fromkeys(each.row.cells.values())) for each in rows[:30] if not each.is_lone]
+    if not cells or any(cell.text.endswith(":") for cell in cells[0][1:]):
+        return True
+    if 2 * sum(own[0].text.endswith(":") for own in cells) > len(cells):
+        return True
+    if all(cell.is_label for cell in cells[0]):
         return False
-    return 2 * sum(is_figure(own[-1].text) for own in cells) < len(cells)
+    later = {cell.text for own in cells[1:] for cell in own}
+    if any(cell.text.count(" ") > 7 or cell.text in later for cell in cells[0]):
+        return True
+    return max(map(len, cells)) < 3 and 2 * sum(is_figure(own[-1].text) for own in cells) < len(cells)
 
 
 def _top(layout: Layout) -> list[list[str]]:

@@ -184,9 +184,10 @@ class _Spans:
         if wrapped := self._wrapped(index):
             return wrapped
         years = [column for column, stack in sorted(self.below.items()) if is_period(stack[0].text)]
-        if is_period_end(cell.text) and len({self.below[each][0].text for each in years}) == len(years) > 1:
-            if sum(its.start > 0 for its in self.own) == 1 and years[0] <= own.start <= years[-1]:
-                return range(years[0], years[-1] + 1)
+        is_alone = sum(its.start > 0 for its in self.own) == 1
+        are_distinct = len({self.below[each][0].text for each in years}) == len(years) > 1
+        if is_alone and are_distinct and is_period_end(cell.text) and years[0] <= own.start <= years[-1]:
+            return range(years[0], years[-1] + 1)
         lower = self.below.get(own.start, [cell])[0]
         is_tight = lower.baseline - cell.baseline < 1.5 * cell.style.size and lower.style == cell.style
         if len(own) == 1 and is_tight and not is_period(lower.text):

@@ -240,7 +240,7 @@ def _is_heading(bands: Sequence[Sequence[_Box]], index: int) -> bool:
     if not index:
         has_no_corner = band[0].columns.start > later[-1][0].columns.start
         stands_out = _is_bold(band) and not any(map(_is_bold, later[:2])) and len(later) > 1
-        is_form = len(band) == 2 and _text(band[0]).endswith(":")
+        is_form = (len(band) == 2 and _text(band[0]).endswith(":")) or (len(band) == 1 and band[0].columns.start == 0)
         return (are_names or len(words) >= len(figures) or has_no_corner or stands_out) and not is_form
     above = bands[index - 1]
     if len(band) == 1 and band[0].columns.start == 0:

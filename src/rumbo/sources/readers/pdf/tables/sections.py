@@ -99,9 +99,9 @@ def _parents(rows: Sequence[SetRow]) -> dict[int, list[str]]:
     above: list[SetRow] = []
     for index, row in enumerate(rows):
         above = [parent for parent in above if row.is_indented_from(parent)]
-        if above and counts[row.label] > 1 == counts[above[-1].label] and not is_figure(row.label):
-            if not (above[-1].is_lone or row.is_sum or is_total(row.label) or is_total(above[-1].label)):
-                found[index] = [above[-1].label]
+        is_item = counts[row.label] > 1 and not (is_figure(row.label) or row.is_sum or is_total(row.label))
+        if is_item and above and counts[above[-1].label] == 1 and not (above[-1].is_lone or is_total(above[-1].label)):
+            found[index] = [above[-1].label]
         above.append(row)
     return found
 
