@@ -30,7 +30,7 @@ from rumbo.sources.table import cells_of
 
 HELD_BACK_COMPANIES = ("ACTIVISION", "ADOBE", "BLOCK", "LOCKHEED", "WALMART")
 STATEMENT = re.compile(
-    r"(?:condensed)?(?:consolidated)?(?:balancesheets?|(?:income|cashflows?|comprehensiveincome)statements?|statements?of"
+    r"(?!balancesheet$)(?:condensed)?(?:consolidated)?(?:balancesheets?|(?:income|cashflows?|comprehensiveincome)statements?|statements?of"
     r"(?:income|operations|earnings|cashflows?|financialposition|comprehensive(?:income|loss|earnings)))"
     r"(?:\((?:unaudited|continued|loss)\))*"
 )
@@ -161,7 +161,7 @@ def statement_rows(path):
                     (index for index, word in enumerate(reversed(words)) if not AMOUNT.fullmatch(word)), len(words)
                 )
                 amounts = words[len(words) - count :]
-                if count > 1 and not any(YEAR.fullmatch(word) for word in amounts[-2:]):
+                if count > 1 and line is not lines[-1] and not any(YEAR.fullmatch(word) for word in amounts[-2:]):
                     rows.append(amounts)
                 elif not rows:
                     above += f" {line}"

@@ -25,7 +25,8 @@ MEASURES = ["Budget", "Spent", "Left", "Planned", "Actual", "Claimed", "Paid", "
 LONG_MEASURES = ["Amount brought forward", "Charged to the year", "Paid in cash", "Still to be paid", "Set aside"]
 PROSE = (
     "The committee looked at these figures in the spring and again in the autumn, and it asked the treasurer to "
-    "explain why some of them had changed so much since the last meeting of the members, which was held in the town hall."
+    "explain why some of them had changed so much since the last meeting of the members, which was held in "
+    "the town hall."
 )
 STROKES = {
     "grid": "0.5pt",

@@ -222,13 +222,14 @@ class _Candidate:
         )
         if not is_ruled_off and (is_underlined or is_wrapped):
             return True
+        off_centre = min(abs(cell.centre - (body.left + body.right) / 2), abs(cell.centre - self.page_middle))
         # Over a unit, or over a heading that is already for all the columns, there is only the title.
-        if self.head and len(below.cells) == 1 and (unit_in(below.cells[0].text) or is_period_end(below.cells[0].text)):
+        is_topmost = unit_in(below.cells[0].text) or (is_period_end(below.cells[0].text) and off_centre < 2.5 * size)
+        if self.head and len(below.cells) == 1 and is_topmost:
             return False
         off_group = min(
             abs(cell.centre - (left + body.right) / 2) for left, _ in body.columns.extents[1 : body.first + 1]
         )
-        off_centre = min(abs(cell.centre - (body.left + body.right) / 2), abs(cell.centre - self.page_middle))
         is_title = off_centre < min(2.5 * size, off_group) or (off_centre < size and drop > 2)
         if below.has_periods and is_period_end(cell.text) and cell.left > body.columns.extents[0][1] and drop < 2.7:
             return True
