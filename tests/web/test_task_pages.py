@@ -116,7 +116,7 @@ def test_a_finger_drags_a_card_after_a_long_press(app, server, open_page):
 def test_a_guard_puts_the_card_back_unless_you_go_ahead(app, page):
     page.goto("/project/board")
     drag(page, centre(page.locator(".ticket", has_text="Build")), centre(column(page, "Done")))
-    expect(question(page).locator(".notice")).to_have_text("“Build” is still waiting for “Design”.")
+    expect(question(page).locator(".notice")).to_have_text("“Build” is still waiting for “Design”. Finish that first.")
     press(question(page), "Cancel")
     expect(column(page, "Pending")).to_contain_text("Build")
     drag(page, centre(page.locator(".ticket", has_text="Build")), centre(column(page, "Done")))

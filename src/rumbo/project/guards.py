@@ -85,8 +85,8 @@ def _duplicates(state: State) -> Iterator[Concern]:
                 f"Ya hay una tarea abierta llamada «{other.name}» ({other.id}).",
             )
             advice = Message(
-                "Edit that one, choose another title, or use --force.",
-                "Edita esa, elige otro título o usa --force.",
+                "Edit that one or choose another title, or use --force.",
+                "Edita esa o elige otro título, o usa --force.",
             )
             yield Concern("duplicate", task.id, text, advice)
 

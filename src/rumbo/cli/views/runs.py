@@ -167,3 +167,6 @@ def _show_outcome(run: Run, screen: Screen) -> None:
         screen.note(run.error.message, "red" if run.status == "failed" else "yellow")
         if run.status in ("stopped", "failed") and not run.error.code.startswith("nothing_"):
             screen.note(say("Go on with: ", "Continúa con: ") + f"rumbo runs resume {run.run}")
+    if run.versions and run.status in ("stopped", "failed"):
+        keep = say("Or keep the earlier version: ", "O quédate con la versión anterior: ")
+        screen.note(f"{keep}rumbo runs cancel {run.run}")

@@ -28,8 +28,8 @@ def merged_edits(shown: Plan, by_steps: Plan, shown_as_text: Plan, by_text: Plan
     merged = []
     for id in order:
         fields = values[id] | theirs.get(id, {})
-        after = tuple(numbers[each] for each in fields["after"] if each in numbers)
-        merged.append(replace(steps[id], **fields | {"after": after}))
+        fields["after"] = tuple(numbers[each] for each in fields["after"] if each in numbers)
+        merged.append(replace(steps[id], **fields))
     return replace(by_text, steps=tuple(merged))
 
 
