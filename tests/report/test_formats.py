@@ -7,7 +7,10 @@ from itertools import pairwise
 import docx
 import pypdfium2
 import pytest
+from rich.console import Console
 
+from rumbo.cli.markdown import WholeMarkdown
+from rumbo.report.markdown import render_markdown
 from rumbo.sources.passage import Passage
 from tests.report.reading import written
 from tests.report.samples import GRANT, LOW, SAVING, brief, calculated_report, full_report, with_table
@@ -110,3 +113,10 @@ def test_a_click_on_a_sentence_shows_its_passages_with_the_words_highlighted(tmp
         page.get_by_role("cell", name="325,000").click()
         assert panel.locator("mark").all_inner_texts() == ["Item: Distance (km); 2025: 310,000; 2026: 325,000"]
         assert complaints == []
+
+
+def test_a_narrow_terminal_cuts_no_figure_of_a_wide_table_short():
+    report = with_table(["Internationalisation", *"ABCDEFG"], [["Row", *["1.626.153,82"] * 7]])
+    console = Console(width=70, record=True)
+    console.print(WholeMarkdown(render_markdown(report, 70)))
+    assert console.export_text().count("1.626.153,82") == 7

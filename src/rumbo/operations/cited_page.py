@@ -9,7 +9,9 @@ from rumbo.files.refusals import MAX_FILE_BYTES, RefusedError, parsing
 from rumbo.language.words import words
 from rumbo.operations.run_result import describe_run, runs_of
 from rumbo.operations.workspace import Workspace
+from rumbo.progress import ignore
 from rumbo.report.marks import pages_of
+from rumbo.sources.document import OCR_MARK
 from rumbo.sources.uploads import is_upload, on_disk, own_name
 
 MOST_QUOTES = 20
@@ -17,6 +19,7 @@ MOST_QUOTES = 20
 
 def cited_page(workspace: Workspace, run: str, passage_id: str, quotes: Sequence[str], value: str) -> bytes:
     """As a PNG. Only a page that the report cites can be had, and only while it still has the cited words."""
+    from rumbo.sources.ocr import INSTALL, Ocr, is_installed
     from rumbo.sources.readers.pdf.picture import highlighted_page
 
     record = runs_of(workspace).find(run)
@@ -35,8 +38,11 @@ def cited_page(workspace: Workspace, run: str, passage_id: str, quotes: Sequence
             f"The page cannot be shown: {name} is no longer where it was read.",
             f"No se puede mostrar la página: {name} ya no está donde se leyó.",
         )
+    ocr = Ocr.of(workspace.settings, ignore) if passage.locator.endswith(OCR_MARK) else None
+    if ocr and not is_installed():
+        raise RumboError("not_found", INSTALL.en, INSTALL.es)
     with suppress(RefusedError), parsing(".pdf"):
-        if picture := highlighted_page(data, pages_of(passage.locator), passage.text, quoted, value):
+        if picture := highlighted_page(data, pages_of(passage.locator), passage.text, quoted, value, ocr):
             return picture
     raise RumboError(
         "stale",

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from rumbo.report.chart import Chart
 from rumbo.report.edition import compose
+from rumbo.report.paper import on_paper
 from rumbo.report.pieces import (
     Claim,
     Disagreement,
@@ -43,8 +44,10 @@ _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 _NEGATIVE = re.compile(r"[+-]\d")
 
 
-def render_markdown(report: Report) -> str:
-    return "\n\n".join(filter(None, _paragraphs(compose(report)))) + "\n"
+def render_markdown(report: Report, width: int | None = None) -> str:
+    """A table that would not fit in `width` characters is cut into several."""
+    edition = on_paper(compose(report), width) if width else compose(report)
+    return "\n\n".join(filter(None, _paragraphs(edition))) + "\n"
 
 
 def _escape(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Fits an edition's tables to a page, which cannot scroll sideways."""
+"""Fits an edition's tables to a page or a terminal, which cannot scroll sideways."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,26 +15,26 @@ class _Need(NamedTuple):
     longest: int
 
 
-def on_paper(edition: Edition) -> Edition:
-    summary = edition.summary and _fitted(edition.summary)
-    return replace(edition, summary=summary, parts=tuple(map(_fitted, edition.parts)))
+def on_paper(edition: Edition, line: int = LINE) -> Edition:
+    summary = edition.summary and _fitted(edition.summary, line)
+    return replace(edition, summary=summary, parts=tuple(_fitted(part, line) for part in edition.parts))
 
 
-def _fitted(part: Part) -> Part:
+def _fitted(part: Part, line: int) -> Part:
     pieces: list[Piece] = []
     for piece in part.pieces:
-        pieces += _cut(piece) if isinstance(piece, Table) else [piece]
+        pieces += _cut(piece, line) if isinstance(piece, Table) else [piece]
     return replace(part, pieces=tuple(pieces))
 
 
-def _cut(table: Table) -> Iterator[Table]:
+def _cut(table: Table, line: int) -> Iterator[Table]:
     """As many tables as it takes to break no word, each repeating the first column and the sources."""
     rows = ([f"{cell.text} {''.join(mark.text for mark in cell.marks)}".strip() for cell in row] for row in table.rows)
     needs = [_need(texts) for texts in zip((column.title for column in table.columns), *rows, strict=True)]
     last = [len(needs) - 1] if table.columns[-1].has_sources else []
     groups = [[0]]
     for index in range(1, len(needs) - len(last)):
-        if len(groups[-1]) > 1 and sum(needs[it].least for it in (*groups[-1], index, *last)) > LINE:
+        if len(groups[-1]) > 1 and sum(needs[it].least for it in (*groups[-1], index, *last)) > line:
             groups.append([0])
         groups[-1].append(index)
     for group in groups:

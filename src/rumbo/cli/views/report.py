@@ -13,10 +13,10 @@ _WIDEST = 100
 def show_report(report: Report, screen: Screen) -> None:
     from rumbo.report.markdown import render_markdown
 
-    text = printable(render_markdown(report)).rstrip()
     if sys.stdout.isatty():
-        from rich.markdown import Markdown
+        from rumbo.cli.markdown import WholeMarkdown
 
-        screen.console.print(Markdown(text, hyperlinks=False), width=min(screen.console.width, _WIDEST))
+        width = min(screen.console.width, _WIDEST)
+        screen.console.print(WholeMarkdown(printable(render_markdown(report, width)), hyperlinks=False), width=width)
     else:
-        click.echo(text)
+        click.echo(printable(render_markdown(report)).rstrip())

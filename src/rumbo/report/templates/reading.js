@@ -44,12 +44,12 @@ async function addPage(block, { page, quotes, value }) {
   }
   const reply = await fetch(address).catch(() => null);
   if (!reply) return;
-  if (!reply.ok) return block.append(element("p", "note", (await reply.json()).error.message));
+  if (!reply.ok) return block.firstChild.after(element("p", "note", (await reply.json()).error.message));
   const [picture, reader] = [Object.assign(new Image(), { alt: proofs().page }), new FileReader()];
   reader.onload = () => (picture.src = reader.result);
   reader.readAsDataURL(await reply.blob());
   const link = element("a", "page", picture);
-  block.append(Object.assign(link, { href: address, target: "_blank" }));
+  block.firstChild.after(Object.assign(link, { href: address, target: "_blank" }));
 }
 
 function evidence(cited) {

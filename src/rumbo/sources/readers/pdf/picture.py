@@ -1,17 +1,21 @@
 """A picture of a PDF's page, with a quoted sentence or a table's cell highlighted."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from difflib import SequenceMatcher
 from io import BytesIO
+from itertools import chain
 from typing import NamedTuple
 
 import pypdfium2
 from PIL import Image, ImageChops, ImageDraw
 
 from rumbo.language.words import words
-from rumbo.sources.readers.pdf.pages import opened
+from rumbo.messages import Message
+from rumbo.progress import Progress
+from rumbo.sources.ocr import DOTS_PER_POINT, Ocr, Scan
+from rumbo.sources.readers.pdf.pages import opened, page_image
 from rumbo.sources.table import CellInText, cells_of, is_figure
 
 LONGEST_SIDE = 1700
@@ -31,18 +35,16 @@ class _Box(NamedTuple):
 class _PageLetters:
     """A page's letters and digits, without the spaces, hyphens and accents that reading it may have changed."""
 
-    def __init__(self, page: pypdfium2.PdfPage) -> None:
+    def __init__(self, page: pypdfium2.PdfPage, characters: Iterable[tuple[str, _Box]]) -> None:
         self.boxes: list[_Box] = []
         self.breaks = {0}
-        letters = []
-        with closing(page.get_textpage()) as text:
-            for index in range(text.count_chars()):
-                character = chr(min(pypdfium2.raw.FPDFText_GetUnicode(text, index), 0x10FFFF))
-                for letter in _letters(character):
-                    letters.append(letter)
-                    self.boxes.append(_Box(*text.get_charbox(index, loose=True)))
-                if not character.isalnum() and character not in ".,":
-                    self.breaks.add(len(letters))
+        letters: list[str] = []
+        for character, box in characters:
+            for letter in _letters(character):
+                letters.append(letter)
+                self.boxes.append(box)
+            if not character.isalnum() and character not in ".,":
+                self.breaks.add(len(letters))
         self.text = "".join(letters)
         self.breaks.add(len(letters))
         self.is_sideways = page.get_rotation() in (90, 270)
@@ -83,17 +85,25 @@ class _PageLetters:
         return (box.left, box.right) if self.is_sideways else (box.bottom, box.top)
 
 
-def highlighted_page(data: bytes, pages: range, passage: str, quotes: Sequence[str], value: str = "") -> bytes | None:
+def highlighted_page(
+    data: bytes, pages: range, passage: str, quotes: Sequence[str], value: str = "", ocr: Ocr | None = None
+) -> bytes | None:
     """A PNG of the page that has most of the quotes; None if the pages no longer say what the passage did.
 
-    Of a quoted row, only the label and the cell that holds `value` are highlighted, if one does.
+    Of a quoted row, only the label and the cell that holds `value` are highlighted, if one does. Give `ocr` for a scan.
     """
+    scans = {}
+    if ocr:
+        for number in pages[:MOST_PAGES]:
+            image = page_image(data, number)
+            scans[number] = image.size, ocr.read(image, Progress("ocr", "", Message("OCR", "OCR")))
     with opened(data) as document:
         numbers = [number for number in pages[:MOST_PAGES] if 1 <= number <= len(document)]
         letters = {}
         for number in numbers:
             with closing(document[number - 1]) as page:
-                letters[number] = _PageLetters(page)
+                recognised = _recognised(page, *scans[number]) if number in scans else ()
+                letters[number] = _PageLetters(page, chain(_characters(page), recognised))
         if not _still_says("".join(each.text for each in letters.values()), passage, quotes):
             return None
         marked = {number: list(_marked(each, passage, quotes, value)) for number, each in letters.items()}
@@ -103,6 +113,25 @@ def highlighted_page(data: bytes, pages: range, passage: str, quotes: Sequence[s
     file = BytesIO()
     picture.save(file, "PNG", compress_level=3)
     return file.getvalue()
+
+
+def _characters(page: pypdfium2.PdfPage) -> Iterator[tuple[str, _Box]]:
+    with closing(page.get_textpage()) as text:
+        for index in range(text.count_chars()):
+            code = min(pypdfium2.raw.FPDFText_GetUnicode(text, index), 0x10FFFF)
+            yield chr(code), _Box(*text.get_charbox(index, loose=True))
+
+
+def _recognised(page: pypdfium2.PdfPage, size: tuple[int, int], scan: Scan) -> Iterator[tuple[str, _Box]]:
+    """Each character has its word's box. In a scan that was turned upright, none has a place on the page."""
+    to_page = pypdfium2.PdfPosConv(page, (0, 0, *size, 0)).to_page
+    is_turned = abs(scan.height * DOTS_PER_POINT - size[1]) > 2
+    for phrase in scan.phrases:
+        for word, left, right in phrase.words:
+            corners = (left, phrase.baseline + phrase.size / 5), (right, phrase.baseline - phrase.size * 0.8)
+            places = (to_page(round(x * DOTS_PER_POINT), round(y * DOTS_PER_POINT)) for x, y in corners)
+            (x0, x1), (y0, y1) = map(sorted, zip(*places, strict=True))
+            yield from ((each, _Box(-99, -99, -99, -99) if is_turned else _Box(x0, y0, x1, y1)) for each in f"{word} ")
 
 
 def _letters(text: str) -> str:
