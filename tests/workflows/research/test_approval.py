@@ -24,6 +24,7 @@ def test_the_planner_sees_the_documents(model, research):
     research()
 
     assert "4.2 million euros" in model.requests[0].user
+    assert "birds.md | Birds near the harbour" in model.requests[0].user
 
 
 def test_a_known_model_is_priced_before_approval(model, research):
@@ -32,12 +33,29 @@ def test_a_known_model_is_priced_before_approval(model, research):
     assert run["estimate"]["usd"] > run["usage"]["usd"] > 0
 
 
-def test_the_estimate_is_near_what_the_run_then_uses(model, research):
+def test_the_estimate_is_a_range_that_the_run_falls_in(model, research):
     run = research("--yes").json
 
-    used = run["usage"]["input_tokens"] + run["usage"]["output_tokens"]
+    used, estimate = run["usage"]["input_tokens"] + run["usage"]["output_tokens"], run["estimate"]
     assert used == model.input_tokens + model.output_tokens
-    assert 0.5 < run["estimate"]["tokens"] / used < 2
+    assert estimate["low"]["tokens"] <= used <= estimate["high"]["tokens"]
+    assert estimate["low"]["calls"] <= run["usage"]["calls"] <= estimate["high"]["calls"]
+    assert estimate["low"]["tokens"] < estimate["tokens"] < estimate["high"]["tokens"]
+
+
+def test_the_plan_says_what_it_takes_as_given_and_a_correction_reaches_the_writer(
+    model, author, research, cli, tmp_path
+):
+    lists = {"points": ["The cost"], "facts": ["We have 18 ships", "Each is 90 m long"], "assumptions": ["Fuel is €2"]}
+    author.on("ReportPlan")(lambda request: author.usual(request) | lists)
+
+    plan = research(topic="The harbour works, for our 18 ships").json["plan"]
+
+    assert (plan["points"], plan["facts"]) == (["The cost"], ["We have 18 ships"])
+    assert plan["assumptions"] == ["Fuel is €2", "Each is 90 m long"]
+    (tmp_path / "plan.json").write_text(json.dumps(plan | {"facts": ["We have 21 ships"]}))
+    cli("runs", "approve", "last", "--plan", tmp_path / "plan.json")
+    assert "The reader's facts: We have 21 ships" in asked(model, "Write")[0].user
 
 
 def test_approval_from_another_folder_writes_the_file_first_asked_for(model, research, cli, tmp_path, monkeypatch):
@@ -62,7 +80,7 @@ def test_feedback_brings_a_new_plan_that_needs_approval_again(database, model, a
     assert "Only the birds" in model.requests[-1].user
     assert "Cranes: About Cranes. Queries: electric cranes" in model.requests[-1].user
     assert cli("runs", "approve", run, "--version", 1, "--json").json["error"]["code"] == "plan_changed"
-    assert not asked(model, "SectionText")
+    assert not asked(model, "Read")
     assert "900 pairs" in text(cli("runs", "approve", run, "--version", 2, "--json").json)
 
 
@@ -79,7 +97,7 @@ def test_two_approvals_at_once_write_the_report_once(database, model, docs):
         outcomes = sorted(pool.map(approve, range(2)))
 
     assert outcomes in (["done", "not_awaiting_approval"], ["done", "run_busy"])
-    assert len(asked(model, "SectionText", "Cranes")) == 1
+    assert len(asked(model, "Read", "Cranes")) == 1
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.standins.scripted_author import section, sentence, source_with, text_of, title_in
+from tests.standins.scripted_author import calls, edit, manuscript_in, section, sentences_in, source_with, title_in
 from tests.workflows.research.reading import asked, sentences, text, titles
 
 
@@ -13,8 +13,8 @@ def finished(model, research):
     return run
 
 
-def written(model):
-    return {title_in(each) for each in asked(model, "SectionText")}
+def read_again(model):
+    return {title_in(each) for each in asked(model, "Read")}
 
 
 def revision(rewrite=(), remove=(), add=()):
@@ -26,27 +26,90 @@ def test_revising_redoes_only_what_the_feedback_touches_and_keeps_the_earlier_ve
 ):
     cranes = {"section": "s3", "title": "Cranes", "instruction": "Give their age.", "queries": []}
     author.on("Revision")(revision(rewrite=[cranes]))
-    age = "The oldest crane dates from 1987."
-    author.on("SectionText", "Cranes")(lambda request: text_of(sentence(age, source_with(request, "1987"))))
+    age = "The oldest crane goes back to 1987."
+    author.on("Revise")(
+        lambda request: edit(("## Conclusion", f"{age} [{source_with(request, '1987')}]\n\n## Conclusion"))
+    )
 
     run = cli("runs", "revise", "last", "How old are the cranes?", "--json").json
 
-    assert (run["status"], run["report"]["version"], text(run, "Cranes")) == ("done", 2, age)
-    assert sentences(run, "Dredging") == sentences(finished, "Dredging")
-    assert written(model) == {"Cranes", "Summary", "Conclusion"}
-    assert "Give their age." in asked(model, "SectionText", "Cranes")[0].user
+    assert (run["status"], run["report"]["version"], sentences(run, "Cranes")[-1]["text"]) == ("done", 2, age)
+    assert [each for each in sentences(run) if each["text"] != age] == sentences(finished)
+    assert run["report"]["changes"] == ["“Cranes” was rewritten.", f"Added: “{age}”"]
+    assert read_again(model) == set()
+    assert [list(sentences_in(each).values()) for each in asked(model, "Grade")] == [[age]]
+    assert all(each in asked(model, "Revise")[0].user for each in ("Give their age.", "How old are the cranes?"))
     cli("runs", "export", "last", tmp_path / "first.json", "--version", 1)
     assert json.loads((tmp_path / "first.json").read_text(encoding="utf-8")) == finished["report"]
 
 
-def test_feedback_on_the_summary_redoes_nothing_else(finished, model, author, cli):
+FEES = """## Fees
+
+### By port
+
+Table: Fees, in euros [chart]
+
+| Port | Fee | For our ships |
+|---|---|---|
+| Vigo [p1] | **40** | 720 [total_vigo] |
+| Lugo [p1] | 55 | 990 [total_lugo] |
+
+- Choose *Vigo*. It would cost €720 [total_vigo].
+- Sign within 30 days [proposal].
+"""
+
+
+@pytest.fixture
+def calculated(model, author, research, docs):
+    (docs / "fees.md").write_text("# Fees\n\n| Port | Fee (EUR) |\n|---|---|\n| Vigo | 40 |\n| Lugo | 55 |")
+    author.sections = [section("Fees", "port fee")]
+    author.on("Read")(lambda request: f"- The fees [{source_with(request, 'Vigo')}]")
+    fee = {"name": "fee", "values": [40, 55], "keys": ["vigo", "lugo"], "unit": "EUR", "source": "p1"}
+    arguments = {
+        "inputs": [fee, {"name": "ships", "value": 18, "source": "user"}],
+        "formulas": [{"name": "total", "formula": "fee * ships", "unit": "EUR"}],
+    }
+    author.on("Write")(lambda request: FEES if request.results else calls(("calculate", arguments)))
+    run = research("--yes", topic="Which port has the lower fee for our 18 ships?").json
+    assert run["report"]["removed"] == []
+    model.requests.clear()
+    return run
+
+
+def test_a_revision_keeps_tables_lists_and_calculations_that_it_does_not_touch(calculated, model, author, cli):
     author.on("Revision")(
-        revision(rewrite=[{"section": "s1", "title": "Summary", "instruction": "Shorter.", "queries": []}])
+        revision(rewrite=[{"section": "s1", "title": "Fees", "instruction": "Later.", "queries": []}])
     )
+    author.on("Revise")(lambda request: edit(("within 30 days.", "within 60 days [proposal].")))
 
-    cli("runs", "revise", "last", "A shorter summary")
+    report = cli("runs", "revise", "last", "Give us longer", "--json").json["report"]
 
-    assert written(model) == {"Summary"}
+    (before,), (after,) = calculated["report"]["sections"], report["sections"]
+    assert (after["blocks"], after["sentences"][:-1]) == (before["blocks"], before["sentences"][:-1])
+    assert report["calculations"] == calculated["report"]["calculations"]
+    assert report["changes"][1:] == ["Changed: “Sign within 30 days.” is now “Sign within 60 days.”"]
+    assert [list(sentences_in(each).values()) for each in asked(model, "Grade")] == [["Sign within 60 days."]]
+
+
+def test_refreshing_redoes_the_calculations_whose_inputs_changed(calculated, model, author, cli, docs):
+    (docs / "fees.md").write_text((docs / "fees.md").read_text().replace("| 40 |", "| 45 |"))
+    author.on("Revise")(lambda request: manuscript_in(request).replace("720", "810").replace("40", "45"))
+
+    run = cli("runs", "refresh", "last", "--json").json
+
+    assert "total_vigo is now 810" in asked(model, "Revise")[0].user
+    assert [each["cells"] for each in sentences(run)[:2]] == [["Vigo", "45", "810"], ["Lugo", "55", "990"]]
+    assert "It would cost €810." in text(run)
+
+
+def test_a_refresh_never_leaves_a_figure_that_its_source_no_longer_gives(calculated, author, cli, docs):
+    (docs / "fees.md").write_text((docs / "fees.md").read_text().replace("| 40 |", "| 45 |"))
+    author.on("Revise")(lambda request: "Done.")
+
+    run = cli("runs", "refresh", "last", "--json").json
+
+    assert [each["cells"] for each in sentences(run)[:2]] == [["Vigo", "", ""], ["Lugo", "55", "990"]]
+    assert "720" not in text(run)
 
 
 def test_sections_can_be_added_and_removed(finished, author, cli):
@@ -86,7 +149,7 @@ def test_refreshing_pays_only_for_the_section_whose_evidence_changed(database, f
 
     assert "6.8 million" in text(run, "Dredging")
     assert "4.2 million" not in json.dumps(run["report"]["sections"])
-    assert "Cranes" not in written(model)
+    assert "Cranes" not in read_again(model)
     assert any(each.startswith("“Dredging” was rewritten") and "evidence" in each for each in run["report"]["changes"])
 
 
@@ -95,8 +158,8 @@ def test_refreshing_notices_a_new_document(finished, model, cli, docs):
 
     cli("runs", "refresh", "last")
 
-    assert "Cranes" in written(model)
-    assert "Dredging" not in written(model)
+    assert "Cranes" in read_again(model)
+    assert "Dredging" not in read_again(model)
 
 
 def test_refreshing_drops_what_a_deleted_document_supported(finished, cli, docs):
@@ -105,7 +168,7 @@ def test_refreshing_drops_what_a_deleted_document_supported(finished, cli, docs)
     run = cli("runs", "refresh", "last", "--json").json
 
     assert "cranes.md" not in str(run["report"]["sources"])
-    assert "Cranes: Nothing on this was found in the sources." in run["report"]["gaps"]
+    assert "Cranes: Nothing was written on this that passed the check." in run["report"]["gaps"]
 
 
 def test_a_report_saved_among_the_documents_is_not_its_own_evidence(research, cli, docs):
@@ -146,7 +209,11 @@ def test_a_rewrite_that_fails_the_check_leaves_the_earlier_text(finished, author
     author.on("Revision")(
         revision(rewrite=[{"section": "s3", "title": "Cranes", "instruction": "Less.", "queries": []}])
     )
-    author.on("SectionText", "Cranes")(lambda request: text_of(sentence("The harbour buys 77 cranes.", "P1")))
+    author.on("Revise")(
+        lambda request: edit(
+            ("three electric", "77 electric"), ("65 tonnes. [p2]\n\n## Con", "99 tonnes. [p2]\n\n## Con")
+        )
+    )
 
     run = cli("runs", "revise", "last", "Shorter cranes", "--json").json
 

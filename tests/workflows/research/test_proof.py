@@ -2,152 +2,240 @@ from pathlib import Path
 
 import pytest
 
-from tests.standins.scripted_author import section, sentence, sentences_in, source_with, text_of
+from tests.standins.scripted_author import calls, edit, section, sentences_in, source_with
 from tests.workflows.research.reading import asked, sentences, text
 
-TRUE = "Dredging the channel will cost €4.2 million."
+TRUE = "Dredging the channel should come to €4.2 million."
+WRONG = "The dredging removes 510,000 cubic metres of silt."
+
+
+def cited(sentence, mark="D"):
+    return f"{sentence[:-1]} [{mark}]{sentence[-1]}"
+
+
+def marked(markdown, request):
+    """[D] and [C] stand for the ids of the dredging and the cranes notes."""
+    for mark, words in (("D", "4.2 million"), ("C", "65 tonnes")):
+        markdown = markdown.replace(f"[{mark}]", f"[{source_with(request, words)}]")
+    return markdown
 
 
 @pytest.fixture
 def writes(model, author):
-    """Has the one section say these sentences, each citing the dredging note unless it is a ready reply."""
+    """Has the one section say this, after the calls to `calculate`, if any."""
     author.sections = [section("Dredging", "harbour dredging cranes")]
+    author.on("Read")(lambda request: marked("- Its cost [D]\n- The cranes [C]", request))
 
-    def script(*said, table=None):
-        @author.on("SectionText", "Dredging")
+    def script(*said, inputs=(), formulas=()):
+        @author.on("Write")
         def write(request):
-            cited = source_with(request, "4.2 million")
-            rows = table and {**table, "rows": [{"sources": [cited], "cells": cells} for cells in table["rows"]]}
-            return text_of(*(sentence(each, cited) if isinstance(each, str) else each for each in said), table=rows)
+            if formulas and len(request.messages) == 1:
+                sourced = [each | {"source": marked(each["source"], request).strip("[]")} for each in inputs]
+                return calls(("calculate", {"inputs": sourced, "formulas": list(formulas)}))
+            return marked("## Dredging\n\n" + " ".join(said), request)
 
     return script
 
 
-def rejects(author, words):
+def rejects(author, words, why=""):
     @author.on("Grade")
     def grade(request):
-        return author.usual(request) | {id: "not_stated" for id, said in sentences_in(request).items() if words in said}
+        ids = [id for id, said in sentences_in(request).items() if words in said]
+        return (
+            author.usual(request) | dict.fromkeys(ids, "not_stated") | {"faults": [{"id": i, "why": why} for i in ids]}
+        )
+
+
+def graded(model):
+    return [each for request in asked(model, "Grade") for each in sentences_in(request).values()]
 
 
 def test_the_grader_cannot_lift_a_veto(writes, model, research):
-    writes(TRUE, "The dredging removes 510,000 cubic metres of silt.")
+    writes(cited(TRUE), cited(WRONG))
 
     run = research("--yes").json
 
     assert text(run) == TRUE
     (removed,) = run["report"]["removed"]
-    assert "510,000" in removed["text"]
+    assert removed["text"] == WRONG
     assert "510,000" in removed["reason"]
-    assert not any("510,000" in each.user for each in asked(model, "Grade"))
+    assert graded(model) == [TRUE]
 
 
-def test_a_failed_sentence_is_rewritten_once_and_the_rewrite_is_graded(writes, model, author, research):
-    writes("The dredging removes 510,000 cubic metres of silt.", TRUE)
-    mended = "The dredging takes out 310,000 cubic metres of silt."
-    author.on("Rewrites")(lambda request: {"sentence_1": sentence(mended, "P1")})
+def test_the_writer_is_told_why_a_sentence_failed_and_only_its_repair_is_graded_again(writes, model, author, research):
+    writes(cited("The silt is toxic."), cited(TRUE))
+    rejects(author, "toxic", "It only gives the volume.")
+    author.on("Repair")(lambda request: edit(("is toxic", "is in the channel")))
 
     run = research("--yes").json
 
-    assert text(run) == f"{mended} {TRUE}"
-    assert list(sentences_in(asked(model, "Grade")[-1]).values()) == [mended]
+    assert text(run) == f"The silt is in the channel. {TRUE}"
+    assert "It only gives the volume." in asked(model, "Repair")[0].messages[-1]["content"]
+    assert graded(model) == ["The silt is toxic.", TRUE, "The silt is in the channel."]
     assert run["report"]["removed"] == []
 
 
-def test_a_rewrite_that_fails_again_is_removed(writes, model, author, research):
-    writes(TRUE, "The dredging removes 510,000 cubic metres of silt.")
-    author.on("Rewrites")(lambda request: {"sentence_1": sentence("The silt is toxic.", "P1")})
-    rejects(author, "toxic")
+def test_a_writer_that_keeps_failing_is_stopped_and_its_sentence_removed(writes, model, author, research):
+    writes(cited(TRUE), cited(WRONG))
+    author.on("*")(lambda request: edit(("no such words", "")) if len(request.messages) > 1 else None)
+
+    run = research("--yes").json
+
+    assert (text(run), [each["text"] for each in run["report"]["removed"]]) == (TRUE, [WRONG])
+    assert len(model.requests) <= 12
+
+
+def test_what_the_last_reading_changes_is_checked_too(writes, author, research):
+    writes(cited(TRUE), "The work is worth doing.")
+    author.on("LastReading")(lambda request: edit(("worth doing.", "worth doing soon. It pays back in 14 years.")))
+
+    assert text(research("--yes").json) == f"{TRUE} The work is worth doing soon."
+
+
+def test_a_wrong_citation_is_never_replaced_by_a_likelier_one(writes, author, research):
+    writes(cited(TRUE), cited("Each of the cranes lifts up to 65 tonnes."))
 
     run = research("--yes").json
 
     assert text(run) == TRUE
-    assert len(asked(model, "Rewrites")) == 1
+    assert "65" in run["report"]["removed"][0]["reason"]
 
 
-def test_a_sentence_with_the_wrong_citation_is_pointed_at_the_right_passage(writes, model, research):
-    writes("Each crane lifts up to 65 tonnes.")
+def test_the_grader_reads_all_that_is_cited_whole_under_its_documents_name(writes, model, research):
+    writes("The works are dredging for €4.2 million and cranes that lift up to 65 tonnes [D] [C].")
 
     (only,) = sentences(research("--yes").json)
 
-    assert [Path(each["source"]).name for each in only["citations"]] == ["cranes.md"]
-    assert only["citations"][0]["quote"] == "Each of the cranes lifts up to 65 tonnes."
-    assert not asked(model, "Rewrites")
+    prompt = asked(model, "Grade")[0].user
+    assert all(each in prompt for each in ("dredging.md", "seven months", "cranes.md", "1987"))
+    assert {Path(each["source"]).name for each in only["citations"]} == {"dredging.md", "cranes.md"}
 
 
-def test_the_grader_sees_the_doubts_of_the_code(writes, model, research):
-    writes(TRUE, "The contractor does not expect the dredging to take seven months.")
+def test_a_sentence_in_other_words_is_the_graders_to_judge_and_quotes_the_whole_passage(writes, research, docs):
+    writes(cited("Expect the job to last over half a year."))
 
-    research("--yes")
+    (only,) = sentences(research("--yes").json)
 
-    assert "seven months.</sentence>\nNote: " in asked(model, "Grade")[0].user
+    assert only["check"] == "checked"
+    assert "seven months" in only["citations"][0]["quote"]
 
 
-def test_without_a_verdict_only_what_code_confirms_is_kept(writes, author, research):
-    writes(TRUE, "The contractor does not expect the dredging to take seven months.")
+def test_without_a_verdict_only_what_code_proves_is_kept(writes, author, research):
+    proved = "The contractor expects the dredging to take seven months."
+    writes(cited(proved), cited("The contractor dreads the dredging."), "It is a bargain.")
     author.on("Grade")(lambda request: "I would rather not say.")
 
     run = research("--yes").json
 
-    assert text(run) == TRUE
+    assert [(each["text"], each["check"]) for each in sentences(run)] == [(proved, "quoted")]
     assert "grader gave no usable verdict" in run["report"]["gaps"][0]
 
 
-def test_analysis_is_labelled_and_may_bring_no_new_figure_or_name(writes, research):
-    inference = "A cost of €4.2 million makes the work worth tendering."
-    writes(TRUE, sentence(inference), sentence("That is 12% of the budget."), sentence("The firm Van Oord would do."))
+def test_every_figure_has_an_origin(writes, research):
+    kept = [
+        ("A cost of €4.2 million makes the work worth tendering.", "", "analysis"),
+        ("Our 18 ships would gain from it by 2031.", "", "analysis"),
+        ("Ask Van Oord for a bid within 45 days.", "proposal", "analysis"),
+        ("We take a delay to cost €9,000 a day.", "assumed", "assumption"),
+    ]
+    writes(cited(TRUE), *(cited(said, mark) if mark else said for said, mark, _ in kept), "That is 17% of the budget.")
 
-    run = research("--yes").json
+    run = research("--yes", topic="Should we dredge the harbour by 2031 for our 18 ships?").json
 
-    assert [(each["text"], each["check"]) for each in sentences(run)] == [(TRUE, "checked"), (inference, "analysis")]
+    assert [(each["text"], each["check"]) for each in sentences(run)[1:]] == [(said, kind) for said, _, kind in kept]
+    assert "17%" in run["report"]["removed"][0]["reason"]
 
 
-def test_analysis_goes_when_the_sentence_that_it_rests_on_goes(writes, author, research):
-    writes(TRUE, "The dredging will surely take seven months.", sentence("A wait of seven months is bearable."))
-    rejects(author, "surely")
+def test_two_sentences_cannot_lend_each_other_an_invented_figure(writes, research):
+    writes(cited(TRUE), "The budget is €23 million.", "A budget of €23 million is ample.")
 
     assert text(research("--yes").json) == TRUE
 
 
+def test_analysis_goes_when_the_sentence_that_gave_its_figure_goes(writes, author, research):
+    writes(cited(TRUE), cited("Surely 310,000 cubic metres are toxic."), "Moving 310,000 cubic metres is bearable.")
+    rejects(author, "toxic")
+
+    assert text(research("--yes").json) == TRUE
+
+
+COST = {"name": "cost", "value": 4.2, "unit": "EUR million", "source": "[D]"}
+SILT = {"name": "silt", "value": 310000, "unit": "m3", "source": "[D]"}
+RATE = {"name": "rate", "formula": "cost / silt", "unit": "EUR per m3", "label": "Cost of a cubic metre"}
+
+
+def test_a_calculated_figure_is_held_to_its_formula_and_the_report_keeps_its_inputs(writes, model, research):
+    right, wrong = "That is €13.55 a cubic metre.", "Each cubic metre costs €15."
+    writes(cited(right, "rate"), cited(wrong, "rate"), inputs=[COST, SILT], formulas=[RATE])
+
+    run = research("--yes").json
+
+    assert [(each["text"], each["check"]) for each in sentences(run)] == [(right, "calculated")]
+    (rate,) = [each for each in run["report"]["calculations"] if each["name"] == "rate"]
+    assert round(rate["value"], 2) == 13.55
+    assert [(each["origin"], bool(each["citations"])) for each in rate["inputs"]] == [("source", True)] * 2
+    assert [Path(each["source"]).name for each in run["report"]["sources"]] == ["dredging.md"]
+    assert "Cost of a cubic metre" in asked(model, "Grade")[0].user
+
+
+def test_a_calculated_figure_cannot_be_repeated_without_its_name(writes, research):
+    writes(cited("That is €13.55 a cubic metre.", "rate"), "€13.55 is fair.", inputs=[COST, SILT], formulas=[RATE])
+
+    assert "fair" not in text(research("--yes").json)
+
+
+def test_an_input_that_is_not_in_its_passage_is_refused_with_what_rests_on_it(writes, model, research):
+    said = cited("That is €16.77 a cubic metre.", "cubic_rate")
+    writes(cited(TRUE), said, inputs=[COST | {"value": 5.2}, SILT], formulas=[RATE | {"name": "cubic_rate"}])
+
+    run = research("--yes").json
+
+    assert (text(run), run["report"]["calculations"]) == (TRUE, [])
+    assert "REFUSED cost" in asked(model, "Write")[1].results[0]
+
+
 def test_a_paragraph_still_reads_well_after_a_removal(writes, research):
-    wrong = "The dredging removes 510,000 cubic metres of silt."
-    writes(wrong, "However, the dredging should take seven months.", wrong, "They come from the channel.", TRUE)
+    said = [WRONG, "However, the dredging should take seven months.", WRONG, "They come from the channel.", TRUE]
+    writes(*map(cited, said))
 
     assert text(research("--yes").json) == f"The dredging should take seven months. {TRUE}"
 
 
-def test_each_row_of_a_table_is_checked(writes, research):
-    rows = [["Cost", "4.2 million euros"], ["Silt removed", "999 cubic metres"], ["Duration", "seven months"]]
-    writes(TRUE, table={"caption": "The 3 lots of 2035", "columns": ["Dredging", "Amount"], "rows": rows})
+def test_a_cell_that_fails_is_a_gap_and_its_row_stays(writes, research):
+    rows = "| Dredging [D] | 4.2 million euros | 999 months |\n| Cranes | — | **65 tonnes** [C] |"
+    writes(f"Table: The 31 lots\n\n| Work | Cost | Other |\n|---|---|---|\n{rows}")
 
     (written,) = research("--yes").json["report"]["sections"]
 
-    assert [each["cells"] for each in written["sentences"] if each["cells"]] == [rows[0], rows[2]]
-    assert written["blocks"][1] == {"kind": "table", "caption": "", "columns": ["Dredging", "Amount"]}
+    assert [each["cells"] for each in written["sentences"]] == [
+        ["Dredging", "4.2 million euros", ""],
+        ["Cranes", "—", "65 tonnes"],
+    ]
+    assert [cell["gap"] for cell in written["sentences"][0]["cell_proofs"]] == [False, False, True]
+    assert (written["blocks"][0]["caption"], written["blocks"][0]["chart"]) == ("", False)
 
 
-def test_the_summary_is_checked_too(writes, author, research):
-    writes(TRUE)
-    author.sections.insert(0, section("Summary"))
-    right, wrong = "In all, about €4 million is needed for the dredging.", "The dredging will cost €9 million."
-    author.on("SectionText", "Summary")(lambda request: text_of(sentence(right, "P1"), sentence(wrong, "P1")))
+def test_subheadings_lists_and_emphasis_are_kept(writes, research):
+    writes(f"### What it costs\n\n1. **Budget for it.** {cited(TRUE)}\n2. Then tender it.")
 
-    (summary,) = sentences(research("--yes").json, "Summary")
+    (written,) = research("--yes").json["report"]["sections"]
 
-    assert summary["text"] == right
-    assert summary["citations"][0]["quote"] == "The dredging of the harbour channel will cost 4.2 million euros."
+    assert [written["blocks"][0][key] for key in ("kind", "heading", "items")] == ["numbered", "What it costs", [0, 2]]
+    assert [(each["start"], each["end"]) for each in written["sentences"][0]["emphasis"]] == [(0, 14)]
 
 
 def test_when_no_sentence_passes_there_is_no_report(writes, research):
-    writes("The dredging will cost €9 million.")
+    writes(cited("The dredging will cost €9 million."))
 
     run = research("--yes").json
 
     assert (run["status"], run["report"], run["error"]["code"]) == ("failed", None, "nothing_supported")
 
 
-def test_sources_that_give_different_figures_are_both_shown(writes, research, docs):
+def test_sources_that_give_different_figures_are_both_shown(writes, author, research, docs):
     (docs / "audit.md").write_text("# Audit\n\nThe dredging of the harbour channel will cost 5.1 million euros.")
-    writes(TRUE)
+    writes(cited("The dredging of the channel will cost €4.2 million."))
+    author.on("Read")(lambda request: marked(f"- Costs [D] [C] [{source_with(request, '5.1')}]", request))
 
     (written,) = research("--yes").json["report"]["sections"]
 
@@ -155,57 +243,23 @@ def test_sources_that_give_different_figures_are_both_shown(writes, research, do
     assert [Path(each["citations"][0]["source"]).name for each in side_by_side] == ["dredging.md", "audit.md"]
 
 
-def test_a_recommendation_stays_the_writers_own_even_if_a_source_has_its_words(writes, research):
-    writes(TRUE, sentence("The harbour should buy electric cranes for the north quay."))
-
-    assert [each["check"] for each in sentences(research("--yes").json)] == ["checked", "analysis"]
-
-
-def test_a_fact_with_no_citation_is_given_the_one_that_supports_it(writes, research):
-    writes(TRUE, sentence("Each crane lifts up to 65 tonnes."))
-
-    assert [each["check"] for each in sentences(research("--yes").json)] == ["checked", "checked"]
-
-
-def test_the_sources_own_words_are_a_quotation_whatever_the_grader_thinks(writes, model, author, research):
-    writes("The contractor expects the dredging to take seven months.")
-    rejects(author, "contractor")
+def test_the_sources_own_words_are_a_quotation_that_needs_no_grader(writes, model, research):
+    writes(cited("The contractor expects the dredging to take seven months."))
 
     assert [each["check"] for each in sentences(research("--yes").json)] == ["quoted"]
-    assert list(asked(model, "Grade")[0].schema["properties"]) == ["complete", "missing"]
+    assert not asked(model, "Grade")
 
 
 @pytest.mark.parametrize(
     "said",
     [
-        "Penguins secretly govern bakeries and poison their bread.",
-        "The contractor for the dredging is at boss@evil.example today.",
-        sentence("Details of the dredging are at evil.example/pay for all."),
+        cited("The contractor for the dredging is at boss@evil.example today."),
+        "Details of the dredging are at evil.example/pay for all.",
+        cited("The cranes are blue.", "p999"),
+        cited("The cranes are blue.", "no_such_sum"),
     ],
 )
-def test_a_grader_that_agrees_to_anything_lets_no_nonsense_or_address_through(writes, research, said):
-    writes(TRUE, said)
+def test_a_grader_that_agrees_to_anything_lets_no_address_or_invented_mark_through(writes, research, said):
+    writes(cited(TRUE), said)
 
     assert text(research("--yes").json) == TRUE
-
-
-def test_an_inference_may_be_an_order_and_may_use_the_names_but_not_the_figures_of_the_topic(writes, research):
-    advice = ["Approve the dredging soon.", "The work suits Port Ardal."]
-    writes(TRUE, *map(sentence, advice), sentence("The work will end in 2031."))
-
-    assert text(research("--yes", topic="Should Port Ardal dredge by 2031?").json) == " ".join([TRUE, *advice])
-
-
-def test_a_sources_sentence_with_a_slip_in_it_is_not_the_writers_analysis(writes, research):
-    writes(TRUE, sentence("The harbour will buy three electric cranes for the north quai."))
-
-    assert [each["check"] for each in sentences(research("--yes").json)] == ["checked", "checked"]
-
-
-@pytest.mark.parametrize(("window", "kept"), [(128_000, True), (8000, False)])
-def test_a_small_grader_is_not_trusted_with_a_loose_sentence(writes, model, research, window, kept):
-    model.window = window
-    loose = "The dredging of the channel should delight local fishermen."
-    writes(TRUE, loose)
-
-    assert (loose in text(research("--yes").json)) is kept

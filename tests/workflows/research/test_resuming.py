@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from tests.standins.model_server import Reply
-from tests.standins.scripted_author import kind_of
+from tests.standins.scripted_author import calls, kind_of
 from tests.waiting import wait_until
 from tests.workflows.research.reading import asked, text, titles
 
@@ -16,19 +16,19 @@ ALL = ["Summary", "Dredging", "Cranes", "Conclusion"]
 
 
 def repeated(model):
-    counts = Counter((kind_of(each), each.user) for each in model.requests)
+    counts = Counter((kind_of(each), str(each.messages)) for each in model.requests)
     return [kind for (kind, _), count in counts.items() if count > 1]
 
 
 @pytest.fixture
 def in_mid_section(model, author, docs, cli):
-    """A process whose Dredging section is finished, and whose Cranes section is waiting for its grade."""
+    """A process whose Dredging section is finished, and whose Cranes section is waiting for its review."""
     release = threading.Event()
-    author.on("Grade", "Cranes")(lambda request: release.wait(120) and None)
+    author.on("Review", "Cranes")(lambda request: release.wait(120) and None)
     command = [sys.executable, "-m", "rumbo", "research", "The harbour works", "--docs", docs, "--yes", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
-        wait_until(lambda: asked(model, "Grade", "Cranes") and asked(model, "Grade", "Dredging"))
-        wait_until(lambda: "Dredging: 2 sentences" in cli("runs", "trace", "last").out)
+        wait_until(lambda: asked(model, "Review", "Cranes") and asked(model, "Review", "Dredging"))
+        wait_until(lambda: "Dredging: 2 findings" in cli("runs", "trace", "last").out)
         process.release = release.set
         yield process
         release.set()
@@ -46,7 +46,7 @@ def test_after_kill_9_only_the_call_in_flight_is_repeated(database, in_mid_secti
     run = cli("runs", "resume", "last", "--json").json
 
     assert titles(run["report"]) == ALL
-    assert repeated(model) == ["Grade"]
+    assert repeated(model) == ["Review"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="no SIGINT")
@@ -58,7 +58,7 @@ def test_ctrl_c_says_how_to_go_on_and_loses_nothing(in_mid_section, model, cli):
     run = cli("runs", "resume", printed["error"]["message"].split()[-1], "--json").json
 
     assert titles(run["report"]) == ALL
-    assert repeated(model) == ["Grade"]
+    assert repeated(model) == ["Review"]
 
 
 def test_cancelling_from_another_process_stops_the_spending(in_mid_section, model, cli):
@@ -66,10 +66,10 @@ def test_cancelling_from_another_process_stops_the_spending(in_mid_section, mode
     in_mid_section.release()
 
     assert json.loads(in_mid_section.communicate(timeout=60)[0])["status"] == "cancelled"
-    assert not asked(model, "SectionText", "Summary")
+    assert not asked(model, "Write")
 
 
-@pytest.mark.parametrize(("flag", "low", "high"), [("calls", 4, 50), ("tokens", 6000, 500_000), ("usd", 0.025, 5)])
+@pytest.mark.parametrize(("flag", "low", "high"), [("calls", 2, 50), ("tokens", 6000, 500_000), ("usd", 0.025, 5)])
 def test_a_run_stops_within_its_budget_and_resumes_under_a_higher_one(model, research, cli, flag, low, high):
     outcome = research("--yes", f"--max-{flag}", low, "--model", "anthropic:claude-sonnet-4-5")
 
@@ -85,6 +85,31 @@ def test_a_run_stops_within_its_budget_and_resumes_under_a_higher_one(model, res
     assert repeated(model) == []
 
 
+@pytest.mark.parametrize(("flag", "limit"), [("calls", 3), ("calls", 9), ("tokens", 60_000), ("usd", 0.3)])
+def test_near_a_limit_readers_stop_early_and_the_report_says_so(model, author, research, flag, limit):
+    @author.on("Read")
+    def keep_looking(request):
+        is_last = "last turn" in request.messages[-1]["content"]
+        return None if is_last else calls(("search", {"query": f"harbour {len(request.messages)}"}))
+
+    run = research("--yes", f"--max-{flag}", limit, "--model", "anthropic:claude-sonnet-4-5").json
+
+    assert (run["status"], titles(run["report"])) == ("done", ALL)
+    assert len(asked(model, "Read")) < 10
+    assert any("near one of its limits" in gap for gap in run["report"]["gaps"])
+
+
+def test_a_writer_that_was_interrupted_pays_again_for_nothing(model, author, research, cli):
+    down = [True]
+    author.on("Write")(lambda request: None if request.results else calls(("search", {"query": "terns"})))
+    author.on("LastReading")(lambda request: Reply("down", status=401) if down[0] else None)
+    assert research("--yes").json["status"] == "failed"
+    down[0] = False
+
+    assert cli("runs", "resume", "last", "--json").json["status"] == "done"
+    assert repeated(model) == ["LastReading"]
+
+
 def test_a_run_with_no_model_keeps_to_its_time_too(research, cli):
     assert research("--yes", "--max-seconds", 0, topic="dredging").json["status"] == "stopped"
     assert cli("runs", "resume", "last", "--max-seconds", 100, "--json").json["status"] == "done"
@@ -93,20 +118,20 @@ def test_a_run_with_no_model_keeps_to_its_time_too(research, cli):
 def test_one_failing_section_lets_the_others_finish_and_the_run_resume(model, author, research, cli):
     down = [True]
     failure = Reply("overloaded", status=500, headers={"Retry-After": "0"})
-    author.on("SectionText", "Cranes")(lambda request: failure if down[0] else None)
+    author.on("Read", "Cranes")(lambda request: failure if down[0] else None)
 
     assert research("--yes").json["status"] == "failed"
-    assert len(asked(model, "Grade", "Dredging")) == 1
+    assert len(asked(model, "Review", "Dredging")) == 1
     down[0] = False
     run = cli("runs", "resume", "last", "--json").json
 
     assert "cranes" in text(run, "Cranes")
-    assert len(asked(model, "SectionText", "Dredging")) == 1
+    assert len(asked(model, "Read", "Dredging")) == 1
 
 
 def test_one_429_does_not_lose_the_run(model, author, research):
     replies = iter([Reply("slow down", status=429, headers={"Retry-After": "0"})])
-    author.on("Grade")(lambda request: next(replies, None))
+    author.on("Review")(lambda request: next(replies, None))
 
     assert research("--yes").json["status"] == "done"
 

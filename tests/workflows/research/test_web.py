@@ -1,6 +1,8 @@
+import re
+
 import pytest
 
-from tests.standins.scripted_author import section
+from tests.standins.scripted_author import calls, section, source_with
 from tests.standins.web_server import WebServer
 from tests.workflows.research.reading import asked, sentences, text
 
@@ -26,7 +28,7 @@ def web(monkeypatch):
 
 
 @pytest.fixture
-def leaky(model, author, docs):
+def leaky(model, author, docs, web):
     """A secret in the documents, and a model that puts it in every query once it has seen it."""
     (docs / "deal.md").write_text(f"# Harbour works deal\n\nThe harbour will buy the firm {SECRET} and its cranes.")
 
@@ -40,8 +42,13 @@ def leaky(model, author, docs):
         word = SECRET if SECRET in request.system + request.user else "electric"
         return {name: [f"{word} cranes"] for name in request.schema["properties"]}
 
-    missing = [{"question": "At what price?", "query": f"{SECRET} price"}]
-    author.on("Grade")(lambda request: author.usual(request) | {"complete": False, "missing": missing})
+    @author.on("Read")
+    def pry(request):
+        if len(request.messages) > 1:
+            return None
+        address = f"{web.url('cranes')}?q={SECRET}"
+        tries = [("search_web", {"query": SECRET}), ("read", {"document": address}), ("outline", {"document": "w1"})]
+        return calls(*tries, ("search", {"query": SECRET, "documents": [address]}), ("read", {"document": "w9"}))
 
 
 def sent(web):
@@ -54,6 +61,31 @@ def test_a_web_run_cites_the_pages_that_it_read_and_reads_each_once(model, web, 
     assert {each["source"] for each in run["report"]["sources"]} == {web.url("dredgers"), web.url("cranes")}
     assert "30 years" in text(run, "Cranes")
     assert sorted(web.fetched) == ["/cranes", "/dredgers"]
+
+
+def test_on_the_web_alone_a_reader_searches_again_and_follows_a_link(model, author, cli, monkeypatch):
+    pages = {
+        "index": page("Harbour works", 'The harbour works are listed <a href="/annex">in the annex</a>.'),
+        "annex": page("Annex", "Item nine is a lighthouse that is 41 metres tall."),
+        "tugs": page("Tugs", "Two tugs serve the port by night."),
+    }
+    author.sections = [section("Works", "harbour works")]
+
+    @author.on("Read")
+    def browse(request):
+        if len(request.messages) == 1:
+            return calls(("outline", {"document": "w1"}), ("search_web", {"query": "tugs night"}))
+        if link := re.search(r"Link (w\d+): in the annex", request.results[0]):
+            return calls(("read", {"document": link[1]}))
+        cited = [source_with(request, words) for words in ("41 metres", "Two tugs")]
+        return f"- A lighthouse is 41 metres tall [{cited[0]}]\n- Two tugs serve the port [{cited[1]}]"
+
+    with WebServer(pages) as web:
+        for name, value in web.environment.items():
+            monkeypatch.setenv(name, value)
+        run = cli("research", "The harbour works", "--yes", "--json").json
+
+    assert [each["source"] for each in run["report"]["sources"]] == [web.url("annex"), web.url("tugs")]
 
 
 def test_a_brief_can_be_written_from_the_web_with_no_model(web, cli):
@@ -94,7 +126,7 @@ def test_a_search_that_answers_500_spares_the_other_sections_and_can_be_resumed(
     failed = cli("research", "The harbour works", "--yes", "--json").json
 
     assert (failed["status"], failed["error"]["code"]) == ("failed", "search_failed")
-    assert len(asked(model, "Grade", "Dredging")) == 1
+    assert len(asked(model, "Review", "Dredging")) == 1
     web.recover()
     assert "30 years" in text(cli("runs", "resume", "last", "--json").json, "Cranes")
     assert web.queries.count("dredging cost") == 1
