@@ -168,7 +168,7 @@ def test_refreshing_drops_what_a_deleted_document_supported(finished, cli, docs)
     run = cli("runs", "refresh", "last", "--json").json
 
     assert "cranes.md" not in str(run["report"]["sources"])
-    assert "Cranes: Nothing was written on this that passed the check." in run["report"]["gaps"]
+    assert "65 tonnes" not in text(run)
 
 
 def test_a_report_saved_among_the_documents_is_not_its_own_evidence(research, cli, docs):

@@ -69,9 +69,9 @@ def test_cancelling_from_another_process_stops_the_spending(in_mid_section, mode
     assert not asked(model, "Write")
 
 
-@pytest.mark.parametrize(("flag", "low", "high"), [("calls", 2, 50), ("tokens", 6000, 500_000), ("usd", 0.025, 5)])
+@pytest.mark.parametrize(("flag", "low", "high"), [("calls", 2, 50), ("tokens", 6000, 500_000), ("usd", 0.03, 5)])
 def test_a_run_stops_within_its_budget_and_resumes_under_a_higher_one(model, research, cli, flag, low, high):
-    outcome = research("--yes", f"--max-{flag}", low, "--model", "anthropic:claude-sonnet-4-5")
+    outcome = research("--yes", f"--max-{flag}", low, "--model", "anthropic:claude-sonnet-4-6")
 
     run = outcome.json
     used = run["usage"] | {"tokens": model.input_tokens + model.output_tokens, "calls": len(model.requests)}
@@ -85,14 +85,14 @@ def test_a_run_stops_within_its_budget_and_resumes_under_a_higher_one(model, res
     assert repeated(model) == []
 
 
-@pytest.mark.parametrize(("flag", "limit"), [("calls", 3), ("calls", 9), ("tokens", 60_000), ("usd", 0.3)])
+@pytest.mark.parametrize(("flag", "limit"), [("calls", 3), ("calls", 9), ("tokens", 26_000), ("usd", 0.12)])
 def test_near_a_limit_readers_stop_early_and_the_report_says_so(model, author, research, flag, limit):
     @author.on("Read")
     def keep_looking(request):
         is_last = "last turn" in request.messages[-1]["content"]
         return None if is_last else calls(("search", {"query": f"harbour {len(request.messages)}"}))
 
-    run = research("--yes", f"--max-{flag}", limit, "--model", "anthropic:claude-sonnet-4-5").json
+    run = research("--yes", f"--max-{flag}", limit, "--model", "anthropic:claude-sonnet-4-6").json
 
     assert (run["status"], titles(run["report"])) == ("done", ALL)
     assert len(asked(model, "Read")) < 10

@@ -39,6 +39,7 @@ class Draft:
         self.charset = charset
         self.enclosures = enclosures
         self.ocr = ocr
+        self.keeps_links = False  # An HTML file is read faster without them.
         self.recognised: set[int] = set()
         self.title = ""
         self.date: str | None = None

@@ -10,7 +10,8 @@ from httpx2 import URL, Response
 from rumbo.errors import RumboError
 from rumbo.sources.document import Document
 from rumbo.sources.once import Once
-from rumbo.sources.readers import is_readable, read_document
+from rumbo.sources.readers import is_readable, read_into
+from rumbo.sources.readers.draft import Draft
 from rumbo.sources.web.addresses import file_name, parse_url
 from rumbo.sources.web.failures import WebError
 from rumbo.sources.web.fetching import MAX_REDIRECTS, Fetcher, Visit
@@ -71,8 +72,10 @@ def read_abstract(title: str, day: str | None, abstract: str) -> Document:
 
 
 def _read(data: bytes, name: str, charset: str | None) -> Document:
+    draft = Draft(name, charset)
+    draft.keeps_links = True
     try:
-        return read_document(data, name, charset=charset)
+        return read_into(draft, data)
     except RumboError as error:
         raise WebError("unparsable", error.text.en, error.text.es) from None
 

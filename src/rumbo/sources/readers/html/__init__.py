@@ -35,7 +35,7 @@ def read(data: bytes, draft: Draft) -> None:
     _date_from(content, "article time[datetime], time[pubdate], time[itemprop=datePublished]", draft)
     remove_site(content)
     _date_from(content, "time[datetime]", draft)
-    BlockWalk(draft, with_links=False).add(content)
+    BlockWalk(draft, with_links=draft.keeps_links).add(content)
 
 
 def add_markup(markup: str, draft: Draft, *, with_links: bool) -> None:

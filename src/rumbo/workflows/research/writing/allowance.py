@@ -14,6 +14,7 @@ CUT_SHORT = Message(
 )
 
 _READERS_OUTPUT = 1000
+_OVERCOUNT, _LEAST_ANSWER = 1.3, 2500
 
 
 class Allowance:
@@ -28,7 +29,7 @@ class Allowance:
 
     def allows_reading(self, step: str, calls: int, tokens: int) -> bool:
         """So many calls by each of the readers, with all of the writing to follow."""
-        turn = self._context.request.effort.turn_tokens
+        turn = min(self._context.request.effort.turn_tokens, self._context.shelves.tokens())
         reader = [Call("writer", tokens + number * turn, _READERS_OUTPUT) for number in range(calls)]
         return self._allows(step, [reader] * len(self._plan.researched), self._writing)
 
@@ -57,8 +58,9 @@ class Allowance:
         run = self._context.run
         limits, spent = run.record.limits, run.ledger.usage()
         ahead = cost_of(self._context, at_once, then, cached=False)
-        # The gateway admits a call only if about twice its likely cost fits.
-        margin = cost_of(self._context, [], [max(then, key=lambda each: each.input_tokens)], cached=False)
+        # The gateway admits a call only if the most that it could cost fits.
+        unused = Call("writer", _OVERCOUNT * max(each.input_tokens for each in then), _LEAST_ANSWER)
+        margin = cost_of(self._context, [], [unused], cached=False)
         return (
             spent.calls + ahead.calls <= limits.calls
             and spent.input_tokens + spent.output_tokens + ahead.tokens + margin.tokens <= limits.tokens

@@ -9,9 +9,11 @@ from rumbo.runs.record import Amounts, Estimate
 from rumbo.workflows.research.plan import Plan
 from rumbo.workflows.research.writing.context import ModelContext
 
-# Instructions, tools and the list of documents.
-_TO_READ, _TO_REVIEW, _TO_WRITE, _TO_GRADE = 2200, 2200, 4000, 1000
-_TOOL_CALLS, _FINDINGS = 150, 900
+CONTENTS_TOKENS = 1500
+
+# Instructions and tools.
+_TO_READ, _TO_REVIEW, _TO_WRITE, _TO_GRADE = 950, 300, 2400, 600
+_TOOL_CALLS, _FINDINGS, _TO_NAME_A_DOCUMENT = 150, 900, 30
 _TOKENS_A_WORD = 2.4  # Marks and tables included.
 _CACHED_PRICE = 0.1
 _WEB_SECONDS = 3
@@ -34,7 +36,7 @@ class Habits:
 
 
 BAREST = Habits(0, 0, False, cited=1, words=0.5, writer_turns=0, repairs=0)
-THRIFTY = Habits(0.25, 0.3, False, cited=0.25, words=0.4, writer_turns=0, repairs=0)
+THRIFTY = Habits(0, 0, False, cited=0.25, words=0.1, writer_turns=0, repairs=0)
 USUAL = Habits(0.6, 0.6, False, cited=0.35, words=1.1, writer_turns=2, repairs=1)
 THOROUGH = Habits(1, 0.8, True, cited=0.4, words=1.5, writer_turns=4, repairs=2)
 
@@ -69,11 +71,12 @@ def reading_calls(context: ModelContext, habits: Habits) -> list[Call]:
     effort = context.request.effort
     turns = 0 if context.is_small else ceil(habits.turns * effort.turns) + habits.sent_back * effort.regrades
     read = [_read_by(context, habits, turn) for turn in range(turns + 1)]
-    outputs = [_TOOL_CALLS] * turns + [_FINDINGS]
+    findings = _findings(context, habits)
+    outputs = [_TOOL_CALLS] * turns + [findings]
     reviews = 0 if context.is_small else min(effort.regrades, 1 + habits.sent_back)
-    calls = _conversation(context, [_TO_READ + each for each in read], outputs)
-    again = [Call("writer", calls[-1].input_tokens, _FINDINGS, calls[-1].input_tokens)] * habits.sent_back * reviews
-    return [*calls, *[Call("grader", _TO_REVIEW, 50)] * reviews, *again]
+    calls = _conversation(context, [_TO_READ + _contents(context) + each for each in read], outputs)
+    again = [Call("writer", calls[-1].input_tokens, findings, calls[-1].input_tokens)] * habits.sent_back * reviews
+    return [*calls, *[Call("grader", _TO_REVIEW + _contents(context) + findings, 50)] * reviews, *again]
 
 
 def writing_calls(context: ModelContext, plan: Plan, habits: Habits) -> list[Call]:
@@ -81,15 +84,15 @@ def writing_calls(context: ModelContext, plan: Plan, habits: Habits) -> list[Cal
     turns = 0 if context.is_small else ceil(habits.turns * effort.turns)
     read = min(sections * _read_by(context, habits, turns), context.shelves.tokens())
     evidence = min(read * (1 if context.is_small else habits.cited), context.gateway.room("writer", 0) / 2)
-    text = min(_TOKENS_A_WORD * habits.words * report_words(context, plan), 500 + 2 * read)
+    text = min(_TOKENS_A_WORD * habits.words * report_words(context, plan), habits.words * (500 + 2 * read))
     looking = [] if context.is_small else [text / 2] * habits.writer_turns
     edits = [text / 8] * (habits.repairs + (habits != BAREST and not context.is_small))
     outputs = [*looking, text, *edits]
-    start = _TO_WRITE + evidence + sections * _FINDINGS
+    start = _TO_WRITE + _contents(context) + evidence + sections * _findings(context, habits)
     writing = _conversation(context, [start + turn * text / 3 for turn in range(len(outputs))], outputs)
     grading = Call("grader", _TO_GRADE + evidence * 0.8 + 3 * text, text / 3)
     regrading = Call("grader", _TO_GRADE + evidence / 4 + text, text / 20)
-    return [*writing, grading, *[regrading] * len(edits)]
+    return [*writing, grading, *[regrading] * (len(edits) if habits.repairs else 0)]
 
 
 def report_words(context: ModelContext, plan: Plan) -> int:
@@ -113,6 +116,14 @@ def cost_of(context: ModelContext, at_once: Sequence[Sequence[Call]], then: Sequ
         usd=None if None in prices else sum(filter(None, prices)),
         seconds=ceil(_seconds(context, at_once) + _seconds(context, [then])),
     )
+
+
+def _contents(context: ModelContext) -> int:
+    return min(_TO_NAME_A_DOCUMENT * len(context.documents), CONTENTS_TOKENS)
+
+
+def _findings(context: ModelContext, habits: Habits) -> float:
+    return habits.words * min(_FINDINGS, context.shelves.tokens())
 
 
 def _read_by(context: ModelContext, habits: Habits, turns: int) -> float:

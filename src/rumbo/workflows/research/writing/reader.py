@@ -14,11 +14,11 @@ from rumbo.workflows.research.writing import schemas
 from rumbo.workflows.research.writing.allowance import CUT_SHORT, Allowance
 from rumbo.workflows.research.writing.context import ModelContext
 from rumbo.workflows.research.writing.manuscript import marks_in, tidied
+from rumbo.workflows.research.writing.pricing import CONTENTS_TOKENS
 from rumbo.workflows.research.writing.source_tools import SourceTools
 from rumbo.workflows.research.writing.tool_loop import ToolLoop
 
 FINDINGS_TOKENS = 2500
-CONTENTS_TOKENS = 1500
 TURNS_WHEN_SENT_BACK = 2
 
 _NOT_FOUND = "NOT FOUND"

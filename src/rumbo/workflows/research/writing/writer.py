@@ -14,7 +14,7 @@ from rumbo.evidence.calculations import calculate
 from rumbo.evidence.provenance import Calculation
 from rumbo.language.tokens import estimate_tokens
 from rumbo.messages import Message, say
-from rumbo.models.failures import BadReply
+from rumbo.models.failures import BadReply, BudgetReached
 from rumbo.models.tool_calls import Said
 from rumbo.report.structure import Report
 from rumbo.sources.passage import Passage
@@ -25,10 +25,10 @@ from rumbo.workflows.research.plan import Plan
 from rumbo.workflows.research.writing.allowance import Allowance
 from rumbo.workflows.research.writing.context import ModelContext
 from rumbo.workflows.research.writing.manuscript import Paragraph, Statement, marks_in, parse, tidied
-from rumbo.workflows.research.writing.pricing import Call, report_words
+from rumbo.workflows.research.writing.pricing import CONTENTS_TOKENS, Call, report_words
 from rumbo.workflows.research.writing.proof import Proof, Result, working_of
 from rumbo.workflows.research.writing.publishing import GAPS, Transcriber, opens_before_headings, placed
-from rumbo.workflows.research.writing.reader import CONTENTS_TOKENS, Findings
+from rumbo.workflows.research.writing.reader import Findings
 from rumbo.workflows.research.writing.source_tools import SourceTools
 from rumbo.workflows.research.writing.tidying import require_language
 from rumbo.workflows.research.writing.tool_loop import Tool, ToolError, ToolLoop, describe_tools
@@ -99,7 +99,7 @@ class Writer:
         self.results: dict[Statement, Result] = {}
         self.faults: list[Message] = []
 
-    def gather(self) -> Self:
+    def collect_evidence(self) -> Self:
         """Opens the conversation with as much of the evidence as leaves room to work."""
         context, assignment, plan = self._context, self._assignment, self._plan
         words, gateway = report_words(context, plan), context.gateway
@@ -202,6 +202,8 @@ class Writer:
             _writing()(self)
         except BadReply:
             return
+        except BudgetReached:
+            self.faults.append(_CUT_SHORT)
 
     def _problems(self) -> list[str]:
         failed = [f"“{each.claim or each.text}”: {it.problem}" for each, it in self.results.items() if it.problem]
@@ -311,7 +313,7 @@ def _writing() -> Block[Writer, Writer]:
 def report_graph() -> Block[Writer, Writer]:
     """What still fails after the repairs is removed."""
     return chain(
-        Writer.gather,
+        Writer.collect_evidence,
         _writing(),
         refine(Writer.check, Writer.repair, until=Writer.nothing_to_repair, rounds=1),
         Writer.last_reading,
