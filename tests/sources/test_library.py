@@ -138,8 +138,8 @@ def test_a_file_whose_name_is_not_utf8_is_read(reopen, docs):
     assert reopen(docs).read == 0
 
 
-def test_unreadable_documents_are_named_every_time_and_pictures_never(reopen, docs):
-    write_folder(docs, {"old.doc": "x", "bad.pdf": "x", "talk.pages/Index.zip": "x", "logo.png": "x"})
+def test_unreadable_documents_are_named_every_time_and_a_page_s_pictures_never(reopen, docs):
+    write_folder(docs, {"old.doc": "x", "bad.pdf": "x", "talk.pages/Index.zip": "x", "_static/logo.png": "x"})
     for shelf in (reopen(docs), reopen(docs)):
         assert [Path(each.source).name for each in shelf.unreadable] == ["bad.pdf", "old.doc", "talk.pages"]
         assert shelf.documents == 3
@@ -196,7 +196,7 @@ def test_scripts_and_threads_can_index_one_large_folder_at_once(app, docs, tmp_p
 
 @pytest.mark.parametrize(("fault", "reason"), [("os.abort()", "crash"), ("time.sleep(60)", "too long")])
 def test_a_reader_that_crashes_or_hangs_costs_only_its_file(reopen, docs, tmp_path, monkeypatch, fault, reason):
-    faulty = f"import os, time\nfrom rumbo.sources import readers\nreaders.read_file = lambda path: {fault}"
+    faulty = f"import os, time\nfrom rumbo.sources import readers\nreaders.read_file = lambda *_: {fault}"
     monkeypatch.syspath_prepend(write_folder(tmp_path / "site", {"sitecustomize.py": faulty}))
     monkeypatch.setattr(reading, "SECONDS_PER_FILE", 0.5 if "sleep" in fault else 60)
     shelf = reopen(write_folder(docs, {"cursed.pdf": "x"}))

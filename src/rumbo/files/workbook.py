@@ -14,6 +14,7 @@ Runs = Sequence[tuple[str, bool]]
 _BARE_FORMULA = re.compile(rb"<c( [^<>]*)><f(?:[^<>]*/>|[^<>]*>[^<]*</f>)(<v ?/>|<v></v>)?</c>")
 _MERGE = re.compile(rb"mergeCell\s+ref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
 _HIDDEN = re.compile(rb"<(?:\w+:)?(row|col)\s(?=[^<>]*?\bhidden=[\"'](?:1|true))([^<>]*)>")
+_RICH = re.compile(rb"superscript|strike(?: ?/>| val=.[1t])")
 _NUMBERS = re.compile(rb"\b(?:r|min|max)=[\"'](\d{1,9})")
 
 
@@ -26,7 +27,8 @@ class Value(NamedTuple):
     pattern: str
     is_bold: bool = False
     runs: Runs = ()
-    """Of a text in several styles: its parts, each with whether it is a superscript."""
+    """Of a text in several styles: its parts, each with whether it is a superscript. One struck out has no text."""
+    is_struck: bool = False
 
 
 class Sheet(NamedTuple):
@@ -50,7 +52,9 @@ def sheets(data: bytes, archive: Archive) -> Iterator[Sheet]:
     parts = {sheet.get("name"): targets.get(attribute(sheet, "id")) for sheet in archive.tree(main).iter("{*}sheet")}
     texts = [name for kind, name in targets.values() if kind == "sharedStrings" and name in archive]
     # Reading the styles within each text is slow.
-    rich = any(b"superscript" in archive.read(name) for name in texts)
+    rich = any(_RICH.search(archive.read(name)) for name in texts)
+    # A text in a struck cell may have parts that are not.
+    rich = rich or any(kind == "styles" and _RICH.search(archive.read(name)) for kind, name in targets.values())
     book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False, rich_text=rich)
     for sheet in book.worksheets:
         if sheet.sheet_state != "visible" or (part := parts[sheet.title]) is None:
@@ -63,7 +67,7 @@ def sheets(data: bytes, archive: Archive) -> Iterator[Sheet]:
         # Streaming a sheet does not report its merged cells.
         ranges = (range_boundaries(merge.decode()) for merge in _MERGE.findall(markup))
         merges = [(top, left, bottom, right) for left, top, right, bottom in ranges]
-        inline = _inline_runs(archive.tree(part[1])) if b"superscript" in markup else {}
+        inline = _inline_runs(archive.tree(part[1])) if _RICH.search(markup) else {}
         yield Sheet(sheet.title, _filled(sheet.iter_rows(), inline), merges, _uncalculated(markup), *_hidden(markup))
 
 
@@ -88,12 +92,16 @@ def _uncalculated(markup: bytes) -> list[str]:
 def _inline_runs(sheet: Element) -> dict[str, Runs]:
     """By cell. Streaming a sheet keeps the styles within shared texts only."""
     return {
-        attribute(text.getparent(), "r"): [
-            (run.findtext("{*}t") or "", attribute(run.find("{*}rPr/{*}vertAlign"), "val") == "superscript")
-            for run in text.iterfind("{*}r")
-        ]
+        attribute(text.getparent(), "r"): [_inline_run(run) for run in text.iterfind("{*}r")]
         for text in sheet.iter("{*}is")
     }
+
+
+def _inline_run(run: Element) -> tuple[str, bool]:
+    strike = run.find("{*}rPr/{*}strike")
+    is_struck = strike is not None and attribute(strike, "val") not in ("0", "false")
+    text = "" if is_struck else run.findtext("{*}t") or ""
+    return text, attribute(run.find("{*}rPr/{*}vertAlign"), "val") == "superscript"
 
 
 def _filled(rows: Iterable[Iterable[Any]], inline: Mapping[str, Runs]) -> Iterator[Value]:
@@ -102,15 +110,19 @@ def _filled(rows: Iterable[Iterable[Any]], inline: Mapping[str, Runs]) -> Iterat
             raise ValueError("more rows than a sheet can have")
         for cell in row:
             if cell.value is not None:
-                is_bold = cell.data_type == "s" and bool(cell.font and cell.font.b)
+                font = cell.font
+                is_bold, is_struck = cell.data_type == "s" and bool(font and font.b), bool(font and font.strike)
                 content, runs = cell.value, inline.get(cell.coordinate, ()) if inline else ()
                 if isinstance(content, list):
-                    content, runs = str(content), list(map(_run, content))
-                yield Value(cell.row, cell.column, content, cell.number_format or "", is_bold, runs)
+                    content, runs = str(content), [_run(part, is_struck) for part in content]
+                yield Value(cell.row, cell.column, content, cell.number_format or "", is_bold, runs, is_struck)
 
 
-def _run(part: Any) -> tuple[str, bool]:
-    return str(part), not isinstance(part, str) and part.font.vertAlign == "superscript"
+def _run(part: Any, is_cell_struck: bool) -> tuple[str, bool]:
+    """A part with no font of its own has the cell's."""
+    if isinstance(part, str):
+        return "" if is_cell_struck else part, False
+    return "" if part.font.strike else str(part), part.font.vertAlign == "superscript"
 
 
 def old_sheets(data: bytes) -> Iterator[Sheet]:
@@ -126,13 +138,19 @@ def old_sheets(data: bytes) -> Iterator[Sheet]:
                     content = bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
                 else:
                     continue
-                pattern = book.format_map.get(book.xf_list[cell.xf_index].format_key)
-                starts = [(0, 0), *sheet.rich_text_runlist_map.get((number - 1, column - 1), ()), (None, 0)]
+                style = book.xf_list[cell.xf_index]
+                pattern, fonts = book.format_map.get(style.format_key), book.font_list
+                starts = [
+                    (0, style.font_index),
+                    *sheet.rich_text_runlist_map.get((number - 1, column - 1), ()),
+                    (None, 0),
+                ]
                 runs = [
-                    (content[start:end], book.font_list[font].escapement == 1)
+                    ("" if fonts[font].struck_out else content[start:end], fonts[font].escapement == 1)
                     for (start, font), (end, _) in (pairwise(starts) if starts[2:] else ())
                 ]
-                yield Value(number, column, content, pattern.format_str if pattern else "", False, runs)
+                is_struck = bool(fonts[style.font_index].struck_out)
+                yield Value(number, column, content, pattern.format_str if pattern else "", False, runs, is_struck)
 
     try:
         book = xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO())

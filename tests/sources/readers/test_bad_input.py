@@ -36,8 +36,8 @@ def test_a_file_with_no_text_is_empty(refusal, content, name):
 
 
 def test_an_unknown_format_is_refused(refusal):
-    assert not is_readable("a.doc")
-    assert refusal(b"text", "a.doc").code == "unknown_format"
+    assert not is_readable("a.pages")
+    assert refusal(b"text", "a.pages").code == "unknown_format"
 
 
 def test_missing_oversized_and_special_files_are_refused_unread(tmp_path):

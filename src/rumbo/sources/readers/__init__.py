@@ -16,20 +16,24 @@ _SUFFIXES = {
     "html": ".html .htm .xhtml",
     "pdf": ".pdf",
     "word": ".docx .docm",
+    "old_word": ".doc",
+    "rich_text": ".rtf",
+    "epub": ".epub",
     "powerpoint": ".pptx .pptm",
     "excel": ".xlsx .xlsm .xls",
     "opendocument": ".odt .ods .odp",
     "delimited": ".csv .tsv",
     "records": ".json .jsonl .ndjson",
     "mail": ".eml",
+    "outlook": ".msg",
     "image": ".png .jpg .jpeg .tif .tiff .bmp .webp",
 }
 _READERS = {suffix: reader for reader, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 # Their owner expects them to be searched, so they are handed to the readers, whose refusal says why not.
 _OTHER_DOCUMENTS = frozenset(
-    """.doc .dot .dotx .dotm .rtf .pages .wpd .wps .pub .one .ott .fodt .sxw .abw .hwp .tex .adoc .org
+    """.dot .dotx .dotm .pages .wpd .wps .pub .one .ott .fodt .sxw .abw .hwp .tex .adoc .org
     .ppt .pps .ppsx .potx .key .otp .fodp .odg .vsd .vsdx .xlsb .xltx .xlt .numbers .ots .fods
-    .epub .mobi .djvu .xps .oxps .chm .msg .mbox .emlx .pst .mht .mhtml .webarchive .gdoc .gsheet .gslides
+    .mobi .djvu .xps .oxps .chm .mbox .emlx .pst .mht .mhtml .webarchive .gdoc .gsheet .gslides
     .heic .heif .jp2""".split()  # noqa: SIM905
 )
 
@@ -49,7 +53,7 @@ def is_image(name: str) -> bool:
     return _READERS.get(PurePath(name).suffix.lower()) == "image"
 
 
-def read_file(path: Path, ocr: Ocr | None = None) -> Document:
+def read_file(path: Path, ocr: Ocr | None = None, *, with_numbers: bool = True) -> Document:
     try:
         # Opening a pipe or a device could wait for ever.
         if path.exists() and not path.is_file():
@@ -59,7 +63,7 @@ def read_file(path: Path, ocr: Ocr | None = None) -> Document:
         data = path.read_bytes()
     except OSError as error:
         raise refusals.inaccessible(error).named(path.name) from None
-    return read_into(Draft(path.name, ocr=ocr), data)
+    return read_into(Draft(path.name, ocr=ocr, with_numbers=with_numbers), data)
 
 
 def read_document(data: bytes, name: str, *, charset: str | None = None) -> Document:

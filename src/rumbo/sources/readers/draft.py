@@ -31,15 +31,25 @@ class Draft:
     `enclosures` counts the e-mails that the file is attached to, one inside another. `indents` say how many
     characters in a list's items are set, by their blocks' positions. A reader that knows them sets the count of
     `pages` and the `bookmarks`. Scans are read only with an `ocr`, and the pages that it read are `recognised`.
+    `with_numbers` puts a word processor's automatic numbers before their paragraphs.
     """
 
-    def __init__(self, name: str, charset: str | None = None, enclosures: int = 0, ocr: "Ocr | None" = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        charset: str | None = None,
+        enclosures: int = 0,
+        ocr: "Ocr | None" = None,
+        *,
+        with_numbers: bool = True,
+    ) -> None:
         self.name = name
         self.suffix = PurePath(name).suffix.lower()
         self.charset = charset
         self.enclosures = enclosures
         self.ocr = ocr
         self.keeps_links = False  # An HTML file is read faster without them.
+        self.with_numbers = with_numbers
         self.recognised: set[int] = set()
         self.title = ""
         self.date: str | None = None

@@ -1,4 +1,4 @@
-"""Excel workbooks: each sheet as a table of the values last calculated."""
+"""Excel workbooks: each sheet as a table of the values last calculated, less those struck out."""
 
 from rumbo.files.archive import COMPOUND_FILE, Archive
 from rumbo.files.workbook import old_sheets, sheets
@@ -20,6 +20,8 @@ def read(data: bytes, draft: Draft) -> None:
     for sheet in found:
         grid = Grid()
         for value in sheet.values:
+            if value.is_struck and not value.runs:
+                continue
             text = format_value(with_raised(value.runs) if value.runs else value.content, value.pattern)
             grid.put(Cell(text, (), value.is_bold), value.row, value.column)
         for merge in sheet.merges:

@@ -1,7 +1,9 @@
 """E-mail messages, with the attachments that can be read."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime
 from email import message_from_bytes, policy
 from email.message import MIMEPart
 from typing import Any, TypeAlias, cast
@@ -10,7 +12,7 @@ from rumbo.errors import RumboError
 from rumbo.files import refusals
 from rumbo.files.decoding import decode
 from rumbo.sources.passage import Unreadable
-from rumbo.sources.readers import is_document, read_into
+from rumbo.sources.readers import is_document, is_image, read_into
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.html import add_markup
 from rumbo.sources.readers.inline import fold_space
@@ -21,6 +23,7 @@ Part: TypeAlias = "MIMEPart[Any, Any]"
 _MAX_ENCLOSURES = 10
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _MAX_HEADER = 4000
+_LARGEST_ICON, _LARGEST_LOGO = 4_000, 50_000
 
 
 class _Policy(policy.EmailPolicy):
@@ -31,21 +34,14 @@ class _Policy(policy.EmailPolicy):
 
 
 def read(data: bytes, draft: Draft) -> None:
-    if draft.enclosures > _MAX_ENCLOSURES:
-        raise refusals.too_deep()
     content = data.removeprefix(codecs.BOM_UTF8).lstrip()
     message = cast(Part, message_from_bytes(content, policy=_Policy()))
     if not any(name in message for name in ("From", "To", "Subject", "Date", "Content-Type")):
         raise refusals.damaged(draft.suffix)
     if message.get_content_type() in _ENCRYPTED:
         raise refusals.encrypted()
-    sent = getattr(message["Date"], "datetime", None)
-    subject = fold_space(str(message["Subject"] or ""))
-    draft.describe(subject, sent)
-    if subject:
-        draft.open_heading(subject, -1)
-    fields = {name: message[name] for name in ("From", "To", "Cc")} | {"Date": draft.date, "Subject": subject}
-    draft.add(fold_space("; ".join(f"{name}: {value}" for name, value in fields.items() if value)), kind="row")
+    people = {name: str(message[name] or "") for name in ("From", "To", "Cc")}
+    add_header(people, str(message["Subject"] or ""), getattr(message["Date"], "datetime", None), draft)
     parts = list(_contents(message))
     for part in parts:
         if _is_body(part):
@@ -53,6 +49,31 @@ def read(data: bytes, draft: Draft) -> None:
     for part in parts:
         if not _is_body(part):
             _attach(part, draft)
+
+
+def add_header(people: Mapping[str, str], subject: str, sent: datetime | None, draft: Draft) -> None:
+    subject = fold_space(subject)
+    draft.describe(subject, sent)
+    if subject:
+        draft.open_heading(subject, -1)
+    fields = {**people, "Date": draft.date, "Subject": subject}
+    draft.add(fold_space("; ".join(f"{name}: {value}" for name, value in fields.items() if value)), kind="row")
+
+
+def is_worth_reading(name: str, size: int, *, is_inline: bool) -> bool:
+    """A small image is an icon, or within the text a logo or a signature."""
+    return is_document(name) and not (is_image(name) and size < (_LARGEST_LOGO if is_inline else _LARGEST_ICON))
+
+
+@contextmanager
+def attached(name: str, draft: Draft, charset: str | None = None) -> Iterator[Draft]:
+    """A draft for an attachment. If it is refused, it is named and the rest is read."""
+    if draft.enclosures >= _MAX_ENCLOSURES:
+        raise refusals.too_deep()
+    try:
+        yield Draft(name, charset, draft.enclosures + 1, draft.ocr)
+    except RumboError as error:
+        draft.unreadable.append(Unreadable(name, error.text))
 
 
 def _contents(part: Part) -> Iterator[Part]:
@@ -86,6 +107,11 @@ def _add_body(part: Part, draft: Draft) -> None:
         return
     is_flowed = str(part.get_param("format")).lower() == "flowed"
     joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
+    add_plain_body(text, draft, joint if is_flowed else None)
+
+
+def add_plain_body(text: str, draft: Draft, joint: str | None = None) -> None:
+    """In flowed text, `joint` takes the place of a space and the line break after it."""
     lines: list[str] = []
     depth = 0
     for line in text.split("\n"):
@@ -93,7 +119,8 @@ def _add_body(part: Part, draft: Draft) -> None:
         bare = line.lstrip("> ") if line.startswith(">") else line
         before, depth = depth, line.count(">", 0, len(line) - len(bare))
         lines.append("\n" * (depth != before))
-        lines.append(bare[:-1] + joint if is_flowed and bare.endswith(" ") and bare != "-- " else f"{bare}\n")
+        flows = joint is not None and bare.endswith(" ") and bare != "-- "
+        lines.append(f"{bare[:-1]}{joint}" if flows else f"{bare}\n")
     add_text("".join(lines), draft, by_line=False)
 
 
@@ -101,10 +128,7 @@ def _attach(part: Part, draft: Draft) -> None:
     name = fold_space(part.get_filename() or "")
     if part.get_content_type() == "message/rfc822" and not name.lower().endswith(".eml"):
         name = f"{name or fold_space(str(part.get_content()['Subject'] or 'message'))}.eml"
-    if not is_document(name):
-        return
-    try:
-        attachment = Draft(name, part.get_content_charset(), draft.enclosures + 1, draft.ocr)
-        draft.attach(read_into(attachment, _payload(part)), name)
-    except RumboError as error:
-        draft.unreadable.append(Unreadable(name, error.text))
+    data = _payload(part)
+    if is_worth_reading(name, len(data), is_inline="Content-ID" in part or not part.is_attachment()):
+        with attached(name, draft, part.get_content_charset()) as enclosed:
+            draft.attach(read_into(enclosed, data), name)

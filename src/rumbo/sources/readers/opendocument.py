@@ -1,7 +1,7 @@
 """OpenDocument text, spreadsheets and slides."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from rumbo.files import refusals
 from rumbo.files.archive import Archive, Element, attribute, local_name
@@ -19,6 +19,7 @@ _RUNNING = frozenset({"page-number", "footer", "header", "date-time"})
 _SPACES = frozenset({"s", "tab", "line-break"})
 _ROW_GROUPS = frozenset({"table-header-rows", "table-rows", "table-row-group"})
 _LIST_INDENT = 3
+_MAX_PARENTS = 6
 
 
 def read(data: bytes, draft: Draft) -> None:
@@ -29,7 +30,7 @@ def read(data: bytes, draft: Draft) -> None:
     content = archive.tree("content.xml")
     body = content.find("{*}body")[0]
     styles = [content, *([archive.tree("styles.xml")] if "styles.xml" in archive else ())]
-    walk = _Walk(draft, {name for tree in styles for name in _raising_styles(tree)})
+    walk = _Walk(draft, {name for tree in styles for name in _raising_styles(tree)}, _striking_styles(styles))
     if local_name(body) == "spreadsheet":
         hidden = {
             attribute(properties.getparent(), "name")
@@ -54,9 +55,10 @@ def read(data: bytes, draft: Draft) -> None:
 
 
 class _Walk:
-    def __init__(self, draft: Draft, raising: set[str]) -> None:
+    def __init__(self, draft: Draft, raising: set[str], striking: Mapping[str, bool]) -> None:
         self.draft = draft
         self.raising = raising
+        self.striking = striking
         self.notes_cited = 0
         # Footnotes and frames, which are read after the paragraph that anchors them.
         self.anchored: list[tuple[int | None, Element]] = []
@@ -100,25 +102,27 @@ class _Walk:
 
     def _shown(self, cell: Element) -> Linked:
         """What the cell shows, but for a date, whose order of day and month would be ambiguous."""
-        if moment := attribute(cell, "date-value"):
+        is_struck = self._is_struck(cell)
+        if not is_struck and (moment := attribute(cell, "date-value")):
             return Linked(moment[:19].removesuffix("T00:00:00").replace("T", " ").removesuffix(":00"))
-        return self.flat(cell)
+        return concatenate(self._paragraphs(cell, is_struck), " ")
 
-    def _paragraphs(self, element: Element) -> Iterator[Linked]:
+    def _paragraphs(self, element: Element, is_struck: bool = False) -> Iterator[Linked]:
         for child in element:
             name = local_name(child)
             if name in ("p", "h"):
-                yield join_runs(self._runs(child))
+                yield join_runs(self._runs(child, None, is_struck))
             elif _is_shown(child, name):
-                yield from self._paragraphs(child)
+                yield from self._paragraphs(child, is_struck)
 
-    def _runs(self, element: Element, target: str | None = None) -> Iterator[Run]:
-        yield element.text or "", target
+    def _runs(self, element: Element, target: str | None = None, is_struck: bool = False) -> Iterator[Run]:
+        is_struck = self._is_struck(element, is_struck)
+        yield "" if is_struck else element.text or "", target
         for child in element:
             name = local_name(child)
             if name in _SPACES:
                 yield " ", target
-            elif name == "note":
+            elif name == "note" and not is_struck:
                 self.notes_cited += 1
                 self.anchored.append((self.notes_cited, child))
                 yield f"[^{self.notes_cited}]", None
@@ -126,10 +130,13 @@ class _Walk:
                 self.anchored.append((None, child))
             elif name == "span" and attribute(child, "style-name") in self.raising:
                 before = (element.text if child.getprevious() is None else child.getprevious().tail) or ""
-                yield from ((raised(text, before), to) for text, to in self._runs(child, target))
-            elif name and name not in ("annotation", "ruby-text"):
-                yield from self._runs(child, attribute(child, "href") if name == "a" else target)
-            yield child.tail or "", target
+                yield from ((raised(text, before), to) for text, to in self._runs(child, target, is_struck))
+            elif name and name not in ("annotation", "ruby-text", "note"):
+                yield from self._runs(child, attribute(child, "href") if name == "a" else target, is_struck)
+            yield "" if is_struck else child.tail or "", target
+
+    def _is_struck(self, element: Element, is_within_struck: bool = False) -> bool:
+        return self.striking.get(attribute(element, "style-name"), is_within_struck) if self.striking else False
 
     def _add_anchored(self) -> None:
         due, self.anchored = self.anchored, []
@@ -145,6 +152,19 @@ def _raising_styles(tree: Element) -> Iterator[str]:
     for properties in tree.iter("{*}text-properties"):
         if re.match(r"super|[1-9]", attribute(properties, "text-position")):
             yield attribute(properties.getparent(), "name")
+
+
+def _striking_styles(trees: Sequence[Element]) -> dict[str, bool]:
+    """Whether each style that says so, or whose parent does, strikes text out. Empty if none does."""
+    styles = {attribute(each, "name"): each for tree in trees[::-1] for each in tree.iter("{*}style")}
+    found = {}
+    for name, style in styles.items():
+        for _ in range(_MAX_PARENTS):
+            if line := attribute(style.find("{*}text-properties"), "text-line-through-style"):
+                found[name] = line != "none"
+                break
+            style = styles.get(attribute(style, "parent-style-name"), style)
+    return found if any(found.values()) else {}
 
 
 def _hidden(sheet: Element, axis: str) -> list[range]:

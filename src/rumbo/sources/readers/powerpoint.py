@@ -73,10 +73,13 @@ def _text(paragraphs: Iterable[Any]) -> str:
 
 
 def _run(element: Element) -> tuple[str, bool]:
-    """A superscript is set above its baseline, and a subscript below."""
+    """A superscript is set above its baseline, and a subscript below. What is struck out is left out."""
     if local_name(element) == "br":
         return " ", False
-    rise = attribute(element.getparent().find("{*}rPr"), "baseline")
+    formats = element.getparent().find("{*}rPr")
+    if attribute(formats, "strike") in ("sngStrike", "dblStrike"):
+        return "", False
+    rise = attribute(formats, "baseline")
     return element.text or "", rise[:1] in tuple("123456789")
 
 

@@ -1,15 +1,16 @@
-"""Word documents, as they read with every tracked change accepted."""
+"""Word documents, as they read with every tracked change accepted, and without what is hidden or struck out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from rumbo.files.archive import Archive, Element, attribute, local_name
 from rumbo.sources.document import Kind
 from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers.equations import word_equation
 from rumbo.sources.readers.grid import Cell, Grid
 from rumbo.sources.readers.inline import Linked, Run, concatenate, join_runs, raised
 from rumbo.sources.readers.tables import add_table
-from rumbo.sources.readers.word_indents import Indents
+from rumbo.sources.readers.word_lists import Lists, style_chain, value_of
 
 _HEADING_STYLE = re.compile(r"(?:heading|t[ií]tulo) ?(\d)")
 _CODE_STYLE = re.compile(r"(?:source )?code|preformatted|macro")
@@ -18,7 +19,17 @@ _FIELD_LINK = re.compile(r'\s*HYPERLINK\s+"([^"]+)"')
 _SKIPPED = frozenset({"del", "moveFrom", "Fallback", "txbxContent", "pPr", "rPr", "sdtPr", "rt"})
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _BODY_LEVEL = 9
-_BOLD_LEVEL = 20
+BOLD_LEVEL = 20
+_GONE = ("del", "moveFrom", "vanish")
+_UNSHOWN = ("vanish", "strike", "dstrike")
+# In half points. Less than this only lines the text up with something beside it.
+_LEAST_RISE = 5
+# What the characters of symbol fonts show, by the last byte of their code.
+_SYMBOLS = {
+    "Wingdings": dict(zip(b"\x6f\x70\x71\x72\xa8\x78\xfd\xfe\xfb\xfc", "☐☐☐☐☐☒☒☒✗✓", strict=True)),
+    "Wingdings 2": dict(zip(b"\xa3\x51\x52\x53\x54\x4f\x50", "☐☒☒☒☒✗✓", strict=True)),
+    "Symbol": dict(zip(b"\x2d\x6d\xa3\xb0\xb1\xb3\xb4\xb9\xbb", "−µ≤°±≥×≠≈", strict=True)),
+}
 
 
 def read(data: bytes, draft: Draft) -> None:
@@ -35,8 +46,10 @@ class _WordDocument:
         parts = {kind: name for kind, name in self.targets.values() if name in archive}
         styles = archive.tree(parts["styles"]).iter("{*}style") if "styles" in parts else ()
         self.styles = {attribute(style, "styleId"): style for style in styles}
-        self.indents = Indents(self.styles, archive.tree(parts["numbering"]) if "numbering" in parts else None)
+        self.lists = Lists(self.styles, archive.tree(parts["numbering"]) if "numbering" in parts else None)
         self.known_styles: dict[str, tuple[Kind, int]] = {}
+        self.known_formats: dict[tuple[str, str], dict[str, Element]] = {}
+        self.paragraph_style = ""
         self.notes = {
             (kind, attribute(note, "id")): (note, targets)
             for kind in ("footnote", "endnote")
@@ -58,25 +71,34 @@ class _WordDocument:
             self._add_notes()
 
     def _paragraph(self, element: Element) -> None:
-        runs = list(self._runs(element))
+        runs = self._paragraph_runs(element)
         text, links = join_runs(runs)
         kind, level = self._style(attribute(element.find("{*}pPr/{*}pStyle"), "val"))
         if outline := attribute(element.find("{*}pPr/{*}outlineLvl"), "val"):
             kind, level = "heading" if int(outline) < _BODY_LEVEL else "paragraph", int(outline) + 1
         if kind == "paragraph" and element.find("{*}pPr/{*}numPr") is not None:
             kind = "item"
-        elif kind == "paragraph" and _reads_as_heading(text) and _is_bold(element):
-            kind, level = "heading", _BOLD_LEVEL
+        elif kind == "paragraph" and reads_as_heading(text) and _is_bold(element):
+            kind, level = "heading", BOLD_LEVEL
         if kind == "heading" and len(text) < 300:
             self.draft.add_heading(text, level, links)
         elif kind == "code":
             self.draft.add_code("".join(text for text, _ in runs))
         elif kind == "item":
-            self.draft.add(text, links, kind, indent=self.indents.of(element))
+            self.draft.add(text, links, kind, indent=self.lists.indent(element))
         else:
             self.draft.add(text, links, "paragraph" if kind == "heading" else kind)
         for box in _children(element, "txbxContent"):
             self.add(box)
+
+    def _paragraph_runs(self, paragraph: Element) -> list[Run]:
+        """After its automatic number. A paragraph that is struck out uses up a number, and a deleted one does not."""
+        self.paragraph_style = value_of(paragraph, "pPr/pStyle")
+        runs = list(self._runs(paragraph))
+        is_written = any(text.strip() for text, _ in runs)
+        is_gone = not is_written and any(paragraph.find(f"{{*}}pPr/{{*}}rPr/{{*}}{x}") is not None for x in _GONE)
+        number = self.lists.next_number(paragraph) if self.draft.with_numbers and not is_gone else ""
+        return [(f"{number} ", None), *runs] if number and is_written else runs
 
     def _style(self, identifier: str) -> tuple[Kind, int]:
         """What the style, or one that it is based on, makes of a paragraph, and a heading's level."""
@@ -99,24 +121,41 @@ class _WordDocument:
     def _runs(self, element: Element, target: str | None = None) -> Iterator[Run]:
         for child in element:
             name = local_name(child)
-            if name == "t":
-                text = child.text or ""
-                self.last_text = raised(text, self.last_text) if self._is_raised(element) else text
-                yield self.last_text, target or self.field_target
-            elif name in _CHARACTERS:
-                yield _CHARACTERS[name], None
-            elif name in ("instrText", "fldChar"):
-                self._follow_field(child)
-            elif name in ("footnoteReference", "endnoteReference"):
-                yield self._cite(name.removesuffix("Reference"), attribute(child, "id")), None
-            elif name not in _SKIPPED and not (name == "r" and _is_on(child.find("{*}rPr/{*}vanish"))):
+            if name == "r":
+                yield from self._run(child, target)
+            elif name == "oMath":
+                yield word_equation(child), None
+            elif name not in _SKIPPED and not _is_prompt(child):
                 yield from self._runs(child, self._target(child, name) or target)
 
-    def _is_raised(self, run: Element) -> bool:
-        """By its own formatting, or else by its character style."""
-        style = self.styles.get(attribute(run.find("{*}rPr/{*}rStyle"), "val"))
-        marks = (each.find("{*}rPr/{*}vertAlign") for each in (run, style) if each is not None)
-        return next((attribute(mark, "val") for mark in marks if mark is not None), "") == "superscript"
+    def _run(self, run: Element, target: str | None) -> Iterator[Run]:
+        formats = self._formats(run)
+        is_shown = not formats or not any(_is_on(formats.get(name)) for name in _UNSHOWN)
+        for child in run:
+            name = local_name(child)
+            if name in ("instrText", "fldChar"):
+                self._follow_field(child)
+            if not is_shown or name in _SKIPPED:
+                continue
+            if name == "t":
+                text = child.text or ""
+                self.last_text = raised(text, self.last_text) if formats and _is_raised(formats, text) else text
+                yield self.last_text, target or self.field_target
+            elif name in ("footnoteReference", "endnoteReference"):
+                yield self._cite(name.removesuffix("Reference"), attribute(child, "id")), None
+            elif shown := _character(child, name):
+                yield shown, None
+            else:
+                yield from self._runs(child, target)
+
+    def _formats(self, run: Element) -> dict[str, Element]:
+        """By name: its own, over those of its character style, over those of its paragraph's."""
+        own = {local_name(each): each for each in run.iterfind("{*}rPr/*")}
+        key = attribute(own.get("rStyle"), "val"), self.paragraph_style
+        if key not in self.known_formats:
+            styles = [style for identifier in key for style in style_chain(self.styles, identifier)]
+            self.known_formats[key] = {local_name(x): x for style in styles[::-1] for x in style.iterfind("{*}rPr/*")}
+        return self.known_formats[key] | own
 
     def _target(self, element: Element, name: str) -> str | None:
         if name == "fldSimple":
@@ -147,7 +186,7 @@ class _WordDocument:
         self.targets = own
 
     def _flat(self, element: Element) -> Linked:
-        return concatenate((join_runs(self._runs(paragraph)) for paragraph in _children(element, "p")), " ")
+        return concatenate((join_runs(self._paragraph_runs(paragraph)) for paragraph in _children(element, "p")), " ")
 
     def _table(self, element: Element) -> None:
         rows = [
@@ -179,8 +218,35 @@ def _children(element: Element, *names: str) -> Iterator[Element]:
         name = local_name(child)
         if name in names:
             yield child
-        elif name not in _SKIPPED:
+        elif name not in _SKIPPED and not _is_prompt(child):
             yield from _children(child, *names)
+
+
+def _is_prompt(element: Element) -> bool:
+    """A content control that nobody filled in, and still says "Click here to enter text"."""
+    if local_name(element) != "sdt":
+        return False
+    return _is_on(element.find("{*}sdtPr/{*}showingPlcHdr")) and element.find(".//{*}tc") is None
+
+
+def _is_raised(formats: Mapping[str, Element], text: str) -> bool:
+    rise = attribute(formats.get("position"), "val")
+    is_lifted = rise.isdecimal() and int(rise) >= _LEAST_RISE and len(text.strip()) < 4
+    return is_lifted or attribute(formats.get("vertAlign"), "val") == "superscript"
+
+
+def _character(element: Element, name: str) -> str:
+    """What a symbol, a check box or a drop-down list shows. The last two keep it in their settings alone."""
+    if name == "sym":
+        return _SYMBOLS.get(attribute(element, "font"), {}).get(int(attribute(element, "char")[-2:] or "0", 16), "")
+    if name != "fldChar":
+        return _CHARACTERS.get(name, "")
+    if (box := element.find("{*}ffData/{*}checkBox")) is not None:
+        state = box.find("{*}checked")
+        return " ☒ " if _is_on(box.find("{*}default") if state is None else state) else " ☐ "
+    choices = [attribute(each, "val") for each in element.iterfind("{*}ffData/{*}ddList/{*}listEntry")]
+    chosen = int(value_of(element, "ffData/ddList/result") or value_of(element, "ffData/ddList/default") or 0)
+    return choices[chosen] if 0 <= chosen < len(choices) else ""
 
 
 def _named_style(name: str) -> tuple[Kind, int] | None:
@@ -197,7 +263,7 @@ def _named_style(name: str) -> tuple[Kind, int] | None:
     return ("code", 0) if _CODE_STYLE.search(name) else None
 
 
-def _reads_as_heading(text: str) -> bool:
+def reads_as_heading(text: str) -> bool:
     return 0 < len(text) < 80 and text[-1] not in ".,;:!" and ": " not in text
 
 

@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from rumbo.files import refusals
 from rumbo.sources.document import Kind
+from rumbo.sources.readers import equations
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.grid import Cell, Grid
 from rumbo.sources.readers.inline import RAISED, Linked, Run, fold_space, join_runs, raised
@@ -38,9 +39,11 @@ class BlockWalk:
         self.holders: set[int] = set()
 
     def add(self, root: LexborNode) -> None:
-        for mark in root.css("br, sup"):
+        for mark in root.css("br, sup, math"):
             if mark.tag == "br":
                 mark.replace_with(_BREAK)
+            elif mark.tag == "math":
+                mark.replace_with(_equation(mark))
             else:
                 _raise(mark)
         holders = self.holders
@@ -185,6 +188,25 @@ def _raise(mark: LexborNode) -> None:
     if raised(text, mark.prev.text()[-20:] if mark.prev is not None else "") != text:
         for node in [each for each in mark.traverse(include_text=True) if each.tag == "-text"]:
             node.replace_with((node.text_content or "").translate(RAISED))
+
+
+def _equation(node: LexborNode) -> str:
+    """Of MathML."""
+    parts = [_equation(child) for child in node.iter()]
+    match node.tag, parts:
+        case _, []:
+            return node.text().strip()
+        case "mfrac", [above, below]:
+            return equations.fraction(above, below)
+        case "msup", [base, exponent]:
+            return equations.power(base, exponent)
+        case "msub" | "msubsup", [base, index, *exponent]:
+            return equations.power(equations.subscript(base, index), "".join(exponent))
+        case "mroot", [base, degree]:
+            return equations.root(base, degree)
+        case "msqrt", _:
+            return equations.root("".join(parts))
+    return (" " if node.tag in ("mtable", "mtr") else "").join(parts)
 
 
 def _lines(runs: list[Run], whole: str) -> list[list[Run]]:

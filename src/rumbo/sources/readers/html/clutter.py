@@ -1,4 +1,4 @@
-"""What a page holds besides its text: things never shown, and the site around it."""
+"""What a page holds besides its text: things never shown or struck out, and the site around it."""
 
 import re
 from collections import Counter
@@ -8,13 +8,14 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _UNSEEN_TAGS = (
     "script, style, template, svg, canvas, iframe, object, video, audio, select, textarea, button, dialog,"
-    "rt, rp, annotation, annotation-xml"
+    "rt, rp, annotation, annotation-xml, s, del, strike"
 )
 _UNSEEN_STATES = "[aria-hidden=true], [hidden]:not([hidden=until-found])"
 _HIDING_STYLE = re.compile(
     r"display\s*:\s*none|visibility\s*:\s*hidden|(?<![\w-])(?:font-size|opacity)\s*:\s*0(?:px|pt|em)?\s*(?:;|!|$)",
     re.IGNORECASE,
 )
+_STRIKING_STYLE = re.compile(r"text-decoration(?:-line)?\s*:[^;]*line-through", re.IGNORECASE)
 _MARK_CLASSES = (
     "headerlink viewcode-link mw-editsection hash-link header-anchor anchorjs-link sr-only visually-hidden "
     "screen-reader-text skip-link mw-cite-backlink linenos"
@@ -52,28 +53,40 @@ def remove_unseen(page: LexborHTMLParser) -> None:
     if page.body is None:
         return
     sheet = _CSS_COMMENT.sub("", "".join([style.text() for style in page.css("style")]))
-    if hiding := list(_hiding_selectors(sheet))[:_MAX_HIDING_RULES]:
+    if hiding := list(_selectors(sheet, _HIDING_STYLE))[:_MAX_HIDING_RULES]:
         size = len(page.body.text())
         for node in page.body.css(", ".join(hiding)):
             # A page that hides nearly all of itself does so only while it loads.
             if len(node.text()) < 0.8 * size:
                 node.decompose(recursive=False)
+    if "line-through" in sheet and (striking := list(_selectors(sheet, _STRIKING_STYLE))[:_MAX_HIDING_RULES]):
+        for node in page.body.css(", ".join(striking)):
+            _strike(node)
     for node in page.body.css(f":not(span):is({_UNSEEN_TAGS}), {_UNSEEN_STATES}, [class]:is({_MARKS})"):
         if node.tag != "body":
             node.decompose(recursive=False)
     for node in page.body.css("[style]"):
-        if node.tag != "body" and _HIDING_STYLE.search(node.attributes["style"] or ""):
+        style = node.attributes["style"] or ""
+        if node.tag != "body" and _HIDING_STYLE.search(style):
             node.decompose(recursive=False)
+        elif _STRIKING_STYLE.search(style):
+            _strike(node)
 
 
-def _hiding_selectors(sheet: str) -> Iterator[str]:
-    """The classes and ids that the page's own style sheet hides always, and never mentions again."""
+def _strike(node: LexborNode) -> None:
+    """Only its text goes, so that a table's other cells keep their columns."""
+    for text in [each for each in node.traverse(include_text=True) if each.tag == "-text"]:
+        text.decompose(recursive=False)
+
+
+def _selectors(sheet: str, style: re.Pattern[str]) -> Iterator[str]:
+    """The classes and ids that the page's own style sheet gives this style always, and never mentions again."""
     mentions = Counter(_CSS_NAME.findall(sheet))
     depth = 0
     for rule in sheet.split("}"):
         depth += rule.count("{")
         selectors, _, declarations = rule.partition("{")
-        if depth == 1 and _HIDING_STYLE.search(declarations.strip()):
+        if depth == 1 and style.search(declarations.strip()):
             yield from (name for name in map(str.strip, selectors.split(",")) if mentions[name] == 1)
         depth = max(0, depth - 1)
 

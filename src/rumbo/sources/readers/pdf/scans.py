@@ -46,7 +46,7 @@ def recognised_pages(numbers: Sequence[int], image_of: Callable[[int], "Image"],
 def why_unread(draft: Draft) -> Message:
     """What to say after naming a scan that gave no text."""
     if draft.ocr is None:
-        return Message("OCR reads only your own files.", "El OCR solo lee tus propios archivos.")
+        return Message("OCR reads only the files of --docs.", "El OCR solo lee los archivos de --docs.")
     return Message("OCR found none.", "El OCR no ha encontrado ninguno.") if ocr.is_installed() else ocr.INSTALL
 
 

@@ -1,0 +1,36 @@
+"""Word 97–2003 documents, converted and then read as any Word document."""
+
+import tempfile
+from pathlib import Path
+
+import doc2docx
+from doc2docx.errors import EncryptedDocumentError
+
+from rumbo.files import refusals
+from rumbo.files.archive import COMPOUND_FILE
+from rumbo.sources.readers import html, rich_text, word
+from rumbo.sources.readers.draft import Draft
+
+
+def read(data: bytes, draft: Draft) -> None:
+    """Many programs give the suffix .doc to whatever Word opens."""
+    opening = data[:200].lstrip(b"\xef\xbb\xbf \r\n\t")
+    if opening.startswith(b"{\\rtf"):
+        rich_text.read(data, draft)
+    elif opening.startswith(b"<") and b"<html" in data[:2000].lower():
+        html.read(data, draft)
+    elif data.startswith(COMPOUND_FILE):
+        word.read(_converted(data), draft)
+        rich_text.name_unread(data.replace(b"\0", b""), draft, (b"FORMCHECKBOX", b"FORMDROPDOWN", b"Equation Native"))
+    else:
+        word.read(data, draft)
+
+
+def _converted(data: bytes) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        (source := Path(folder, "old.doc")).write_bytes(data)
+        try:
+            doc2docx.convert(source, converted := Path(folder, "new.docx"))
+        except EncryptedDocumentError:
+            raise refusals.encrypted() from None
+        return converted.read_bytes()
