@@ -122,5 +122,5 @@ def _may_be_placed(term: Term, known: Sequence[Figure], printed: Collection[obje
     return not (figure.unit and figure.unit.is_money) and any(
         isclose(figure.value, each.value) or (is_share and not each.unit and isclose(figure.value, each.value * 100))
         for each in known
-        if not (each.unit and each.unit.is_money)
+        if each.kind == "amount" and not (each.unit and each.unit.is_money)
     )
