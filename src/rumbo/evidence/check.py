@@ -156,7 +156,8 @@ class _Comparison:
                 f"La fórmula da {value.es}, y no está claro que sea lo que dice la frase.",
             )
             return Finding(None, reason, quotes=quotes, figures="unknown")
-        used = {abs(float(number)) for number in formula.numbers}
+        # "The average of the 3 years" counts the formula's terms.
+        used = {*(abs(float(number)) for number in formula.numbers), *range(len(formula.numbers) + 1)}
         others = (
             term
             for term in self.quantities

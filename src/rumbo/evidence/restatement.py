@@ -23,24 +23,29 @@ _PREPOSITIONS = word_set("in on at for from to with during since after before en
 _CONDITIONS = word_set("if when because although unless si cuando porque aunque")
 _SUBORDINATORS = _CONDITIONS | _RELATIVES | word_set("that while but than pero mientras")
 # After a comma, these begin more news, and not a limit to what was said.
-_ADDING = _RELATIVES | word_set(
-    """and a an the its their as after following with so because while whereas up down compared against including
-    making bringing giving leaving taking ending marking reflecting helped driven led
-    y e un una el la los las lo su sus tal como tras después con frente mientras porque pues ya gracias debido
-    incluido incluida incluidos incluidas"""
+_ADDING = word_set(
+    """and a an so because while whereas up down compared against including most all many half some led
+    y e un una lo frente mientras porque pues ya gracias debido todos todas muchos muchas"""
 )
-_ATTRIBUTING = word_set("according según conforme acuerdo under")
+# These set a condition on what may or will happen, but only describe what did.
+_CIRCUMSTANCES = word_set("with where when after following con donde cuando tras después")
+_RANKING = re.compile(r"\w+est|first|second|third|last|same|most|majority|mayor\w*|menor|mejor|peor|primer\w*|mism[oa]")
+_PARTICIPLE = re.compile(r"\w{3,}(?:ed|ing|[ai]d[oa]s?|ndo)|built|made|held|known|driven|given")
+_ATTRIBUTING = word_set("according según conforme under as como tal")
 _RECORDS = word_set(
     """minutes accounts records register contract agreement invoice lease clause article schedule statements filing
-    acta actas cuentas registro contrato convenio factura memoria pliego cláusula artículo anexo escritura consta"""
+    noted recorded shown shows confirmed agreed required usual previous part
+    acta actas cuentas registro contrato convenio factura memoria pliego cláusula artículo anexo escritura consta
+    recoge establece refleja figura recordó confirmó acordó anteriores habitual parte"""
 )
 _REPORTING = word_set(
-    """reported reports announced stated added noted told wrote explained warned fears hopes expects
-    informó anunció señaló indicó explicó añadió declaró advirtió espera teme"""
+    """reported reports announced stated added told wrote explained warned warns fear fears hope hopes expect expects
+    maintain maintains say believe think contend contends reckon reckons predict predicts
+    informó anunció señaló indicó explicó añadió declaró advirtió espera esperan teme temen denuncia denuncian"""
 )
-_VERB = re.compile(
-    r"is|are|was|were|has|have|had|will|it|they|found|\w{3,}ed|se|es|son|fue|ha|han|\w+(?:ó|aron|ieron|rán?)"
-)
+_PAST = re.compile(r"was|were|had|did|rose|fell|grew|won|sold|bought|took|made|\w{3,}ed|fue|fueron|\w+(?:ó|aron|ieron)")
+_PRESENT = word_set("is are be will shall may can must")
+_OPENS_A_CLAUSE = word_set("is are has have will it they this found se es son ha han así")
 _PASSIVE = word_set("was were fue fueron")
 _RESPELLINGS = re.compile(
     r"(?<=\w{3})(?:(?<=[iy])s(?=e[ds]?$|ing$|ations?$)|(?<=o)u(?=rs?$)|(?<=am)me(?=s?$))|(?<=licen)[cs]"
@@ -91,23 +96,43 @@ def _words(terms: Terms) -> list[str]:
     return [term.word for term in terms]
 
 
+def _attributes(said: list[str]) -> bool:
+    return said[0] in _ATTRIBUTING or said[:2] == ["de", "acuerdo"]
+
+
 def _is_harmless(part: Terms) -> bool:
     """Can the sentence do without it? What a record says stands; what somebody says does not."""
     said = [word for word in _words(part) if word not in _UNSPOKEN]
-    if not said or said[0] in _REPORTING or said[-1] in _REPORTING or said[:2] == ["as", "of"]:
+    if not said or said[0] in _REPORTING or said[-1] in _REPORTING:
         return False
-    if not _ATTRIBUTING.isdisjoint(said[:2]) and said[0] not in _ARTICLES:
+    if _attributes(said):
         return not _RECORDS.isdisjoint(said) and QUALIFIERS.isdisjoint(set(said) - _ATTRIBUTING)
     return QUALIFIERS.isdisjoint(said) and not any(
         each.bound in ("up to", "at least") for term in part for each in term.figures
     )
 
 
-def _adds_news(part: Terms) -> bool:
+def _adds_news(part: Terms, before: Terms) -> bool:
+    """Whether what follows a comma is more news about the same thing."""
     opening = _words(part[:4])
-    is_relative = not _RELATIVES.isdisjoint(opening) and "medida" not in opening
-    is_attribution = not _ATTRIBUTING.isdisjoint(opening[:2])
-    return _is_harmless(part) and (opening[0] in _ADDING or is_relative or is_attribution)
+    if not _is_harmless(part) or "medida" in opening:
+        return False
+    if not _RELATIVES.isdisjoint(opening[opening[0] in _CIRCUMSTANCES :]) or _attributes(opening):
+        return True
+    if opening[0] in _CIRCUMSTANCES:
+        is_past = any(_PAST.fullmatch(term.text) for term in before)
+        return is_past and _PRESENT.isdisjoint(_words(before))
+    if opening[0] in _DEFINITE | {"its", "their", "su"}:
+        return any(map(_RANKING.fullmatch, opening[1:3]))
+    return opening[0] in _ADDING or _PARTICIPLE.fullmatch(opening[0]) is not None
+
+
+def _opens_a_clause(part: Terms) -> bool:
+    """After "and": a verb, as in "and employs 80 people", and not the next item of a list."""
+    first = part[0]
+    has_object = len(part) > 1 and (bool(part[1].figures) or part[1].word in _ARTICLES)
+    is_verb = first.text.islower() and not first.figures and first.word not in _ARTICLES | _PREPOSITIONS and has_object
+    return is_verb or first.word in _OPENS_A_CLAUSE or _PAST.fullmatch(first.text) is not None
 
 
 def _without_asides(terms: Terms) -> Iterator[Terms]:
@@ -124,7 +149,10 @@ def _without_asides(terms: Terms) -> Iterator[Terms]:
             is_name = all(each.text.isupper() and not each.figures for each in names) or aside[0].word in '"“«'
             is_needless = is_name and _is_harmless(aside)
         else:
-            is_needless = bool(aside) and aside[0].word in _RELATIVES | _ARTICLES and _is_harmless(aside)
+            is_remark = bool(aside) and (
+                aside[0].word in _RELATIVES | _ARTICLES or _PARTICIPLE.fullmatch(aside[0].word)
+            )
+            is_needless = bool(is_remark) and _is_harmless(aside)
             is_needless &= said[0] not in _PREPOSITIONS | _CONDITIONS or "," in said[:start]
         if is_needless:
             yield terms[:start] + terms[end + 1 :]
@@ -133,7 +161,7 @@ def _without_asides(terms: Terms) -> Iterator[Terms]:
 def _without_opening(terms: Terms) -> Iterator[Terms]:
     """Without a record's name, or a first statement that stands on its own."""
     said = _words(terms)
-    if "," in said and not _ATTRIBUTING.isdisjoint(said[:2]) and said[0] not in _ARTICLES:
+    if "," in said and _attributes(said):
         if _is_harmless(terms[: said.index(",")]):
             yield terms[said.index(",") + 1 :]
         return
@@ -157,9 +185,9 @@ def _without_ending(terms: Terms) -> Iterator[Terms]:
             is_listed = rest[0].word in _ARTICLES | {"and", "y"} and not {"between", "entre", ":"}.isdisjoint(
                 said[:end]
             )
-            is_needless = not is_listed and _adds_news(rest)
+            is_needless = not is_listed and _adds_news(rest, terms[:end])
         else:
-            is_joint = word == ";" or (word in ("and", "y") and _VERB.fullmatch(rest[0].text) is not None)
+            is_joint = word == ";" or (word in ("and", "y") and _opens_a_clause(rest))
             is_needless = is_joint and _is_harmless(rest) and ":" not in said[:end]
         if is_needless:
             yield terms[:end]

@@ -39,23 +39,32 @@ def check_result(claim: Statement, formula: Formula, sources: Sequence[Statement
     spans = {last - first + extra for first in years for last in years if last > first for extra in (0, 1)}
     constants = _CONSTANTS | spans | set(range(len(numbers) + 1))
     absent = tuple(number for number, found in holders.items() if not found and number not in constants)
-    inputs = [pair for number, found in holders.items() for pair in found if number not in _CONSTANTS] or [
-        pair for found in holders.values() for pair in found
-    ]
-    notes = (unit_in(text) for source in sources for text in (source.text[-300:], source.unit, *source.context))
-    noted = {unit_of_label(note)[1] for note in set(notes) if note}
+    inputs = [pair for number, found in holders.items() for pair in found if number not in _CONSTANTS]
+    inputs = inputs or [pair for found in holders.values() for pair in found]
+    figures, scales = [figure for figure, _ in inputs], _scales(inputs, sources)
     candidates = [term for term in claim.terms if term.amount and is_quantity(term)]
-    scored = [(_agreement(claim, term, value, [each for each, _ in inputs], noted), term) for term in candidates]
-    best, stated = max(
-        scored, key=lambda each: (each[0], _is_likely_result(each[1], numbers)), default=(Agreement.LOOSE, None)
-    )
-    if stated and best == Agreement.NONE and not _is_likely_result(stated, [])[0] and len(candidates) == 1:
+    scored = [
+        (_agreement(claim, term, value, figures, scales, "/" in formula.text), _likelihood(term, numbers), term)
+        for term in candidates
+    ]
+    best, _, stated = max(scored, key=lambda each: each[:2], default=(Agreement.LOOSE, (), None))
+    if best == Agreement.NONE and [term.figures[0].kind for term in candidates] == ["year"]:
         best, stated = Agreement.LOOSE, None
     rows = tuple(dict.fromkeys(found[0][1] for number, found in holders.items() if found and number not in _CONSTANTS))
     return Result(value, stated, best, absent, rows)
 
 
-def _is_likely_result(term: Term, numbers: Sequence[float]) -> tuple[bool, bool, int]:
+def _scales(inputs: Sequence[tuple[Figure, Statement]], sources: Sequence[Statement]) -> set[float]:
+    """What the result may be in. A table that states no scale may have it somewhere else."""
+    notes = {unit_in(text) for source in sources for text in (source.text[-300:], source.unit, *source.context)}
+    stated = {figure.scale for figure, source in inputs if source.cells}
+    stated |= {unit_of_label(note)[1] for note in notes if note}
+    is_unstated = stated <= {1} and any(source.cells for _, source in inputs)
+    return set(_SCALES) if is_unstated else stated | {figure.scale for figure, _ in inputs}
+
+
+def _likelihood(term: Term, numbers: Sequence[float]) -> tuple[bool, bool, int]:
+    """That it is the result: the last amount that is not an input."""
     figure = term.figures[0]
     return figure.kind == "amount", figure.value / figure.scale not in numbers, figure.start
 
@@ -76,27 +85,20 @@ def _holders(number: float, sources: Sequence[Statement]) -> list[tuple[Figure, 
     return found
 
 
-def _agreement(claim: Statement, term: Term, value: float, inputs: Sequence[Figure], noted: set[float]) -> Agreement:
+def _agreement(
+    claim: Statement, term: Term, value: float, inputs: Sequence[Figure], scales: set[float], is_ratio: bool
+) -> Agreement:
+    """Millions over millions have no scale. Otherwise, so many euros are not so many millions of them."""
     said = term.figures[0]
     if said.kind == "year":
         return Agreement.SAME if round(abs(value)) == said.value else Agreement.NONE
-    scales = {each.scale for each in inputs} | noted
-    is_share = said.unit is not None and said.unit.measure in ("percent", "points")
+    factors = scales | {1}
     is_money = said.unit is not None and said.unit.is_money
-    if is_share:
-        factors = {1, 100} | ({100 / said.unit.size} if said.unit else set())
-    else:
-        # Millions over millions have no scale, and so many euros are not so many millions of them.
-        is_scaled = is_money and inputs and all(each.scale > 1 for each in inputs)
-        factors = scales | (set() if is_scaled and said.scale == 1 and abs(value) >= 1000 else {1})
-
-    def at(factors: set[float]) -> Agreement:
-        return max(rounding(said, each, abs(value) * factor) for each in said.values for factor in factors)
-
-    found = at(factors or {1})
-    if found == Agreement.NONE and said.scale > 1 and at({said.scale}) >= Agreement.FOUND:
-        # The right digits, in a scale that the evidence neither gives nor rules out.
-        found = Agreement.LOOSE if scales <= {1} and not all(each.unit for each in inputs) else Agreement.NONE
+    if said.unit and said.unit.measure in ("percent", "points"):
+        factors = {1, 100, 100 / said.unit.size}
+    elif is_money and said.scale == 1 and inputs and all(each.scale > 1 for each in inputs) and not is_ratio:
+        factors = scales - {1}
+    found = max(rounding(said, each, abs(value) * factor) for each in said.values for factor in factors)
     currencies = [each.unit for each in inputs if each.unit and each.unit.is_money]
     if is_money and currencies and not any(are_comparable(said.unit, each) for each in currencies):
         found = min(found, Agreement.LOOSE)
@@ -108,9 +110,8 @@ def _of_signs(claim: Statement, term: Term, value: float) -> Agreement:
     if term.figures[0].is_negative or value >= 0:
         return Agreement.SAME if term.figures[0].is_negative == (value < 0) else Agreement.NONE
     before = claim.terms[: claim.terms.index(term)]
-    is_equated = not _COPULAS.isdisjoint(each.word for each in before[-2:] if each.word != "de") and before[
-        -1
-    ].word in _COPULAS | {"de"}
+    lead = [each.word for each in before[-2:] if each.word != "de"]
+    is_equated = bool(lead) and lead[-1] in _COPULAS
     after = frozenset(each.word for each in claim.terms[len(before) + 1 : len(before) + 4])
     if is_equated and not _CHANGES.isdisjoint(claim.words) and not speaks_of_a_fall(after):
         return Agreement.NONE

@@ -12,6 +12,7 @@ from rumbo.language.figures import find_figures, unit_of_label
 from rumbo.language.glossary import language_of
 from rumbo.language.scanning import Tokens, decimal_mark, scan
 from rumbo.language.sentences import sentence_spans
+from rumbo.language.units import PERCENT
 from rumbo.language.words import fold
 from rumbo.messages import Language
 from rumbo.sources.table import CellInText, cells_of
@@ -20,8 +21,14 @@ from rumbo.sources.table_units import unit_in
 _DATE_JOINTS = {"", "-", "/", ",", ".", "de", "del", "of", "the"}
 _DATE_PARTS = ("day", "month", "year")
 _CONTRACTED = {"won't": "will", "can't": "can", "cannot": "can", "shan't": "shall"}
+_COUNTED_IN = re.compile(
+    r"\D{0,60}\b(?:in (?:thousands|millions) of|en (?:miles|millones) de) \w+\)?[.:]?", re.IGNORECASE
+)
 _EXCEPTION = re.compile(r"\b(?:except|unless|excepto|salvo)", re.IGNORECASE)
-RATE = re.compile(r"\b(?:per|por|ratio|rate|tasa|percent\w*|porcentaje|number|n[uú]mero)\b|%", re.IGNORECASE)
+_RATE = re.compile(
+    r"\b(?:per|por (?:acci[oó]n|unidad|persona|empleado)|ratio|rate|tasa|percent\w*|porcentaje|number|n[uú]mero|eps|days|d[ií]as|employees|headcount|empleados)\b|%",
+    re.IGNORECASE,
+)
 
 
 class Term(NamedTuple):
@@ -48,12 +55,15 @@ class Field:
     terms: Terms
     printed: Term | None
     meant: Term | None
-    has_sure_scale: bool
-    """False for "in millions, except per share"."""
+    is_rate: bool = False
+    """So much a share, say, to which its table's scale is unlikely to apply."""
+    has_exceptions: bool = False
+    """As in "in millions, except per share"."""
 
     @property
     def is_surely_scaled(self) -> bool:
-        return self.has_sure_scale and self.meant is not None and self.meant.figures[0].scale > 1
+        is_sure = not (self.is_rate or self.has_exceptions)
+        return is_sure and self.meant is not None and self.meant.figures[0].scale > 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +77,8 @@ class Statement:
     context: tuple[str, ...] = ()
     unit: str = ""
     """A note near it that may give a table's unit, such as "In thousands of euros"."""
+    lead: str = ""
+    """The sentence given as a text of its own just before it, which may be its table's caption."""
 
     @cached_property
     def terms(self) -> Terms:
@@ -93,23 +105,20 @@ class Statement:
         is_single = len(numbers) == 1 or (len(numbers) == 2 and cell.value.endswith(f"({numbers[1].text})"))
         printed = numbers[0] if is_single and not cell.is_label else None
         if printed is None or (figure := printed.amount) is None:
-            return Field(cell, terms, printed, printed, True)
+            return Field(cell, terms, printed, printed)
         corner = self.cells[0].column if self.cells[0].is_label else ""
-        own = [_unit_of(cell.column), _unit_of(cell.row)]
         note = cell.unit or unit_in(cell.section) or unit_in(corner) or self.unit
-        stated = [*own, _unit_of(note)]
-        unit = figure.unit or next((unit for unit, _ in stated if unit), None)
-        scale = next((scale for _, scale in own if scale > 1), None)
-        is_sure = True
-        if scale is None:
-            is_other_measure = any(each and not each.is_money for each in (figure.unit, own[0][0], own[1][0]))
-            is_rate = RATE.search(f"{cell.section} {cell.row} {cell.column}") is not None
-            scale = 1 if is_other_measure else stated[-1][1]
-            is_sure = scale == 1 or not (is_rate or _EXCEPTION.search(note))
-        if figure.scale > 1 or (figure.unit and figure.unit.measure == "percent"):
+        own, (table_unit, table_scale) = [_unit_of(cell.column), _unit_of(cell.row)], _unit_of(note)
+        unit = figure.unit or own[0][0] or own[1][0]
+        scale = max(scale for _, scale in own)
+        if figure.scale > 1 or unit == PERCENT:
             scale = 1
+        takes_the_tables = scale == figure.scale == 1 and (unit is None or unit.is_money) and table_scale > 1
+        scale, unit = table_scale if takes_the_tables else scale, unit or table_unit
         meant = replace(figure.scaled(scale), unit=unit) if unit or scale > 1 else figure
-        return Field(cell, terms, printed, printed._replace(figures=(meant,)), is_sure)
+        is_rate = takes_the_tables and _RATE.search(f"{cell.section} {cell.row} {cell.column}") is not None
+        has_exceptions = takes_the_tables and _EXCEPTION.search(note) is not None
+        return Field(cell, terms, printed, printed._replace(figures=(meant,)), is_rate, has_exceptions)
 
 
 class Evidence(NamedTuple):
@@ -122,17 +131,22 @@ class Evidence(NamedTuple):
 
 def read_evidence(evidence: Sequence[Evidence]) -> list[tuple[Statement, ...]]:
     """Each text's statements. A text that only says "In thousands" says it of the rows that follow it."""
-    read, note, context = [], "", None
+    read, note, lead, context = [], "", "", None
     for each in evidence:
         if each.context != context:
-            note, context = next(filter(None, map(unit_in, reversed(each.context))), ""), each.context
-        read.append((_statements_cached if len(each.text) < 20_000 else _statements)(each, note))
+            note, lead, context = next(filter(None, map(_unit_note, reversed(each.context))), ""), "", each.context
+        read.append((_statements_cached if len(each.text) < 20_000 else _statements)(each, note, lead))
         if len(read[-1]) == 1 and not read[-1][0].cells:
-            note = unit_in(each.text.strip()) or note
+            lead = read[-1][0].text
+            note = _unit_note(lead) or note
     return read
 
 
-def _statements(evidence: Evidence, note: str) -> tuple[Statement, ...]:
+def _unit_note(text: str) -> str:
+    return unit_in(text[-300:]) or (text if _COUNTED_IN.fullmatch(text) else "")
+
+
+def _statements(evidence: Evidence, note: str, lead: str) -> tuple[Statement, ...]:
     text = evidence.text
     language, mark = language_of(text) or evidence.language, decimal_mark(text)
     rows: dict[int, list[CellInText]] = {}
@@ -141,12 +155,12 @@ def _statements(evidence: Evidence, note: str) -> tuple[Statement, ...]:
     found = []
     for line in re.finditer(".+", text):
         if cells := rows.get(line.start()):
-            found.append(Statement(line[0], language, mark, tuple(cells), evidence.context, note))
+            found.append(Statement(line[0], language, mark, tuple(cells), evidence.context, note, lead))
         # One field may as well be a sentence with a colon in it, or several.
         spans = sentence_spans(line[0], language) if len(cells or ()) < 2 else []
         if not cells or len(spans) > 1:
             found += [Statement(line[0][start:end], language, mark, (), evidence.context) for start, end in spans]
-            note = unit_in(line[0][-300:]) or note
+            note = _unit_note(line[0]) or note
     return tuple(found)
 
 

@@ -21,8 +21,8 @@ NOT_YET_FACT = word_set(
     borrador escenario hipótesis supuesto suponiendo orientativo orientativos"""
 )
 LIMITS = word_set(
-    """excluding exclusive excludes excluded excl except vat maximum minimum max min capped cap limit limited
-    excluido excluida excluidos excluye excluyendo excepto salvo iva máximo máxima mínimo mínima tope límite"""
+    """excluding exclusive exclude excludes excluded excl except vat maximum minimum max min capped cap limit limited
+    excluido excluida excluidos excluye excluyen excluyendo excepto salvo iva máximo máxima mínimo mínima tope límite"""
 )
 PERIODS = {
     word: names.split()[0]
@@ -50,14 +50,17 @@ QUALIFIERS = (
         supposedly seems alleged alleges allegation claim claims claimed said says believes thinks argues argued
         insists suggests according view opinion rumour rumor myth false untrue wrong wrongly incorrect mistake mistaken
         error misprint lie denied denies disputed disputes contested refuted rejected unconfirmed unproven unverified
-        corrected revised restated retracted withdrawn overturned reversed annulled cancelled
+        corrected revised restated retracted withdrawn overturned reversed annulled cancelled further additional extra added
+        discount consent permission measured expressed calculated spread split shared divided starting using counting
+        ignoring
         si siempre cuando caso condición condicionado condicionada sujeto sujeta depende dependiendo pendiente hasta
         solo solamente únicamente pero aunque sino o u más menos cada respectivamente media promedio impuestos bruto
         brutos neto netos aparte teoría principio puede pueden pudo podría podrían quizá quizás posiblemente
         probablemente supuestamente presuntamente parece parecer según dice dijo afirma afirmó afirmación asegura
         aseguró sostiene alega alegó cree opina juicio opinión versión rumor bulo falso falsa erróneo errónea errata
         niega negó desmiente desmintió desmentido discute cuestiona rechaza rechazó corregido corregida revisado
-        revisada anulado anulada anuló revocado revocada revocó"""
+        revisada anulado anulada anuló revocado revocada revocó adicional adicionales sumar suman añadir añade añaden
+        descuento descontar permiso autorización medido expresado calculado repartido repartidos dividido contando"""
     )
 )
 """A part of a sentence that has one of these may change what the rest of it says."""

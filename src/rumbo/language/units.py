@@ -164,6 +164,10 @@ def currency_before(tokens: Tokens, end: int) -> tuple[Unit, int] | None:
     return None
 
 
+def is_currency(word: str) -> bool:
+    return word in _UNITS and _UNITS[word].is_money
+
+
 def _is_another_word(tokens: Tokens, start: int, phrase: str) -> bool:
     if phrase in ("ha", "mi"):
         # «En 2020 ha crecido», but «300 ha de bosque».
