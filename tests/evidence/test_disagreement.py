@@ -65,6 +65,29 @@ def test_titles_tell_that_like_sentences_are_about_different_things(titles):
     assert sides(passage("a", ours, titles[0]), passage("b", theirs, titles[1])) == []
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["Cash and cash equivalents were ${} million in 2019.", "We held ${} million in Europe.", "Cash held; 2019: {}"],
+)
+@pytest.mark.parametrize(
+    ("titles", "expected"),
+    [
+        (("Acme annual report", "Borel annual report"), 0),
+        (("Annual report", "Annual report"), 0),
+        (("0000796343-20-000013", "0000769397-20-000016"), 0),
+        (("Acme annual report", "Acme review"), 1),
+    ],
+)
+def test_a_firms_figures_are_set_only_against_the_same_firms(text, titles, expected):
+    ours, theirs = passage("a", text.format(500), titles[0]), passage("b", text.format(320), titles[1])
+    assert len(sides(ours, theirs)) == expected
+
+
+def test_one_firms_undated_figures_from_two_years_do_not_disagree():
+    ours = passage("a", "The company has 500 full-time employees.", "Acme report 2019")
+    assert sides(ours, passage("b", ours.text.replace("500", "320"), "Acme report 2020")) == []
+
+
 def test_each_figure_is_shown_once():
     texts = [f"The hospital has {beds} beds." for beds in (500, 300, 300, 420)]
     (group,) = sides(*(passage(str(number), text) for number, text in enumerate(texts)))

@@ -53,16 +53,17 @@ def verdicts(sentences):
     return [(sentence.text, sentence.supported) for sentence in sentences]
 
 
-RIGHT, WRONG = "There are 340 welders at the Vigo yard", "Exports to Portugal grew 21% in 2019"
+RIGHT, WRONG = "The Vigo yard employs three hundred and forty welders", "Exports to Portugal grew 21% in 2019"
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        "There are [340 welders]({a}) at the Vigo yard. [Exports to Portugal]({b}) grew 21% in 2019.",
+        "The Vigo yard employs [three hundred and forty welders]({a}). [Exports to Portugal]({b}) grew 21% in 2019.",
         "{right} ([Shipyards, 2020]({a})). {wrong} ([source]({b})).",
         "{right}. [Source]({a}) {wrong}. [Trade review]({b})",
-        "There are [340 welders][y] at the Vigo yard. [Exports][e] to Portugal grew 21% in 2019.\n\n[y]: {a}\n[e]: {b}",
+        "The Vigo yard employs [three hundred and forty welders][y]. "
+        "[Exports][e] to Portugal grew 21% in 2019.\n\n[y]: {a}\n[e]: {b}",
         "{right}.[^y] {wrong}.[^2]\n\n[^y]: Shipyards, {a}\n[^2]: [Trade]({b})",
         "{right} [1]. {wrong} [2].\n\n## Sources\n\n1. [Shipyards]({a})\n2. Trade review, {b}",
         "{right}. [1] {wrong}. [2]\n\n**Referencias:**\n\n[1] Shipyards: {a}\n[2] Trade: {b}",
@@ -187,21 +188,59 @@ def test_rumbos_own_reports_can_be_verified(site, docs, suffix):
         method=Method(model="some:model", depth="quick", documents=1, pages=1, queries=()),
     )
     write_report(report, docs / f"out{suffix}")
-    assert verdicts(verify(Rumbo(), docs / f"out{suffix}", docs=docs).sentences) == [
+    checked = verify(Rumbo(), docs / f"out{suffix}", docs=docs).sentences
+    assert verdicts(checked) == [
         ("“It launched its first ferry in 2004.”", True),
         (f"{WRONG}.", False),
         ("The yard looks busy.", None),
-        ("Yard: Vigo; Welders: 340", True),
-        ("Yard: Vigo; Welders: 430", False),
+        ("Yard: Vigo; Welders: 340", None),
+        ("Yard: Vigo; Welders: 430", None),
     ]
+    assert [each.figures for each in checked] == ["match", "differ", "none", "match", "unknown"]
 
 
 def test_the_command_succeeds_whatever_it_finds(cli, folder, docs):
     (folder / "report.md").write_text(f"{RIGHT}. {WRONG}.")
     outcome = cli("verify", folder / "report.md", "--docs", docs, "--json")
     assert outcome.status == 0
-    assert list(outcome.json["sentences"][1]) == ["text", "supported", "reason", "citations"]
-    assert "Supported: 1 · Not supported: 1" in cli("verify", folder / "report.md", "--docs", docs).out
+    assert list(outcome.json["sentences"][1]) == ["text", "supported", "reason", "citations", "figures"]
+
+
+def test_a_draft_given_as_text_is_shown_in_four_groups(cli, docs):
+    text = f"The cranes are blue. {WRONG}. Ferries have left the slipway since 2004. {RIGHT}."
+    lines = cli("verify", "--text", text, "--docs", docs).out.splitlines()
+    assert [line[:12] for line in lines if line[:1] in tuple("✓≈✗?")] == [
+        "✓ The Vigo y",
+        "≈ Ferries ha",
+        "✗ Exports to",
+        "? The cranes",
+    ]
+    assert lines[-1] == "Supported: 1 · Only the figures match: 1 · Not supported: 1 · Cannot tell: 1"
+
+
+def test_a_texts_links_reach_only_the_documents(app, docs, folder, monkeypatch):
+    (folder / "private.txt").write_text(YARD)
+    monkeypatch.chdir(folder)
+    text = f"{RIGHT} ([notes](private.txt)). {WRONG} ([trade](exports.txt))."
+    result = verify(app, text=text, docs=docs / "trade")
+    assert [each.supported for each in result.sentences] == [None, False]
+    assert [each.source for each in result.unreadable] == ["private.txt"]
+
+
+@pytest.mark.parametrize("given", [{}, {"file": "report.md", "text": "A draft."}])
+def test_a_report_is_either_a_file_or_a_text(app, given):
+    with pytest.raises(RumboError, match="either a file, or its text"):
+        verify(app, **given)
+
+
+@pytest.mark.parametrize(
+    ("says", "expected"), [("The Vigo yard employs 200 welders.", False), ("It has no staff.", None)]
+)
+def test_another_document_does_not_stand_in_for_the_source_cited(folder, docs, says, expected):
+    (folder / "audit.txt").write_text(says)
+    (sentence,) = verified(folder, f"{RIGHT} ([audit](audit.txt)).", docs)
+    assert (sentence.supported, sentence.citations[0].quote) == (expected, says)
+    assert "“yard notes.md”, which it does not cite, says it." in sentence.reason
 
 
 def test_a_missing_report_is_refused_by_name(cli, folder):

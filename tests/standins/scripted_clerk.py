@@ -2,6 +2,8 @@
 
 import re
 
+from tests.standins.scripted_author import sentences_in
+
 PRICE = {"name": "Price", "description": "The yearly price.", "kind": "extracted", "choices": [], "keywords": ["price"]}
 RISK = {"name": "Risk", "description": "How risky.", "kind": "judged", "choices": ["high", "low"], "keywords": []}
 CARD = {"name": "Card", "description": "One sentence.", "kind": "written", "choices": [], "keywords": []}
@@ -53,3 +55,6 @@ class ScriptedClerk:
 
     def _remarks(self, request):
         return {"remarks": self.remarks}
+
+    def _grade(self, request):
+        return dict.fromkeys(sentences_in(request), "supported")

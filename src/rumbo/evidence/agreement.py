@@ -94,6 +94,8 @@ def _of_numbers(said: Figure, value: float, source: Figure, actual: float, step:
     if said.is_incidental or source.is_incidental:
         return Agreement.NONE
     found = rounding(said, value, actual)
+    if not (said.unit or said.bound or said.scale > 1):
+        found = min(found, Agreement.FOUND)  # Version 3.1 is not version 3.11 rounded.
     if source.bound:
         is_within = value > actual if source.bound in ("above", "at least") else value < actual
         is_near = abs(value - actual) <= _FAIR * actual

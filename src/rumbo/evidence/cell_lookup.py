@@ -28,7 +28,8 @@ _NEUTRAL = word_set(
     """stood stands amounted amounts came comes totalled totaled totals shows showed holds held takes lasts includes
     offers employs set worth time end fiscal fy pays charges
     asciende ascienden ascendió ascendieron sitúa situó situaron suma sumó sumaron supuso supusieron eleva elevó cuenta
-    contaba contó con dispone incluye ofrece emplea cobra cobran percibe paga pagan dura fija presenta cierre ejercicio"""
+    contaba contó con dispone incluye ofrece emplea cobra cobran percibe paga pagan dura fija presenta
+    cierre ejercicio"""
 )
 # These say that it happened, which holds of sales or calls, but not of a budget or of the vans in a depot.
 _HAPPENED = word_set(

@@ -65,9 +65,10 @@ def are_at_odds(said: Term, given: Term) -> bool:
 def may_follow(said: Figure, given: Figure, other: Figure) -> bool:
     """A figure that is one step from two of the source's may be a total or a rate. That only ever lifts a veto."""
     one, two = given.value, other.value
-    results = [one + two, abs(one - two), one * two, one / two if two else 0]
-    if other.unit and other.unit.measure == "percent":
-        results = [one + two, abs(one - two), *(one * abs(base + two / 100) for base in (-1, 0, 1))]
+    is_share = other.unit is not None and other.unit.measure == "percent"
+    results = [one * abs(base + two / 100) for base in (-1, 0, 1)] if is_share else [one * two, one / (two or 1)]
+    if are_comparable(given.unit, other.unit):
+        results += [one + two, abs(one - two)]
     return any(rounding(said, said.value, each) >= Agreement.FOUND for each in results if each)
 
 

@@ -15,6 +15,7 @@ Pairs = list[tuple[Term, Term]]
 
 _MOST_TERMS = 250
 _MOST_TRANSLATED = 40
+_MOST_RESPELLED = 6
 _UNSPOKEN = frozenset(".,;:!¡\"“”«»'‘’()-—*_`")
 _DEFINITE = word_set("the el la los las")
 _ARTICLES = _DEFINITE | word_set("a an un una")
@@ -60,7 +61,7 @@ def differences(claim: Statement, source: Statement) -> Iterator[Pairs]:
     """For each way in which the two have the same words, the figures in which they differ."""
     if len(source.terms) > _MOST_TERMS:
         return
-    if claim.language == source.language and len(claim.words - source.words - _UNSPOKEN) > 3:
+    if claim.language == source.language and len(claim.words - source.words - _UNSPOKEN) > _MOST_RESPELLED:
         return
     for theirs in _readings(source):
         for ours in _wordings(claim):
@@ -225,7 +226,7 @@ def _spoken(terms: Terms) -> Terms:
     for index, term in enumerate(terms):
         following = terms[index + 1] if index + 1 < len(terms) else Term("", "")
         kinds = {"percent" if each.unit and each.unit.measure == "percent" else each.kind for each in following.figures}
-        is_idle = (term.word in ("un", "el") and "percent" in kinds) or (
+        is_idle = (term.word in ("un", "el", "la") and "percent" in kinds) or (
             term.word in _DEFINITE and kinds & {"ordinal", "day"}
         )
         is_idle = is_idle or (

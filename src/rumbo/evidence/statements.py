@@ -21,12 +21,26 @@ from rumbo.sources.table_units import unit_in
 _DATE_JOINTS = {"", "-", "/", ",", ".", "de", "del", "of", "the"}
 _DATE_PARTS = ("day", "month", "year")
 _CONTRACTED = {"won't": "will", "can't": "can", "cannot": "can", "shan't": "shall"}
+_SAME_VERBS = {
+    verb: fold(verbs.split()[0])
+    for verbs in (
+        "rose grew increased",
+        "fell dropped declined decreased",
+        "bought acquired purchased",
+        "subió creció aumentó",
+        "subieron crecieron aumentaron",
+        "cayó bajó disminuyó descendió",
+        "cayeron bajaron disminuyeron descendieron",
+    )
+    for verb in verbs.split()
+}
 _COUNTED_IN = re.compile(
     r"\D{0,60}\b(?:in (?:thousands|millions) of|en (?:miles|millones) de) \w+\)?[.:]?", re.IGNORECASE
 )
 _EXCEPTION = re.compile(r"\b(?:except|unless|excepto|salvo)", re.IGNORECASE)
 _RATE = re.compile(
-    r"\b(?:per|por (?:acci[oó]n|unidad|persona|empleado)|ratio|rate|tasa|percent\w*|porcentaje|number|n[uú]mero|eps|days|d[ií]as|employees|headcount|empleados)\b|%",
+    r"\b(?:per|por (?:acci[oó]n|unidad|persona|empleado)|ratio|rate|tasa|percent\w*|porcentaje|number"
+    r"|n[uú]mero|eps|days|d[ií]as|employees|headcount|empleados)\b|%",
     re.IGNORECASE,
 )
 
@@ -176,6 +190,8 @@ def terms_of(text: str, language: Language, mark: str | None = None) -> Terms:
     for group in _grouped(find_figures(tokens, language), tokens):
         start, end = max(group[0].start, position), max(figure.end for figure in group)
         terms += (term for index in range(position, start) for term in _plain(tokens[index].text))
+        if [term.word for term in terms[-2:]] in (["rose", "by"], ["fell", "by"]) and group[0].kind == "amount":
+            terms.pop()
         written = text[group[0].span[0] : tokens[end - 1].end]
         if group[0].kind == "code":
             terms.append(Term(fold(written), written))
@@ -204,7 +220,7 @@ def _grouped(figures: Sequence[Figure], tokens: Tokens) -> list[list[Figure]]:
 
 
 def _plain(text: str) -> Iterator[Term]:
-    word = fold(text).replace("’", "'")
+    word = _SAME_VERBS.get(text) or fold(text).replace("’", "'")
     if word in _CONTRACTED or word.endswith("n't"):
         yield from (Term(_CONTRACTED.get(word, word[:-3]), text), Term("not", ""))
     elif word in ("del", "al"):

@@ -50,9 +50,9 @@ QUALIFIERS = (
         supposedly seems alleged alleges allegation claim claims claimed said says believes thinks argues argued
         insists suggests according view opinion rumour rumor myth false untrue wrong wrongly incorrect mistake mistaken
         error misprint lie denied denies disputed disputes contested refuted rejected unconfirmed unproven unverified
-        corrected revised restated retracted withdrawn overturned reversed annulled cancelled further additional extra added
-        discount consent permission measured expressed calculated spread split shared divided starting using counting
-        ignoring
+        corrected revised restated retracted withdrawn overturned reversed annulled cancelled further additional extra
+        added discount consent permission measured expressed calculated spread split shared divided starting using
+        counting ignoring
         si siempre cuando caso condición condicionado condicionada sujeto sujeta depende dependiendo pendiente hasta
         solo solamente únicamente pero aunque sino o u más menos cada respectivamente media promedio impuestos bruto
         brutos neto netos aparte teoría principio puede pueden pudo podría podrían quizá quizás posiblemente

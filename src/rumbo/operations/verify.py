@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -140,7 +141,8 @@ def verify(
     report = text or "" if file is None else typed_path(file)
     settings, usage = workspace.settings, Usage()
     models = choose_models(settings, model)
-    verdicts, unreadable = verify_report(settings, report, several(docs), workspace.on_progress)
+    checked = verify_report(settings, report, several(docs), workspace.on_progress)
+    verdicts = checked.verdicts
     if models:
         from rumbo.models.gateway import outside_a_run
         from rumbo.workflows.verification.grading import graded
@@ -148,12 +150,15 @@ def verify(
         gateway, ledger = outside_a_run(
             settings, workspace.db, models, Limits.from_settings(settings), workspace.actor.id
         )
-        verdicts, usage = graded(verdicts, gateway, workspace.on_progress), ledger.usage()
+        verdicts, usage = (
+            graded(checked, gateway, datetime.now(settings.zone).date(), workspace.on_progress),
+            ledger.usage(),
+        )
     return Verification(
         tuple(
             VerifiedSentence(each.text, each.supported, str(each.reason), each.citations, each.figures)
             for each in verdicts
         ),
-        tuple(Skipped(source=each.source, reason=str(each.reason)) for each in unreadable),
+        tuple(Skipped(source=each.source, reason=str(each.reason)) for each in checked.unreadable),
         usage,
     )

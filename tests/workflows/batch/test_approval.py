@@ -7,7 +7,10 @@ from tests.standins.model_server import Reply
 from tests.standins.scripted_clerk import CARD, PRICE
 
 
-def test_three_items_are_tried_and_priced_before_approval_and_not_paid_again(database, batch, model, cli, column):
+def test_three_items_are_tried_and_priced_before_approval_and_not_paid_again(
+    database, batch, model, clerk, cli, column
+):
+    clerk.remarks = [{"rows": ["R6"], "text": "c6.md is the dearest."}]
     waiting = batch("--model", "openai:gpt-4o-mini")
 
     assert waiting["status"] == "awaiting_approval"

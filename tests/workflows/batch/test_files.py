@@ -198,6 +198,14 @@ def test_a_row_of_totals_is_named_and_is_no_item(app, tmp_path):
     assert [each.reason for each in table.unreadable] == ["The rows of totals in “costs.csv” were left out: row 4."]
 
 
+def test_a_subtotal_is_no_item_and_amounts_add_up_in_their_own_notation(app, tmp_path):
+    rows = "Ana;1.200 €\nLuis;950 €\nNorth Total;2.150 €\nTotal Fitness;2.400 €\nRefund;(€300)\nSouth Total;2.100 €\n"
+    (path := tmp_path / "sales.csv").write_text(f"Client;Price\n{rows}", encoding="utf-8")
+    table = app.batch("List the prices", docs=path, columns=["Price"], approve=True).table
+    assert [row.fields["Client"] for row in table.rows] == ["Ana", "Luis", "Total Fitness", "Refund"]
+    assert table.synthesis.figures[1].endswith("From (€300) to 2.400 €; median 1,075; total 4,250.")
+
+
 def test_with_no_model_a_column_is_found_under_a_band_of_headings(app, tmp_path):
     (tmp_path / "t.csv").write_text("Details,,Values,\nID,Task,Days,Owner\n1,Design,2,Ana\n2,Build,9,Luis\n")
     run = app.batch("List them", docs=[tmp_path / "t.csv"], columns=["Task"], model="none", approve=True)

@@ -2,6 +2,8 @@
 
 import re
 
+from tests.standins.scripted_author import sentences_in
+
 
 def step(goal, *owners, days=1, after=(), kind="task", reason="It is needed.", evidence=()):
     return {
@@ -24,9 +26,12 @@ class ScriptedPlanner:
         self.restated = {}
         self.note = lambda title: [f"Take care over this part: {title.lower()}."]
         self.asked = {"Plan": [], "Constraints": [], "Note": []}
+        self.verdict = lambda sentence: "supported"
 
     def __call__(self, request):
         kind, fields = request.schema["title"], request.schema["properties"]
+        if kind == "Grade":
+            return {id: self.verdict(text) for id, text in sentences_in(request).items()}
         self.asked[kind].append(request.user)
         if kind == "Plan":
             return {"steps": self.plans[min(len(self.asked[kind]), len(self.plans)) - 1]}

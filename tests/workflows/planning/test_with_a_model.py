@@ -84,7 +84,7 @@ def test_each_step_sees_the_earlier_results_and_nothing_is_written_to_the_projec
     assert ["part: get quotes" in each for each in (first, second, whole)] == [False, True, True]
     assert "part: install the chargers" in whole
     assert run.report.sections[0].sentences[-1].text == "Take care over this part: the whole."
-    assert [call.step for call in office.trace_run(run.run).calls] == ["plan", "step 1", "step 2", "proposal"]
+    assert [call.step for call in office.trace_run(run.run).calls] == ["plan", "step 1", "step 2", "proposal", "grade"]
     assert office.list_tasks() == []
 
 
@@ -95,6 +95,15 @@ def test_a_figure_date_or_address_of_the_models_own_is_kept_out_of_the_proposal(
     assert {each.text for each in report.removed} == {*made_up}
     written = [each.text for section in report.sections for each in section.sentences if each.check == "analysis"]
     assert written == [f"Ask María about {title}." for title in ("the whole", "get quotes", "install the chargers")]
+
+
+def test_advice_may_name_things_and_the_grader_removes_an_invented_fact(planner, office):
+    planner.note = lambda title: [f"Try Navantia for {title.lower()}.", f"Iberdrola has agreed to {title.lower()}."]
+    planner.verdict = lambda sentence: "not_stated" if "Iberdrola" in sentence else "supported"
+    report = office.plan("Open the depot", approve=True).report
+    written = [each.text for section in report.sections for each in section.sentences if each.check == "analysis"]
+    assert [text.split()[1] for text in written] == ["Navantia"] * 3
+    assert [each.text.split()[0] for each in report.removed] == ["Iberdrola"] * 3
 
 
 def test_a_budget_stops_the_work_and_resuming_repeats_no_call(planner, office):

@@ -3,11 +3,13 @@ import pytest
 from tests.standins.model_server import ModelServer
 from tests.standins.scripted_author import sentences_in
 
-REPORT = """The [yard](yard.txt) now employs 340 welders.
+REPORT = """The [yard](yard.txt) employs three hundred and forty welders.
 
 The [yard](yard.txt) employs 350 welders.
 
-The [yard](yard.txt) does not build trawlers.
+Fishing boats come out of [it](yard.txt).
+
+The place looks busy. [analysis]
 """
 
 
@@ -25,16 +27,26 @@ def verify_with(cli, tmp_path, monkeypatch):
     return command
 
 
-@pytest.mark.parametrize(("verdict", "expected"), [("supported", [True, False, True]), ("contradicted", [False] * 3)])
-def test_a_grader_settles_doubts_and_can_reject_but_cannot_lift_a_veto(verify_with, verdict, expected):
-    result = verify_with(lambda request: dict.fromkeys(sentences_in(request), verdict))
+@pytest.mark.parametrize(
+    ("verdict", "expected"), [("supported", [True, False, True, None]), ("contradicted", [True, False, False, False])]
+)
+def test_the_grader_decides_only_what_code_cannot_and_reads_the_source_whole(verify_with, verdict, expected):
+    asked = []
 
-    assert [each["supported"] for each in result["sentences"]] == expected
-    assert result["usage"]["calls"] == 1
+    def answer(request):
+        asked.append(request)
+        return dict.fromkeys(sentences_in(request), verdict)
+
+    assert [each["supported"] for each in verify_with(answer)["sentences"]] == expected
+    assert [list(sentences_in(each).values()) for each in asked] == [
+        ["Fishing boats come out of it."],
+        ["The place looks busy."],
+    ]
+    assert "The yard employs 340 welders. The yard builds trawlers and ferries." in asked[0].user
 
 
-def test_when_the_grader_fails_the_verdicts_of_code_stand_and_say_so(verify_with):
+def test_when_the_grader_fails_nothing_unproved_is_supported(verify_with):
     sentences = verify_with(lambda request: "No comment.")["sentences"]
 
-    assert [each["supported"] for each in sentences] == [True, False, None]
+    assert [each["supported"] for each in sentences] == [True, False, None, None]
     assert "did not grade it" in sentences[2]["reason"]

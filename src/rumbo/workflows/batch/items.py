@@ -11,7 +11,7 @@ from statistics import median
 import msgspec
 
 from rumbo.errors import RumboError
-from rumbo.files.totals import has_sums
+from rumbo.files.totals import rows_of_sums
 from rumbo.language.tokens import estimate_tokens
 from rumbo.messages import Message, joined
 from rumbo.plain_text import cut_short
@@ -130,14 +130,13 @@ def rows_of(path: str, ocr: Ocr) -> tuple[Parts, Message | None]:
     """A file with no rows is one item. A row of totals is none: it would count every amount twice."""
     document = read_file(Path(path), ocr)
     parts: Parts = []
-    totals = []
     for locator, blocks in _rows(document):
         passages = split_into_passages(replace(document, title="", date=None, blocks=blocks), "")
         fields = dict(blocks[0].fields) if all(block.fields is blocks[0].fields for block in blocks) else {}
-        if parts and has_sums({column: text for column, text in enumerate(fields.values()) if text}):
-            totals.append(locator)
-        else:
-            parts.append((locator, Content("", tuple(replace(each, locator="") for each in passages), fields)))
+        parts.append((locator, Content("", tuple(replace(each, locator="") for each in passages), fields)))
+    sums = rows_of_sums([content.fields for _, content in parts], document.language)
+    totals = [parts[place][0] or "" for place in sorted(sums)]
+    parts = [part for place, part in enumerate(parts) if place not in sums]
     name = source_name(Path(path).name)
     return parts or [(None, _content(name, document))], _partly_unread(document, *_without_totals(name, totals))
 

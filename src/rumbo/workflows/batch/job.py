@@ -218,7 +218,8 @@ class Batch:
         kind: Any = tuple[str, ...]
         remarks = self._answers.inherited("remarks", kind, [key]).get(key)
         try:
-            remarks = remarks_on(gateway, table, figures) if remarks is None else remarks
+            if remarks is None:
+                remarks = remarks_on(gateway, table, figures, self._context.now().date())
         except BadReply:
             return Synthesis(figures, notes=(*notes, str(_NO_REMARKS)))
         self._context.notebook("remarks", kind).put({key: remarks})

@@ -47,7 +47,8 @@ def estimate(
     tried = [call for call in made if call.outcome == "ok" and call.role == "writer"]
     ahead = _calls_ahead(questions, left, trial, votes, tried) if left else []
     if left or not all(row.reused for row in trial):
-        ahead.append(_Calls(1, "planner", None, min(MOST_READ_TO_REMARK, 400 + 60 * (len(left) + len(trial))), 200))
+        rows = min(MOST_READ_TO_REMARK, 400 + 60 * (len(left) + len(trial)))
+        ahead += [_Calls(1, "planner", None, rows, 200), _Calls(1, "grader", None, rows + 700, 50)]
     spent = context.ledger.usage()
     prices = [
         questions.gateway.price(each.role, ceil(each.input_tokens), ceil(each.output_tokens), model=each.model)

@@ -1,6 +1,7 @@
-"""A table's synthesis: figures by code, and a model's remarks, kept only if their figures are in the rows they cite."""
+"""A table's synthesis: figures by code, and a model's remarks, kept only if the rows that they cite bear them out."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
 from pydantic import BaseModel, create_model
@@ -13,7 +14,9 @@ from rumbo.workflows.batch.asking import PROMPTS
 from rumbo.workflows.batch.choosing import spread
 from rumbo.workflows.batch.table import Row, Table
 from rumbo.workflows.batch.wording import value_of
+from rumbo.workflows.judging import Case, Setting, judge
 from rumbo.workflows.prompts import LANGUAGE_NAMES, Prompt, ask_about, clipped, render
+from rumbo.workflows.source import Source
 
 MOST_READ_TO_REMARK = 8000
 _LONGEST_VALUE = 300
@@ -22,7 +25,7 @@ _Remark: Any = create_model("Remark", rows=clipped(list[str], 12), text=str)
 _Remarks: type[BaseModel] = create_model("Remarks", remarks=clipped(list[_Remark], 4))
 
 
-def remarks_on(gateway: Gateway, table: Table, figures: Sequence[str]) -> tuple[str, ...]:
+def remarks_on(gateway: Gateway, table: Table, figures: Sequence[str], today: date) -> tuple[str, ...]:
     lines = [_line(row) for row in table.rows if row.status == "done"]
     fitting = MOST_READ_TO_REMARK * len(lines) // sum(estimate_tokens(line) + 8 for line in lines)
     numbered = [(f"R{n}", line) for n, line in enumerate(spread(lines, max(fitting, 1)), 1)]
@@ -34,12 +37,15 @@ def remarks_on(gateway: Gateway, table: Table, figures: Sequence[str]) -> tuple[
     reply, shown = ask_about(
         gateway, "planner", numbered, prompt_for, lambda _: _Remarks, step="synthesis", output_tokens=700
     )
-    rows, kept = dict(shown), []
+    rows, cases = dict(shown), {}
     for remark in reply.model_dump()["remarks"]:
         text, cited = one_line(remark["text"]), [rows[id] for id in remark["rows"] if id in rows]
         if text and cited and not unplaced_figures(text, cited, with_counts=True):
-            kept.append(text)
-    return tuple(dict.fromkeys(kept))
+            cases[text] = Case(text, tuple(Source("The table", row) for row in cited))
+    # A remark may compare its rows with the others, so the grader reads them all.
+    setting = Setting((table.instruction,), "\n".join([*figures, *rows.values()]), today.isoformat())
+    verdicts = judge(gateway, list(cases.values()), step="synthesis", setting=setting).verdicts
+    return tuple(text for text, verdict in zip(cases, verdicts, strict=True) if verdict == "supported")
 
 
 def _line(row: Row) -> str:

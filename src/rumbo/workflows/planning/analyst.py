@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import PurePath
 from typing import Annotated, Any
 
 from pydantic import Field, create_model
@@ -10,14 +12,17 @@ from rumbo.evidence.addresses import invents_an_address
 from rumbo.evidence.origins import unplaced_figures
 from rumbo.language.sentences import split_sentences
 from rumbo.messages import say
+from rumbo.models.failures import BadReply
 from rumbo.plain_text import one_line
 from rumbo.project.records import Evidence
+from rumbo.workflows.judging import REASONS, Case, Setting, judge
 from rumbo.workflows.patterns import refine
 from rumbo.workflows.planning.desk import Desk
 from rumbo.workflows.planning.plan import Plan
 from rumbo.workflows.planning.proposal import Note, Rejected, step_line
 from rumbo.workflows.planning.wording import VERDICTS
 from rumbo.workflows.prompts import Prompt, ask_about, clipped
+from rumbo.workflows.source import Source
 
 TOKENS_A_NOTE = 600
 _MOST_SENTENCES, _FEW_SENTENCES = 5, 3
@@ -37,6 +42,38 @@ class Analyst:
 
     def propose(self, notes: Sequence[Note]) -> Note:
         return self._write("propose", "proposal", notes, (), problems=[each.message for each in self.plan.problems])
+
+    def graded(self, notes: Sequence[Note], opening: Note, today: date) -> list[Note]:
+        """The steps' notes and then the opening, less what the grader rejects.
+
+        They are published as analysis and never as checked, so they stand if it gives no answer.
+        """
+        cited = [(*step.evidence, *note.evidence) for step, note in zip(self.plan.steps, notes, strict=True)]
+        notes = [*notes, opening]
+        cases = [
+            Case(sentence, tuple(Source(PurePath(c.source).name, c.quote) for each in evidence for c in each.citations))
+            for note, evidence in zip(notes, [*cited, ()], strict=True)
+            for sentence in note.sentences
+        ]
+        goal, *grounds = self._grounds()
+        setting = Setting((goal,), "\n".join([*grounds, *(case.text for case in cases)]), today.isoformat())
+        try:
+            judgement = judge(self.desk.gateway, cases, step="grade", setting=setting)
+        except BadReply:
+            return list(notes)
+        faults = {
+            case.text: f"{REASONS[verdict]} {remark}".strip()
+            for case, verdict, remark in zip(cases, judgement.verdicts, judgement.remarks, strict=True)
+            if verdict != "supported"
+        }
+        return [
+            replace(
+                note,
+                sentences=tuple(each for each in note.sentences if each not in faults),
+                rejected=(*note.rejected, *(Rejected(each, faults[each]) for each in note.sentences if each in faults)),
+            )
+            for note in notes
+        ]
 
     @property
     def _most(self) -> int:
@@ -100,7 +137,7 @@ class Analyst:
         return Note(tuple(kept), tuple(rejected), tuple(dict.fromkeys(used)))
 
     def _grounds(self) -> list[str]:
-        """Where a figure or a name may come from: the user, the approved plan and its evidence."""
+        """Where a figure may come from: the user, the approved plan and its evidence."""
         word = say("Step", "Paso")
         return [
             self.desk.request.goal,

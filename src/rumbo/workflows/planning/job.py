@@ -95,7 +95,10 @@ class Planning:
         context, whole, label = self._context, msgspec.convert(plan, Plan), say("Proposal", "Propuesta")
         notes = list(self._notes.some([str(number) for number, _ in whole.numbered()]).values())
         context.begin("proposal", label, Message("writing", "redactando"))
-        opening = Analyst(self._desk, whole).propose(notes) if self._desk else Note()
+        opening = Note()
+        if self._desk:
+            analyst = Analyst(self._desk, whole)
+            *notes, opening = analyst.graded(notes, analyst.propose(notes), context.now().date())
         findings = self._reviewer.findings
         report = proposal_report(whole, notes, opening, findings.report if findings else None, self._blank_report())
         context.notebook("proposal", Proposal).put({str(context.record.lap): Proposal(whole, report)})

@@ -26,7 +26,7 @@ class Rejected:
 class Note:
     """What the model wrote on a step, or on the whole: what passed the check, and what did not.
 
-    `evidence` holds the findings that it took a figure or a name from, besides those linked to the plan.
+    `evidence` holds the findings that it took a figure from, besides those linked to the plan.
     """
 
     sentences: tuple[str, ...] = ()

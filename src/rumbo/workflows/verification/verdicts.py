@@ -48,10 +48,17 @@ class Verdict:
     """Whether something that it cites could not be read."""
 
 
+@dataclass(frozen=True)
+class CheckedReport:
+    text: str
+    verdicts: list[Verdict]
+    unreadable: list[Unreadable]
+
+
 def verify_report(
     settings: Settings, report: Path | str, docs: Sequence[str | Path], on_progress: Listener
-) -> tuple[list[Verdict], list[Unreadable]]:
-    """The verdicts in order, and the sources that could not be read. `report` is a file, or Markdown text."""
+) -> CheckedReport:
+    """`report` is a file, or Markdown text."""
     path = report if isinstance(report, Path) else None
     name = path.name if path else say("text", "texto")
     document = _read(report)
@@ -72,7 +79,7 @@ def verify_report(
         else:
             verdicts.append(_against_any_source(claim, claim.nearby or everything, shelf))
     failures = [Unreadable(each.label, _failure(each, shelf)) for each in everything if _has_failed(each, shelf)]
-    return verdicts, [*failures, *shelf.unreadable]
+    return CheckedReport("\n".join(block.text for block in document.blocks), verdicts, [*failures, *shelf.unreadable])
 
 
 def _read(report: Path | str) -> Document:
