@@ -46,6 +46,8 @@ def test_an_owner_called_ana_gets_nothing_of_ana_lopez(server, client, connect, 
     assert code(client.call("task add", title="Mine", assignee=["me"])) == (404, "unknown_person")
     assert Rumbo(home=home, me="Ana").list_calendars() == []
     assert titles(lopez) == ["Secret of hers", "Mine"]
+    client.call("account remove", name="Ana López")
+    assert code(client.call("task add", title="Mine", assignee=["me"])) == (404, "unknown_person")
 
 
 def test_the_owner_cannot_take_the_name_of_an_accounts_person(server, client):

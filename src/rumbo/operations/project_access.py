@@ -57,7 +57,9 @@ class Look:
         if self._is_me(reference) and self.me.name:
             if myself := self.myself():
                 return myself[0]
-            others = {id_: each for id_, each in self.state.people.items() if id_ not in self.me.reserved}
+            others = {
+                id_: each for id_, each in self.state.people.items() if id_ not in self.me.reserved | self.me.released
+            }
             return find(Person, {} if self.me.invited else others, self.me.name)
         return find(Person, self.state.people, reference)
 

@@ -35,12 +35,12 @@ def account_of(workspace: Workspace) -> AccountRow:
 
 
 def find_account(workspace: Workspace, reference: str) -> AccountRow:
-    """By its name, its person's, or its id."""
+    """By its id, its name or its person's."""
     first, *others = open_accounts(workspace)
     reference, invited = checked(reference), {row.id: row for row in others}
     if name_key(reference) == FIRST_OWNER:
         return first
-    if found := invited.get(account_named(workspace.db, invited, reference)) or invited.get(reference):
+    if found := invited.get(reference) or invited.get(account_named(workspace.db, invited, reference)):
         return found
     raise RumboError(
         "unknown_account",
@@ -74,10 +74,8 @@ def name_first_owner(workspace: Workspace, name: str) -> bool:
         return id_ == FIRST_OWNER
     with writing(db):
         people = _people(workspace)
-        person = (named := actor_with(rows, id_, name)).person_among(people)
-        if not (person and (named.is_called(person) or named.person == person.id)):
-            known = (actor_with(rows, FIRST_OWNER, row.name).person_among(people) for row in former)
-            person = next(filter(None, known), None)
+        names = [actor_with(rows, id_, name), *(actor_with(rows, FIRST_OWNER, row.name) for row in former)]
+        person = next(filter(None, (each.sure_person_among(people) for each in names)), None)
         add_terminal_account(db, id_, name)
         AccountRow.update(same_as=FIRST_OWNER, person=None).where(AccountRow.id == id_).execute(db)
         tie(db, FIRST_OWNER, person.id if person else None)

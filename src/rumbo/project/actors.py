@@ -22,7 +22,8 @@ from rumbo.store.account_tables import FIRST_OWNER, AccountRow
 class Actor:
     """`ids` are the account's own and those of the terminal names that became it. `name` only signs what they do.
 
-    `person` is the one that the account is tied to, and `reserved` are the people of other invited accounts.
+    `person` is the one that the account is tied to. The people of other invited accounts are `reserved`, and
+    those of closed ones `released`: only their whole name leads to them.
     """
 
     id: str
@@ -32,6 +33,7 @@ class Actor:
     invited: bool = False
     person: str | None = None
     reserved: frozenset[str] = frozenset()
+    released: frozenset[str] = frozenset()
 
     def owns(self, account: str | None) -> bool:
         return account in self.ids
@@ -43,10 +45,15 @@ class Actor:
         if self.person and self.person in people:
             return people[self.person]
         free = [each for each in candidates(Person, people, self.name) if each.id not in self.reserved]
-        found = [each for each in free if self.is_called(each) or not self.invited]
+        found = [each for each in free if self._is_called(each) or not (self.invited or each.id in self.released)]
         return found[0] if len(found) == 1 else None
 
-    def is_called(self, person: Person) -> bool:
+    def sure_person_among(self, people: Mapping[str, Person]) -> Person | None:
+        """Not one who only has their name as a part of theirs."""
+        person = self.person_among(people)
+        return person if person and (person.id == self.person or self._is_called(person)) else None
+
+    def _is_called(self, person: Person) -> bool:
         return name_key(person.name) == name_key(self.name or "")
 
 
@@ -60,9 +67,10 @@ def actor_with(rows: Mapping[str, AccountRow], id_: str, name: str | None) -> Ac
     id_ = (rows[id_].same_as if id_ in rows else None) or id_
     ids = frozenset([id_, *(row.id for row in rows.values() if row.same_as == id_)])
     reserved = frozenset(row.person for row in rows.values() if row.is_invited and row.person and row.id != id_)
+    released = frozenset(row.person for row in rows.values() if row.removed and row.person)
     if (own := rows.get(id_)) is None:
-        return Actor(id_, ids, name, reserved=reserved)
-    return Actor(id_, ids, name, own.role, own.is_invited, own.person, reserved)
+        return Actor(id_, ids, name, reserved=reserved, released=released)
+    return Actor(id_, ids, name, own.role, own.is_invited, own.person, reserved, released)
 
 
 def all_accounts(db: Database) -> dict[str, AccountRow]:
