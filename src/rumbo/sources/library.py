@@ -65,7 +65,10 @@ class Library:
         self.languages = dict(counts.most_common())
         self.length = sum(summary.length for summary in self._summaries.values())
         passages = (entry.passage for source in self._summaries for entry in self._index.entries_of(source))
-        focus = Focus({source: summary.identity for source, summary in self._summaries.items()})
+        focus = Focus(
+            {source: summary.identity for source, summary in self._summaries.items()},
+            {source: summary.passages for source, summary in self._summaries.items()},
+        )
         self._ranking = Ranking(
             self._index, self.languages, self.length, open_space(settings, passages, on_progress), focus
         )

@@ -33,6 +33,7 @@ _NOTE = re.compile(
     r"(?P<mark>\(\w\)|\(\d\d\)|\[\^?\w{1,3}\]|[*†‡]{1,3}|⁽?[⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠ]+⁾?):? ?(?=[^\s\d]|\d+\s)"
     r"|(?i:notes?|notas?|sources?|fuentes?|n\.?b\.?) ?[:.] "
 )
+_AROUND_A_LABEL = re.compile(r"^total |\([^()]*\)|, net$|[⁰¹²³⁴-⁹⁽⁾]", re.IGNORECASE)
 _MAX_NAME_WORDS = 40
 _MAX_FORM_NAME_WORDS = 12
 
@@ -122,6 +123,12 @@ def section_name(text: str) -> str:
 def cells_of(text: str) -> list[CellInText]:
     """The cells of every table in a passage's text, in order. Prose has none."""
     return [cell for table in _tables(text) for row in table.rows for cell in _cells(row, table)]
+
+
+def row_labels(text: str) -> list[str]:
+    """Those of a table's part, less any "Total" before them and anything in brackets. Quicker than `cells_of`."""
+    firsts = (line.partition("; ")[0] for line in text.split("\n") if "; " in line)
+    return [_AROUND_A_LABEL.sub("", first.rpartition(SECTION_MARK)[2].rpartition(": ")[2]) for first in firsts]
 
 
 def whole_table(part: Passage, passages: Iterable[Passage]) -> list[Passage]:

@@ -51,6 +51,10 @@ def test_a_question_keeps_to_the_documents_that_it_names(find, query, files):
     assert {passage.file for passage in find(query, 2)} == files
 
 
+def test_a_row_whose_label_is_asked_for_comes_before_talk_about_it(find):
+    assert find("Borel cost of sales", 1)[0].table
+
+
 def test_a_statement_and_its_lines_are_found_by_their_other_names(find):
     (passage,) = find("What is Borel's FY2022 COGS? Use the P&L statement.", 1)
     assert "Cost of sales; 2022: 53" in passage.text

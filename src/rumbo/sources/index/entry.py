@@ -17,6 +17,7 @@ from rumbo.sources import divisions
 from rumbo.sources.index.accounts import statements_in
 from rumbo.sources.index.names import name_of, opening_name
 from rumbo.sources.passage import Passage
+from rumbo.sources.table import row_labels
 
 SENTENCE_END = " . "
 MARK = {"en": "", "es": "S"}
@@ -41,6 +42,8 @@ class Entry(msgspec.Struct, array_like=True, frozen=True):
     length: int
     prose: float
     """The share of the text that is sentences, and not code, markup or menus."""
+    rows: tuple[str, ...] = ()
+    """The terms of the labels of a table's rows."""
 
 
 def make_entry(passage: Passage) -> Entry:
@@ -57,6 +60,7 @@ def make_entry(passage: Passage) -> Entry:
         subjects=(*dict.fromkeys(join_terms(name, language) for name in subjects if name), *_statement(passage)),
         length=body.count(" ") - 1,
         prose=_prose_share(passage),
+        rows=tuple(phrase(label, language) for label in row_labels(passage.text)) if passage.table else (),
     )
 
 

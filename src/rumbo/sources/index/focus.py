@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
+from typing import NamedTuple
 
 import msgspec
 
@@ -13,6 +14,8 @@ from rumbo.sources.index.question import capitalised_in, with_plain_periods
 
 # What a passage's score is multiplied by, in a document that the question does not name, and in one of another period.
 _UNNAMED = 0.45
+_BESIDE_LONG_ONES = 0.2
+_LONG = 50
 _EARLIER_YEAR_ASKED = 0.85
 _LATER = 0.75
 _OTHER_PERIOD = 0.55
@@ -67,9 +70,18 @@ def identity_of(source: str, title: str, text: str) -> Identity:
     )
 
 
+class Emphasis(NamedTuple):
+    """How much the passages of some documents count, from 0 to 1, and how much those of all the others do."""
+
+    weights: Mapping[str, float] = {}
+    others: float = 1
+    compares: bool = False
+    """Whether the question names several things, each with its own documents."""
+
+
 class Focus:
-    def __init__(self, identities: Mapping[str, Identity]) -> None:
-        self._identities = identities
+    def __init__(self, identities: Mapping[str, Identity], passages: Mapping[str, int]) -> None:
+        self._identities, self._passages = identities, passages
         self._named: dict[str, set[str]] = defaultdict(set)
         self._named_by_capital: dict[str, set[str]] = defaultdict(set)
         for source, identity in identities.items():
@@ -79,21 +91,23 @@ class Focus:
                 self._named_by_capital[name].add(source)
         self._dated = [source for source, identity in identities.items() if identity.years]
 
-    def weights(self, query: str) -> tuple[dict[str, float], float]:
-        """How much the passages of some documents count, from 0 to 1, and how much those of all the others do."""
+    def emphasis(self, query: str) -> Emphasis:
         query = with_plain_periods(query)
         sequence = words(query)[:400]
         years, kinds = {int(word) for word in sequence if _YEAR.fullmatch(word)}, _kinds(sequence)
         groups = list(self._mentioned(sequence, capitalised_in(query)))
         if not groups:
-            return self._by_period(self._dated, years, set()) if years else {}, 1
+            return Emphasis(self._by_period(self._dated, years, set()) if years else {})
         weights: dict[str, float] = {}
         for group in groups:
             # "Acme's Lisbon lease" is about the documents that have both names, if there are any.
             shared = [group & other for other in groups if group & other and not group <= other]
             for source, weight in self._by_period(sorted(set().union(*shared) or group), years, kinds).items():
                 weights[source] = max(weight, weights.get(source, 0))
-        return weights, _UNNAMED
+        # A short note on something leaves more to be said elsewhere than its annual report does.
+        is_long = all(max(self._passages[source] for source in group) >= _LONG for group in groups)
+        compares = any(group.isdisjoint(groups[0]) for group in groups)
+        return Emphasis(weights, _BESIDE_LONG_ONES if is_long else _UNNAMED, compares)
 
     def _mentioned(self, sequence: Sequence[str], capitalised: set[str]) -> Iterator[set[str]]:
         """The documents that each name in the query stands for. A name that they all have picks none."""

@@ -28,6 +28,8 @@ _SENTENCE = 0.4
 _HEADING = 0.5
 _PAIR = 0.3
 _SUBJECT = 0.7
+# And where the query has the whole label of a table's row.
+_ROW = 0.3
 
 _RESPELLED = 0.7
 _NOT_PROSE = 0.6
@@ -111,6 +113,8 @@ class Question:
             found.append(word)
             score += weight * count / (count + 1)
         score += _SENTENCE * _best_sentence(body, in_text) + _SUBJECT * self._subject_named(entry, phrasing)
+        if entry.rows:
+            score += _ROW * sum(_naming(entry.rows, phrasing).values())
         if len(found) > 1:
             score += _PAIR * sum([weight for pair, weight in phrasing.pairs if pair in body or pair in label])
         # An example inside an explanation costs little; a passage that is all code or links costs much.
@@ -121,10 +125,8 @@ class Question:
 
     def _subject_named(self, entry: Entry, phrasing: _Phrasing) -> float:
         """The weight of the words by which the query names what the passage is about."""
-        named = "".join([padded for each in entry.subjects if (padded := f" {each} ") in phrasing.whole])
-        if not named:
+        if not (naming := _naming(entry.subjects, phrasing)):
             return 0
-        naming = {word: weight for word, term, weight in phrasing.terms if term in named}
         weight = sum(naming.values())
         if entry.passage.position == 0 or not self._capitalised.isdisjoint(naming):
             return weight
@@ -147,6 +149,12 @@ class Question:
         }
         terms = [(word, f" {term_of[word]} ", weight) for word, weight in weights.items()]
         return _Phrasing(f" {' '.join(sequence)} ", terms, list(pairs.items()))
+
+
+def _naming(names: Iterable[str], phrasing: _Phrasing) -> dict[str, float]:
+    """The words by which the query says any of the names whole, with their weights."""
+    named = "".join([padded for each in names if (padded := f" {each} ") in phrasing.whole])
+    return {word: weight for word, term, weight in phrasing.terms if term in named} if named else {}
 
 
 def _best_sentence(body: str, terms: list[tuple[str, float]]) -> float:

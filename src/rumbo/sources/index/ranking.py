@@ -5,7 +5,7 @@ if the query names other documents, raised by its surroundings and by the names 
 repeats a better one.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -14,7 +14,7 @@ from rumbo.language.words import words
 from rumbo.messages import Language
 from rumbo.sources.index.copies import Wording
 from rumbo.sources.index.entry import Entry
-from rumbo.sources.index.focus import Focus
+from rumbo.sources.index.focus import Emphasis, Focus
 from rumbo.sources.index.inverted import Snapshot
 from rumbo.sources.index.leads import Leads, lifted, reached_by
 from rumbo.sources.index.question import Match, Question
@@ -34,6 +34,8 @@ _ORIGINS = 2
 _COPY = 0.3
 _COPIES_SOUGHT = 20
 _SAMPLE = 12
+_COMPARED = 10
+_ANOTHER_TURN, _LAST_TURN = 0.88, 0.6
 
 
 class Ranking:
@@ -55,12 +57,14 @@ class Ranking:
         question = Question(query, self._vocabulary, self._usual_length)
         if not question.total or not self._index.size:
             return []
-        weights, others = self._focus.weights(query) if self._focus else ({}, 1)
+        weights, others, compares = self._focus.emphasis(query) if self._focus else Emphasis()
         named = [source for source, weight in weights.items() if weight == 1 and (within is None or source in within)]
         if within is not None and not named:
             weights, others = {}, 1
         closeness = self._space.closeness(query) if self._space else None
         candidates = self._candidates(question, closeness, within, limit + _SPARE_CANDIDATES)
+        for sources in ([each] for each in named[:_COMPARED]) if compares else ():
+            candidates += self._candidates(question, closeness, sources, limit + _SPARE_CANDIDATES)
         if named:
             candidates += self._candidates(question, closeness, named, limit + 3 * _SPARE_CANDIDATES)
         by_chance = _MEANING * min(_CHANCE_CLOSENESS, closeness.highest) if closeness else 0
@@ -74,6 +78,8 @@ class Ranking:
         # With a word or two, people are looking for where those appear and nothing else.
         if matches and len(question.weights) > 2:
             matches = self._look_further(matches, question, score, index)
+        if compares:
+            matches = _in_turns(matches)
         # Some passage is always the nearest in meaning. What that alone earns is taken off, keeping the order.
         return [
             Hit(each.entry.passage, max(each.score - by_chance, each.score * _BELOW_CHANCE))
@@ -119,6 +125,16 @@ def _with_surroundings(matches: list[Match], question: Question) -> list[Match]:
         more = question.share(found.union(*nearby) - found) if len(nearby) > 1 else 0
         raised.append(Match(entry, score + _NEARBY * more * entry.prose, found))
     return raised
+
+
+def _in_turns(ranked: list[Match]) -> list[Match]:
+    """Each further passage of a document counts for less, so that every side of a comparison is heard."""
+    taken = Counter[str]()
+    lowered = []
+    for entry, score, found in ranked:
+        lowered.append(Match(entry, score * max(_ANOTHER_TURN ** taken[entry.passage.source], _LAST_TURN), found))
+        taken[entry.passage.source] += 1
+    return _ranked(lowered)
 
 
 def _copies_last(ranked: list[Match], limit: int) -> list[Match]:
