@@ -36,12 +36,16 @@ _SECONDS_BETWEEN_REPORTS = 5
 
 
 class Phrase(msgspec.Struct, array_like=True):
-    """Words on one baseline, each with its left and right. `stroke` is how thick its letters' lines are."""
+    """Words on one baseline, each with its left and right. `stroke` is how thick its letters' lines are.
+
+    A sideways phrase has its quarter `turns`, anticlockwise, and its places are along its own direction.
+    """
 
     words: list[tuple[str, float, float]]
     baseline: float
     size: float
     stroke: float
+    turns: int
 
 
 class Scan(msgspec.Struct, array_like=True):

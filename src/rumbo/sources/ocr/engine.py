@@ -4,6 +4,7 @@ The models find and read lines. The ink says where a line's cells and words part
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
@@ -33,7 +34,11 @@ _ASCENT = 0.72
 _CELL_GAP = 1.0
 """In heights of a capital."""
 # The model knows Chinese too, whose wide forms it may give for the plain ones.
-_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3002: ord("."), 0x3001: ord(",")}
+_WIDE = (*range(0xFF01, 0xFF5F), *range(0x2160, 0x216C))
+_PLAIN = {code: unicodedata.normalize("NFKC", chr(code)) for code in _WIDE} | {0x3002: ".", 0x3001: ","}
+# Without serifs, I and l are drawn alike.
+_CAPITAL_I = re.compile(r"\b(?:[IVX]+l+|[A-Z]{2,}l[A-Z]*|l[A-Z]{2,})\b")
+_ARTICLE = re.compile(r"^EI(?= [a-zá-ú]{3})|(?<=\. )EI(?= [a-zá-ú]{3})")
 _LOOSE_SEPARATOR = re.compile(r"(?<=\d[.,]) (?=\d)|(?<=\d) (?=[.,]\d)")
 
 
@@ -56,7 +61,7 @@ def _engine() -> Any:
 def recognise(image: Image) -> Scan:
     page, boxes = _upright(np.asarray(image))
     clean, across, down = _without_rules(page, boxes)
-    phrases = [phrase for box in boxes for phrase in _phrases(clean, box, down)]
+    phrases = [phrase for box in boxes for phrase in _in_any_direction(clean, box, down)]
     rules = (
         [(at / DOTS_PER_POINT, a / DOTS_PER_POINT, b / DOTS_PER_POINT) for at, a, b in of] for of in (across, down)
     )
@@ -74,7 +79,10 @@ def _find_lines(page: Pixels) -> Pixels:
 
 def _read_line(crop: Pixels) -> tuple[str, float]:
     result = _engine()(np.ascontiguousarray(crop), use_det=False, use_rec=True)
-    return (result.txts[0].translate(_PLAIN), result.scores[0]) if result.txts else ("", 0)
+    if not result.txts:
+        return "", 0
+    text = _CAPITAL_I.sub(lambda found: found[0].replace("l", "I"), result.txts[0].translate(_PLAIN))
+    return _ARTICLE.sub("El", text), result.scores[0]
 
 
 def _upright(page: Pixels) -> tuple[Pixels, list[Sequence[int]]]:
@@ -133,12 +141,27 @@ def _without_rules(page: Pixels, boxes: Sequence[Sequence[int]]) -> tuple[Pixels
     return clean, found[0], found[1]
 
 
-def _phrases(page: Pixels, box: Sequence[int], walls: Sequence[Sequence[float]]) -> Iterator[Phrase]:
-    """Each cell of a line is read apart, so that two figures are never run into one."""
+def _in_any_direction(page: Pixels, box: Sequence[int], walls: Sequence[Sequence[float]]) -> Iterator[Phrase]:
+    """A tall box holds sideways text, such as a column's heading or a note in the margin."""
     left, top, right, bottom = box
-    crop = page[top:bottom, left:right]
-    if bottom - top > 3 * (right - left) and bottom - top > 2 * _SHORTEST_RULE:
+    if bottom - top < 2.5 * (right - left):
+        yield from _phrases(page[top:bottom, left:right], left, top, _crossing(walls, box))
         return
+    crop = page[top:bottom, left:right]
+    upward, downward = np.rot90(crop, -1), np.rot90(crop)
+    if _read_line(upward)[1] >= _read_line(downward)[1]:
+        yield from _phrases(upward, -bottom, left, (), turns=1)
+    else:
+        yield from _phrases(downward, top, -right, (), turns=3)
+
+
+def _crossing(walls: Sequence[Sequence[float]], box: Sequence[int]) -> list[float]:
+    left, top, right, bottom = box
+    return [at - left for at, start, end in walls if left < at < right and start < (top + bottom) / 2 < end]
+
+
+def _phrases(crop: Pixels, left: int, top: int, walls: Sequence[float], turns: int = 0) -> Iterator[Phrase]:
+    """Each cell of a line is read apart, so that two figures are never run into one."""
     ink = crop <= cv2.threshold(crop, 0, 255, cv2.THRESH_OTSU)[0]
     if 2 * ink.sum() > ink.size:
         ink, crop = ~ink, 255 - crop
@@ -147,25 +170,25 @@ def _phrases(page: Pixels, box: Sequence[int], walls: Sequence[Sequence[float]])
     first, baseline, last = _band(ink)
     ink[:first], ink[last:] = False, False
     glyphs = _spans(ink.any(axis=0))
-    crossing = [at - left for at, start, end in walls if left < at < right and start < (top + bottom) / 2 < end]
     cuts = [
         index
         for index, ((_, end), (start, _)) in enumerate(pairwise(glyphs), 1)
-        if start - end > max(_CELL_GAP * (baseline - first), 12) or any(end <= at <= start for at in crossing)
+        if start - end > max(_CELL_GAP * (baseline - first), 12) or any(end <= at <= start for at in walls)
     ]
-    for begin, stop in pairwise([0, *cuts, len(glyphs)]):
+    for begin, stop in _between(cuts, glyphs):
         own = glyphs[begin:stop]
         margin = max(4, (baseline - first) // 3)
         since = max(own[0][0] - margin, glyphs[begin - 1][1] if begin else 0)
-        until = min(own[-1][1] + margin, glyphs[stop][0] if stop < len(glyphs) else right - left)
+        until = min(own[-1][1] + margin, glyphs[stop][0] if stop < len(glyphs) else crop.shape[1])
         text, confidence = _read_line(crop[:, since:until])
-        if confidence >= _LEAST_CONFIDENCE and (words := _placed(text, own, ink, first, baseline)):
+        if confidence >= _LEAST_CONFIDENCE and (words := _placed(text, own, crop, ink, first, baseline)):
             part = ink[:, since:until]
             yield Phrase(
                 [(word, (left + start) / DOTS_PER_POINT, (left + end) / DOTS_PER_POINT) for word, start, end in words],
                 (top + baseline) / DOTS_PER_POINT,
-                max(baseline - first, (bottom - top) / 3) / _ASCENT / DOTS_PER_POINT,
+                max(baseline - first, len(crop) / 3) / _ASCENT / DOTS_PER_POINT,
                 float(part.sum() / max(1, (part[:, 1:] > part[:, :-1]).sum())),
+                turns,
             )
 
 
@@ -182,7 +205,9 @@ def _spans(is_filled: Pixels) -> list[_Span]:
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
-def _placed(text: str, glyphs: Sequence[_Span], ink: Pixels, top: int, baseline: int) -> list[tuple[str, int, int]]:
+def _placed(
+    text: str, glyphs: Sequence[_Span], crop: Pixels, ink: Pixels, top: int, baseline: int
+) -> list[tuple[str, int, int]]:
     """The words, parted at the widest gaps."""
     gaps = [start - end for (_, end), (start, _) in pairwise(glyphs)]
     if max(gaps, default=0) < 0.3 * (baseline - top):
@@ -190,11 +215,29 @@ def _placed(text: str, glyphs: Sequence[_Span], ink: Pixels, top: int, baseline:
     words = text.split()
     if not words or len(words) > len(glyphs):
         return [("".join(words), glyphs[0][0], glyphs[-1][1])] if words else []
-    cuts = sorted(sorted(range(1, len(glyphs)), key=lambda index: -gaps[index - 1])[: len(words) - 1])
+    widest = sorted(range(1, len(glyphs)), key=lambda index: -gaps[index - 1])
+    # The model now and then drops a space that the ink shows. The words are then read one by one.
+    space = max(0.3 * (baseline - top), 0.7 * gaps[widest[len(words) // 2 - 1] - 1]) if len(words) > 2 else np.inf
+    if len(spaces := sorted(index for index in widest if gaps[index - 1] >= space)) >= len(words):
+        words = _respaced(
+            words, [crop[:, max(0, glyphs[a][0] - 3) : glyphs[b - 1][1] + 3] for a, b in _between(spaces, glyphs)]
+        )
     return [
         (_with_mark_raised(word, glyphs[start:end], ink, top, baseline), glyphs[start][0], glyphs[end - 1][1])
-        for word, (start, end) in zip(words, pairwise([0, *cuts, len(glyphs)]), strict=True)
+        for word, (start, end) in zip(words, _between(sorted(widest[: len(words) - 1]), glyphs), strict=True)
     ]
+
+
+def _between(cuts: Sequence[int], glyphs: Sequence[_Span]) -> Iterator[_Span]:
+    return pairwise([0, *cuts, len(glyphs)])
+
+
+def _respaced(words: list[str], crops: Sequence[Pixels]) -> list[str]:
+    """Only spaces are added, and never inside a figure."""
+    apart = [word for crop in crops for word in _read_line(crop)[0].split()]
+    missing = {one + other: [one, other] for one, other in pairwise(apart) if one[-1].isalpha() or other[0].isalpha()}
+    respaced = [part for word in words for part in missing.get(word, [word])]
+    return respaced if len(respaced) <= len(crops) else words
 
 
 def _with_mark_raised(word: str, glyphs: Sequence[_Span], ink: Pixels, top: int, baseline: int) -> str:
@@ -205,6 +248,7 @@ def _with_mark_raised(word: str, glyphs: Sequence[_Span], ink: Pixels, top: int,
         if rows[-1] > baseline - 0.28 * height or rows[-1] - rows[0] < 0.35 * height:
             break
         count += 1
-    if not 0 < count < min(3, len(bare)) or not bare[-count:].isdecimal():
+    # More marks than characters means that one is a speck.
+    if not 0 < count < min(3, len(bare)) or not bare[-count:].isdecimal() or len(glyphs) > len(word):
         return word
     return bare[:-count] + bare[-count:].translate(RAISED) + word[len(bare) :]

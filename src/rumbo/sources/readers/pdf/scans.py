@@ -65,32 +65,30 @@ def _pages(scans: Mapping[int, ocr.Scan]) -> Iterator[tuple[int, Page]]:
     for number, scan in scans.items():
         rules = Rules(merged(Rule(*each) for each in scan.horizontal), merged(Rule(*each) for each in scan.vertical))
         stroke = median(phrase.stroke for phrase in scan.phrases for _ in phrase.words)
-        lines = []
+        lines: list[Line] = []
         for phrase in scan.phrases:
             is_large = phrase.size > _LARGER * body and sum(len(word[0]) for word in phrase.words) > 3
             is_bold = phrase.stroke > _BOLDER * stroke and any(word[0].isalpha() for word in phrase.words)
-            lines.append(_line(_unstruck(phrase, rules), Style(round(phrase.size) if is_large else body, is_bold)))
-        ordered = _in_reading_order(list(_mended([line for line in lines if line], rules)))
+            words = [Word([], text, 0, left, right, phrase.baseline, 0) for text, left, right in phrase.words]
+            lines.append(_line(words, Style(round(phrase.size) if is_large else body, is_bold), phrase.turns))
+        ordered = _in_reading_order(list(_mended([line for line in lines if not line.is_sideways], rules)))
+        ordered += [line for line in lines if line.is_sideways]
         for order, line in enumerate(ordered):
             line.order = order
         yield number, Page(number, 0, scan.height, ordered, rules=rules)
 
 
-def _unstruck(phrase: ocr.Phrase, rules: Rules) -> list[Word]:
-    strikes = rules.between(phrase.baseline - 0.48 * phrase.size, phrase.baseline - 0.16 * phrase.size)
-    return [
-        Word([(text, None)], text, 0, left, right, phrase.baseline, phrase.baseline)
-        for text, left, right in phrase.words
-        if not any(rule.start < (left + right) / 2 < rule.end for rule in strikes)
-    ]
+def _unstruck(words: Sequence[Word], size: float, rules: Rules) -> list[Word]:
+    """A chart's or a form's line goes on past the text."""
+    near = rules.between(words[0].baseline - 0.48 * size, words[0].baseline - 0.16 * size)
+    strikes = [rule for rule in near if words[0].left - size < rule.start and rule.end < words[-1].right + size]
+    return [word for word in words if not any(at.start < (word.left + word.right) / 2 < at.end for at in strikes)]
 
 
-def _line(words: Sequence[Word], style: Style) -> Line | None:
-    if not words:
-        return None
+def _line(words: Sequence[Word], style: Style, turns: int = 0) -> Line:
     spaces = array("f", [edge for word in words for edge in (word.left, word.right)][1:-1])
     text = " ".join([word.text for word in words])
-    return Line([(text, None)], words[0].left, words[-1].right, words[0].baseline, style, spaces)
+    return Line([(text, None)], words[0].left, words[-1].right, words[0].baseline, style, spaces, turns)
 
 
 def _mended(lines: Sequence[Line], rules: Rules) -> Iterator[Line]:
@@ -106,7 +104,10 @@ def _mended(lines: Sequence[Line], rules: Rules) -> Iterator[Line]:
         groups = list(part_at_gaps(words, max(line.style.size for line in level), edges, rules))
         if len(groups) == 1 and len(words) > 2:
             edges.append(words[-1].right)
-        yield from filter(None, (_line(group, level[group[len(group) // 2].character].style) for group in groups))
+        for group in groups:
+            style = level[group[len(group) // 2].character].style
+            if shown := _unstruck(group, style.size, rules):
+                yield _line(shown, style)
 
 
 def _in_reading_order(lines: list[Line]) -> list[Line]:
