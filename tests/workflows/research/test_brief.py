@@ -100,6 +100,18 @@ def test_aspects_listed_in_the_topic_become_sections_and_a_table_stays_a_table(b
     assert ["Julio", "25,9"] in [each["cells"] for each in sentences(run, "Consumo")]
 
 
+def test_a_brief_quotes_the_named_company_s_row_with_its_scale(cli, tmp_path):
+    for name, income in (("Acme", 41), ("Borel", 77)):
+        rows = f"| Net interest income | 3 | 2 |\n| Wages | 9 | 8 |\n| Net income | {income} | 30 |"
+        table = f"## Results\n\n(In millions)\n\n| | 2025 | 2024 |\n|-|-|-|\n{rows}"
+        (tmp_path / f"{name}.md").write_text(f"# {name} Inc.\n\n{table}")
+
+    run = cli("research", "What was Acme's net income in 2025?", "--docs", tmp_path, "--yes", "--json").json
+
+    assert "(In millions) Net income; 2025: 41" in text(run)
+    assert not any(other in text(run) for other in ("77", "Wages", "interest"))
+
+
 def test_two_figures_for_one_thing_are_both_quoted_once(brief):
     said = text(brief("How much will installing the chargers cost?"))
 

@@ -21,6 +21,7 @@ _GOOD_HIT = 0.38
 _LEAST_FIT = 0.15
 _SOURCES_OF_BOILERPLATE = 3
 _OTHER_LANGUAGE = 0.7
+_ANOTHER_ROW = 0.3
 _A_PART_ANSWERED, _A_PART_RAISED = 0.5, 0.9
 
 
@@ -66,7 +67,12 @@ def score_for_fact(subject: Subject, hits: Sequence[Hit], language: Language) ->
             + 0.3 * subject.share(each.terms | known, passage.language)
             for each in quotations
         ]
+        # Among rows, "Net income" answers better than "Net interest income", and those beside it do not answer.
+        exact = [bool(each.label) and subject.purity(each.label, passage.language) == 1 for each in quotations]
         for index, each in enumerate(quotations):
+            if any(exact) and each.line.row:
+                scored.append(Scored(each, relevance**2 * (1 if exact[index] else _ANOTHER_ROW)))
+                continue
             beside = max(own[max(index - 1, 0) : index + 2])
             likeness = (0.7 * own[index] + 0.3 * beside) / (max(own) or 1)
             scored.append(Scored(each, relevance**2 * (0.4 + 0.6 * likeness) * each.fluency**0.5))
