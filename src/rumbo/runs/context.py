@@ -70,6 +70,12 @@ class RunContext:
         note_seconds(self.db, self.record.id, self.elapsed())
         self._watcher(Progress(strand, label, stage, finished=finished))
 
+    def follow_reading(self, progress: Progress) -> None:
+        """The listener for reading documents, which with OCR may take hours and so must heed a cancellation."""
+        if progress.strand == "ocr":
+            self._halt_if_asked()
+        self.listener(progress)
+
     def _halt_if_asked(self) -> None:
         if self._stop.is_set() or not is_running(self.db, self.record.id):
             raise INTERRUPTED.error()

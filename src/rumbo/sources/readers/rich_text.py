@@ -104,7 +104,7 @@ class _Walk:
         add_table(grid, self.draft)
 
     def _flat(self, blocks: Iterable[anydoc.Block]) -> Linked:
-        parts = []
+        parts: list[Linked] = []
         for block in blocks:
             inner = [each for item in block.list.items for each in item.blocks] if block.list else block.blocks
             parts += join_runs(self._runs(block.content or (), None)), join_runs([(_plain(block.text), None)])

@@ -15,7 +15,7 @@ from rumbo.files.totals import rows_of_sums
 from rumbo.language.tokens import estimate_tokens
 from rumbo.messages import Message, joined
 from rumbo.plain_text import cut_short
-from rumbo.progress import Listener, ignore
+from rumbo.progress import Listener
 from rumbo.settings import Settings
 from rumbo.sources.document import Block, Document
 from rumbo.sources.index.reading import Summary, read_each
@@ -83,7 +83,7 @@ def take_inventory(
     request: Request,
     leave_out: Collection[str],
     keep: Callable[[dict[str, Content]], None],
-    on_progress: Listener = ignore,
+    on_progress: Listener,
 ) -> Inventory:
     """Reads every file, and gives `keep` the contents by digest as it goes, so that they need not fit in memory."""
     roots = resolve_roots(on_disk(settings, request.docs))

@@ -81,7 +81,9 @@ class Batch:
         else:
             self._begin(Message("reading the files", "leyendo los archivos"))
             results = {*self._request.out, *exported_files(self._context.db)}
-            inventory = take_inventory(self._context.settings, self._request, results, self._contents.put)
+            inventory = take_inventory(
+                self._context.settings, self._request, results, self._contents.put, self._context.follow_reading
+            )
         self._inventories.put({str(self._context.record.lap): inventory})
 
     def plan(self, earlier: Json | None, feedback: list[str]) -> tuple[Json, Estimate]:

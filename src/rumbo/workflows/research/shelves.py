@@ -33,7 +33,7 @@ class Shelves:
         passages = KeptPassages(context)
         self.keep, self.stored = passages.keep, passages.stored
         self.by_meaning = bool(context.settings.embeddings)
-        self.library = Library.open(context.settings, request.docs, context.listener) if request.docs else None
+        self.library = Library.open(context.settings, request.docs, context.follow_reading) if request.docs else None
         self._own_reports = self._reports_among_documents(exported_files(context.db))
         self._in_file = lru_cache(_DOCUMENTS_KEPT_OPEN)(self.library.passages_of if self.library else lambda _: [])
         self.web = WebShelf(context, request, passages, reading, resources)

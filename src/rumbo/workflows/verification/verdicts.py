@@ -85,7 +85,8 @@ def verify_report(
 def _read(report: Path | str) -> Document:
     if isinstance(report, str):
         return read_document(_ADJACENT_MARKERS.sub(rb"\1 ", report.encode(errors="replace")), "text.md")
-    document = read_file(report)
+    # A clause's number is no figure of its claim.
+    document = read_file(report, with_numbers=False)
     if report.suffix.lower() in (".md", ".markdown"):
         data, count = _ADJACENT_MARKERS.subn(rb"\1 ", report.read_bytes())
         return read_document(data, report.name) if count else document

@@ -28,7 +28,7 @@ def recognised_pages(numbers: Sequence[int], image_of: Callable[[int], "Image"],
     """Those of the pages in which OCR finds text. None if there is no OCR."""
     if not numbers or draft.ocr is None or not ocr.is_installed():
         return {}
-    strand, stage = f"ocr {draft.name}", Message("recognising scanned pages", "reconociendo páginas escaneadas")
+    strand, stage = "ocr", Message("recognising scanned pages", "reconociendo páginas escaneadas")
     scans = {}
     for done, number in enumerate(numbers):
         image = image_of(number)
