@@ -83,6 +83,13 @@ def reconciled(formula: Formula, units: Mapping[str, str], unit: str, values: Ma
     _agreed([_currency(formula.tree, measures), wanted.currency], formula.text)
     if wanted.factor == 1 and all(measure.factor == 1 for measure in measures.values()):
         return formula
+    is_ratio = isinstance(formula.tree, ast.BinOp) and isinstance(formula.tree.op, ast.Div)
+    if not formula.names and wanted.scale == PERCENT and is_ratio and 100 not in formula.numbers:
+        raise RumboError(
+            "bad_formula",
+            f"“{formula.text}” may be a share or already a percentage. Add “* 100”, or give its figures as inputs.",
+            f"«{formula.text}» puede ser una proporción o ya un porcentaje. Añade «* 100», o da sus cifras como datos.",
+        )
     readings: list[tuple[int, str]] = []
     hundreds = list(_percent_conversions(formula.tree, measures, wanted))
     for conversions in _subsets(

@@ -12,6 +12,7 @@ from rumbo.evidence.provenance import Calculation, ShownFigure, base_inputs, nee
 from rumbo.evidence.scales import ONE, PERCENT, POWERS_OF_TEN, Measure, read_measure, stated_scale
 from rumbo.language.figure import Figure
 from rumbo.language.figures import find_figures
+from rumbo.language.numerals import read_numeral
 from rumbo.language.scanning import Tokens, scan
 from rumbo.language.units import Unit
 from rumbo.language.words import fold
@@ -20,13 +21,14 @@ from rumbo.messages import Language, say
 _DIGITS = re.compile(r"\d{1,3}(?:[ \xa0\u2009\u202f]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+")
 _BEFORE = re.compile(
     r"(?P<open>\()?(?P<sign>(?<![\w%)€$])[-−–+])?"
-    r"(?:(?:[A-Z]{0,2}\$|[€£¥]|\b(?:USD|EUR|GBP|CHF|MXN))\s?(?P<inner>[-−(])?)?$"
+    r"(?:(?<!\d)(?<!\d\s)(?:[A-Z]{0,2}\$|[€£¥]|\b(?:USD|EUR|GBP|CHF|MXN))\s?(?P<inner>[-−(])?)?$"
 )
 _FALL = re.compile(
     r"\b(?:f[ae]ll|drop|declin|decreas|down\b|lower|less\b|fewer|loss|los[et]|negativ|shr[aiu]nk|cut|reduc|below"
     r"|short|deficit|outflow|burn|minus|contract(?:ed|ion)|sav(?:e|ing)|cheaper|smaller|slip|narrow|used\b|under|behind"
     r"|ca(?:e|y|id)|baj[aoe]|descen|descien|dismin|menos\b|menor|perd|pierd|inferior|redu[jz]|ahorr|debajo|retroce"
-    r"|recort|barat)"
+    r"|recort|barat|dip|weak|halv|mitad|slid|slump|plung|tumbl|ero[ds]|eas(?:ed|ing)|worse|deterior|trail|lag|off\b|shed"
+    r"|merm|desplom|empeor|contra[ejc]|falta|peor)"
 )
 _RISE = re.compile(
     r"\b(?:r[io]se|rising|gr[eo]w|increas|up\b(?! to)|higher|gain|more\b(?! than)|climb|jump"
@@ -166,7 +168,8 @@ def _printed(text: str, tokens: Tokens, figure: Figure, language: Language) -> P
     else:
         words = [each for each in tokens[figure.start : figure.end] if each.text.isalnum() or each.text in "/½¼¾⅓⅔"]
         last = words[-1 - (len(words) > 1 and unit is not None and not figure.is_fraction)]
-        span = (words[len(words) > 1 and figure.bound is not None].start, last.end)
+        numerals = (tokens[it] for it in range(figure.start, figure.end) if read_numeral(tokens, it, language))
+        span = (min(next(numerals, last).start, last.start), last.end)
         readings, scale = (Reading(value, 0, "," if language == "es" else "."),), ONE
     if unit and unit.measure in ("percent", "points"):
         scale *= PERCENT * exact(unit.size)
@@ -228,6 +231,9 @@ class _Place:
             return
         if unit and measure.scale < 1 and not is_share:
             return
+        if unit and measure.unit and unit.measure == measure.unit.measure and unit.size != measure.unit.size:
+            yield figure.scale * exact(unit.size) / exact(measure.unit.size)
+            return
         yield figure.scale
         if unit and unit.measure == "points":
             yield ONE
@@ -247,7 +253,7 @@ class _Place:
         rises, falls = bool(_RISE.search(near)), bool(_FALL.search(near))
         if value < 0:
             is_bracketed = before.endswith("(") and after.startswith(")")
-            said = is_bracketed or _FALL.search(f"{before} {after} {fold(self.context)}")
+            said = is_bracketed or _FALL.search(fold(f"{self.text} {self.context}"))
             return bool(said) and (falls or not rises)
         label = fold(f"{fit.calculation.label} {fit.calculation.name.replace('_', ' ')}")
         is_signed = (_CHANGE.search(label) or _RISE.search(label)) and not _FALL.search(label)

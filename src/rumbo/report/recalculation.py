@@ -183,11 +183,10 @@ class _Update:
             return None
         new = text[: figure.start] + words + text[figure.end :]
 
+        grown, limit = len(new) - len(text), figure.start + len(words)
+
         def moved(it: Stretch) -> Stretch:
-            start, end = (
-                min(place, figure.start + len(words)) if place < figure.end else place + len(new) - len(text)
-                for place in (it.start, it.end)
-            )
+            start, end = (min(place, limit) if place < figure.end else place + grown for place in (it.start, it.end))
             return replace(it, start=start, end=end) if it.cell == cell else it
 
         sentence = replace(sentence, figures=tuple(map(moved, sentence.figures)))

@@ -91,6 +91,23 @@ def test_a_revision_keeps_tables_lists_and_calculations_that_it_does_not_touch(c
     assert [list(sentences_in(each).values()) for each in asked(model, "Grade")] == [["Sign within 60 days."]]
 
 
+def test_a_changed_figure_of_the_users_costs_nothing_and_the_next_revision_is_told_what_rested_on_it(
+    calculated, model, author, cli
+):
+    run = cli("runs", "assume", "last", "ships=100", "--json").json
+
+    assert [each["cells"] for each in sentences(run)[:2]] == [["Vigo", "40", "4,000"], ["Lugo", "55", "5,500"]]
+    assert (run["report"]["version"], model.requests) == (2, [])
+
+    author.on("Revision")(revision(rewrite=[{"section": "s1", "title": "Fees", "instruction": "Do.", "queries": []}]))
+    author.on("Revise")(lambda request: edit(("Choose *Vigo*.", "Still choose *Vigo*.")))
+    run = cli("runs", "revise", "last", "Rewrite what is marked to review", "--json").json
+
+    assert "has changed: Choose Vigo." in asked(model, "Revise")[0].user
+    assert (run["report"]["version"], "It would cost €4,000." in text(run)) == (3, True)
+    assert not any(each["outdated"] for each in sentences(run))
+
+
 def test_refreshing_redoes_the_calculations_whose_inputs_changed(calculated, model, author, cli, docs):
     (docs / "fees.md").write_text((docs / "fees.md").read_text().replace("| 40 |", "| 45 |"))
     author.on("Revise")(lambda request: manuscript_in(request).replace("720", "810").replace("40", "45"))

@@ -178,7 +178,7 @@ def _drawn(page: pypdfium2.PdfPage, stretches: Sequence[Sequence[_Box]]) -> Imag
         ink = Image.new("RGB", picture.size, "white")
         draw = ImageDraw.Draw(ink)
         for boxes in stretches:
-            last = None
+            last: tuple[int, int] | None = None
             for box in boxes:
                 corners = to_picture(box.left, box.bottom), to_picture(box.right, box.top)
                 (left, right), (top, bottom) = map(sorted, zip(*corners, strict=True))
