@@ -48,7 +48,7 @@ def test_an_edit_over_a_colleagues_line_is_refused_and_succeeds_once_the_task_is
     assert (turn.status, turn.not_done, description(team)) == ("done", [], f"{THEIRS}\nBuy nails.")
 
 
-def test_what_was_read_in_an_earlier_turn_is_checked_too_and_the_person_is_told(model, team, luis):
+def test_what_was_read_in_an_earlier_turn_is_checked_too_and_the_person_is_told(database, model, team, luis):
     model.says(call("task_show", task="t-1"), "It says to sand the frame.")
     team.ask("What does the assets task say?")
     luis.edit_task("t-1", description=THEIRS)
