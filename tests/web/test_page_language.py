@@ -60,6 +60,8 @@ def test_no_message_in_the_source_reaches_a_page_with_a_command_an_option_or_a_k
     [
         ("“Use --dry. Now” is taken. Pick another, or use --force.", "“Use --dry. Now” is taken. Pick another."),
         ("It is new. See it with “rumbo novel list”. Or wait.", "It is new. Or wait."),
+        ("Cannot undo c-5: no. Undo c-53 first.", "Cannot undo this change: no. Undo the later change first."),
+        ("There is one called “Plan (t-1)” (t-6).", "There is one called “Plan (t-1)”."),
         ("Give --novel a value.", "Give novel a value."),
         ("See https://example.org/a--b. Then go on.", "See https://example.org/a--b. Then go on."),
     ],

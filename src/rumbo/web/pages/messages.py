@@ -1,4 +1,4 @@
-"""Messages as a page shows them. They are written for the terminal, with its commands, options and variables.
+"""Messages as a page shows them. They are written for the terminal, with its commands, options, variables and ids.
 
 Each of those is given the name that it has on a page. Advice that has none is left out, so a new message is safe
 before it is listed here. What only the server's operator can set keeps its name.
@@ -94,6 +94,8 @@ def _renamings() -> Iterator[tuple[str, Message]]:
     )
     yield r"\b(?:the preview |la vista previa )?c-\d+\b", Message("this change", "este cambio")
     yield r" \([ejprt]-\d+\)", Message("", "")
+    yield r"^e-\d+(?= )", Message("this event", "este evento")
+    yield r"Run the command again|Repite la orden", Message("Try again", "Vuelve a intentarlo")
     yield r"upload:[0-9a-f]{32}(?:, upload:[0-9a-f]{32})*", Message("the uploaded files", "los archivos subidos")
 
 
