@@ -99,7 +99,7 @@ def test_a_changed_figure_of_the_users_costs_nothing_and_the_next_revision_is_to
     assert [each["cells"] for each in sentences(run)[:2]] == [["Vigo", "40", "4,000"], ["Lugo", "55", "5,500"]]
     assert (run["report"]["version"], model.requests) == (2, [])
 
-    author.on("Revision")(revision(rewrite=[{"section": "s1", "title": "Fees", "instruction": "Do.", "queries": []}]))
+    author.on("Revision")(revision())
     author.on("Revise")(lambda request: edit(("Choose *Vigo*.", "Still choose *Vigo*.")))
     run = cli("runs", "revise", "last", "Rewrite what is marked to review", "--json").json
 

@@ -73,7 +73,9 @@ class ModelAuthor:
         assert self._last
         revision = self._planner.revise(self._last.plan, self._last.report, feedback)
         self._heed([feedback])
-        return revision
+        outdated = {each.id for each in self._last.report.sections if any(it.outdated for it in each.sentences)}
+        due = {each.id: "Its figures have changed." for each in revision.plan.sections if each.id in outdated}
+        return replace(revision, instructions=due | revision.instructions)
 
     def refresh(self) -> Revision:
         assert self._last
