@@ -16,6 +16,8 @@ def read(data: bytes, draft: Draft) -> None:
     untyped = [page.number for page in pages if page.is_scan or not page.lines]
     for number, page in recognised_pages(untyped, partial(page_image, data), draft).items():
         pages[number - 1] = page
+    if len(draft.recognised) == len(pages):
+        draft.date = None  # It is the day of the scanning.
     remove_running_text(pages)
     add_pages(pages, draft)
     scanned = [page.number for page in pages if page.is_scan]
