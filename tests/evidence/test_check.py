@@ -123,6 +123,10 @@ def test_what_cannot_be_told_still_says_whether_its_figures_are_there(claim, fig
     assert (finding.supported, finding.figures) == (None, figures)
 
 
+def test_a_count_is_not_found_in_a_price():
+    assert check_claim("The firm has 140 vans.", ["A tyre costs €140."]).figures == "unknown"
+
+
 def test_an_invented_quotation_is_vetoed_and_a_shortened_one_is_not():
     finding = check_claim("Campos praised “a loud revolution in design”.", [PORT])
     assert finding.supported is False

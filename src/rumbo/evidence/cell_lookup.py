@@ -17,7 +17,7 @@ from rumbo.sources.table_units import unit_in
 
 Keys = frozenset[Hashable]
 
-_LONGEST_TITLE = 12
+_LONGEST_TITLE, _WIDEST_ROW = 12, 200
 _FILLERS = word_set(
     """the a an of in on at for per as and its their there is are was were has have had during
     el la los las lo un una de en para y e su sus se es son fue fueron era eran ha han hay hubo tiene tienen tuvo
@@ -93,7 +93,7 @@ class NamedCell(NamedTuple):
 
 def named_cells(clause: Terms, sources: Sequence[Statement], *, is_row_known: bool = False) -> list[NamedCell]:
     found = []
-    rows = [each for each in sources if each.cells]
+    rows = [each for each in sources if 0 < len(each.cells) <= _WIDEST_ROW]
     for index, said in enumerate(clause if rows else ()):
         rest = _without_figure(clause, index) if said.figures and not said.figures[0].is_incidental else None
         for row in rows if rest is not None else ():

@@ -41,6 +41,10 @@ def find_cell_conflict(claim: Statement, sources: Sequence[Statement]) -> Confli
         if len({each.field.cell.value for each in cells}) != 1 or not cells[0].is_in_full:
             continue
         row, field, said, _ = cells[0]
+        # Another part of the table, which is not at hand, may have a row of the same name.
+        is_sure = keys_of(field.cell.section, row.language) <= keys_of(claim.text, row.language)
+        if not is_sure and not any(each.cells and is_placed(said, each.figures) for each in sources):
+            continue
         if field.printed and _is_denied(cells[0], claim) and not any(_may_be_from(cells[0], each) for each in sources):
             note = (field.cell.unit or row.unit) if field.is_surely_scaled else ""
             return Conflict(said, field.printed._replace(text=f"{field.cell.value} {note}".strip()), row)

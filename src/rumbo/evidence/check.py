@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from babel.numbers import format_decimal
@@ -16,7 +17,7 @@ from rumbo.evidence.quotations import absent_quotations
 from rumbo.evidence.restatement import restates
 from rumbo.evidence.results import check_result
 from rumbo.evidence.statements import Evidence, Statement, Term, read_evidence
-from rumbo.language.glossary import language_of
+from rumbo.language.glossary import LITTLE_WORDS, language_of
 from rumbo.language.sentences import split_sentences
 from rumbo.messages import Language, Message, joined
 from rumbo.sources.passage import Passage
@@ -173,7 +174,15 @@ class _Comparison:
 
     def _unplaced(self, terms: Iterable[Term]) -> list[str]:
         known = figures_of([*self.sources, *self._titles])
-        return list(dict.fromkeys(term.text for term in terms if not is_placed(term, known)))
+        # "140 vans" is not the source's €140.
+        counts = [each for each in known if not (each.unit and each.unit.is_money)]
+        little = LITTLE_WORDS[self._claim.language]
+        counting = {
+            term
+            for term, following in pairwise(self._claim.terms)
+            if term.amount and not term.amount.unit and following.text.islower() and following.word not in little
+        }
+        return list(dict.fromkeys(t.text for t in terms if not is_placed(t, counts if t in counting else known)))
 
     def _open(self, unplaced: Sequence[str], reason: Message, quotes: tuple[Quote, ...] = ()) -> Finding:
         """With no proof and no conflict of figures, only a quotation can still settle it."""
@@ -203,7 +212,7 @@ class _Comparison:
         chosen = []
         for has in texts.values():
             for turn in range(_MOST_QUOTES):
-                best = max(has, key=lambda each, has=has: _worth(has[each]))
+                best, _ = max(has.items(), key=lambda each: _worth(each[1]))
                 if turn and _worth(has[best]) < 2:
                     break
                 chosen.append(best)

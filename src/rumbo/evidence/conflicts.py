@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rumbo.evidence.agreement import Agreement, agreement, are_comparable, rounding
-from rumbo.evidence.origins import figures_of, is_placed, is_quantity
+from rumbo.evidence.origins import NUMBERED, figures_of, is_placed, is_quantity
 from rumbo.evidence.restatement import differences
 from rumbo.evidence.statements import Statement, Term, Terms, term_agreement
 from rumbo.language.figure import Figure
@@ -79,11 +79,15 @@ def _same_but_for_a_figure(claim: Statement, source: Statement) -> Iterator[Conf
 
 
 def is_a_name(term: Term, terms: Terms) -> bool:
-    """Route 5 and Route 7 are two things, and no conflict."""
-    index = terms.index(term)
-    before = terms[index - 1] if index else term
-    is_bare = term.figures[0].kind == "amount" and not term.figures[0].unit and not term.figures[0].bound
-    return is_bare and before.text[:1].isupper() and before.word not in _IDLE and not before.figures
+    """Route 5 and Route 7 are two things, and no conflict. So are two items of a numbered list."""
+    figure, index = term.figures[0], terms.index(term)
+    if figure.kind != "amount" or figure.unit or figure.bound or figure.scale > 1:
+        return False
+    before = terms[index - 1] if index else Term("•", "•")
+    if before.word == "•":
+        return not "".join(each.text for each in terms[index + 1 : index + 2]).islower()
+    is_named = before.text[:1].isupper() and before.word not in _IDLE and not before.figures
+    return is_named or before.word in NUMBERED or before.word in ("-", "/", "#")
 
 
 def _same_in_more_words(claim: Statement, source: Statement) -> Iterator[Conflict]:

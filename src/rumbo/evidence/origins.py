@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from math import isclose
 
 from rumbo.evidence.agreement import Agreement, agreement
@@ -9,11 +10,13 @@ from rumbo.evidence.statements import Evidence, Statement, Term, read_evidence
 from rumbo.language.figure import Figure
 from rumbo.language.glossary import language_of
 from rumbo.language.qualifiers import word_set
+from rumbo.messages import Language
 
 _TABLE_SCALES = (1e3, 1e6, 1e9)
 _SMALL_COUNT = 12
-_NUMBERED = word_set(
-    """option step phase stage scenario table figure section part year month week day tier level priority
+NUMBERED = word_set(
+    """option step phase stage scenario table figure section part year month week day tier level priority lot
+    article clause version artículo cláusula lote versión anexo
     opción paso fase etapa escenario tabla cuadro figura sección apartado parte año mes semana día nivel prioridad"""
 )
 # A year's months, weeks or days, and the like: (count, seconds in the unit).
@@ -41,13 +44,16 @@ def unplaced_figures(
     ]
     if not wanted:
         return []
+    known, printed = _known(tuple(texts), language)
+    absent = (term for term in wanted if not is_placed(term, known) and not _may_be_placed(term, known, printed))
+    return list(dict.fromkeys(term.text for term in absent))
+
+
+@lru_cache(maxsize=8)
+def _known(texts: tuple[str, ...], language: Language) -> tuple[list[Figure], Collection[object]]:
     statements = [each for text in read_evidence([Evidence(text, (), language) for text in texts]) for each in text]
-    known = figures_of(statements)
-    wanted = [term for term in wanted if not is_placed(term, known)]
-    known += _in_other_scales(statements) if wanted else ()
-    wanted = [term for term in wanted if not is_placed(term, known)]
-    printed = {_digits(term) for each in statements for term in each.terms if term.amount} if wanted else set()
-    return list(dict.fromkeys(term.text for term in wanted if not _may_be_placed(term, known, printed)))
+    printed = {_digits(term) for each in statements for term in each.terms if term.amount}
+    return [*figures_of(statements), *_in_other_scales(statements)], printed
 
 
 def figures_of(statements: Iterable[Statement]) -> list[Figure]:
@@ -86,7 +92,7 @@ def _needs_an_origin(terms: Sequence[Term], index: int) -> bool:
         return False
     if figure.unit and figure.unit.measure == "time" and (figure.value, figure.unit.size) in _CALENDAR:
         return False
-    is_item = before in _NUMBERED or after == ")" or (not before and after == ".") or term.text.startswith("(")
+    is_item = before in NUMBERED or after == ")" or (not before and after == ".") or term.text.startswith("(")
     is_base = before in ("per", "cada") and figure.value in (100, 1000, 100_000)
     return not (is_base or (is_item and not figure.unit and figure.value <= _SMALL_COUNT))
 

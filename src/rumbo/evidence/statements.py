@@ -34,6 +34,8 @@ _SAME_VERBS = {
     )
     for verb in verbs.split()
 }
+# Text with no full stops is cut, but into nothing short enough to pass for a whole statement.
+_PIECE = re.compile(r".{1,5000}$|.{2500}\S{0,100}")
 _COUNTED_IN = re.compile(
     r"\D{0,60}\b(?:in (?:thousands|millions) of|en (?:miles|millones) de) \w+\)?[.:]?", re.IGNORECASE
 )
@@ -173,7 +175,10 @@ def _statements(evidence: Evidence, note: str, lead: str) -> tuple[Statement, ..
         # One field may as well be a sentence with a colon in it, or several.
         spans = sentence_spans(line[0], language) if len(cells or ()) < 2 else []
         if not cells or len(spans) > 1:
-            found += [Statement(line[0][start:end], language, mark, (), evidence.context) for start, end in spans]
+            pieces = (piece for start, end in spans for piece in _PIECE.findall(line[0], start, end))
+            found += [
+                Statement(piece.strip(), language, mark, (), evidence.context) for piece in pieces if piece.strip()
+            ]
             note = _unit_note(line[0]) or note
     return tuple(found)
 
