@@ -22,7 +22,7 @@ from rumbo.runs.queue_library import launched
 from rumbo.runs.register import run_by_id
 from tests.standins.model_server import ModelServer
 from tests.standins.postgres_server import PostgresServer
-from tests.standins.scripted_author import ScriptedAuthor, section
+from tests.standins.scripted_author import ScriptedAuthor, is_research, section
 from tests.waiting import wait_until
 
 SECTIONS = 8
@@ -31,10 +31,10 @@ SECTIONS = 8
 def measure(folder, runs, turns):
     author = ScriptedAuthor([section(f"Dredging {number}", "dredging cost") for number in range(SECTIONS)])
     done, held, heard, connections, taken, asked = threading.Event(), [], [], [], [], []
-    author.on("SectionText")(lambda request: held.append(request) or (done.wait() and None))
+    author.on("Read")(lambda request: held.append(request) or (done.wait() and None))
 
     def answer(request):
-        return heard.append(time.monotonic()) or "Hello." if request.tools else author(request)
+        return author(request) if request.schema or is_research(request) else heard.append(time.monotonic()) or "Hello."
 
     with ExitStack() as stack:
         postgres, model = stack.enter_context(PostgresServer()), stack.enter_context(ModelServer(answer))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rumbo.operations.uploads import store_upload
 from tests.standins.model_server import ToolCall
-from tests.standins.scripted_author import section, sentence, source_with, text_of
+from tests.standins.scripted_author import section, source_with
 from tests.standins.scripted_office import ScriptedOffice
 
 DOCUMENTS = Path(__file__).parents[1] / "examples" / "docs" / "en"
@@ -26,6 +26,14 @@ PILOT = [
     ("They made 98% of their deliveries on time, against 97% for the diesel vans.", "98%"),
     ("A loaded electric van had an average range of 210 km on a full charge.", "210 km"),
 ]
+ANSWER = [
+    ("**Yes: the extra investment would pay for itself in a little over three years**.", "pay for itself"),
+    ("In the pilot, the electric vans never ran out of charge on the road.", "28,400"),
+]
+
+
+def cited(request, sentences):
+    return [f"{text.removesuffix('.')} [{source_with(request, words)}]." for text, words in sentences]
 
 
 def scripted_model():
@@ -34,9 +42,18 @@ def scripted_model():
     model.author.on("ReportPlan")(lambda request: {"title": "Electric vans for La Espiga", "sections": sections})
     for (title, *_), sentences in zip(SECTIONS, (COSTS, PILOT), strict=False):
 
-        @model.author.on("SectionText", title)
-        def write(request, sentences=sentences):
-            return text_of(*(sentence(text, source_with(request, words)) for text, words in sentences))
+        @model.author.on("Read", title)
+        def read(request, sentences=sentences):
+            return "\n".join(f"- {each}" for each in cited(request, sentences))
+
+    @model.author.on("Write")
+    def write(request):
+        own = {"Answer": ANSWER, SECTIONS[0][0]: COSTS, SECTIONS[1][0]: PILOT}
+        parts = [part.partition("\n\n") for part in f"\n\n{model.author.usual(request)}".split("\n\n## ")[1:]]
+        return "\n\n".join(
+            f"## {title}\n\n{' '.join(cited(request, own[title])) if title in own else usual}"
+            for title, _, usual in parts
+        )
 
     return model
 

@@ -36,6 +36,11 @@ def sentences_in(request):
     return dict(re.findall(r'<sentence id="(\w+)"[^>]*>(.*?)</sentence>', request.user, re.DOTALL))
 
 
+def is_research(request):
+    """Whether a request with no schema is a reader's or a writer's, and not the assistant's."""
+    return "\nThe reader's question: " in request.user
+
+
 def kind_of(request):
     """A schema's title; or Read, Write, Revise, Repair, LastReading or FollowUp, by what was last asked for."""
     if request.schema:

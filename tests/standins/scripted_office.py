@@ -1,6 +1,6 @@
 """One scripted model for every kind of run: it hands each request to the stand-in that knows its form."""
 
-from tests.standins.scripted_author import ScriptedAuthor
+from tests.standins.scripted_author import ScriptedAuthor, is_research
 from tests.standins.scripted_clerk import ScriptedClerk
 from tests.workflows.planning.scripted_planner import ScriptedPlanner
 
@@ -13,6 +13,8 @@ class ScriptedOffice:
         self.replies = []
 
     def __call__(self, request):
+        if is_research(request):
+            return self.author(request)
         if request.tools or not request.schema:
             return self.replies.pop(0) if self.replies else "Done."
         form = request.schema["title"]

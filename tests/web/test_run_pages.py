@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from rumbo.operations.uploads import store_upload
 from tests.project.fixtures import clock
 from tests.standins.model_server import Reply
+from tests.standins.scripted_author import kind_of
 from tests.web.harbour import DOCUMENTS
 from tests.web.pages_project import centre, drag, press, question, serious_violations, sheet, toast
 from tests.web.pages_runs import choose_files, model, parts, run_of
@@ -42,12 +43,11 @@ def test_a_question_becomes_a_report_then_tasks_that_can_be_dragged_and_undone(m
     faults = serious_violations(page)
     press(page, "Draft the plan")
 
-    expect(parts(page)).to_have_count(4)
+    expect(parts(page)).to_have_count(3)
     amount = page.locator("[data-price] .amount")
-    for closing in (parts(page).last, parts(page).first):
-        shown = amount.inner_text()
-        press(closing, "Remove")
-        expect(amount).not_to_have_text(shown)
+    shown = amount.inner_text()
+    press(parts(page).first, "Remove")
+    expect(amount).not_to_have_text(shown)
     report, price = run_of(page), dollars(page)
     shown = amount.inner_text()
     press(page, "Add a section")
@@ -92,11 +92,11 @@ def test_a_question_becomes_a_report_then_tasks_that_can_be_dragged_and_undone(m
 
 def test_a_double_click_approves_once_and_closing_the_browser_loses_nothing(model, app, queued_server, open_page):
     run, page, approvals = research(app), open_page(queued_server), []
-    model.author.on("SectionText", "Cranes")(lambda request: model.go_on.wait(120) and None)
+    model.author.on("Read", "Cranes")(lambda request: model.go_on.wait(120) and None)
     page.on("request", lambda request: request.url.endswith("/approve") and approvals.append(request))
     page.goto(f"/runs/{run}")
     page.get_by_role("button", name="Approve").dblclick()
-    expect(page.locator(".is-finished", has_text="Dredging")).to_contain_text("sentences")
+    expect(page.locator(".is-finished", has_text="Dredging")).to_contain_text("findings")
     expect(page.locator(".is-working")).to_contain_text("Cranes")
     assert (len(approvals), serious_violations(page)) == (1, [])
     page.context.close()
@@ -106,7 +106,7 @@ def test_a_double_click_approves_once_and_closing_the_browser_loses_nothing(mode
     page = open_page(queued_server)
     page.goto(f"/runs/{run}")
     expect(page.locator("article")).to_contain_text("65 tonnes")
-    assert sum(each.schema["title"] == "SectionText" for each in model.requests) == 2
+    assert [kind_of(each) for each in model.requests].count("Read") == 2
 
 
 def test_an_edit_outlasts_a_refresh_and_a_plan_that_changed_meanwhile_is_not_approved(model, app, page):
@@ -147,7 +147,7 @@ def test_a_stopped_run_resumes_with_a_higher_limit_then_downloads_and_shows_its_
     faults += serious_violations(page)
     page.get_by_role("row", name=TOPIC).get_by_role("link", name="$").click()
     expect(page.locator(".run-list tbody tr")).to_have_count(len(model.requests))
-    page.get_by_role("link", name="write: Cranes").click()
+    page.get_by_role("link", name="read: Cranes").click()
     expect(sheet(page)).to_contain_text("Each of the cranes lifts up to 65 tonnes.")
     assert faults + serious_violations(page) == []
 
