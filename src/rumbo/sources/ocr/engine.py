@@ -30,7 +30,7 @@ _SURELY_UPRIGHT = 0.95
 _LEAST_SKEW = 0.1
 _CONTRAST = 40
 _THICKEST_RULE, _SHORTEST_RULE = 7, 56
-_ASCENT = 0.72
+_ASCENT, _BLUR = 0.72, 1
 _CELL_GAP = 1.0
 """In heights of a capital."""
 # The model knows Chinese too, whose wide forms it may give for the plain ones.
@@ -182,14 +182,19 @@ def _phrases(crop: Pixels, left: int, top: int, walls: Sequence[float], turns: i
         until = min(own[-1][1] + margin, glyphs[stop][0] if stop < len(glyphs) else crop.shape[1])
         text, confidence = _read_line(crop[:, since:until])
         if confidence >= _LEAST_CONFIDENCE and (words := _placed(text, own, crop, ink, first, baseline)):
-            part = ink[:, since:until]
             yield Phrase(
                 [(word, (left + start) / DOTS_PER_POINT, (left + end) / DOTS_PER_POINT) for word, start, end in words],
                 (top + baseline) / DOTS_PER_POINT,
-                max(baseline - first, len(crop) / 3) / _ASCENT / DOTS_PER_POINT,
-                float(part.sum() / max(1, (part[:, 1:] > part[:, :-1]).sum())),
+                max(baseline - first - _BLUR, len(crop) / 3) / _ASCENT / DOTS_PER_POINT,
+                _stroke(crop[first:last, since:until], ink[first:last, since:until]),
                 turns,
             )
+
+
+def _stroke(crop: Pixels, ink: Pixels) -> float:
+    """The darkness for each crossing of a letter's line, which blurring does not change."""
+    paper = max(1, np.percentile(crop, 80))
+    return float((paper - crop).sum() / paper / max(1, (ink[:, 1:] > ink[:, :-1]).sum()))
 
 
 def _band(ink: Pixels) -> tuple[int, int, int]:
@@ -222,10 +227,14 @@ def _placed(
         words = _respaced(
             words, [crop[:, max(0, glyphs[a][0] - 3) : glyphs[b - 1][1] + 3] for a, b in _between(spaces, glyphs)]
         )
-    return [
-        (_with_mark_raised(word, glyphs[start:end], ink, top, baseline), glyphs[start][0], glyphs[end - 1][1])
-        for word, (start, end) in zip(words, _between(sorted(widest[: len(words) - 1]), glyphs), strict=True)
-    ]
+    placed = []
+    for word, (start, end) in zip(words, _between(sorted(widest[: len(words) - 1]), glyphs), strict=True):
+        left, right = glyphs[start][0], glyphs[end - 1][1]
+        # The model may read the Spanish «o» as a zero, which is narrower.
+        is_round = word == "0" and end - start == 1 and right - left > 0.8 * ink[:, left:right].any(axis=1).sum()
+        shown = "o" if is_round and any(map(str.islower, words)) else word
+        placed.append((_with_mark_raised(shown, glyphs[start:end], ink, top, baseline), left, right))
+    return placed
 
 
 def _between(cuts: Sequence[int], glyphs: Sequence[_Span]) -> Iterator[_Span]:

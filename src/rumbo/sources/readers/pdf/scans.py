@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 # A size measured from ink depends on the letters, so those near the usual one are taken for it.
-_LARGER, _BOLDER = 1.25, 1.3
+_LARGER, _BOLDER = 1.25, 1.11
 _PROSE_WORDS = 5
 _LEAST_COLUMN_LINES = 4
 
@@ -68,7 +68,7 @@ def _pages(scans: Mapping[int, ocr.Scan]) -> Iterator[tuple[int, Page]]:
         lines: list[Line] = []
         for phrase in scan.phrases:
             is_large = phrase.size > _LARGER * body and sum(len(word[0]) for word in phrase.words) > 3
-            is_bold = phrase.stroke > _BOLDER * stroke and any(word[0].isalpha() for word in phrase.words)
+            is_bold = phrase.stroke > _BOLDER * stroke and any(word[0][:3].isalpha() for word in phrase.words)
             words = [Word([], text, 0, left, right, phrase.baseline, 0) for text, left, right in phrase.words]
             lines.append(_line(words, Style(round(phrase.size) if is_large else body, is_bold), phrase.turns))
         ordered = _in_reading_order(list(_mended([line for line in lines if not line.is_sideways], rules)))
