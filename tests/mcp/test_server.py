@@ -142,6 +142,13 @@ def test_with_no_key_a_client_searches_and_checks_and_then_its_writes_wait(app, 
     assert titles(app) == []
 
 
+def test_a_client_verifies_its_own_draft(connect, docs):
+    (docs / "launch.md").write_text("The Zephyr launch costs 40,000 euros.")
+    draft = "The Zephyr launch costs €40,000. The Zephyr launch costs €50,000."
+    sentences = connect()("verify", text=draft)["sentences"]
+    assert [(each["supported"], each["figures"]) for each in sentences] == [(True, "match"), (False, "differ")]
+
+
 @pytest.mark.usefixtures("database")
 def test_over_http_outside_text_follows_the_account_across_servers_until_it_falls_quiet(
     app, connect, docs, monkeypatch

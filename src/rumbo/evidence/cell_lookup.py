@@ -46,7 +46,10 @@ _FLOWS = re.compile(
 )
 _SPENT, _SPENDING = word_set("spent gastó gastaron"), word_set("actual actuals real ejecutado gasto")
 # What every column of a table may be about, without a sentence having to say so.
-_MEASURES = word_set("net sales revenue revenues shares units rights options group consolidated ventas ingresos")
+_MEASURES = word_set("net sales revenue revenues shares units group consolidated ventas ingresos")
+_MEASURED_IN = re.compile(
+    r"^(?:FY ?)?\d{4} (?:no\.?|number|tonnes|tons|units|kwh|mwh|gwh|cents|pence)\b", re.IGNORECASE
+)
 # A sentence has no need to repeat these words of a heading.
 _OPTIONAL = word_set(
     """amount amounts value balance number no figure quantity count date actual total year years ended ending end fiscal
@@ -76,6 +79,8 @@ _SYNONYMS = PERIODS | {
     for word in names.split()
 }
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_ENDED = re.compile(r"(?:fiscal|financial) \w+ end(?:ed|ing)\b", re.IGNORECASE)
+_REMARK = re.compile(r"\b(?:(?:as )?(?:restated|reported)\d?|reexpresado|(?:see )?not[ea] \d+)\b", re.IGNORECASE)
 _YEAR_BESIDE_A_UNIT = re.compile(r"(?<![\d.,])((?:19|20)\d\d)(?![\d.,/-])")
 _WHOLE_YEAR = re.compile(
     r"\b(?:(?:5[23]|fifty-(?:two|three))[ -]weeks?|(?:12|twelve|doce)[ -](?:months?|meses))\b", re.I
@@ -106,13 +111,16 @@ def named_cells(clause: Terms, sources: Sequence[Statement], *, is_row_known: bo
                     for field in fields
                     if _names_column(rest or (), row, field) and _adds_nothing(rest or (), row, field)
                 ]
-    best = max(map(_fullness, found), default=None)
-    return [each for each in found if _fullness(each) == best]
+    best = max((_fullness(each, clause) for each in found), default=None)
+    return [each for each in found if _fullness(each, clause) == best]
 
 
-def _fullness(cell: NamedCell) -> tuple[int, bool]:
+def _fullness(cell: NamedCell, clause: Terms) -> tuple[int, bool, bool]:
     """Of "Sales" and "Sales abroad", a sentence that has both words speaks of the second."""
-    return len(_label_keys(cell.field.cell.row, cell.row.language)), cell.is_in_full
+    label, language = cell.field.cell.row, cell.row.language
+    remaining = iter(_keys(clause, language))
+    is_word_for_word = all(key in remaining for key in _keys(_terms(label, language), language))
+    return len(_label_keys(label, language)), is_word_for_word, cell.is_in_full
 
 
 def column_keys(field: Field, language: Language) -> Keys:
@@ -128,7 +136,7 @@ def keys_of(text: str, language: Language) -> Keys:
 
 def _terms(label: str, language: Language) -> Terms:
     """In a heading, "2019 €m" is a year and a unit."""
-    has_unit = unit_of_label(label) != (None, 1)
+    has_unit = unit_of_label(label) != (None, 1) or _MEASURED_IN.match(label)
     return terms_of(_YEAR_BESIDE_A_UNIT.sub(r"\1 ;", label) if has_unit else label, language)
 
 
@@ -176,7 +184,10 @@ def _label_keys(label: str, language: Language) -> tuple[Hashable, ...]:
 
 @lru_cache(maxsize=16384)
 def _heading_keys(heading: str, language: Language) -> Keys:
-    terms = _without_notes(_WHOLE_YEAR.sub("year", heading), language)
+    heading = _REMARK.sub(" ", _WHOLE_YEAR.sub("year", heading))
+    if (ended := _ENDED.match(heading)) and word_set(ended[0]).isdisjoint(_PART_PERIODS | NOT_YET_FACT):
+        heading = heading[ended.end() :]
+    terms = _without_notes(heading, language)
     has_year = any(each.kind == "year" for term in terms for each in term.figures)
     kept = []
     for term in terms:
@@ -226,7 +237,9 @@ def _names_column(rest: Terms, row: Statement, field: Field) -> bool:
     # A sentence that gives only a row and a year is about what every year's column is about.
     is_plain = all(map(_is_date, keys - keys_of(field.cell.row, language))) and any(map(_is_date, keys))
     others = (keys_of(each.cell.column, language) for each in row.fields if each is not field)
-    return is_plain and missing <= _all_keys(_MEASURES, language) and any(missing <= each for each in others)
+    is_a_measure = missing <= _all_keys(_MEASURES, language) or _MEASURED_IN.search(field.cell.column) is not None
+    is_shared = not any(map(_is_date, missing)) and any(missing <= each for each in others)
+    return is_plain and is_a_measure and is_shared
 
 
 def _adds_nothing(rest: Terms, row: Statement, field: Field) -> bool:
@@ -238,8 +251,8 @@ def _adds_nothing(rest: Terms, row: Statement, field: Field) -> bool:
     about = [cell.section, *(text for each in described for text in (each.column, each.value))]
     titles = [cell.caption or row.lead, *row.context[-1:]]
     notes = [note for note in cell.notes if note_mark(note) == ""]
-    limits = {term.word for text in (*about, *titles, *notes) for term in terms_of(_limiting(text), language)}
-    if any(_key(word, language) not in keys for word in limits & (NOT_YET_FACT | LIMITS | _PART_PERIODS) - {"except"}):
+    limits = {word for text in (*about, *titles, *notes) for word in _limits_in(text)} - word_set(cell.row)
+    if any(_key(word, language) not in keys for word in limits):
         return False
     section = _label_keys(cell.section, language)
     known = _all_keys(about if set(section) <= set(keys) else about[1:], language)
@@ -267,8 +280,12 @@ def _neutral_words(labels: str) -> frozenset[str]:
     )
 
 
-def _limiting(text: str) -> str:
-    return _WHOLE_YEAR.sub("year", text.replace(unit_in(text) or "\0", " "))
+@lru_cache(maxsize=4096)
+def _limits_in(text: str) -> frozenset[str]:
+    """What a long sentence above a table says is "excluded" is seldom a limit on its figures."""
+    said = word_set(_WHOLE_YEAR.sub("year", text.replace(unit_in(text) or "\0", " ")))
+    limits = LIMITS - {"except"} if text.count(" ") < _LONGEST_TITLE else {"vat", "iva"}
+    return said & (NOT_YET_FACT | _PART_PERIODS | limits)
 
 
 def _all_keys(texts: Iterable[str], language: Language) -> Keys:

@@ -21,7 +21,7 @@ def absent_quotations(
 ) -> list[str]:
     """Not those that may be a title, or a translation from one of the texts' `languages`."""
     quotations = [found[found.lastindex or 0] for found in _QUOTED.finditer(claim)]
-    spoken = [f" {' '.join(words(text))} " for text in texts] if quotations else []
+    spoken = [f" {' '.join(_singular(text))} " for text in texts] if quotations else []
     return [
         quotation
         for quotation in quotations
@@ -32,9 +32,14 @@ def absent_quotations(
     ]
 
 
+def _singular(text: str) -> list[str]:
+    """A quoted word is often made plural, or singular, to fit its sentence."""
+    return [word.removesuffix("s") for word in words(text)]
+
+
 def _is_in(quotation: str, text: str) -> bool:
     position = 0
-    for piece in filter(None, map(words, _OMISSION.split(quotation))):
+    for piece in filter(None, map(_singular, _OMISSION.split(quotation))):
         position = text.find(f" {' '.join(piece)} ", position)
         if position < 0:
             return False

@@ -43,7 +43,7 @@ _BEFORE_A_MONTH = {
 _BEFORE_A_MONTH |= {"en", "de", "desde", "hasta", "y", "entre", ":", "-", "between", "through", "this"}
 _RANGE = ("-", "al", "y", "and", "to")
 _NUMERIC = re.compile(r"(\d{4})-(\d\d)-(\d\d)|(\d\d?)[/.-](\d\d?)[/.-](\d{4})|(\d\d?)/(\d\d?)/(\d\d)")
-_CLOCK = re.compile(r"(\d\d?)(?::(\d\d))?(?::\d\d)?")
+_CLOCK = re.compile(r"(\d\d?)(?::(\d\d))?(?::(\d\d))?")
 
 
 def find_dates(tokens: Tokens, language: Language) -> Iterator[Figure]:
@@ -93,7 +93,7 @@ def _in_digits(tokens: Tokens, index: int, language: Language) -> Iterator[Figur
     elif following == "s" and tokens.is_joined(index + 1) and re.fullmatch(r"(\d\d)?\d0", word):
         yield Figure(index, index + 2, "decade", (int(word),))
     elif (found := _CLOCK.fullmatch(word)) and (found[2] or following in ("am", "pm")):
-        minutes = int(found[1]) * 60 + int(found[2] or 0)
+        minutes = int(found[1]) * 60 + int(found[2] or 0) + int(found[3] or 0) / 60
         if following in ("am", "pm"):
             yield Figure(index, index + 2, "time", (minutes % 720 + 720 * (following == "pm"),))
         else:
