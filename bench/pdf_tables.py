@@ -30,9 +30,9 @@ from rumbo.sources.table import cells_of
 
 HELD_BACK_COMPANIES = ("ACTIVISION", "ADOBE", "BLOCK", "LOCKHEED", "WALMART")
 STATEMENT = re.compile(
-    r"(?!balancesheet$)(?:condensed)?(?:consolidated)?(?:balancesheets?|(?:income|cashflows?|comprehensiveincome)statements?|statements?of"
+    r"(?!balancesheet$)(?:.{0,20}inc\.)?(?:condensed)?(?:consolidated)?(?:balancesheets?|(?:income|cashflows?|comprehensiveincome)statements?|statements?of"
     r"(?:income|operations|earnings|cashflows?|financialposition|comprehensive(?:income|loss|earnings)))"
-    r"(?:\((?:unaudited|continued|loss)\))*"
+    r"(?:\((?:unaudited|continued|loss)\))*(?:.{0,30}subsidiaries)?"
 )
 AMOUNT = re.compile(r"\(?\d[\d,.]*\)?|[—–-]")
 YEAR = re.compile(r"(?<![\d,.])20[012]\d(?![\d,]\d)")
@@ -151,7 +151,7 @@ def statement_rows(path):
     """
     with closing(pypdfium2.PdfDocument(path)) as document:
         for number, page in enumerate(document, 1):
-            lines = [line for line in page.get_textpage().get_text_range().splitlines() if line.strip()]
+            lines = [line for line in page.get_textpage().get_text_range().split("\r\n") if line.strip()]
             if not any(STATEMENT.fullmatch(squeezed(line)) for line in lines[:7]):
                 continue
             rows, above = [], ""

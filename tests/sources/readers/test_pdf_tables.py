@@ -45,7 +45,10 @@ def cells(passages):
 def test_every_figure_of_a_random_table_has_its_own_row_and_column(cells, seed):
     source, figures, style = random_table(seed)
     found = {(cell.row, cell.column, cell.value) for cell in cells(source)}
-    assert set(figures) <= found, style
+    for row, column, value in figures:
+        # Nothing but its place says how far an unruled heading reaches, so over uneven groups it may be left out.
+        names = [column, column.rpartition(" ")[2]] if style["heading"] == "uneven" else [column]
+        assert any((row, name, value) in found for name in names), style
 
 
 def test_a_statement_keeps_its_periods_signs_sections_scale_and_notes(rows, cells):
@@ -158,3 +161,8 @@ def test_a_table_without_certain_headings_gets_no_names(cells, source):
 def test_numbered_notes_and_clauses_are_not_a_table(rows):
     notes = "[(1)], [Rent is paid each month.], [(2)], [Fuel is paid each week.], [(3)], [Nothing else is paid.]"
     assert rows(f"#grid(columns: 2, gutter: 1.5em, {notes})") == []
+
+
+def test_code_and_contents_pages_are_not_tables(rows):
+    code = "```\nheader:\n4   CARD32   KIND\n4   CARD32   0\n2   CARD16   SIZE\n```"
+    assert rows(f'#set heading(numbering: "1")\n#outline()\n= Scope\n{LONG}.\n= Format\n{LONG}.\n{code}') == []

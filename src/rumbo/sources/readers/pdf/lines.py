@@ -12,6 +12,7 @@ from rumbo.sources.readers.inline import Run
 from rumbo.sources.readers.pdf.rules import Rules
 
 _STAMP_CHARACTERS = 40
+_MAX_RUNS = 400
 
 
 class Style(NamedTuple):
@@ -130,7 +131,7 @@ def rejoin(lines: Iterable[Line], widest_gap: float = inf, rules: Rules | None =
     """Mends lines that gaps had parted. The gap is in font sizes."""
     whole: list[Line] = []
     for line in lines:
-        if whole and line.is_level_with(last := whole[-1]) and line.left > last.left:
+        if whole and line.is_level_with(last := whole[-1]) and line.left > last.left and len(last.runs) < _MAX_RUNS:
             gap = (line.left - last.right) / max(line.style.size, last.style.size)
             is_walled = (
                 rules

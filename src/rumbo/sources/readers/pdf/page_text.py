@@ -24,8 +24,9 @@ _DRAWN_LINE = re.compile(r"[^\r\n\ufffe]+\ufffe?")
 _WORD = re.compile(r"[^\s\u200b\ufffe]+\ufffe?")
 _BOLD = re.compile(rb"bold|black|heavy|demi|medi|cmbx|sfbx|cmb10", re.IGNORECASE)
 _MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|nimbusmon|cmtt|sftt|cmsltt|typewriter", re.IGNORECASE)
-_SYMBOL_BULLETS = dict.fromkeys((0xF0B7, 0xF0A7, 0xF0D8, 0xF0FC, 0xF076), "•")
+_SYMBOL_BULLET = re.compile(r"[\uf0b7\uf0a7\uf0d8\uf0fc\uf076]|^[\uf000-\uf0ff](?=\s)", re.MULTILINE)
 _TYPED_RULE = re.compile(r"[-=_─]{5,}(?: [-=_─]{3,})*")
+_MAX_LABELLED_FIELDS = 1_000
 _DIGIT = re.compile(r"\d")
 _PLAIN_FIGURE = re.compile(r"[-$€£(]*([\d.,]*\d)[.,;:]?")
 
@@ -40,7 +41,7 @@ class PageText:
             # Offsets must match PDFium's own, which skips some characters and counts others twice.
             codes = (pdfium.FPDFText_GetUnicode(self.handle, index) for index in range(count))
             self.text = "".join(["\ufffe" if code == 2 else chr(min(code, 0x10FFFF)) for code in codes])
-        self.text = self.text.translate(_SYMBOL_BULLETS)
+        self.text = _SYMBOL_BULLET.sub("•", self.text)
         self.annotations = Annotations(page)
         self.links = self.annotations.links
         self.graphics = Graphics(page, self.annotations.strikes)
@@ -67,8 +68,12 @@ class PageText:
         lines, rules = _without_typed_rules(lines, rules)
         lines = rejoin(with_late_marks(lines), CELL_GAP / 2, rules)
         self._face(upright)
-        for entry in self.annotations.entries:
+        entries = self.annotations.entries
+        for entry in entries[:_MAX_LABELLED_FIELDS]:
             self._insert(entry, lines)
+        for entry in entries[_MAX_LABELLED_FIELDS:]:
+            self._insert(entry, alone := list[Line]())
+            lines += alone
         for order, line in enumerate(lines):
             line.order = order
         left, bottom, right, top = self.page.get_bbox()

@@ -11,11 +11,12 @@ from rumbo.sources.readers.pdf.tables.drawn import drawn_tables
 from rumbo.sources.readers.pdf.tables.frames import grids, open_grids
 from rumbo.sources.readers.pdf.tables.layout import Layout, extent, shared
 from rumbo.sources.readers.pdf.tables.ruled import ruled_tables
+from rumbo.sources.readers.pdf.tables.values import is_value
 
 # A page with more is a map or a drawing.
 _MAX_LINES = 12_000
 _MARKER = re.compile(
-    r"\((?:[\d.]{1,5}|[a-zA-Z]|[ivx]+|[*†:])\)|(?:\d{1,2}\.)+\d{0,2}|\w[.)]|o|[*†‡•☐☑☒⁽⁾⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠ]+|(?i:sources?|notes?|fuentes?|notas?):"
+    r"\((?:[\d.]{1,5}|[a-zA-Z]|[ivx]+|[*†:])\)|(?:\d{1,2}\.)+\d{0,2}|\w[.)]|o|[^\w\s$€£#%]|[*†‡⁽⁾⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠ]+|(?i:sources?|notes?|fuentes?|notas?):"
 )
 
 
@@ -82,6 +83,7 @@ def _with_markers_joined(lines: Sequence[Line]) -> list[Line]:
 def _prose_beside(lines: Sequence[Line]) -> set[Line]:
     """The lines of a column of prose that have something else beside them, which may be a table."""
     found: set[Line] = set()
+    drawn = {line.order: line for line in lines}
     for run in _runs_down(lines):
         left, right = extent(run)
         flowing = sum(
@@ -92,8 +94,11 @@ def _prose_beside(lines: Sequence[Line]) -> set[Line]:
             continue
         reach = 2.5 * run[0].style.size
         top, bottom = run[0].baseline, run[-1].baseline
+        # A long label is drawn just before its figures, and has only one row of them beside it.
+        after = drawn.get(run[-1].order + 1)
+        if after and top - 3 < after.baseline < bottom + 3 and is_value(after.text) and len(run) < 8:
+            continue
         others = [line.baseline for line in lines if line.right < left or line.left > right]
-        # A long label has one row of figures beside it.
         if len({round(y / 4) for y in others if top - 3 < y < bottom + 3}) > 1:
             found.update(line for line in run if any(abs(line.baseline - y) < reach for y in others))
     return found

@@ -83,12 +83,20 @@ class _Candidate:
         rows, filled = len(body.data), [len(own) for own in body.rows_in if own]
         if not body.figure_columns or len(filled) > 1.5 * max(len(level.cells) for level in body.data) + 1:
             return False
+        if all(cell.style.is_monospaced for level in body.data for cell in level.cells) and self._is_code():
+            return False
         if any(len(level.cells) >= max(2, len(body.figure_columns) / 2) for level in self.head):
             return True
-        if all(cell.style.is_monospaced for level in body.data for cell in level.cells):
-            return rows > 2 and len(body.figure_columns) > 1
         is_dense = sum(filled) > 0.5 * rows * len(filled)
         return is_dense and any(len(body.rows_in[column]) > max(1, rows / 2) for column in body.figure_columns)
+
+    def _is_code(self) -> bool:
+        """A typewritten table has a rule under its headings, or little else than figures."""
+        data = self.body.data
+        if self.head and self._is_ruled(self.head[-1], data[0]):
+            return False
+        is_numeric = sum(len(level.values) for level in data) > 0.8 * sum(len(level.cells) - 1 for level in data)
+        return not (is_numeric and len(data) > 2 and (bool(self.head) or len(self.body.figure_columns) > 1))
 
     def _sums(self, rows: Sequence[Row]) -> set[int]:
         figures = [(index, row[max(row)][0]) for index, row in enumerate(rows) if max(row) >= self.body.first]
@@ -136,8 +144,9 @@ class _Candidate:
         labels: list[Level] = []
         levels = self.body.levels
         below = levels[0]
-        for level in reversed(self.above):
-            if level.drop_to(below) > self._reach() or is_numbered_caption(level.cells[0].text):
+        for level in reversed(_after_caption(self.above)):
+            is_ruled = bool(self.rules.between(level.baseline, below.baseline - below.size))
+            if level.drop_to(below) > self._reach() + is_ruled:
                 break
             if self._is_label(level):
                 if len(labels) > (1 if self.head else 5) or (self.head and self._is_ruled(level, below)):
@@ -231,9 +240,25 @@ class _Candidate:
             abs(cell.centre - (left + body.right) / 2) for left, _ in body.columns.extents[1 : body.first + 1]
         )
         is_title = off_centre < min(2.5 * size, off_group) or (off_centre < size and drop > 2)
-        if below.has_periods and is_period_end(cell.text) and cell.left > body.columns.extents[0][1] and drop < 2.7:
+        if below.has_periods and is_period_end(cell.text) and cell.left > body.columns.extents[0][1]:
             return True
         return not is_title and cell.text[-1] not in ".:" and (drop < 2.4 or not self.head)
+
+
+def _after_caption(levels: Sequence[Level]) -> Sequence[Level]:
+    """The lines after the last numbered caption, which may itself take several."""
+    start = 0
+    for index, level in enumerate(levels):
+        above = levels[index - 1]
+        goes_on = 0 < start == index and len(level.cells) == 1 and above.drop_to(level) < 1.35
+        if is_numbered_caption(level.cells[0].text) or (
+            goes_on
+            and level.cells[0].style == above.cells[-1].style
+            and level.cells[0].overlaps(above.cells[-1])
+            and above.right - above.left > 20 * level.size
+        ):
+            start = index + 1
+    return levels[start:]
 
 
 def _leads(label: Level, below: Level) -> bool:

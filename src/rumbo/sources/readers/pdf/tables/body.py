@@ -200,10 +200,10 @@ class Body:
                 sides = [
                     [cell for level in self.data for cell in level.cells if (cell.left > x) == side] for side in (0, 1)
                 ]
-                last = max(cell.order for cell in sides[0])
+                last = max((cell.order for cell in sides[0]), default=-1)
                 # A table that is drawn a column at a time is still one.
                 is_by_rows = self.data[0].cells[1].order < self.data[1].cells[0].order or len(self.data[0].cells) < 3
-                if is_by_rows and all(cell.order > last for cell in sides[1]) and sides[1]:
+                if is_by_rows and all(cell.order > last for cell in sides[1]) and all(sides):
                     return last + 1
         return 0
 

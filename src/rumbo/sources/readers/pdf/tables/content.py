@@ -9,7 +9,7 @@ from rumbo.sources.readers.headers import find_header
 from rumbo.sources.readers.pdf.lines import Line
 from rumbo.sources.readers.pdf.tables.layout import Layout, Row, Stack, extent
 from rumbo.sources.readers.pdf.tables.sections import SetRow, in_sections
-from rumbo.sources.readers.pdf.tables.values import is_period_end
+from rumbo.sources.readers.pdf.tables.values import is_period, is_period_end
 from rumbo.sources.readers.pdf.wording import Wording
 from rumbo.sources.table import Cell, Table, TableRow, is_figure, is_numbered_caption, note_mark
 from rumbo.sources.table_units import unit_in
@@ -70,6 +70,10 @@ class PagedTable:
             names, unit, rows = header.names, header.unit, rows[header.end :]
         else:
             names, unit = _names(first.headings, wording)
+        if len(names) == 1 and all(is_figure(name) and not is_period(name) for name in names.values()):
+            # It is a chart's label, or a value.
+            rows.insert(0, SetRow(TableRow({column: Cell(name) for column, name in names.items()}), 0))
+            names = {}
         if len(rows) > 1 and rows[0].is_lone and unit_in(rows[0].label) == rows[0].label:
             unit, rows = unit or rows[0].label, rows[1:]
         return Table(

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from rumbo.sources.readers.pdf.lines import Line, rejoin
 from rumbo.sources.readers.pdf.tables.layout import Layout, Stack, extent
+from rumbo.sources.readers.pdf.tables.values import has_leader
 
 _MAX_CELL_LINES = 12
 
@@ -107,6 +108,8 @@ def _is_beside(stack: Stack, before: Stack) -> bool:
 def _aligned(rows: list[list[Stack]]) -> Layout | None:
     """The table, if the cells line up in columns."""
     if len(rows) < 2 or all(line.style.is_monospaced for row in rows for stack in row for line in stack):
+        return None
+    if all(has_leader(row[-1][-1]) for row in rows):
         return None
     most = max(map(len, rows))
     columns: list[tuple[float, float]] = []

@@ -1,5 +1,6 @@
 """The sets of rules on a page that may each frame a table."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -28,11 +29,13 @@ def open_grids(lines: Sequence[Line], rules: Rules) -> Iterator[Rules]:
         if len(floors) < _FEWEST_ROWS:
             continue
         inside = [line for line in lines if left - 6 < line.left and line.right < floors[0].end + 12]
+        inside.sort(key=lambda line: line.baseline)
+        heights = [line.baseline - 1 for line in inside]
         # The headings may have no rule over them.
         floors = [*_over_headings(floors[0], inside), *floors]
         run: list[tuple[Rule, Rule, list[Line]]] = []
         for top, bottom in pairwise(floors):
-            band = [line for line in inside if top.at < line.baseline - 1 < bottom.at]
+            band = inside[bisect(heights, top.at) : bisect(heights, bottom.at)]
             if len(_side_by_side(band)) > 1 or (run and len(band) < 2 and sum(len(line.text) for line in band) < 80):
                 run.append((top, bottom, band))
             else:

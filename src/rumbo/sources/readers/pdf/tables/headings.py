@@ -1,7 +1,8 @@
 """Giving each heading of a table without a grid to the columns that it stands over."""
 
+from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, product, starmap
 
 from rumbo.sources.readers.pdf.lines import Line
 from rumbo.sources.readers.pdf.rules import Rule, Rules
@@ -97,19 +98,34 @@ class _Spans:
         self.cells, self.columns, self.rules, self.below = cells, columns, rules, below
         self.extents = columns.extents
         self.own = [self._covered(cell) for cell in cells]
+        # Each column with its own heading, and whether those are mostly set right (above 0) or left (below).
+        self.edges, self.side = list(self.extents), 0
+        counts = Counter(stack[-1] for stack in below.values())
+        for column, (*_, line) in below.items():
+            if column and counts[line] == 1:
+                left, right = self.extents[column]
+                self.edges[column] = min(left, line.left), max(right, line.right)
+                self.side += (abs(line.right - right) < 1) - (abs(line.left - left) < 1)
+        self.side *= 2 * abs(self.side) >= len(below) - 1
 
     def all(self) -> list[range]:
+        """Of the ways to give every heading its columns, the one that names most of them and is best centred."""
         groups = self._repeated_groups()
-        spans: list[range] = []
+        best: dict[int, tuple[float, list[range]]] = {0: (0, [])}
         for index, own in enumerate(self.own):
-            low = max(1, spans[-1].stop if spans else 0)
+            low = self.own[index - 1].stop if index else 1
             high = self.own[index + 1].start if index + 1 < len(self.own) else len(self.extents)
-            room = range(min(low, own.start), max(high, own.stop))
-            if own.start == 0:
-                spans.append(own)
-            else:
-                spans.append(self._underlined(index, room) or groups.get(index) or self._centred(index, room))
-        return spans
+            room = range(min(max(1, low), own.start), max(high, own.stop))
+            known = own if own.start == 0 else self._underlined(index, room) or groups.get(index) or self._known(index)
+            choices: dict[int, tuple[float, list[range]]] = {}
+            for span, merit in {known: 0.0}.items() if known else self._centred(index, room).items():
+                fitting = [each for stop, each in best.items() if stop <= span.start]
+                total, spans = max(fitting or best.values(), key=lambda each: each[0])
+                total += merit - (0 if fitting else 100)
+                if span.stop not in choices or total > choices[span.stop][0]:
+                    choices[span.stop] = total, [*spans, span]
+            best = choices
+        return max(best.values(), key=lambda each: each[0])[1]
 
     def _covered(self, cell: Line) -> range:
         under = self.columns.under(cell) or [self._column_beside(cell)]
@@ -178,8 +194,8 @@ class _Spans:
                 return range(min(columns), max(columns) + 1)
         return None
 
-    def _centred(self, index: int, room: range) -> range:
-        """The most columns whose middle the heading is over."""
+    def _known(self, index: int) -> range | None:
+        """Its columns, if the headings under it show them."""
         cell, own = self.cells[index], self.own[index]
         if wrapped := self._wrapped(index):
             return wrapped
@@ -190,32 +206,41 @@ class _Spans:
             return range(years[0], years[-1] + 1)
         lower = self.below.get(own.start, [cell])[0]
         is_tight = lower.baseline - cell.baseline < 1.5 * cell.style.size and lower.style == cell.style
-        if len(own) == 1 and is_tight and not is_period(lower.text):
-            return own
-        edges = list(self.extents)
-        for column, stack in self.below.items():
-            if sum(stack[-1] in other for other in self.below.values()) == 1:
-                edges[column] = min(edges[column][0], stack[-1].left), max(edges[column][1], stack[-1].right)
-        gutters = [after[0] - before[1] for before, after in pairwise(edges[1:])]
-        slack = max(0.9 * cell.style.size, 0.55 * min(gutters, default=0))
-        neighbours = [other.centre for other, its in zip(self.cells, self.own, strict=True) if its.start > 0]
-        spans = [
-            range(start, stop)
-            for start in range(room.start, own.start + 1)
-            for stop in range(own.stop, room.stop + 1)
-            if abs((edges[start][0] + edges[stop - 1][1]) / 2 - cell.centre) < slack
-            and all(column in self.below for column in range(start, stop))
-            and self._cuts_no_group(start)
-            and self._cuts_no_group(stop)
-            and self._leaves_others_theirs(cell, range(start, stop), neighbours)
-        ]
-        return max(spans, key=len, default=own)
+        return own if len(own) == 1 and is_tight and not is_period(lower.text) else None
+
+    def _centred(self, index: int, room: range) -> dict[range, float]:
+        """The runs of columns whose middle the heading is over, and the merit of each."""
+        cell, own = self.cells[index], self.own[index]
+        if rule := underline(cell, self.rules):
+            inside = [column for column in room if rule.start < sum(self.extents[column]) / 2 < rule.end]
+            if inside and rule.end - rule.start > cell.right - cell.left + 2:
+                room = range(min(inside[0], own.start), max(inside[-1] + 1, own.stop))
+        merits = {own: 0.0}
+        for span in starmap(range, product(range(room.start, own.start + 1), range(own.stop, room.stop + 1))):
+            if (
+                all(column in self.below for column in span)
+                and self._cuts_no_group(span.start)
+                and self._cuts_no_group(span.stop)
+            ):
+                low, high = self._middle(span)
+                error = max(0, low - cell.centre, cell.centre - high) / cell.style.size
+                if error < 1:
+                    merits[span] = len(span) - 2 * error + (len(span) > 1)
+        return merits
+
+    def _middle(self, span: range) -> tuple[float, float]:
+        """Between where the middle of these columns may be. Text set to one side leaves the other's edge unknown."""
+        first, last = self.below[span[0]][-1], self.below[span[-1]][-1]
+        middle = (self.edges[span[0]][0] + self.edges[span[-1]][1]) / 2
+        gutters = [after[0] - before[1] - first.style.size for before, after in pairwise(self.edges[1:])] or [0]
+        if self.side > 0:
+            other = middle - max(0, gutters[max(0, span[0] - 2)]) / 2
+        elif self.side < 0:
+            other = middle + max(0, gutters[min(span[-1] - 1, len(gutters) - 1)]) / 2
+        else:
+            other = (first.centre + last.centre) / 2
+        return min(middle, other), max(middle, other)
 
     def _cuts_no_group(self, column: int) -> bool:
         """Whether no lower heading is over both this column and the one before."""
         return set(self.below.get(column, ())).isdisjoint(self.below.get(column - 1, ()))
-
-    def _leaves_others_theirs(self, cell: Line, span: range, centres: Sequence[float]) -> bool:
-        """A group may not take a column that is much nearer to another heading."""
-        middles = [sum(self.extents[column]) / 2 for column in (span[0], span[-1])]
-        return all(abs(x - cell.centre) <= 2.2 * abs(x - centre) for x in middles for centre in centres)

@@ -100,7 +100,7 @@ class _Grid:
     def _is_closed(self) -> bool:
         """Whether the walls end at rules. Where they do not, there are rows that no rule marks."""
         ends = [y for wall in self.frame.vertical if wall.end - wall.start > 8 for y in (wall.start, wall.end)]
-        return all(min(abs(y - each) for each in self.ys) < 2 * TOUCH for y in ends)
+        return all(bisect(self.ys, y - 2 * TOUCH) < bisect(self.ys, y + 2 * TOUCH) for y in ends)
 
     def _filled(self, lines: Sequence[Line]) -> list[_Box]:
         """The boxes that hold text."""
