@@ -128,3 +128,30 @@ def test_an_outlines_further_sheets_are_read_or_named(app, tmp_path):
     plan = app.plan("Move", outline=file).plan
     assert (len(plan.steps), "“Budget”" in str(plan.unchecked)) == (4, True)
     assert "“Budget”" in refusal("bad_plan", app.research, "Move", docs=tmp_path, outline=file).message
+
+
+@pytest.mark.parametrize("cell", ["=Z1", "#REF!"])
+def test_a_formula_with_no_value_keeps_what_an_earlier_import_gave(app, tmp_path, cell):
+    header = ["Task", "Days", "Start", "End", "Due", "Owner", "Notes", "Waits for", "Pinned", "Done"]
+    rows = [
+        ["Dig", 2, "2031-03-03", None, "2031-03-20", "Kim", "Deep", None, "yes", "yes"],
+        ["Pour", None, "2031-03-10", "2031-03-12", "2031-03-21", "Lee", "Dry day", "Dig", "no", "no"],
+    ]
+    app.import_file(workbook(tmp_path / "t.xlsx", Plan=[header, *rows]), yes=True)
+    for column in range(1, len(header)):
+        broken = [[*row[:column], row[column] and cell, *row[column + 1 :]] for row in rows]
+        again = app.import_file(workbook(tmp_path / "t.xlsx", Plan=[header, *broken]), yes=True)
+        assert (header[column], again.changes) == (header[column], [])
+        assert f"Plan!{'ABCDEFGHIJ'[column]}" in notices(again)
+    rows[1][6] = None
+    assert len(app.import_file(workbook(tmp_path / "t.xlsx", Plan=[header, *rows]), yes=True).changes) == 1
+
+
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [("(no.),,(hours)\n", ""), ("(no.),(text),(hours)\n", ""), ("no.,,hours\n", ""), (",,[hours]\n", "Total,,4\n")],
+)
+def test_a_row_of_units_or_of_totals_leaves_the_outline_whole(app, saved, above, below):
+    app.import_file(saved(f"WBS,Task,Duration\n{above}1,Roof,\n1.1,Tile,4\n{below}", "t.csv"), yes=True)
+    tasks = by_title(app)
+    assert (sorted(tasks), tasks["Tile"].parent, tasks["Tile"].hours) == (["Roof", "Tile"], tasks["Roof"].id, 4)

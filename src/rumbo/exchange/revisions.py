@@ -38,7 +38,8 @@ def revised(task: Task, row: SourceRow) -> tuple[Task, SourceRow]:
     if task.origin and not is_own_export:
         earlier = set((task.origin.version or "").split())
         status = {f"status={row.status}"} if row.status else set()
-        version = " ".join(sorted(filled | status | (earlier & _EMPTY.keys()) - row.given)) or None
+        last_status = status or earlier - _EMPTY.keys()
+        version = " ".join(sorted(filled | last_status | (earlier & _EMPTY.keys()) - row.given)) or None
         task = replace(task, origin=replace(task.origin, version=version))
         if status & earlier and row.status != task.status:
             row = replace(row, status=None, actual_start=None, actual_finish=None)

@@ -29,6 +29,7 @@ class Value(NamedTuple):
     runs: Runs = ()
     """Of a text in several styles: its parts, each with whether it is a superscript. One struck out has no text."""
     is_struck: bool = False
+    is_error: bool = False
 
 
 class Sheet(NamedTuple):
@@ -115,7 +116,8 @@ def _filled(rows: Iterable[Iterable[Any]], inline: Mapping[str, Runs]) -> Iterat
                 content, runs = cell.value, inline.get(cell.coordinate, ()) if inline else ()
                 if isinstance(content, list):
                     content, runs = str(content), [_run(part, is_struck) for part in content]
-                yield Value(cell.row, cell.column, content, cell.number_format or "", is_bold, runs, is_struck)
+                pattern, is_error = cell.number_format or "", cell.data_type == "e"
+                yield Value(cell.row, cell.column, content, pattern, is_bold, runs, is_struck, is_error)
 
 
 def _run(part: Any, is_cell_struck: bool) -> tuple[str, bool]:
@@ -131,11 +133,14 @@ def old_sheets(data: bytes) -> Iterator[Sheet]:
     def values(sheet: Any) -> Iterator[Value]:
         for number, row in enumerate(sheet.get_rows(), 1):
             for column, cell in enumerate(row, 1):
+                is_error = cell.ctype == xlrd.XL_CELL_ERROR
                 if cell.ctype == xlrd.XL_CELL_DATE:
                     moment = xlrd.xldate_as_datetime(cell.value, book.datemode)
                     content = moment.time() if cell.value < 1 else moment
                 elif cell.ctype in (xlrd.XL_CELL_TEXT, xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_BOOLEAN):
                     content = bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
+                elif is_error:
+                    content = xlrd.error_text_from_code[cell.value]
                 else:
                     continue
                 style = book.xf_list[cell.xf_index]
@@ -150,7 +155,8 @@ def old_sheets(data: bytes) -> Iterator[Sheet]:
                     for (start, font), (end, _) in (pairwise(starts) if starts[2:] else ())
                 ]
                 is_struck = bool(fonts[style.font_index].struck_out)
-                yield Value(number, column, content, pattern.format_str if pattern else "", False, runs, is_struck)
+                shown_as = pattern.format_str if pattern else ""
+                yield Value(number, column, content, shown_as, False, runs, is_struck, is_error)
 
     try:
         book = xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO())

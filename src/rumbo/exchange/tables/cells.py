@@ -30,7 +30,7 @@ def yes_or_no(text: str) -> bool | None:
 
 def flag(table: Table, line: Line, field: str) -> bool | None:
     if not (text := table.value(line, field)):
-        return False if field in table else None
+        return False if field in table and not table.is_unknown(line, field) else None
     if (answer := yes_or_no(text)) is None:
         raise table.refusal(line, field, "should be yes or no.", "debería ser sí o no.")
     return answer

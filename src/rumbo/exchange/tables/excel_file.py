@@ -25,23 +25,32 @@ def read(data: bytes, name: str, country: str | None) -> tuple[Contents, list[Me
         found = old_sheets(data) if data.startswith(COMPOUND_FILE) and suffix == ".xls" else sheets(data, Archive(data))
         lines, omissions = {}, Omissions()
         for sheet in found:
-            lines[sheet.name] = _lines(sheet)
-            for cell in sheet.uncalculated:
-                omissions.note(
-                    "Formulas with no saved value were read as empty. Open the workbook and save it to calculate",
-                    "Las fórmulas sin valor guardado se leen como vacías. Abre el libro y guárdalo para calcular",
-                    f"{sheet.name}!{cell}",
-                )
+            lines[sheet.name] = _lines(sheet, omissions)
     return read_sheets(lines, name, country, omissions)
 
 
-def _lines(sheet: Sheet) -> list[Line]:
+def _lines(sheet: Sheet, omissions: Omissions) -> list[Line]:
     """A cell that is merged downwards holds for each of its rows."""
+    from openpyxl.utils import coordinate_to_tuple, get_column_letter  # type: ignore[import-untyped]
+
     rows: dict[int, dict[int, str]] = defaultdict(dict)
+    unknown: dict[int, set[int]] = defaultdict(set)
+    for cell in sheet.uncalculated:
+        row, column = coordinate_to_tuple(cell)
+        unknown[row].add(column - 1)
+        omissions.note(
+            "Formulas with no saved value were left out. Open the workbook and save it to calculate",
+            "Se omiten las fórmulas sin valor guardado. Abre el libro y guárdalo para calcular",
+            f"{sheet.name}!{cell}",
+        )
     for count, value in enumerate(sheet.values):
         if count > refusals.MAX_CELLS:
             raise refusals.too_many_cells()
-        if (text := _text(value)).strip():
+        if value.is_error:
+            unknown[value.row].add(value.column - 1)
+            place = f"{sheet.name}!{get_column_letter(value.column)}{value.row}"
+            omissions.note("Formulas that gave an error were left out", "Se omiten las fórmulas con error", place)
+        elif (text := _text(value)).strip():
             rows[value.row][value.column - 1] = text
     last, spread = max(rows, default=0), 0
     for top, left, bottom, _ in sheet.merges:
@@ -50,7 +59,7 @@ def _lines(sheet: Sheet) -> list[Line]:
         for number in range(top + 1, min(bottom, last) + 1):
             if number in rows and left - 1 in rows.get(top, ()):
                 rows[number][left - 1] = rows[top][left - 1]
-    return [Line(number, dict(sorted(cells.items()))) for number, cells in sorted(rows.items())]
+    return [Line(at, dict(sorted(cells.items())), frozenset(unknown[at])) for at, cells in sorted(rows.items())]
 
 
 def _text(value: Value) -> str:

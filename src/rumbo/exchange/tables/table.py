@@ -14,6 +14,7 @@ Headings = Callable[[str], str | None]
 
 _ROWS_ABOVE = 50
 _FIGURE = re.compile(r"\s*\d")
+_BRACKETED = re.compile(r"\s*[(\[][^()\[\]]{1,20}[)\]]\s*")
 _NOTHING = re.compile(
     r"[-–—?¿]+|n/?[ad]|n\.[ad]\.|nod|tb[acd]|null|none|nobody|unassigned|(?-i:NaN|nan)|ningun[oa]|nadie|no aplica|"
     r"(?:por|sin|a) (?:definir|asignar|determinar|confirmar)|sin (?:fecha|responsable|dependencias)",
@@ -22,10 +23,11 @@ _NOTHING = re.compile(
 
 
 class Line(NamedTuple):
-    """`cells` holds those that have text, by column."""
+    """`cells` holds those that have text, by column. The `unknown` columns have a formula that gave no value."""
 
     number: int
     cells: dict[int, str]
+    unknown: frozenset[int] = frozenset()
 
 
 class Table:
@@ -77,6 +79,9 @@ class Table:
         """As `text`, but a placeholder such as "n/a" is nothing."""
         text = self.text(line, field)
         return "" if _NOTHING.fullmatch(text) else text
+
+    def is_unknown(self, line: Line, field: str) -> bool:
+        return not line.unknown.isdisjoint(self.columns.get(field, ()))
 
     def drop_totals(self, omissions: Omissions) -> None:
         """Above the last row, one needs a figure after its label to be told from a task of that name."""
@@ -133,8 +138,17 @@ def find_header(lines: Sequence[Line], headings: Headings, needed: str) -> Line 
 
 
 def _with_second_row(header: Line, below: Line, headings: Headings, needed: str) -> Line:
-    """A heading such as "Dates" may span "Start" and "End" in the next row, which has nothing under the titles."""
+    """The next row may give units, or "Start" and "End" under a heading such as "Dates" and nothing under titles."""
+    fields = {column: headings(text) for column, text in below.cells.items() if len(text) < 100}
     is_untitled = all(headings(header.cells.get(column, "")) != needed for column in below.cells)
-    if is_untitled and sum(headings(text) is not None for text in below.cells.values() if len(text) < 100) > 1:
-        return Line(below.number, header.cells | below.cells)
-    return header
+    known = sum(field is not None for field in fields.values())
+    is_units = all(map(_BRACKETED.fullmatch, below.cells.values())) and (is_untitled or known > 0)
+    if not below.cells or not (is_units or (is_untitled and known > 1)):
+        return header
+    cells = dict(header.cells)
+    for column, text in below.cells.items():
+        above = header.cells.get(column)
+        spans = column + 1 in below.cells and column + 1 not in header.cells
+        joined = f"{above} ({text.strip(' ()[]')})"
+        cells[column] = joined if above and (is_units or (not spans and headings(joined))) else text
+    return Line(below.number, dict(sorted(cells.items())))

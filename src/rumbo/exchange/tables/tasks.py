@@ -33,6 +33,7 @@ _DATES = (
 _LENGTHS = ("days", "duration", *UNITS[1:], "seconds")
 _CLEARED_BY = {"comments": "description", "before": "after", "level": "parent", "wbs": "parent", "section": "tags"}
 _CLEARED_BY |= dict.fromkeys(_LENGTHS, "duration")
+_ALSO_FILLS = {"start": ("duration",), "finish": ("due", "duration"), "date": ("due",)}
 _SHARE = re.compile(r"(.+)[:\[(]\s*(\d{1,3})\s*%[\])]?", re.DOTALL)
 _NEED = re.compile(r"(.+):\s*(\d{1,9})(?:/(\d{1,9}))?", re.DOTALL)
 _PERCENT = re.compile(r"(\d{1,3}(?:[.,]\d+)?)\s*%?")
@@ -66,6 +67,7 @@ class _Reader:
         self._settle_columns()
         self._outline = todoist.outline(table) if self._is_todoist else {}
         self._keep_task_lines()
+        self._settle_outline()
         self._dates = Dates(table, _DATES)
         self._lengths = {field: Lengths(table, field) for field in _LENGTHS if field in table}
         progress = (line.cells.get(column, "") for column in table.columns["progress"] for line in table.lines)
@@ -74,6 +76,8 @@ class _Reader:
         self._whole_names = {name for text in lists for name in split_items(text)}
         """A list such as "Gil, Luis; Ruiz, Ana" shows that "Ruiz, Ana" is one person in any row."""
         self._given = frozenset(_CLEARED_BY.get(field, field) for field in list(table.columns) if field in table)
+        if any(table.is_unknown(line, "before") for line in table.lines):  # It could name any row.
+            self._given -= {"after"}
 
     def _settle_columns(self) -> None:
         table, columns = self._table, self._table.columns
@@ -97,12 +101,6 @@ class _Reader:
                 "comments",
             ):
                 columns.pop(field, None)
-        levels = (line.cells.get(column, "").strip() for column in columns["level"] for line in table.lines)
-        if not all(re.fullmatch(r"(\d{1,3}(\.0)?)?", level) for level in levels):  # Such as a level of risk.
-            del columns["level"]
-        codes = (line.cells.get(column, "").strip() for column in columns["wbs"] for line in table.lines)
-        if not all(re.fullmatch(r"(\d+([.,]\d+)*\.?)?", code) for code in codes):  # Such as codes of accounts.
-            del columns["wbs"]
         if "title" in table and not self._is_vendors:
             table.spread_titles()
         if ganttproject.is_its_table(table):
@@ -112,6 +110,15 @@ class _Reader:
         if not self._is_rumbos:  # Only Rumbo's own were worked out.
             columns["start"] += columns.pop("planned_start", [])
             columns["finish"] += columns.pop("planned_finish", [])
+
+    def _settle_outline(self) -> None:
+        table, columns = self._table, self._table.columns
+        levels = (line.cells.get(column, "").strip() for column in columns["level"] for line in table.lines)
+        if not all(re.fullmatch(r"(\d{1,3}(\.0)?)?", level) for level in levels):  # Such as a level of risk.
+            del columns["level"]
+        codes = (line.cells.get(column, "").strip() for column in columns["wbs"] for line in table.lines)
+        if not all(re.fullmatch(r"(\d+([.,]\d+)*\.?)?", code) for code in codes):  # Such as codes of accounts.
+            del columns["wbs"]
 
     def _keep_task_lines(self) -> None:
         table, kept = self._table, []
@@ -137,7 +144,7 @@ class _Reader:
             description=table.raw(line, "description") or None,
             project=table.text(line, "project") or None,
             pinned=flag(table, line, "pinned"),
-            given=self._given,
+            given=self._given - self._unknown(line) if line.unknown else self._given,
             is_excerpt=self._is_jira or self._is_asana,
             is_typed=not (self._is_vendors or self._is_rumbos),
         )
@@ -164,6 +171,11 @@ class _Reader:
                 self._omissions.note("Priorities that Rumbo does not know", "Prioridades que Rumbo no conoce", priority)
         fit_title(row)
         return row
+
+    def _unknown(self, line: Line) -> set[str]:
+        """The fields that a formula with no value stands for, which is not to say that they are empty."""
+        fields = [field for field in self._table.columns if self._table.is_unknown(line, field)]
+        return {each for field in fields for each in (_CLEARED_BY.get(field, field), *_ALSO_FILLS.get(field, ()))}
 
     def _staff(self, row: SourceRow, line: Line) -> None:
         table = self._table
@@ -214,7 +226,8 @@ class _Reader:
     def _date(self, row: SourceRow, line: Line) -> None:
         dates = self._dates
         row.start, finish = dates.text(line, "start"), dates.text(line, "finish")
-        row.due = dates.text(line, "due") or finish or dates.text(line, "date")
+        if not self._table.is_unknown(line, "due"):
+            row.due = dates.text(line, "due") or finish or dates.text(line, "date")
         row.actual_start, row.actual_finish = dates.text(line, "actual_start"), dates.text(line, "actual_finish")
         with suppress(RumboError):  # Nothing is planned by it, so it is no reason to refuse a file.
             row.created = dates.exact(line, "created")
@@ -250,7 +263,7 @@ class _Reader:
     def _ticked(self, row: SourceRow, line: Line) -> str | None:
         """The status that a tick box, a date of completion or a percentage gives."""
         table = self._table
-        if "done" in table and not table.value(line, "status"):
+        if "done" in table and not (table.value(line, "status") or table.is_unknown(line, "done")):
             text = table.value(line, "done")
             if (ticked := yes_or_no(text or "no")) is not None:
                 return "done" if ticked else "pending"
