@@ -1,5 +1,6 @@
 """A data folder that release 5b79ca9 wrote opens whole, each thing with its right owner. See released/write.py."""
 
+import json
 import re
 import sqlite3
 from contextlib import ExitStack, closing
@@ -14,6 +15,7 @@ from rumbo import Rumbo
 from rumbo.exchange.sync.links import all_calendars
 from rumbo.exchange.sync.secrets import keep_secret
 from rumbo.operations.sync_calendars import forget_closed_calendars
+from rumbo.runs.register import find_run
 from rumbo.store.backup_file import pack
 from rumbo.store.copying import copy_table, tables_of
 from rumbo.store.upgrade import MIGRATIONS
@@ -104,3 +106,19 @@ def test_each_thing_opens_with_its_right_owner(upgraded, home):
     assert [each.name for each in all_calendars(upgraded.db)] == ["lopez", "eva", "maria"]
     assert len(list((home / "secrets").iterdir())) == 3
     assert [each.title for each in maria.list_events(**MARCH)] == ["Secret of maria"]
+
+
+@pytest.mark.parametrize(
+    ("said", "limit"),
+    [
+        ("Going on could pass the limit of 5 USD. Resume with a higher --max-usd.", "usd"),
+        ("Going on could pass Eva's monthly cap of 1 USD. Ask an owner to raise it, then resume.", "cap"),
+        ("The model has used its 8 turns for one request. Resume with a higher RUMBO_MAX_TURNS.", None),
+    ],
+)
+def test_a_stopped_run_still_knows_the_limit_that_it_reached(home, said, limit):
+    halt = json.dumps({"code": "budget_reached", "text": {"en": said, "es": "Se detuvo."}})
+    with closing(sqlite3.connect(load_dump(home))) as db, db:
+        db.execute("UPDATE run SET status = 'stopped', body = json_set(body, '$.halt', json(?))", [halt])
+        (run,) = db.execute("SELECT id FROM run").fetchone()
+    assert find_run(Rumbo().db, run).halt.limit == limit

@@ -86,7 +86,7 @@ def model_calls(workspace: Workspace, record: RunRecord, offset: int, limit: int
 def raised_limits(record: RunRecord) -> dict[str, float]:
     """The run's limits, with room to finish in the one that stopped it."""
     limits, estimate = asdict(record.limits), record.estimate or Estimate()
-    if name := record.halt and record.halt.limit:
+    if record.halt and (name := record.halt.limit) in limits:
         limits[name] = 2 * max(limits[name], getattr(estimate, name) or 0) or 1
     return limits
 

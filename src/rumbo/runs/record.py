@@ -1,6 +1,6 @@
 """What is known of a run, whatever its kind."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from rumbo.errors import RumboError
@@ -38,33 +38,23 @@ class Estimate(Amounts):
 
 @dataclass(frozen=True)
 class Halt:
-    """Why a run is not going on."""
+    """Why a run is not going on. The `limit` that it reached is one of its own, or its account's monthly "cap"."""
 
     code: str
     text: Message
+    limit: str | None = None
 
     @classmethod
     def of(cls, error: RumboError) -> "Halt":
-        return cls(error.code, error.text)
+        return cls(error.code, error.text, error.details.get("limit") if error.code == "budget_reached" else None)
 
     def error(self) -> RumboError:
-        return RumboError(self.code, self.text.en, self.text.es)
+        return RumboError(self.code, self.text.en, self.text.es, details={"limit": self.limit} if self.limit else None)
 
     @property
     def may_pass(self) -> bool:
         """Whether resuming later can help."""
         return self.status == "stopped" or self.code in ("model_unavailable", "search_failed")
-
-    @property
-    def limit(self) -> str | None:
-        """The one of the run's own limits that stopped it."""
-        named = (each.name for each in fields(Limits) if f"--max-{each.name}" in self.text.en)
-        return next(named, None) if self.code == "budget_reached" else None
-
-    @property
-    def is_at_cap(self) -> bool:
-        """Whether its account's monthly cap stopped it, which no limit of the run can mend."""
-        return self.code == "budget_reached" and "monthly cap" in self.text.en
 
     @property
     def status(self) -> Status:
