@@ -174,10 +174,12 @@ def test_a_member_who_was_made_a_viewer_disconnects_their_calendar(server, clien
 
 def test_no_undo_brings_events_back_without_their_calendar(server, connect):
     luis = server.client("Luis")
+    added = luis.call("task add", title="Pack").json()["id"]
     connect(luis, "his")
     luis.call("calendar disconnect", name="his")
 
-    assert luis.call("undo").json()["error"]["code"] == "undo_blocked"
+    refused = luis.call("undo").json()["error"]
+    assert (refused["code"], refused["earlier"]) == ("undo_blocked", added)
     connect(luis, "his")
     assert titles(luis) == ["Secret of his"]
 

@@ -146,3 +146,17 @@ def test_a_blocked_undo_leads_to_the_later_change_without_naming_ids(plan, page)
     )
     press(toast(page), "See that change")
     expect(sheet(page)).to_contain_text("Manual → Guide")
+
+
+def test_undo_after_invitations_says_why_not_and_offers_the_change_before_them(app, server, page):
+    app.add_task("Pack")
+    for name in ("Luis", "Eva"):
+        server.token(name)
+    page.goto("/project/list")
+    page.locator("[data-undo]").click()
+    expect(toast(page)).to_contain_text("Your last change cannot be undone. Eva has an account")
+    assert ("Before that you changed “Pack”." in (said := toast(page).inner_text()), "c-1" in said) == (True, False)
+    assert titles(app) == ["Pack"]
+    press(toast(page), "Undo that instead")
+    expect(toast(page)).to_contain_text("Undone: “Pack”")
+    assert (titles(app), len(app.list_people())) == ([], 2)

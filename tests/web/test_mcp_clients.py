@@ -53,3 +53,13 @@ def test_a_server_at_a_url_is_used_with_its_headers_and_a_refusal_shows_no_secre
     (warning,) = toolbox.warnings
     assert "“locked” failed" in warning
     assert "wrong-secret" not in warning
+
+
+def test_what_one_token_has_read_does_not_vouch_for_another_of_the_same_account(app, connect):
+    app.add_task("Paint", description="Two coats.")
+    laptop, phone = connect("Ana", "member"), connect("Ana", "member")
+    laptop("task_show", task="Paint")
+    app.edit_task("Paint", description="Two coats.\nUse blue.")
+    phone("task_show", task="Paint")
+    assert laptop("task_edit", task="Paint", description="Three coats.")["error"]["code"] == "stale_edit"
+    assert phone("task_edit", task="Paint", description="Three coats.\nUse blue.")["applied"]

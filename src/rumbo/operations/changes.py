@@ -7,6 +7,7 @@ from typing import Annotated
 from rumbo.errors import RumboError
 from rumbo.operations.declaration import About, Effect, operation
 from rumbo.operations.memory.staging import with_memories_undone
+from rumbo.operations.ownership import refuse_loose_ends
 from rumbo.operations.project_access import Look, looking
 from rumbo.operations.project_editing import Edit, editing
 from rumbo.operations.project_options import Offset, Yes
@@ -19,6 +20,7 @@ from rumbo.project.names import checked
 from rumbo.project.undo import revert
 
 CHANGES_SHOWN = 20
+_MOST_PASSED_OVER = 30
 
 MostChanges = Annotated[int | None, About("At most this many of its changes", "Como mucho, estos cambios suyos")]
 
@@ -73,7 +75,7 @@ def undo(
     yes: Yes = False,
 ) -> Outcome:
     with editing(app, "undo", yes=yes, force=True) as edit:
-        target = edit.journal.last_standing(edit.me) if id is None else edit.journal.get(checked(id))
+        target = next(edit.journal.standing(edit.me, 1), None) if id is None else edit.journal.get(checked(id))
         if target is None:
             raise RumboError(
                 "nothing_to_undo",
@@ -81,9 +83,35 @@ def undo(
                 "No tienes cambios que deshacer. Para deshacer uno ajeno, indica su id de «rumbo history».",
             )
         target = edit.journal.as_redone(target)
-        inverse = [change.reversed() for change in target.proposal.changes]
-        revert(edit.state, target, inverse, edit.journal.later_than(target.id))
+        try:
+            _take_back(app, edit, target)
+        except RumboError as error:
+            if id is None and not error.details.get("blocked_by"):
+                raise _offering_earlier(app, error) from None
+            raise
         return with_memories_undone(app, edit.conclude(reverts=target.id), target.id)
+
+
+def _take_back(app: Workspace, look: Look, target: ChangeSet) -> None:
+    inverse = [change.reversed() for change in target.proposal.changes]
+    revert(look.state, target, inverse, look.journal.later_than(target.id))
+    refuse_loose_ends(app.db, look.state, is_undo=True)
+
+
+def _offering_earlier(app: Workspace, error: RumboError) -> RumboError:
+    """For a last change that stays for good. Passing over it unasked would take back something that nobody named."""
+    en, es = f"Your last change cannot be undone. {error.text.en}", f"Tu último cambio no se deshace. {error.text.es}"
+    look = Look(app)
+    for earlier in map(look.journal.as_redone, list(look.journal.standing(look.me, _MOST_PASSED_OVER))[1:]):
+        try:
+            _take_back(app, Look(app), earlier)
+        except RumboError:
+            continue
+        if shown := look.show.changes(earlier.proposal.changes[:1], 1):
+            en += f" Before that you changed “{shown[0].name}”. Take that back with “rumbo undo {earlier.id}”."
+            es += f" Antes cambiaste «{shown[0].name}». Deshazlo con «rumbo undo {earlier.id}»."
+            return RumboError(error.code, en, es, details=error.details | {"earlier": earlier.id})
+    return RumboError(error.code, en, es, details=error.details)
 
 
 @operation("history", Effect.READS, "Show who changed what, latest first.", "Muestra quién cambió qué.", key="history")

@@ -24,10 +24,8 @@ def refuse_loose_ends(db: Database, state: State, *, is_undo: bool) -> None:
         if back - {"", *(calendar.connection for calendar in all_calendars(db))}:
             raise RumboError(
                 "undo_blocked",
-                "These events' calendar was disconnected and its sign-in forgotten, so Undo cannot bring them back. "
-                "Connect the calendar again, and they return with it.",
-                "El calendario de estos eventos se desconectó y se olvidaron sus credenciales, así que Deshacer no "
-                "puede recuperarlos. Vuelve a conectarlo y regresarán con él.",
+                "A disconnected calendar's events return only with it, so connect it again.",
+                "Los eventos de un calendario desconectado solo vuelven con él, así que conéctalo de nuevo.",
                 details={"blocked_by": None},
             )
 

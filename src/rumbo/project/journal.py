@@ -142,10 +142,10 @@ class Journal:
         drafts = ChangeSetRow.select().where(ChangeSetRow.position.is_null() & _by(author))
         return self._summaries(drafts.order_by(ChangeSetRow.number.desc()), most_changes)
 
-    def last_standing(self, author: Actor) -> ChangeSet | None:
-        """The author's latest change that is neither undone nor an undo."""
+    def standing(self, author: Actor, limit: int) -> Iterator[ChangeSet]:
+        """The author's changes that are neither undone nor an undo, latest first."""
         standing = ChangeSetRow.undoes.is_null() & ChangeSetRow.undone_by.is_null()
-        return next(self._select(_applied().where(_by(author) & standing).limit(1)), None)
+        return self._select(_applied().where(_by(author) & standing).limit(limit))
 
     def as_redone(self, entry: ChangeSet) -> ChangeSet:
         """The same changes under the id that last made them, which is another if their undo was undone."""

@@ -119,8 +119,10 @@ async function checkedAttempt(command, values, options) {
 }
 
 function undoBlocked({ message, details }) {
-  const run = () => openSheet(`/changes/${details.blocked_by}`);
-  toast(message, { failed: true, action: { label: say("See that change", "Ver ese cambio"), run } });
+  const action = details.earlier
+    ? { label: say("Undo that instead", "Deshacer eso"), run: () => change("undo", { id: details.earlier }) }
+    : { label: say("See that change", "Ver ese cambio"), run: () => openSheet(`/changes/${details.blocked_by}`) };
+  toast(message, { failed: true, action });
 }
 
 async function attempt(command, values, options) {
@@ -157,7 +159,7 @@ export async function change(command, values, options = {}) {
     if (!(error instanceof Refusal)) throw error;
     // What a button or a drag named may be gone. A form keeps its place, to be corrected.
     if (/^(unknown_|stale|already_)/.test(error.code) && !from?.matches("form")) await refresh();
-    (error.details.blocked_by ? undoBlocked : onRefusal)(error);
+    (error.details.blocked_by || error.details.earlier ? undoBlocked : onRefusal)(error);
     return null;
   }
 }
