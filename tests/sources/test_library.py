@@ -53,8 +53,7 @@ def script(tmp_path, docs, body):
 def test_a_library_describes_its_documents(reopen, docs):
     shelf = reopen(docs)
     assert (shelf.documents, shelf.languages, shelf.unreadable) == (3, {"en": 4, "es": 1}, [])
-    assert "Vans" in shelf.titles(10)
-    assert len(shelf.titles(2)) == 2
+    assert "Vans" in [each.title for each in shelf.contents()]
     assert [each.position for each in shelf.sample(4)] == [0, 0, 0, 1]
     assert shelf.search("ovens", 1)[0].passage.source == str(docs / "ovens.txt")
 
