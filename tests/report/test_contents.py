@@ -52,7 +52,8 @@ def test_a_report_shows_all_its_parts(tmp_path, suffix):
         "2 sentences. The writer's own inference",
     ):
         assert text in page
-    assert f"{INFERENCE.en} [analysis]" in page or f"{INFERENCE.en} analysis" in page
+    assert INFERENCE.en in page
+    assert "no mark in brackets is the writer" in page
     assert page.place(ROUTES.en) < page.place("What the pilot showed")
     assert page.count("Costs and grants") == (2 if suffix == ".md" else 3)
     assert page.links == {PAGE}
@@ -114,7 +115,7 @@ def test_a_summary_at_the_end_of_an_outline_keeps_its_place_and_still_opens_the_
 def test_a_calculated_report_shows_pages_lists_gaps_and_its_workings(tmp_path, suffix):
     page = seen(calculated_report(), tmp_path, suffix)
     for text in (
-        "a year, net. [1, p. 12][2, p. 2] That is too much. Ask for a better price.",
+        "a year, net. [calc. 3] That is too much. Ask for a better price.",
         "Fuel today",
         "€0.155 €0.165 no data [1, pp. 12–13]",
         "Price. A van is €640 a month. [2, p. 2]",
@@ -131,7 +132,12 @@ def test_a_calculated_report_shows_pages_lists_gaps_and_its_workings(tmp_path, s
 
 def test_judgement_is_marked_once_in_a_paragraph_and_emphasis_is_kept():
     text = render_markdown(calculated_report())
-    assert text.count("[analysis]") == text.count("[assumption]") == 1
+    assert (text.count("[analysis]"), text.count("[assumption]")) == (0, 1)
+    report = calculated_report()
+    judgement = tuple(each for each in report.sections[0].sentences if each.check == "analysis")
+    alone = render_markdown(replace(report, sections=(replace(report.sections[0], sentences=judgement),)))
+    assert "That is too much. Ask for a better price. [analysis]" in alone
+    assert alone.count("[analysis]") == 1
     assert "### Fuel today" in text
     assert "about **€37,000 a year**, net." in text
     assert "1. **Price.** A van" in text

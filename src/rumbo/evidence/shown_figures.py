@@ -240,6 +240,9 @@ class _Place:
         if figure.scale == 1:
             stated = stated_scale(self.context)
             yield stated
+            # A heading such as "Sales at a 20% margin" does not make its figures percentages.
+            if stated < 1 <= measure.scale:
+                yield (stated := stated_scale(self.context.replace("%", "")))
             # "$894" is not $894 million, unless a table's heading or the text before it could have said so.
             if (self.is_cell and (stated == 1 or measure.scale < 1)) or not (self.is_cell or unit):
                 yield measure.scale

@@ -62,10 +62,12 @@ def annexes(report: Report, sources: dict[str, Reference]) -> Iterator[Part]:
         Item(removal.text, _removal_detail(titles.get(removal.section, removal.section), removal.reason))
         for removal in report.removed
     )
+    has_analysis = any(each.check == "analysis" for section in report.sections for each in section.sentences)
+    legend = [Note(str(wording.UNCITED))] * has_analysis
     closing: list[tuple[str, Message, tuple[Piece, ...]]] = [
         ("gaps", wording.GAPS, _listed(map(Item, report.gaps))),
         ("changes", wording.CHANGES, changes),
-        ("sources", wording.SOURCES, (References(tuple(sources.values())),) if sources else ()),
+        ("sources", wording.SOURCES, (References(tuple(sources.values())), *legend) if sources else ()),
         ("calculations", wording.CALCULATIONS, tuple(workings(report))),
         ("unreadable", wording.UNREADABLE, unreadable),
         ("removed", wording.REMOVED, removed and (Note(str(wording.REMOVED_NOTICE)), *removed)),

@@ -1,10 +1,10 @@
 """The short marks that follow a sentence or a cell: its sources with their pages, and what kind of statement it is."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
-from rumbo.messages import Message
+from rumbo.messages import Message, say
 from rumbo.report.pieces import Mark
 from rumbo.report.structure import Citation
 from rumbo.sources.document import OCR_MARK
@@ -40,9 +40,18 @@ def citation_marks(citations: Iterable[Citation], numbers: Mapping[str, int]) ->
 
 def page_list(pages: Iterable[int]) -> str:
     ordered = sorted(set(pages))
+    return f"{'p.' if len(ordered) == 1 else 'pp.'} {_stretches(ordered)}" if ordered else ""
+
+
+def calculation_marks(numbers: Iterable[int]) -> tuple[Mark, ...]:
+    """Formulas, by their numbers in the annex: "[calc. 3–5]"."""
+    listed = _stretches(sorted(set(numbers)))
+    return (Mark(f"[{say('calc.', 'cálc.')} {listed}]"),) if listed else ()
+
+
+def _stretches(ordered: Sequence[int]) -> str:
     runs = [[page for _, page in run] for _, run in groupby(enumerate(ordered), lambda pair: pair[1] - pair[0])]
-    stretches = (str(run[0]) if len(run) == 1 else f"{run[0]}–{run[-1]}" for run in runs)
-    return f"{'p.' if len(ordered) == 1 else 'pp.'} {', '.join(stretches)}" if ordered else ""
+    return ", ".join(str(run[0]) if len(run) == 1 else f"{run[0]}–{run[-1]}" for run in runs)
 
 
 def tag(word: Message) -> Mark:

@@ -1,7 +1,7 @@
 """A report's sentences as paragraphs, lists and tables, with as few marks as still say what each rests on."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -10,9 +10,10 @@ from rumbo.language.words import fold
 from rumbo.messages import quoted
 from rumbo.report import wording
 from rumbo.report.chart import LONGEST_FIGURE, find_charts, is_numeric
-from rumbo.report.marks import citation_marks, tag
+from rumbo.report.marks import calculation_marks, citation_marks, tag
 from rumbo.report.pieces import Claim, Column, Mark, Prose, Span, Table, plain
 from rumbo.report.structure import Block, CellProof, Check, Citation, Report, Sentence
+from rumbo.report.workings import formula_numbers
 
 _SAYS_ASSUMED = re.compile(r"\b(?:assum|suppos|supuest|supon|hipotes)")
 
@@ -21,6 +22,7 @@ class Statements:
     def __init__(self, report: Report) -> None:
         self.report = report
         self.numbers = {source.source: source.number for source in report.sources}
+        self.formulas = formula_numbers(report)
         self.input_citations: dict[str, tuple[Citation, ...]] = {}
 
     def claim(self, sentence: Sentence) -> Claim:
@@ -29,7 +31,9 @@ class Statements:
             around = str(quoted(""))
             spans = (Span(around[0]), *spans, Span(around[1]))
         claim = self.proved(spans, sentence.check, sentence.citations, sentence.rests_on)
-        return replace(claim, marks=self.marks([claim]), is_outdated=sentence.outdated)
+        numbers = [self.formulas[span.calculation] for span in spans if span.calculation in self.formulas]
+        marks = self.marks([claim], apart_from=self.formulas) + calculation_marks(numbers)
+        return replace(claim, marks=marks, is_outdated=sentence.outdated)
 
     def prose(self, block: Block, sentences: Sequence[Sentence]) -> Prose:
         claims = list(map(self.claim, sentences))
@@ -41,7 +45,9 @@ class Statements:
         return Prose(
             kind="numbered" if block.kind == "numbered" else "list" if is_list else "paragraph",
             caption=block.caption,
-            items=tuple(_flagged(item if common else _tagged(item, is_said)) for item in items),
+            items=tuple(
+                _flagged(item if common else _tagged(item, is_said, is_paragraph=not is_list)) for item in items
+            ),
             note=str(wording.NOTES[common]) if common and not (is_said and common == "assumption") else "",
         )
 
@@ -121,12 +127,14 @@ class Statements:
         cited = tuple(citation for citation in citations if citation.source in self.numbers)
         return Claim(spans=spans, check=check, citations=cited, calculations=tuple(names))
 
-    def marks(self, claims: Iterable[Claim]) -> tuple[Mark, ...]:
-        """A calculated figure cites the pages of its inputs."""
+    def marks(self, claims: Iterable[Claim], apart_from: Container[str] = ()) -> tuple[Mark, ...]:
+        """A calculated figure cites the pages of its inputs, unless it is among those left apart."""
         citations: list[Citation] = []
         for claim in claims:
             citations += claim.citations
             for name in (span.calculation for span in claim.spans if span.calculation):
+                if name in apart_from:
+                    continue
                 if name not in self.input_citations:
                     inputs = base_inputs([name], self.report.calculations)
                     self.input_citations[name] = tuple(it for each in inputs for it in each.citations)
@@ -164,16 +172,18 @@ def _common_kind(claims: Iterable[Claim]) -> Check | None:
     return kind if len(kinds) == 1 and (kind := kinds.pop()) in wording.TAGS else None
 
 
-def _tagged(claims: Sequence[Claim], is_said_assumed: bool) -> tuple[Claim, ...]:
-    """A paragraph's judgement is marked once, where it ends. A lead-in in bold, as a title, is not."""
+def _tagged(claims: Sequence[Claim], is_said_assumed: bool, *, is_paragraph: bool = False) -> tuple[Claim, ...]:
+    """An assumption is marked unless its words say so, and a paragraph of judgement once, where it ends.
+
+    Among cited sentences, or alone, the writer's own shows by having no citation.
+    """
+    tagged, kinds = list(claims), [claim.check for claim in claims]
     is_said_assumed |= any(it.check == "assumption" and bool(_SAYS_ASSUMED.search(fold(it.text))) for it in claims)
-    tagged = list(claims)
-    is_lead_in = (
-        len(claims) > 1 and all(span.style == "bold" for span in claims[0].spans) and claims[0].text.count(" ") < 6
-    )
-    last = {claim.check: place for place, claim in enumerate(claims) if place or not is_lead_in}
+    last = {check: place for place, check in enumerate(kinds)}
+    is_judgement = is_paragraph and len(claims) > 1 and {*kinds} == {"analysis"} and not claims[-1].text.endswith(":")
+    due = {"analysis": is_judgement, "assumption": not is_said_assumed}
     for check, word in wording.TAGS.items():
-        if check in last and not (check == "assumption" and is_said_assumed):
+        if check in last and due[check]:
             tagged[last[check]] = _marked(claims[last[check]], (tag(word),))
     return tuple(tagged)
 
@@ -188,14 +198,14 @@ def _flagged(claims: Sequence[Claim]) -> tuple[Claim, ...]:
 
 
 def _with_tags(table: Table, is_by_row: bool) -> Table:
-    """Under the table if it is all of one kind; else on the heading of a column that is, or on the cell."""
+    """Under a table that is all of one kind; else an assumption is marked on its column's heading, or its cell."""
     if common := _common_kind(cell for row in table.rows for cell in row):
         return replace(table, note=str(wording.NOTES[common]))
     columns, rows = list(table.columns), [list(row) for row in table.rows]
     for index, column in enumerate(table.columns):
         common = None if is_by_row or not index else _common_kind(row[index] for row in rows)
         is_said = bool(_SAYS_ASSUMED.search(fold(column.title)))
-        if common and not (is_said and common == "assumption"):
+        if common == "assumption" and not is_said:
             columns[index] = replace(column, title=f"{column.title} {tag(wording.TAGS[common]).text}")
         for row in () if common else rows:
             [row[index]] = _tagged([row[index]], is_said or bool(_SAYS_ASSUMED.search(fold(row[0].text))))

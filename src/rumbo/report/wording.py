@@ -31,6 +31,10 @@ NOTES: dict[Check, Message] = {
     "analysis": Message("These are the writer's judgements.", "Son valoraciones de quien redacta."),
     "assumption": Message("These are assumptions, to be confirmed.", "Son supuestos, pendientes de confirmar."),
 }
+UNCITED = Message(
+    "What has no mark in brackets is the writer's own reasoning or advice.",
+    "Lo que no lleva una marca entre corchetes es razonamiento o consejo de quien redacta.",
+)
 OUTDATED_TAG = Message("to review", "por revisar")
 OUTDATED_NOTICE = Message(
     f"Figures have changed since this was written. What is marked [{OUTDATED_TAG.en}] rested on the old ones.",
@@ -100,8 +104,8 @@ MEANINGS: dict[Check, Message] = {
         "Se da por bueno, a falta de confirmarlo. Ninguna fuente lo afirma.",
     ),
     "analysis": Message(
-        "The writer's own inference or advice, marked once in each paragraph. No source states it.",
-        "Deducción o consejo de quien redacta, señalado una vez por párrafo. Ninguna fuente lo afirma.",
+        "The writer's own inference or advice, with no citation. No source states it.",
+        "Deducción o consejo de quien redacta, sin cita. Ninguna fuente lo afirma.",
     ),
     "planned": Message(
         "The approved steps and their reasons, with dates and checks worked out by code. Durations are estimates.",

@@ -62,6 +62,16 @@ def basis_of(it: Input) -> str:
     return f"{wording.ORIGINS[it.origin]}: {it.note}" if it.origin == "assumption" else str(wording.ORIGINS[it.origin])
 
 
+def formula_numbers(report: Report) -> dict[str, int]:
+    """Each result's place in the annex, from 1. The members of a row share one."""
+    return {each.name: number for number, members in enumerate(_formulas(report), 1) for each in members}
+
+
+def _formulas(report: Report) -> list[list[Calculation]]:
+    results = [each for each in report.calculations if not each.is_input]
+    return [list(members) for _, members in groupby(results, lambda each: each.series or each.name)]
+
+
 def workings(report: Report) -> Iterator[Piece]:
     numbers = {source.source: source.number for source in report.sources}
     if given := changeable_inputs(report):
@@ -74,10 +84,8 @@ def workings(report: Report) -> Iterator[Piece]:
                 for it in given
             ),
         )
-    results = [each for each in report.calculations if not each.is_input]
-    series = (list(members) for _, members in groupby(results, lambda each: each.series or each.name))
-    if items := tuple((_worked(members),) for members in series):
-        yield Prose(kind="list", caption=str(wording.FORMULAS), items=items)
+    if items := tuple((_worked(members),) for members in _formulas(report)):
+        yield Prose(kind="numbered", caption=str(wording.FORMULAS), items=items)
     cited = [
         each for each in base_inputs((it.name for it in report.calculations), report.calculations) if each.citations
     ]

@@ -33,7 +33,7 @@ REASONS: dict[Verdict, Message] = {
 }
 
 _PROMPT = Path(__file__).with_suffix(".j2")
-_SENTENCES_A_CALL, _SENTENCES_IF_SMALL = 120, 20
+_SENTENCES_A_CALL, _SENTENCES_IF_SMALL = 200, 20
 _VERDICT = one_of("Verdict", get_args(Verdict))
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from rumbo.sources.readers.inline import Run
 from rumbo.sources.readers.pdf.rules import Rules
 
+_COVERED, _PASTED = 0.6, 0.15
 _STAMP_CHARACTERS = 40
 _MAX_RUNS = 400
 
@@ -101,14 +102,14 @@ class Line:
 class Page:
     """`lines` are in the order in which the file draws them, which is nearly always reading order.
 
-    `is_picture` says that images cover the page. Whether it is a scan also depends on what is typed over them.
+    `pictured` is the share of the page that images cover. Whether it is a scan also depends on what is typed over them.
     """
 
     number: int
     top: float
     bottom: float
     lines: list[Line]
-    is_picture: bool = False
+    pictured: float = 0
     rules: Rules = field(default_factory=Rules)
 
     @property
@@ -121,10 +122,10 @@ class Page:
     @property
     def is_scan(self) -> bool:
         """A slide or a cover over a picture has a large title, and a scan that was already recognised has its text."""
-        if not self.is_picture or not self.has_typed_body:
-            return self.is_picture
-        is_brief = sum(len(line.text) for line in self.lines) < 6 * _STAMP_CHARACTERS
-        return is_brief and all(line.style.size < 16 for line in self.lines)
+        is_covered, is_untitled = self.pictured > _COVERED, all(line.style.size < 16 for line in self.lines)
+        if not self.has_typed_body:  # An annex is often a picture pasted on an otherwise empty page.
+            return is_covered or (self.pictured > _PASTED and is_untitled)
+        return is_covered and is_untitled and sum(len(line.text) for line in self.lines) < 6 * _STAMP_CHARACTERS
 
 
 def rejoin(lines: Iterable[Line], widest_gap: float = inf, rules: Rules | None = None) -> list[Line]:

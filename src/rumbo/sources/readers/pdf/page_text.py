@@ -78,8 +78,8 @@ class PageText:
             line.order = order
         left, bottom, right, top = self.page.get_bbox()
         edges = sorted((left * self.sin - bottom * self.cos, right * self.sin - top * self.cos))
-        is_picture = self.graphics.image_area > 0.6 * (right - left) * (top - bottom)
-        return Page(number, edges[0], edges[1], lines, is_picture, rules)
+        pictured = self.graphics.image_area / max((right - left) * (top - bottom), 1)
+        return Page(number, edges[0], edges[1], lines, pictured, rules)
 
     def _lines(self) -> Iterator[tuple[int, Line]]:
         edges: deque[float] = deque(maxlen=8)

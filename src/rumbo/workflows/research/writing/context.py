@@ -1,7 +1,7 @@
 """What the model's planner, readers and writer have in common."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePath
@@ -81,7 +81,8 @@ class ModelContext:
 
     def contents(self, queries: Sequence[str], tokens: int, role: Role = "writer") -> str:
         """The list of documents or, if it is too long, of those that best match the queries."""
-        lines = {each.source: _entry(name, each) for name, each in self.documents.items()}
+        unread = {each.source: f"Not all read: {each.reason.en[:200]}" for each in self.shelves.unreadable()}
+        lines = {each.source: _entry(name, each, unread) for name, each in self.documents.items()}
         tokens = min(tokens, self.gateway.room(role, 0) // _SHARE_FOR_CONTENTS)
         if sum(map(estimate_tokens, lines.values())) <= tokens:
             return "\n".join([f"The reader's documents ({len(lines)}):", *lines.values()]) if lines else ""
@@ -94,6 +95,7 @@ class ModelContext:
         return "\n".join([f"The {len(listed)} likeliest of the reader's {len(lines)} documents:", *sorted(listed)])
 
 
-def _entry(name: str, document: DocumentInfo) -> str:
+def _entry(name: str, document: DocumentInfo, unread: Mapping[str, str]) -> str:
     pages = f"{document.pages} pp." if document.pages else ""
-    return " | ".join(filter(None, (name, document.title[:160], document.date, document.status, pages)))
+    about = (name, document.title[:160], document.date, document.status, pages, unread.get(document.source))
+    return " | ".join(filter(None, about))

@@ -1,5 +1,6 @@
 """Checking a manuscript's statements: code first, and the grader for all that code cannot prove."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -23,6 +24,7 @@ from rumbo.workflows.source import Source
 
 # Shorter sentences do not show their language reliably.
 _WORDS_TO_TELL_LANGUAGE = 12
+_CODE_NAME = re.compile(r"\b[^\W\d]\w*-\d{1,3}\b")  # F-35, x86-64
 _SCALE_WORDS = {
     10**3: Message("thousand", "mil"),
     10**6: Message("million", "millones"),
@@ -98,6 +100,7 @@ class Proof:
         results = {each[0]: self._graded.get(each, readings[each[0]].result) for each in keys.items()}
         origins = [each for each, reading in readings.items() if not (reading.unplaced or results[each].problem)]
         said = [_without(each.text, results[each].figures) for each in origins]
+        said += [each.formula for each in calculations if not each.is_input]
         said += dict.fromkeys(passage.document for each in origins for passage in readings[each].passages)
         for statement, reading in readings.items():
             if lacking := [figure for figure in reading.unplaced if unplaced_figures(figure, ["\n".join(said)])]:
@@ -113,8 +116,9 @@ class Proof:
         showing = find_shown(
             text, names, calculations, self._language, cell=0 if statement.claim else None, context=statement.context
         )
-        skipped = [(each.start, each.end) for each in showing.figures]
+        skipped = [*((it.start, it.end) for it in showing.figures), *(it.span() for it in _CODE_NAME.finditer(text))]
         texts = [*self._user_texts, self._context.today, *(part for each in passages for part in _texts(each))]
+        texts += [it.quote for each in base_inputs(names, calculations) for it in each.citations]
         is_own = PROPOSAL in statement.marks or ASSUMED in statement.marks
         unplaced = self._unplaced(statement, texts, skipped)
         # A conclusion may rest on a calculation without showing it, but not show another figure in its place.
@@ -139,7 +143,7 @@ class Proof:
     def _unplaced(self, statement: Statement, texts: Sequence[str], skip: Sequence[tuple[int, int]] = ()) -> list[str]:
         """A cell's figure may be in the scale that its heading gives."""
         figures = unplaced_figures(statement.text, texts, skip=skip)
-        if scale := _SCALE_WORDS.get(int(stated_scale(statement.context))):
+        if scale := _SCALE_WORDS.get(int(stated_scale(statement.context.replace("%", "")))):
             return [each for each in figures if unplaced_figures(f"{each} {scale.in_(self._language)}", texts)]
         return figures
 

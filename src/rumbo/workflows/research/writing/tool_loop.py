@@ -77,18 +77,19 @@ class ToolLoop:
     def use_tools(self, reserve: int = 0) -> None:
         """Answers the last reply's calls, leaving `reserve` tokens of room."""
         calls, left = self.last.calls, min(self._turn_tokens, self.room - reserve - _LEAST_ROOM // 2)
-        failures = []
-        for number, call in enumerate(calls):
+        answers = dict.fromkeys(range(len(calls)), (f"Not done: at most {_MOST_CALLS_A_TURN} calls a turn.", True))
+        # Those that read go last, so that they have the tokens that the others leave.
+        waiting = sorted(range(len(calls))[:_MOST_CALLS_A_TURN], key=lambda number: calls[number]["name"] == "read")
+        for place, number in enumerate(waiting):
             try:
-                if number >= _MOST_CALLS_A_TURN:
-                    raise ToolError(f"Not done: at most {_MOST_CALLS_A_TURN} calls a turn.")
-                text, failed = self._run(call, left // (min(len(calls), _MOST_CALLS_A_TURN) - number)), False
+                answers[number] = self._run(calls[number], left // (len(waiting) - place)), False
             except ToolError as error:
-                text, failed = str(error), True
-            left -= estimate_tokens(text)
-            failures.append(failed)
-            answer = {"tool_call_id": call["id"], "name": call["name"], "failed": failed}
-            self._turns.append({"role": "tool", "content": storable(text), **answer})
+                answers[number] = str(error), True
+            left -= estimate_tokens(answers[number][0])
+        for call, (text, failed) in zip(calls, answers.values(), strict=True):
+            about = {"tool_call_id": call["id"], "name": call["name"], "failed": failed}
+            self._turns.append({"role": "tool", "content": storable(text), **about})
+        failures = [failed for _, failed in answers.values()]
         self.failed = any(failures)
         self._futile = self._futile + 1 if all(failures) else 0
         is_spent = self._futile >= _MOST_FUTILE_TURNS or self.room - reserve < _LEAST_ROOM

@@ -20,6 +20,7 @@ from rumbo.report.structure import Report
 from rumbo.sources.passage import Passage
 from rumbo.sources.table import whole_table
 from rumbo.workflows.patterns import Block, chain, refine
+from rumbo.workflows.patterns.block import named
 from rumbo.workflows.prompts import as_data
 from rumbo.workflows.research.plan import Plan
 from rumbo.workflows.research.writing.allowance import Allowance
@@ -175,28 +176,30 @@ class Writer:
         return self._proof.grader_failed or not self._problems()
 
     def repair(self) -> Self:
-        self._revise(Message("mending what failed the check", "corrigiendo lo que no pasó la comprobación"), "")
+        if not self.nothing_to_repair():
+            problems = self._problems()
+            request = _REPAIR + as_data("\n".join(f"- {each}" for each in problems))
+            request += f"\n{_REWRITE}" * self._context.is_small
+            stage = Message("mending what failed the check", "corrigiendo lo que no pasó la comprobación")
+            self._revise(request, stage, problems)
         return self
 
     def last_reading(self) -> Self:
         if not (self._assignment.earlier or self._context.is_small or self._proof.grader_failed):
             shown = f"<draft>\n{as_data(self._text)}\n</draft>\n" * (self._loop.room > 2 * self._length)
-            self._revise(Message("reading the whole once more", "releyendo el conjunto"), shown + _LAST_READING)
+            self._revise(shown + _LAST_READING, Message("reading the whole once more", "releyendo el conjunto"))
         return self
 
     @property
     def grader_failed(self) -> bool:
         return self._proof.grader_failed
 
-    def _revise(self, stage: Message, request: str) -> None:
+    def _revise(self, request: str, stage: Message, details: Sequence[str] = ()) -> None:
         """A writer that fails now, or cannot be afforded, leaves the text as it is."""
-        problems = self._problems()
         if not self._can_afford(1):
             return
-        self._begin(stage, problems)
-        if problems:
-            request += _REPAIR + as_data("\n".join(f"- {each}" for each in problems))
-        self._loop.tell(f"{request}\n{_REWRITE}" if self._context.is_small else request)
+        self._begin(stage, details)
+        self._loop.tell(request)
         self._loop.turns_left = _TURNS_TO_EDIT
         try:
             _writing()(self)
@@ -315,7 +318,8 @@ def report_graph() -> Block[Writer, Writer]:
     return chain(
         Writer.collect_evidence,
         _writing(),
-        refine(Writer.check, Writer.repair, until=Writer.nothing_to_repair, rounds=1),
+        named("first_check", Writer.check),
+        named("first_repair", Writer.repair),
         Writer.last_reading,
         refine(Writer.check, Writer.repair, until=Writer.nothing_to_repair, rounds=1),
     )
