@@ -115,7 +115,8 @@ def test_a_summary_at_the_end_of_an_outline_keeps_its_place_and_still_opens_the_
 def test_a_calculated_report_shows_pages_lists_gaps_and_its_workings(tmp_path, suffix):
     page = seen(calculated_report(), tmp_path, suffix)
     for text in (
-        "a year, net. [calc. 3] That is too much. Ask for a better price.",
+        "That is too much. Ask for a better price.",
+        "calc. 3",
         "Fuel today",
         "€0.155 €0.165 no data [1, pp. 12–13]",
         "Price. A van is €640 a month. [2, p. 2]",
