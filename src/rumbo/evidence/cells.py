@@ -47,7 +47,11 @@ def find_cell_conflict(claim: Statement, sources: Sequence[Statement]) -> Confli
             continue
         if field.printed and _is_denied(cells[0], claim) and not any(_may_be_from(cells[0], each) for each in sources):
             note = (field.cell.unit or row.unit) if field.is_surely_scaled else ""
-            return Conflict(said, field.printed._replace(text=f"{field.cell.value} {note}".strip()), row)
+            return Conflict(
+                said,
+                field.printed._replace(text=f"{field.cell.value} ({note.strip('().')})" if note else field.cell.value),
+                row,
+            )
     return None
 
 

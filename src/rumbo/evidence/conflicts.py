@@ -35,15 +35,14 @@ def find_conflict(claim: Statement, sources: Sequence[Statement], titles: Sequen
     if len({each.given.word for each in found}) != 1:
         return None
     said, given, source = found[0]
-    elsewhere = figures_of(each for each in (*sources, *titles) if each.text != source.text)
-    if is_placed(
-        said, elsewhere, Agreement.LOOSE if len(said.figures) == 1 and not said.figures[0].bound else Agreement.FOUND
-    ):
+    others = [each for each in (*sources, *titles) if each.text != source.text]
+    if is_placed(said, figures_of(others)):
         return None
     if said.figures[0].kind == "amount" and given.amount:
-        others = [each for each in elsewhere if each.kind == "amount"]
-        has_rivals = any(each.unit and are_comparable(each.unit, given.amount.unit) for each in others)
-        if (has_rivals and not is_exact) or any(may_follow(said.figures[0], given.amount, each) for each in others):
+        # Among all the figures of many passages, some would always lead to it.
+        near = [each for each in figures_of(o for o in others if o.context == source.context) if each.kind == "amount"]
+        has_rivals = any(each.unit and are_comparable(each.unit, given.amount.unit) for each in figures_of(others))
+        if (has_rivals and not is_exact) or any(may_follow(said.figures[0], given.amount, each) for each in near):
             return None
     return found[0]
 

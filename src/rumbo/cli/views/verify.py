@@ -28,9 +28,12 @@ def verify(result: Verification, screen: Screen) -> None:
     for (sign, colour, name), sentences in groups.items():
         if sentences:
             screen.line((f"{name} ({len(sentences)})", "bold"))
+            is_one_reason = len(sentences) > 1 and len({(each.supported, each.reason) for each in sentences}) == 1
+            if is_one_reason and not sentences[0].supported:
+                screen.line((sentences[0].reason, colour))
             for sentence in sentences:
                 screen.line((f"{sign} ", colour), sentence.text)
-                _explain(sentence, colour, screen)
+                _explain(sentence, "" if is_one_reason else sentence.reason, colour, screen)
             screen.line()
     if result.unreadable:
         screen.line((say("Could not be read", "No se pudo leer"), "bold"))
@@ -51,12 +54,13 @@ def _look_of(result: CheckedClaim | VerifiedSentence) -> _Look:
     return _SUPPORTED if result.supported else _NOT_SUPPORTED
 
 
-def _explain(sentence: VerifiedSentence, colour: str, screen: Screen) -> None:
+def _explain(sentence: VerifiedSentence, reason: str, colour: str, screen: Screen) -> None:
     if sentence.supported:
         places = dict.fromkeys(_place(each.source, each.locator) for each in sentence.citations)
-        screen.line(("; ".join(places) or sentence.reason, "dim"), indent=2)
+        screen.line(("; ".join(places), "dim"), indent=2)
         return
-    screen.line((sentence.reason, colour), indent=2)
+    if reason:
+        screen.line((reason, colour), indent=2)
     for each in sentence.citations:
         if each.quote:
             screen.line((f"{_place(each.source, each.locator)}: {quoted(each.quote)}", "dim"), indent=2)

@@ -133,7 +133,7 @@ class Toolbox:
             return Call(tool=tool.name, arguments=given, id=id, leaves_machine=tool.may_leave_machine)
         given = dict(given)
         page = _page(given.pop("page", None))
-        if tool.name in ("find", "documents", "calculate") and not given.get("docs"):
+        if tool.name in ("find", "documents", "calculate", "verify") and not given.get("docs"):
             given["docs"] = self._documents
         arguments = self._with_run_ids(declared.arguments_for(operation, given))
         require_allowed(self.workspace, operation, arguments)

@@ -34,6 +34,10 @@ _NOT_AT_HAND = Message(
 _ITSELF = Message("A report cannot be its own source.", "Un informe no puede ser su propia fuente.")
 
 
+def is_page(target: str) -> bool:
+    return target.lower().startswith(("http://", "https://"))
+
+
 class Shelf:
     """It reads what is cited and nothing else: no text of the report goes to a search engine."""
 
@@ -59,7 +63,7 @@ class Shelf:
 
     def read(self, targets: Iterable[str]) -> None:
         wanted = list(dict.fromkeys(targets))
-        pages = [target for target in wanted if target.lower().startswith(("http://", "https://"))]
+        pages = [target for target in wanted if is_page(target)]
         if pages:
             self._read_pages(pages)
         for target in set(wanted) - set(pages):

@@ -17,12 +17,11 @@ from rumbo.sources.document import Document
 from rumbo.sources.passage import Passage, Unreadable
 from rumbo.sources.readers import read_document, read_file
 from rumbo.workflows.verification.claims import Cited, ReportClaim, read_claims
-from rumbo.workflows.verification.shelf import MOST_PASSAGES, Shelf
+from rumbo.workflows.verification.shelf import MOST_PASSAGES, Shelf, is_page
 
 MOST_SENTENCES = 10_000
 MOST_SOURCES = 1_000
 
-_MOST_QUOTED = 2
 # Markdown reads [1][2] as the one link "1" to source 2, when the numbers are defined as links.
 _ADJACENT_MARKERS = re.compile(rb"(\[\d{1,3}\])(?=\[\d{1,3}\])")
 _NO_SOURCE = Message(
@@ -63,7 +62,7 @@ def verify_report(
     name = path.name if path else say("text", "texto")
     document = _read(report)
     claims, listed = read_claims(document)
-    everything = list(dict.fromkeys([*(each for claim in claims for each in claim.cited), *listed]))
+    everything = _all_cited(claims, listed)
     _check_size(name, len(claims), len(everything))
     shelf = Shelf(settings, path, document, docs, on_progress)
     shelf.read(_targets(everything))
@@ -80,6 +79,15 @@ def verify_report(
             verdicts.append(_against_any_source(claim, claim.nearby or everything, shelf))
     failures = [Unreadable(each.label, _failure(each, shelf)) for each in everything if _has_failed(each, shelf)]
     return CheckedReport("\n".join(block.text for block in document.blocks), verdicts, [*failures, *shelf.unreadable])
+
+
+def cites_the_web(text: str) -> bool:
+    """Whether verifying this Markdown would fetch a page."""
+    return any(map(is_page, _targets(_all_cited(*read_claims(_read(text))))))
+
+
+def _all_cited(claims: Sequence[ReportClaim], listed: Sequence[Cited]) -> list[Cited]:
+    return list(dict.fromkeys([*(each for claim in claims for each in claim.cited), *listed]))
 
 
 def _read(report: Path | str) -> Document:
@@ -127,7 +135,7 @@ def _as_analysis(text: str, grounds: Sequence[str]) -> Verdict:
 
 def _against_its_sources(claim: ReportClaim, shelf: Shelf) -> Verdict:
     """Code cannot tell whether a source denies a claim in other words, so no other document stands in for one."""
-    verdict = _verdict(claim.text, shelf.cited_passages(claim.text, _targets(claim.cited)))
+    verdict = _verdict(claim.text, shelf.cited_passages(claim.text, _targets(claim.cited)), is_cited=True)
     if verdict.supported:
         return verdict
     own = _verdict(claim.text, shelf.own_passages(claim.text))
@@ -152,18 +160,22 @@ def _against_any_source(claim: ReportClaim, cited: Sequence[Cited], shelf: Shelf
     return verdict if verdict.passages else replace(verdict, reason=_NO_SOURCE)
 
 
-def _verdict(text: str, passages: Sequence[Passage]) -> Verdict:
+def _verdict(text: str, passages: Sequence[Passage], *, is_cited: bool = False) -> Verdict:
     finding = check_passages(text, passages)
-    citations = tuple(_citations(text, passages, finding))
+    citations = tuple(_citations(text, passages, finding, is_cited))
     return Verdict(text, finding.supported, finding.reason, finding.figures, citations, tuple(passages))
 
 
-def _citations(text: str, passages: Sequence[Passage], finding: Finding) -> Iterator[Citation]:
-    """All of a proof or a conflict; otherwise, the few quotes that bear most on the claim."""
+def _citations(text: str, passages: Sequence[Passage], finding: Finding, is_cited: bool) -> Iterator[Citation]:
+    """All of a proof or a conflict; otherwise the best quote, and those that add a figure or a cited source."""
     quoted = [replace(passages[quote.evidence], text=quote.text) for quote in finding.quotes]
-    for each in (
-        quoted if finding.supported is not None else likeliest_passages(text, quoted, _MOST_QUOTED) or quoted[:1]
-    ):
+    if finding.supported is None:
+        ranked, quoted = likeliest_passages(text, quoted, len(quoted)) or quoted, []
+        for each in ranked:
+            texts = [kept.text for kept in quoted]
+            is_new = len(unplaced_figures(text, [*texts, each.text])) < len(unplaced_figures(text, texts))
+            quoted += [each] * (is_new or not quoted or (is_cited and each.source not in {e.source for e in quoted}))
+    for each in quoted:
         yield Citation(source=each.source, locator=each.locator, quote=each.text, passage=each.id)
 
 
