@@ -151,7 +151,7 @@ def test_a_blocked_undo_leads_to_the_later_change_without_naming_ids(plan, page)
 def test_undo_after_invitations_says_why_not_and_offers_the_change_before_them(app, server, page):
     app.add_task("Pack")
     for name in ("Luis", "Eva"):
-        server.token(name)
+        server.token(name, tz="America/Lima")
     page.goto("/project/list")
     page.locator("[data-undo]").click()
     expect(toast(page)).to_contain_text("Your last change cannot be undone. Eva has an account")

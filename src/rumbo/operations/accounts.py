@@ -131,7 +131,8 @@ def add_account(
     with writing(db):
         open_accounts(workspace)
         id_ = _closed_account(workspace, name) if reopen else _id_for(workspace, name)
-        values |= {"name": name, "person": person_for(workspace, id_, name, role), "removed": False, "signs_in": True}
+        person = person_for(workspace, id_, name, role, tz)
+        values |= {"name": name, "person": person, "removed": False, "signs_in": True}
         AccountRow.insert(id=id_, **values).on_conflict(conflict_target=[AccountRow.id], update=values).execute(db)
         _set_zone(workspace, find_account(workspace, name), tz)
         return add_token(workspace, account=name)

@@ -89,7 +89,7 @@ def retire_owner_names(workspace: Workspace, but: str) -> None:
             AccountRow.update(removed=True).where(AccountRow.id == row.id).execute(workspace.db)
 
 
-def person_for(workspace: Workspace, account: str, name: str, role: Role) -> str | None:
+def person_for(workspace: Workspace, account: str, name: str, role: Role, tz: str | None = None) -> str | None:
     """The id of the account's person: its own, else the one with that very name, who is added if they will work."""
     from rumbo.operations.people import add_person
 
@@ -110,7 +110,7 @@ def person_for(workspace: Workspace, account: str, name: str, role: Role) -> str
             f"«{name}» se confundiría con {found[0].name}. Usa el nombre tal como figura en el proyecto, "
             "o uno más completo si es otra persona.",
         )
-    return None if role == "viewer" else add_person(workspace, name, tz=workspace.settings.tz).person.id
+    return None if role == "viewer" else add_person(workspace, name, tz=tz or workspace.settings.tz).person.id
 
 
 def _people(workspace: Workspace) -> dict[str, Person]:
