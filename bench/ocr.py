@@ -1,10 +1,10 @@
 """How many of a page's figures OCR gets, on pages of real PDFs that are made into 200 dpi scans.
 
-    python bench/ocr.py ../shared/data [--seed 1] [--misses] [--tesseract]
+    python bench/ocr.py [--data FOLDER] [--seed 1] [--misses] [--tesseract]
 
 The seed draws ten English and ten Spanish pages that have at least 15 figures. Each becomes a PDF of one grey JPEG,
-askew by up to a degree, blurred and speckled. A figure counts if it is in the original page's text layer, and is got
-if the scan's text has it with every digit and separator, as many times as the page does.
+askew by up to a degree, blurred and speckled. A figure counts if it is in the original page's text layer and Rumbo
+keeps it there. It is got if the scan's text has it with every digit and separator, as many times as the page does.
 """
 
 import argparse
@@ -81,7 +81,7 @@ def by_tesseract(image):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--misses", action="store_true")
     parser.add_argument("--tesseract", action="store_true", help="score that program too")
