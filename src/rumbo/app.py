@@ -58,6 +58,7 @@ class Rumbo(Workspace):
     revise_run = runs.revise_run
     refresh_run = runs.refresh_run
     assume_in_run = runs.assume_in_run
+    ask_run = runs.ask_run
     resume_run = runs.resume_run
     cancel_run = runs.cancel_run
     trace_run = runs.trace_run

@@ -85,3 +85,11 @@ def test_an_unknown_subagent_is_an_error_result(model, team):
 def test_a_faulty_definition_is_named(model, team, home, text):
     define(home, text)
     assert "tidier.toml does not define a subagent" in team.ask("hello").error.message
+
+
+def test_the_researcher_has_the_readers_method_and_can_read_calculate_and_verify(model, team):
+    model.says(delegate("researcher"), "Nothing found.", "Nothing found.")
+    team.ask("what does the lease say?")
+    theirs = model.requests[1]
+    assert {"documents", "read", "find", "calculate", "verify"} <= {*theirs.tools}
+    assert "- Open the statement, table or clause itself" in theirs.system

@@ -13,6 +13,7 @@ from rumbo.mcp import exposure
 from rumbo.mcp.server import build_server
 from tests.mcp.conftest import NO, YES, Connected
 from tests.standins.model_server import ModelServer
+from tests.standins.scripted_author import ScriptedAuthor, section
 
 both_protocols = pytest.mark.parametrize("mode", ["auto", "legacy"])
 
@@ -322,3 +323,31 @@ def test_a_client_cannot_write_over_a_line_saved_since_it_read_the_task(app, con
     assert client("task_edit", task="Paint", description="Three coats.")["error"]["code"] == "stale_edit"
     assert client("task_show", task="Paint")["task"]["description"] == "Two coats.\nUse blue."
     assert client("task_edit", task="Paint", description="Three coats.\nUse blue.")["applied"]
+
+
+def test_a_client_with_its_own_model_lists_reads_calculates_and_verifies(connect, docs):
+    call = connect(YES, server=command_in(docs))
+    listed = call("documents")["documents"]
+    source = next(each["source"] for each in listed if "€41,000" in call("read", file=each["source"])["text"])
+    inputs = [f"electric=41,000 EUR @ {source}", f"diesel=29,000 EUR @ {source}"]
+    (extra,) = call("calculate", formulas=["extra (EUR) = electric - diesel"], inputs=inputs)["calculations"]
+    assert (extra["value"], [each["origin"] for each in extra["inputs"]]) == (12000, ["source"] * 2)
+    quote = extra["inputs"][0]["quote"]
+    verified = [call("verify", text=each)["sentences"][0] for each in (quote, quote.replace("41,000", "47,000"))]
+    assert [each["supported"] for each in verified] == [True, False]
+    assert call.questions == []
+
+
+@both_protocols
+def test_one_wait_goes_from_the_plans_question_to_the_report_which_can_be_asked_about(connect, docs, mode):
+    author = ScriptedAuthor([section("Costs", "cost of the vans")])
+    author.on("ReportPlan")(lambda request: author.usual(request) | {"assumptions": ["Prices hold"]})
+    with ModelServer(author) as model:
+        call = connect(YES, mode, server=command_in(docs, RUMBO_MODEL="openai:stand-in", **model.environment))
+        run = call("research", topic="cost of the vans", docs=["."])["run"]
+        assert call("runs_wait", run=run, seconds=50)["status"] == "done"
+        answer = call("runs_ask", run=run, question="What does an electric van cost?")
+    assert all(each["sources"] for each in answer["sentences"]) and answer["sources"]
+    (question,) = call.questions
+    assert "It will assume, unless the sources say:\n- Prices hold" in question
+    assert "\nFrom " in question

@@ -67,7 +67,7 @@ def test_a_run_goes_from_upload_to_report_and_two_clicks_approve_it_once(server,
     assert sorted(type(click.exception()).__name__ for click in clicks)[0] == "NoneType"
     assert sum(isinstance(click.exception(), RumboError) for click in clicks) == 1
     assert {source.source for source in settled(server, run).report.sources} == {"dredging.md", "cranes.md"}
-    assert len(asked(model, "Grade", "Cranes")) == 1
+    assert len(asked(model, "Review", "Cranes")) == 1
     progress = {each.label: each.finished for each in progress_of(Rumbo().db, run.run)}
     assert progress.items() >= {"Documents": True, "Dredging": True, "Cranes": True}.items()
 
@@ -137,7 +137,7 @@ def test_a_worker_that_loses_its_lock_stops_at_once_and_writes_nothing_more(only
     held_plans.set()
 
     assert app.resume_run(run.run).status == "done"
-    assert len(asked(model, "Grade", "Cranes")) == 1
+    assert len(asked(model, "Review", "Cranes")) == 1
     assert [call.outcome for call in app.trace_run(run.run).calls][:2] == ["abandoned", "ok"]
 
 

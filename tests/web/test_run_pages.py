@@ -254,3 +254,31 @@ def test_a_dropped_table_is_gone_through_with_no_model_and_a_refusal_keeps_the_f
     press(page, "Try a few")
     press(page, "Approve")
     expect(page.get_by_role("region", name="Table").locator("td")).to_contain_text(["Vigo", "Cádiz"])
+
+
+def test_a_plans_lists_are_corrected_and_its_report_answers_a_question_with_proof(model, app, page):
+    lists = {"points": ["What it costs"], "facts": ["You have 5 million"], "assumptions": ["Prices hold"]}
+    model.author.on("ReportPlan")(lambda request: model.author.usual(request) | lists)
+    run = app.research(f"{TOPIC}, with 5 million", docs=[store_upload(app, DOCUMENTS.items())]).run
+    page.goto(f"/runs/{run}")
+    expect(page.locator("[data-range]")).to_contain_text("Between $")
+    page.get_by_label("It takes from you").first.fill("You have 6 million")
+    page.get_by_label("It will answer").last.fill("How long it takes")
+    expect(page.get_by_label("It will answer")).to_have_count(3)
+    page.get_by_label("It will assume").first.fill("")
+    faults = serious_violations(page)
+    page.screenshot(path="/tmp/follow-plan.png", full_page=True)
+    press(page, "Approve")
+
+    for question_, words in (("How long will the contractor take?", "seven months"), ("How many tonnes?", "65 tonnes")):
+        page.get_by_label("Ask a follow-up question").fill(question_)
+        press(page, "Get the answer")
+        page.locator(".follow-up", has_text=question_).locator(".claim", has_text=words).click()
+        expect(page.get_by_role("complementary", name="Evidence").locator("mark")).to_contain_text(words)
+    expect(page.get_by_label("Ask a follow-up question")).to_be_empty()
+    page.screenshot(path="/tmp/follow-ask.png")
+    page.locator(".claim", has_text="4.2 million").first.click()
+    expect(page.get_by_role("complementary", name="Evidence")).to_contain_text("dredging.md")
+    plan = app.show_run(run).plan
+    assert (plan.points[1:], plan.facts, plan.assumptions) == (("How long it takes",), ("You have 6 million",), ())
+    assert faults + serious_violations(page) == []

@@ -33,7 +33,7 @@ def waiting_tool(watcher: Watcher) -> Tool:
     return Tool(
         name=NAME,
         description="Wait for a run to pause or end, reporting its progress, then show it. "
-        "A plan that awaits approval is put to the person.",
+        "A plan that awaits approval is put to the person, and then it waits on.",
         schema={
             "type": "object",
             "properties": {

@@ -8,10 +8,12 @@ import msgspec
 from rumbo.messages import Message, say
 from rumbo.operations.change_wording import LABELS, DateWording, differences
 from rumbo.operations.project_results import ChangeInfo, Outcome
+from rumbo.operations.research_runs import ResearchRun
 from rumbo.operations.run_result import Run
 from rumbo.operations.tools.tool import Call, Json, Result
 from rumbo.plain_text import one_line
-from rumbo.runs.spending import describe_spending
+from rumbo.runs.spending import describe_range, describe_spending, limit_warning
+from rumbo.workflows.research.plan import LISTS, SMALL_MODEL
 
 _CHANGES_SHOWN = 25
 _NOT_IN_A_QUESTION = {"id", "role", "research", "kind", "evidence", "share", "verdict", "per", "meaning"}
@@ -51,6 +53,8 @@ def about_plan(run: Run, shown: Result) -> Question:
     """The whole plan is shown, since approving it also approves the searches in it."""
     estimate = run.estimate
     price = [f"{run.model}: {describe_spending(estimate.calls, estimate.tokens, estimate.usd)}"] if run.model else []
+    notes = [describe_range(estimate), limit_warning(run.kind, estimate, run.limits)] if run.model else []
+    price += map(str, filter(None, [*notes, isinstance(run, ResearchRun) and run.small_model and SMALL_MODEL]))
     title = say(f"Approve this plan for “{run.topic}”?", f"¿Apruebas este plan para «{run.topic}»?")
     unreadable = [f"! {one_line(each.text)}" for each in run.unreadable[:_CHANGES_SHOWN]]
     if rest := len(run.unreadable[_CHANGES_SHOWN:]):
@@ -97,7 +101,9 @@ def _outline(item: Json, number: str = "") -> Iterator[str]:
         values = value if isinstance(value, list) else [value]
         if not value or name in _NOT_IN_A_QUESTION:
             continue
-        if isinstance(values[0], dict):
+        if name in LISTS:
+            inner += [f"{LISTS[name]}:", *(f"- {one_line(each)}" for each in values)]
+        elif isinstance(values[0], dict):
             inner += [line for number, each in enumerate(values, 1) for line in _outline(each, f"{number}. ")]
         else:
             label = _PLAN_LABELS.get(name)

@@ -58,7 +58,7 @@ class Session:
         """The person's answer, if they gave one, to the question of `call`. `about` came back through the client."""
         if approved is None:
             return left_unanswered(about)
-        return self._concluded(call, lambda: self._answered(about, approved))
+        return self._concluded(call, lambda: self._answered(about, approved, call))
 
     def _concluded(self, call: Call, step: Callable[[], Result | Question]) -> Result | Question:
         with speaking(self._workspace.settings.lang):
@@ -90,7 +90,7 @@ class Session:
             return False
         return self._workspace.actor.owns(runs_of(self._workspace).find(shown["run"]).account)
 
-    def _answered(self, about: str, approved: bool) -> Result | Question:
+    def _answered(self, about: str, approved: bool, asked: Call) -> Result | Question:
         workspace = self._workspace
         require_role(workspace, "member")
         match about.split(":"):
@@ -105,7 +105,9 @@ class Session:
                 shortened(show_run(workspace, run))
             ):
                 if approved:
-                    return Result(shortened(approve_run(workspace, run, version=int(version[:9]))), outside_text=True)
+                    shown = Result(shortened(approve_run(workspace, run, version=int(version[:9]))), outside_text=True)
+                    waiting = replace(asked, arguments=asked.arguments | {"run": run})
+                    return self.toolbox.run(waiting, workspace) if asked.tool == following.NAME else shown
             case _:
                 raise RumboError(
                     "not_waiting",

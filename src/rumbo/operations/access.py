@@ -30,7 +30,7 @@ _FOR_VIEWERS = {"status", "gantt", "free", "when", "history"} | _named(
     me="show edit",
 )
 # A run goes on with its starter's documents and on their cap.
-_ON_OWN_RUNS = {"retry"} | _named(runs="approve edit revise refresh assume resume cancel")
+_ON_OWN_RUNS = {"retry"} | _named(runs="approve edit revise refresh assume ask resume cancel")
 _FOR_MEMBERS = {
     *_ON_OWN_RUNS,
     *("research", "plan", "batch", "ask", "find", "documents", "read", "verify", "check", "calculate", "graph"),

@@ -12,6 +12,8 @@ _STEPS = {
     "constraints": "restricciones",
     "grade": "evaluar",
     "proposal": "propuesta",
+    "read": "leer",
+    "review": "revisar",
     "revise": "modificar",
     "rewrite": "corregir",
     "step": "paso",

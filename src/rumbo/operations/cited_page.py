@@ -13,6 +13,7 @@ from rumbo.progress import ignore
 from rumbo.report.marks import pages_of
 from rumbo.sources.document import OCR_MARK
 from rumbo.sources.uploads import is_upload, on_disk, own_name
+from rumbo.workflows.research.edition import answers_of
 
 MOST_QUOTES = 20
 
@@ -24,8 +25,9 @@ def cited_page(workspace: Workspace, run: str, passage_id: str, quotes: Sequence
 
     record = runs_of(workspace).find(run)
     report = describe_run(workspace, record).report
-    cited = {each.passage for each in report.citations()} if report else set()
-    passage = next((each for each in report.passages if each.id == passage_id), None) if report else None
+    texts = [report, *answers_of(workspace.db, record.id)] if report else []
+    cited = {each.passage for text in texts for each in text.citations()}
+    passage = next((each for text in texts for each in text.passages if each.id == passage_id), None)
     if passage is None or passage.id not in cited or passage.is_from_web or not pages_of(passage.locator):
         raise RumboError("not_found", "This report cites no such page.", "Este informe no cita esa página.")
     name = Path(passage.source).name

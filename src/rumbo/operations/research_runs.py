@@ -12,7 +12,7 @@ from rumbo.operations.run_result import LeftOut, Run, summary_of
 from rumbo.operations.workspace import Workspace
 from rumbo.runs import refusals
 from rumbo.runs.record import Json, RunRecord
-from rumbo.workflows.research.edition import editions_of, note_export, unreadable_in
+from rumbo.workflows.research.edition import editions_of, note_export, small_model_in, unreadable_in
 from rumbo.workflows.research.plan import Plan
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 class ResearchRun(Run):
     plan: Plan | None
     web: bool
+    small_model: bool
 
 
 class Research(Kind):
@@ -50,6 +51,7 @@ class Research(Kind):
             versions=tuple(dict.fromkeys(versions)),
             unchanged=is_last_lap and versions[-1] in versions[:-1],
             web=record.request["web"],
+            small_model=bool(small_model_in(workspace.db, record.id).get("latest")),
         )
 
     def edited_plan(self, edit: Any, record: RunRecord) -> Json:

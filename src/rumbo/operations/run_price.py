@@ -6,8 +6,8 @@ from rumbo.operations.run_result import Run, describe_run
 from rumbo.operations.workspace import Workspace
 from rumbo.runs.record import Amounts, Estimate, RunRecord
 
-# A section that is written from the others searches for nothing and reads less.
-_DRAWN = 0.4
+# Beside one section's reading: a section that is written from the others, and what writing costs with any plan.
+_DRAWN, _WRITING = 0.1, 1
 # What a column adds to each item's prompt.
 _TOKENS_TO_ASK = 40
 
@@ -32,7 +32,7 @@ def price_of_edit(workspace: Workspace, record: RunRecord, parts: Sequence[str])
 
 
 def _section_work(kinds: Sequence[str]) -> float:
-    return sum(_DRAWN if kind == "drawn" else 1 for kind in kinds)
+    return _WRITING + sum(_DRAWN if kind == "drawn" else 1 for kind in kinds)
 
 
 def _column_tokens(kinds: Sequence[str]) -> int:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from rumbo.operations.arguments import several, typed_text
 from rumbo.operations.declaration import About, Effect, operation
+from rumbo.operations.follow_up import ask_run
 from rumbo.operations.overwriting import Overwrite, reserve
 from rumbo.operations.plan_follow_up import apply_run, edit_run
 from rumbo.operations.research import spare_the_documents
@@ -31,7 +32,7 @@ from rumbo.runs.record import Json, RunRecord, Status, Terms
 from rumbo.runs.trace import Trace
 from rumbo.workflows.research.plan import Plan
 
-__all__ = ["apply_run", "edit_run"]
+__all__ = ["apply_run", "ask_run", "edit_run"]
 
 LONGEST_FEEDBACK = 4000
 

@@ -22,6 +22,12 @@ def compose(report: Report) -> Edition:
         return _Editor(on_one_line(replace(report, passages=()))).edition()
 
 
+def answer_parts(answer: Report) -> list[Part]:
+    """Of the answer to a follow-up question: its text, and then what stands behind it."""
+    text, *annexed = compose(answer).parts
+    return [text, *(each for each in annexed if each.anchor in ("sources", "calculations", "removed"))]
+
+
 class _Editor:
     def __init__(self, report: Report) -> None:
         self.report = report

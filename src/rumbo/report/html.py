@@ -16,7 +16,7 @@ from rumbo.report import wording
 from rumbo.report.addresses import web_link
 from rumbo.report.characters import one_line, rewrite
 from rumbo.report.chart import LONGEST_FIGURE
-from rumbo.report.edition import compose
+from rumbo.report.edition import answer_parts, compose
 from rumbo.report.marks import pages_of
 from rumbo.report.pieces import Claim
 from rumbo.report.structure import Citation, Report
@@ -35,11 +35,21 @@ def render_html(report: Report) -> str:
     )
 
 
-def render_reading(report: Report, pages: str = "") -> str:
-    """The article and its proof, for a page that has reading.css and reading.js. `pages` serves PDFs' pages."""
+def render_reading(report: Report, pages: str = "", after_body: str = "") -> str:
+    """The article and its proof, for a page that has reading.css and reading.js.
+
+    `pages` serves PDFs' pages, and `after_body` is HTML to go before the annexes.
+    """
     with speaking(report.language):
-        template = _template("reading.html")
-        return template.render(edition=compose(report), proofs=_Proofs(report), wording=wording, pages=pages)
+        shown = {"edition": compose(report), "pages": pages, "after_body": after_body, "answer": None, "prefix": ""}
+        return _template("reading.html").render(proofs=_Proofs(report), wording=wording, **shown)
+
+
+def render_answer(answer: Report, prefix: str, latest_version: int) -> str:
+    """The answer to a follow-up question, for a reading's `after_body`. `prefix` keeps its ids apart."""
+    with speaking(answer.language):
+        shown = {"answer": answer, "parts": answer_parts(answer), "prefix": prefix, "latest_version": latest_version}
+        return _template("reading.html").render(proofs=_Proofs(answer), wording=wording, **shown)
 
 
 @cache

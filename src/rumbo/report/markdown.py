@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from rumbo.report.chart import Chart
-from rumbo.report.edition import compose
+from rumbo.report.edition import answer_parts, compose
 from rumbo.report.paper import on_paper
 from rumbo.report.pieces import (
     Claim,
@@ -48,6 +48,10 @@ def render_markdown(report: Report, width: int | None = None) -> str:
     """A table that would not fit in `width` characters is cut into several."""
     edition = on_paper(compose(report), width) if width else compose(report)
     return "\n\n".join(filter(None, _paragraphs(edition))) + "\n"
+
+
+def answer_markdown(answer: Report) -> str:
+    return "\n\n".join(filter(None, (each for part in answer_parts(answer) for each in _part(part)))) + "\n"
 
 
 def _escape(text: str) -> str:

@@ -101,3 +101,15 @@ class RunContext:
             before_call=self._halt_if_asked,
             after_call=self._show_spending,
         )
+
+
+class ReadingContext(RunContext):
+    """For reading a run's sources today, without advancing it: it has no gateway, and leaves no progress."""
+
+    def __init__(self, record: RunRecord, settings: Settings, db: Database, listener: Listener) -> None:
+        as_of_today = replace(record, models=None, created=datetime.now(settings.zone).isoformat())
+        super().__init__(as_of_today, settings, db, listener, Event())
+        self.listener = listener
+
+    def _halt_if_asked(self) -> None:
+        pass

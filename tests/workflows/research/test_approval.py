@@ -171,3 +171,24 @@ def test_resuming_does_not_approve(model, research, cli):
 
     assert cli("runs", "resume", run, "--json").json["status"] == "awaiting_approval"
     assert len(model.requests) == 1
+
+
+def test_a_plan_is_shown_with_its_lists_its_range_and_what_limits_or_a_small_model_will_do(
+    model, author, cli, docs, monkeypatch
+):
+    lists = {"points": ["What it costs"], "facts": ["You have 5 million"], "assumptions": ["Prices hold"]}
+    author.on("ReportPlan")(lambda request: author.usual(request) | lists)
+
+    def shown(*more):
+        result = cli("research", "The harbour works, with 5 million to spend", "--docs", docs, *more)
+        return " ".join((result.out + result.err).split())
+
+    usual, estimate = shown(), cli("runs", "show", "last", "--json").json["estimate"]
+    assert "It will answer • What it costs It takes from you • You have 5 million It will assume" in usual
+    assert f"From {estimate['low']['calls']} calls" in usual
+    assert ("limits" in usual, "treated as small" in usual) == (False, False)
+    assert "may be cut short" in shown("--max-calls", estimate["calls"])
+    assert "will be cut short" in shown("--max-calls", estimate["low"]["calls"])
+    assert "will stop early" in shown("--max-calls", 2)
+    monkeypatch.setenv("RUMBO_SMALL_MODEL", "true")
+    assert "RUMBO_SMALL_MODEL=false" in shown()

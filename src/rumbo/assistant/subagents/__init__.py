@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping
+from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
 
@@ -23,19 +24,26 @@ Text = Annotated[str, msgspec.Meta(min_length=1)]
 
 
 class Subagent(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """`tools` are names or patterns such as "task_*". With no `model`, it uses the assistant's."""
+    """`tools` are names or patterns such as "task_*". With no `model`, it uses the assistant's.
+
+    "{reading_method}" in its `prompt` stands for how the readers of a research run are told to read.
+    """
 
     purpose: Text
     prompt: Text
     tools: list[str]
     model: str | None = None
 
+    @property
+    def instructions(self) -> str:
+        method = files("rumbo.workflows").joinpath("reading_method.txt").read_text(encoding="utf-8")
+        return self.prompt.replace("{reading_method}", method.strip()).strip()
+
 
 def subagents_of(settings: Settings) -> dict[str, Subagent]:
     """By name. The user's file replaces a built-in one of the same name."""
     folders = (Path(__file__).parent, settings.home / "subagents")
-    files = [path for folder in folders for path in sorted(folder.glob("[!.]*.toml"))]
-    return {path.stem: _read(path) for path in files}
+    return {path.stem: _read(path) for folder in folders for path in sorted(folder.glob("[!.]*.toml"))}
 
 
 def delegating_tool(subagents: Mapping[str, Subagent]) -> Tool:

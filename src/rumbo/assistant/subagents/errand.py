@@ -41,7 +41,7 @@ def run_errand(desk: Desk, hands: Hands, call: Call) -> Result:
 def _work(desk: Desk, hands: Hands, agent: Agent, call: Call) -> str:
     subagent = desk.subagents[agent.name]
     model = str(usable_model(subagent.model)) if subagent.model else None
-    mind = Mind(desk, agent, f"{subagent.prompt.strip()}\n\n{prompt('subagent')}", model)
+    mind = Mind(desk, agent, f"{subagent.instructions}\n\n{prompt('subagent')}", model)
     brief = from_person(call.arguments["brief"], desk.surroundings())
     messages: list[Said] = desk.logbook.errands.get(call.id) or [brief]
     sent_back = False

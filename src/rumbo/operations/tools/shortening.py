@@ -55,6 +55,8 @@ def shortened(
         if report := fields["report"]:
             return shortened(_run_fields(fields)) | report_page(report, page, characters)
         fields = _run_fields(fields)
+    if type(result).__name__ == "FollowUp":
+        return report_page(result.answer, page, characters)
     if type(result).__name__ == "Calculated":
         refused = {"refused": msgspec.to_builtins(result.refused)} if result.refused else {}
         return {"calculations": list(map(calculation_fields, result.calculations))} | refused

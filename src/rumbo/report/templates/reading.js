@@ -2,10 +2,12 @@
 // The web app replaces the report while the page is open, so its elements are looked up when they are needed.
 const byId = (id) => document.getElementById(id);
 const chosen = () => document.querySelector(".claim[aria-expanded=true]");
+// The answer to a follow-up question has its own proofs and sources.
+const answer = () => chosen()?.closest(".follow-up");
 const parsed = new WeakMap();
 
 function proofs() {
-  const data = byId("proofs");
+  const data = answer()?.querySelector("script") ?? byId("proofs");
   if (!parsed.has(data)) parsed.set(data, JSON.parse(data.textContent));
   return parsed.get(data);
 }
@@ -42,10 +44,11 @@ async function addPage(block, { page, quotes, value }) {
   for (const [name, text] of [["passage", page], ["value", value ?? ""], ...quotes.map((quote) => ["quote", quote])]) {
     address.searchParams.append(name, text.slice(0, 1000));
   }
+  const alt = proofs().page;
   const reply = await fetch(address).catch(() => null);
   if (!reply) return;
   if (!reply.ok) return block.firstChild.after(element("p", "note", (await reply.json()).error.message));
-  const [picture, reader] = [Object.assign(new Image(), { alt: proofs().page }), new FileReader()];
+  const [picture, reader] = [Object.assign(new Image(), { alt }), new FileReader()];
   reader.onload = () => (picture.src = reader.result);
   reader.readAsDataURL(await reply.blob());
   const link = element("a", "page", picture);
@@ -54,7 +57,7 @@ async function addPage(block, { page, quotes, value }) {
 
 function evidence(cited) {
   const { source, locator, passage, quotes, page } = cited;
-  const reference = document.querySelector(`#source-${source} .reference`).cloneNode(true);
+  const reference = (answer() ?? byId("sources")).querySelector(`[id$="source-${source}"] .reference`).cloneNode(true);
   const origin = element("p", "origin", `[${source}] `, reference, element("span", "detail", locator));
   const block = element("div", "passage", origin, highlighted(proofs().passages[passage], quotes));
   if (page && document.querySelector(".reading[data-pages]")) addPage(block, cited);

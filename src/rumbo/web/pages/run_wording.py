@@ -7,10 +7,13 @@ from rumbo.messages import say
 from rumbo.operations.call_wording import duration_text, outcome_text, step_text
 from rumbo.operations.run_kinds import KIND_NAMES
 from rumbo.report.wording import figure
+from rumbo.runs import spending
 from rumbo.runs.refusals import STATUS_NAMES
+from rumbo.workflows.research import plan
 
 KINDS, STATUSES = KIND_NAMES, STATUS_NAMES
 duration, outcome, step = duration_text, outcome_text, step_text
+LISTS, SMALL_MODEL, limit_warning = plan.LISTS, plan.SMALL_MODEL, spending.limit_warning
 
 
 def money(usd: float) -> str:

@@ -1,7 +1,8 @@
 """The list of runs, and each run: its plan, its progress, its result and its trace."""
 
-from dataclasses import asdict
+from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
@@ -11,10 +12,11 @@ from rumbo.errors import RumboError
 from rumbo.garbage import collecting_nothing
 from rumbo.operations import run_overview as overview
 from rumbo.operations.cited_page import cited_page
+from rumbo.operations.follow_up import LONGEST_QUESTION
 from rumbo.operations.run_documents import takes_documents
 from rumbo.operations.run_price import price_of_edit
 from rumbo.operations.run_result import describe_run, runs_of
-from rumbo.report.html import render_reading, shared_file
+from rumbo.report.html import render_answer, render_reading, shared_file
 from rumbo.report.workings import changeable_inputs
 from rumbo.runs.record import RunRecord, Status
 from rumbo.runs.steps import steps_of
@@ -27,6 +29,7 @@ from rumbo.web.visits import Visit
 from rumbo.workflows.batch import wording as table_wording
 from rumbo.workflows.batch.table import Row
 from rumbo.workflows.planning import wording as plan_wording
+from rumbo.workflows.research.edition import answers_of
 
 router = APIRouter()
 
@@ -63,7 +66,7 @@ def run_page(
         "run": run,
         "choices": choices,
         "progress": overview.progress(workspace, record) if run.status in ("running", "stopped", "failed") else {},
-        "reading": render_reading(run.report, f"/runs/{record.id}/page") if run.report and not is_running else None,
+        "reading": run.report and not is_running and partial(render_reading, run.report, f"/runs/{record.id}/page"),
         "changeable": changeable_inputs(run.report) if run.report else (),
         "wording": table_wording if run.kind == "batch" else plan_wording,
         "raised_limits": overview.raised_limits(record),
@@ -71,6 +74,10 @@ def run_page(
         "most": UPLOAD_LIMITS,
         "undone": undone(workspace, [run]) if run.kind == "ask" else (),
     }
+    if run.kind == "research" and run.report:
+        may_ask = overview.may_steer(workspace, record) and (bool(record.models) or overview.has_model(workspace))
+        shown |= {"answers": answers_of(workspace.db, record.id), "render_answer": render_answer}
+        shown |= {"may_ask": may_ask, "longest_question": LONGEST_QUESTION}
     if run.kind == "batch" and run.table and not is_running:
         rows = [row for row in run.table.rows if not doubtful or _is_doubtful(row)]
         rows = [row for row in rows if _mentions(row, find)] if find else rows
@@ -88,11 +95,13 @@ def price(
     max_calls: float | None = None,
     max_tokens: float | None = None,
     max_usd: float | None = None,
+    max_seconds: float | None = None,
 ) -> HTMLResponse:
     """For the plan as it is being edited, under the limits that are being typed."""
     record = runs_of(visit.workspace).find(id)
-    typed = {"calls": max_calls, "tokens": max_tokens, "usd": max_usd}
-    limits = asdict(record.limits) | {name: most for name, most in typed.items() if most is not None and most >= 0}
+    typed = {"calls": max_calls, "tokens": max_tokens, "usd": max_usd, "seconds": max_seconds}
+    given: dict[str, Any] = {name: most for name, most in typed.items() if most is not None and most >= 0}
+    limits = replace(record.limits, **given)
     return _about(visit, record, "price", estimate=price_of_edit(visit.workspace, record, parts.split()), limits=limits)
 
 

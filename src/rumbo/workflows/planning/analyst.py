@@ -56,6 +56,7 @@ class Analyst:
             for sentence in note.sentences
         ]
         goal, *grounds = self._grounds()
+        grounds += [each.text for note in notes for each in note.evidence if not each.citations]
         setting = Setting((goal,), "\n".join([*grounds, *(case.text for case in cases)]), today.isoformat())
         try:
             judgement = judge(self.desk.gateway, cases, step="grade", setting=setting)
@@ -144,6 +145,7 @@ class Analyst:
             *(text for each in self.plan.constraints for text in (each.text, each.meaning)),
             *(f"{word} {number}: {step_line(step)}. {step.reason}" for number, step in self.plan.numbered()),
             *(each.text for step in self.plan.steps for each in step.evidence),
+            *self.desk.workings,
             *(each.message for each in self.plan.problems),
         ]
 

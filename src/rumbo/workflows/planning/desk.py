@@ -10,6 +10,7 @@ from rumbo.workflows.planning.plan import Request
 from rumbo.workflows.prompts import LANGUAGE_NAMES, Prompt, render
 
 _PROMPTS = Path(__file__).with_name("prompts")
+_MOST_WORKINGS, _FEW_WORKINGS = 60, 8
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,12 @@ class Desk:
         """A small model is asked for less, since it tends to fill whatever it is allowed."""
         return self.gateway.is_small("writer")
 
+    @property
+    def workings(self) -> list[str]:
+        return self.findings.workings[: _FEW_WORKINGS if self.is_small else _MOST_WORKINGS] if self.findings else []
+
     def prompt(self, name: str, **values: Any) -> Prompt:
         language = LANGUAGE_NAMES[self.request.language]
-        return render(_PROMPTS / f"{name}.j2", goal=self.request.goal, language=language, **values)
+        return render(
+            _PROMPTS / f"{name}.j2", goal=self.request.goal, language=language, workings=self.workings, **values
+        )

@@ -34,6 +34,7 @@ def draft_steps(desk: Desk, reader: Reader, plan: Plan, feedback: Sequence[str],
     named = {word for name in plan.people for word in words(name)}
     people = sorted(reader.people, key=lambda name: named.isdisjoint(words(name)))[:_MOST_PEOPLE]
     ids = _findings(desk, plan)
+    advice = desk.findings.recommendation if desk.findings else []
     most = max(_FEW_STEPS, min(len(plan.steps) + 2, MOST_STEPS)) if desk.is_small else MOST_STEPS
 
     def prompt_for(shown: Sequence[Evidence]) -> Prompt:
@@ -41,7 +42,7 @@ def draft_steps(desk: Desk, reader: Reader, plan: Plan, feedback: Sequence[str],
             "plan",
             most=most,
             people=people,
-            findings=[{"id": ids[each], "text": each.text} for each in shown],
+            findings=[{"id": ids[each], "text": each.text, "recommends": each in advice} for each in shown],
             constraints=[_as_told(each, plan, reader) for each in plan.constraints],
             earlier=[_as_shown(number, step, {each: ids[each] for each in shown}) for number, step in plan.numbered()],
             feedback=feedback,
@@ -69,12 +70,13 @@ def draft_steps(desk: Desk, reader: Reader, plan: Plan, feedback: Sequence[str],
 
 
 def _findings(desk: Desk, plan: Plan) -> dict[Evidence, str]:
-    """Those already linked come first, then those nearest to the goal."""
+    """Those already linked come first, then the recommendation, then those nearest to the goal."""
     if desk.findings is None:
         return {}
     linked = [each for step in plan.steps for each in step.evidence]
     ranked = [each for _, each in desk.findings.ranked(desk.request.goal)]
-    chosen = list(dict.fromkeys([*linked, *ranked]))[: _FEW_FINDINGS if desk.is_small else _MOST_FINDINGS]
+    most = _FEW_FINDINGS if desk.is_small else _MOST_FINDINGS
+    chosen = list(dict.fromkeys([*linked, *desk.findings.recommendation[: most // 2], *ranked]))[:most]
     # An id means the same in every round.
     numbers = {each: number for number, each in enumerate(dict.fromkeys([*desk.findings.sentences, *linked]), 1)}
     return {each: f"F{numbers[each]}" for each in chosen}

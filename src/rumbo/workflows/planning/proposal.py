@@ -1,12 +1,13 @@
 """A finished plan as a report, so that it can be saved in every format that a report can."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Literal
 
 from peewee import Database
 
+from rumbo.evidence.provenance import needed_for
 from rumbo.messages import say
 from rumbo.project.records import Evidence
 from rumbo.report.structure import Block, Citation, Removal, Report, Section, Sentence, Source
@@ -56,10 +57,15 @@ def proposal_report(plan: Plan, notes: Sequence[Note], opening: Note, research: 
     """`blank` has its date, version and method. `notes` are empty with no model."""
     notes = notes or [Note()] * len(plan.steps)
     summary = _section("summary", say("Summary", "Resumen"), ("paragraph", [*_overview(plan), *_analysis(opening)]))
-    parts = [_about(number, step, note) for (number, step), note in zip(plan.numbered(), notes, strict=True)]
+    said = [*research.highlights, *(it for each in research.sections for it in each.sentences)] if research else []
+    originals = {each.text: each for each in said}
+    parts = [_about(number, step, note, originals) for (number, step), note in zip(plan.numbered(), notes, strict=True)]
     sections = [replace(summary, role="summary"), _table(plan), *_review(plan), *parts]
     sections = [section for section in sections if section.sentences]
     cited = [citation for section in sections for each in section.sentences for citation in each.citations]
+    names = {name for section in sections for each in section.sentences for name in each.rests_on}
+    calculations = needed_for(names, research.calculations if research else ())
+    cited += [citation for each in calculations for it in each.inputs for citation in it.citations]
     passages, sources = (
         {each.passage for each in cited},
         {each.source: each for each in research.sources} if research else {},
@@ -68,6 +74,7 @@ def proposal_report(plan: Plan, notes: Sequence[Note], opening: Note, research: 
     return replace(
         blank,
         sections=tuple(sections),
+        calculations=calculations,
         sources=tuple(
             replace(sources.get(source) or Source(number=0, source=source, title=PurePath(source).name), number=number)
             for number, source in enumerate(dict.fromkeys(each.source for each in cited), 1)
@@ -123,21 +130,27 @@ def _review(plan: Plan) -> Iterator[Section]:
     yield _section("unchecked", str(UNCHECKED), ("list", [_planned(each.message) for each in plan.unchecked]))
 
 
-def _about(number: int, step: Step, note: Note) -> Section:
+def _about(number: int, step: Step, note: Note, originals: Mapping[str, Sentence]) -> Section:
     reason = [_planned(step.reason)] if step.has_reason else []
     return _section(
         f"step-{number}",
         f"{number}. {step.goal}",
         ("paragraph", reason),
         ("paragraph", _analysis(note)),
-        ("list", [_cited(each) for each in (*step.evidence, *note.evidence)]),
+        ("list", [_cited(each, originals.get(each.text)) for each in (*step.evidence, *note.evidence)]),
     )
 
 
-def _cited(evidence: Evidence) -> Sentence:
+def _cited(evidence: Evidence, original: Sentence | None) -> Sentence:
+    """A sum, an assumption or a piece of advice is still shown as one."""
     citations = tuple(
         Citation(source=c.source, locator=c.locator, quote=c.quote, passage=c.passage) for c in evidence.citations
     )
+    if original and original.check not in ("quoted", "checked"):
+        rests_on = tuple(dict.fromkeys([*original.rests_on, *(each.calculation for each in original.figures)]))
+        return Sentence(text=evidence.text, check=original.check, citations=citations, rests_on=rests_on)
+    if not citations:
+        return Sentence(text=evidence.text, check="analysis")
     is_quoted = any(evidence.text in each.quote for each in citations)
     return Sentence(text=evidence.text, check="quoted" if is_quoted else "checked", citations=citations)
 

@@ -31,9 +31,24 @@ def add_version(db: Database, run: str, last: Edition, report: Report) -> None:
     Notebook(db, run, "edition", Edition).put({f"{last.lap}.{report.version}": replace(last, report=report)})
 
 
+def answers_in(db: Database, run: str) -> Notebook[Report]:
+    """The answers to follow-up questions, each under the time when it was given."""
+    return Notebook(db, run, "follow-up", Report)
+
+
+def answers_of(db: Database, run: str) -> list[Report]:
+    """Oldest first."""
+    return [answer for _, answer in sorted(answers_in(db, run).all().items())]
+
+
 def unreadable_in(db: Database, run: str) -> Notebook[list[Unreadable]]:
     """The sources that could not be read, to be shown with the plan. The newest list is under "latest"."""
     return Notebook(db, run, "unreadable", list[Unreadable])
+
+
+def small_model_in(db: Database, run: str) -> Notebook[bool]:
+    """Under "latest", whether the model was treated as small when the plan was made."""
+    return Notebook(db, run, "small model", bool)
 
 
 def note_export(db: Database, run: str, path: str) -> None:

@@ -13,7 +13,7 @@ from rumbo.runs.context import RunContext
 from rumbo.runs.record import Estimate, Json
 from rumbo.workflows.fan_out import approved_fan_out
 from rumbo.workflows.research.author import Author, Revision
-from rumbo.workflows.research.edition import Edition, editions_of, unreadable_in
+from rumbo.workflows.research.edition import Edition, editions_of, small_model_in, unreadable_in
 from rumbo.workflows.research.plan import Plan
 from rumbo.workflows.research.quoting.brief import Brief
 from rumbo.workflows.research.refreshing import as_next_version
@@ -60,6 +60,8 @@ class Research:
         else:
             plan, estimate = self._author.plan(msgspec.convert(earlier, Plan | None), feedback)
         unreadable_in(self._context.db, self._context.record.id).put({"latest": self._shelves.unreadable()})
+        if gateway := self._context.gateway:
+            small_model_in(self._context.db, self._context.record.id).put({"latest": gateway.is_small("writer")})
         titles = [section.title for section in plan.sections]
         self._context.note("plan", "Plan", Message("ready", "listo"), titles)
         return msgspec.to_builtins(plan), estimate

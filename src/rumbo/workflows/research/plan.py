@@ -17,6 +17,12 @@ LISTS = {
     "assumptions": Message("It will assume, unless the sources say", "Supondrá, si las fuentes no lo dicen"),
 }
 """A plan's lists of sentences, each with its heading."""
+SMALL_MODEL = Message(
+    "The model is treated as small: it gets no tools, so the report will be short and have no calculations. "
+    "If it is a capable one, start again with RUMBO_SMALL_MODEL=false, and its window in RUMBO_CONTEXT_WINDOW.",
+    "El modelo se trata como pequeño: no usa herramientas, así que el informe será breve y sin cálculos. "
+    "Si es un modelo capaz, empieza de nuevo con RUMBO_SMALL_MODEL=false y su ventana en RUMBO_CONTEXT_WINDOW.",
+)
 
 _TITLES: dict[Role, str] = {
     "summary": "answer|the answer|respuesta|la respuesta|"

@@ -28,7 +28,9 @@ _DOCUMENTS_KEPT_OPEN = 16
 
 
 class Shelves:
-    def __init__(self, context: RunContext, request: Request, reading: int, resources: ExitStack) -> None:
+    def __init__(
+        self, context: RunContext, request: Request, reading: int, resources: ExitStack, *, may_search: bool = True
+    ) -> None:
         self._request = request
         passages = KeptPassages(context)
         self.keep, self.stored = passages.keep, passages.stored
@@ -36,7 +38,7 @@ class Shelves:
         self.library = Library.open(context.settings, request.docs, context.follow_reading) if request.docs else None
         self._own_reports = self._reports_among_documents(exported_files(context.db))
         self._in_file = lru_cache(_DOCUMENTS_KEPT_OPEN)(self.library.passages_of if self.library else lambda _: [])
-        self.web = WebShelf(context, request, passages, reading, resources)
+        self.web = WebShelf(context, request, passages, reading, resources, may_search)
 
     def sample(self, limit: int) -> list[Passage]:
         passages = self.library.sample(limit) if self.library else []

@@ -46,7 +46,9 @@ class WebShelf:
         passages: KeptPassages,
         reading: int,
         resources: ExitStack,
+        may_search: bool,
     ) -> None:
+        self._may_search = may_search
         self._settings = context.settings
         self._request = request
         self._passages = passages
@@ -106,7 +108,7 @@ class WebShelf:
         What one outside server answered may be, and so must not reach another service.
         """
         services = len(self._servers) + bool(not self._servers or web_providers(self._request.search))
-        return self._request.web and not self._request.docs and services == 1
+        return self._may_search and self._request.web and not self._request.docs and services == 1
 
     def has_read(self, url: str) -> bool:
         return self._pages.get(url) is not None

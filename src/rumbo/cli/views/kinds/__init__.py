@@ -8,7 +8,7 @@ from rumbo.cli.screen import Screen
 from rumbo.messages import say
 from rumbo.operations.call_wording import duration_text
 from rumbo.operations.run_result import Run
-from rumbo.runs.spending import describe_spending
+from rumbo.runs.spending import describe_range, describe_spending, limit_warning
 
 R = TypeVar("R", bound=Run)
 
@@ -61,20 +61,17 @@ def show_unreadable(run: Run, screen: Screen) -> None:
 
 def show_price(run: Run, screen: Screen) -> None:
     """The estimate of a run that has a model, and whether its limits can hold it."""
-    estimate, limits = run.estimate, run.limits
+    estimate = run.estimate
     duration = duration_text(estimate.seconds)
     spending = describe_spending(estimate.calls, estimate.tokens, estimate.usd)
     screen.line(say(f"Estimate with {run.model}", f"Estimación con {run.model}") + f": {spending} · {duration}")
+    if spread := describe_range(estimate):
+        screen.line((str(spread), "dim"))
     if estimate.usd is None:
         unpriced = say(
             "With no known price, --max-usd cannot stop it; --max-tokens can.",
             "Sin precio conocido, --max-usd no puede pararla; --max-tokens sí.",
         )
         screen.line((unpriced, "dim"))
-    if estimate.tokens > limits.tokens or estimate.calls > limits.calls or (estimate.usd or 0) > limits.usd:
-        screen.warn(
-            say(
-                "That is over this run's limits: it will stop early.",
-                "Supera los límites: se detendrá antes de acabar.",
-            )
-        )
+    if warning := limit_warning(run.kind, estimate, run.limits):
+        screen.warn(str(warning))

@@ -7,6 +7,7 @@ from rumbo.cli.views.kinds import RunView, show_price, show_unreadable
 from rumbo.cli.views.report import show_report
 from rumbo.messages import say
 from rumbo.operations.research_runs import ResearchRun
+from rumbo.workflows.research.plan import LISTS, SMALL_MODEL
 
 
 class ResearchView(RunView[ResearchRun]):
@@ -19,6 +20,12 @@ class ResearchView(RunView[ResearchRun]):
             (say(f"  plan, version {run.version}", f"  plan, versión {run.version}"), "dim"),
         )
         screen.line()
+        for name, heading in LISTS.items():
+            if lines := getattr(run.plan, name):
+                screen.line((str(heading), "bold"))
+                for line in lines:
+                    screen.line("  • ", line)
+                screen.line()
         for number, section in enumerate(run.plan.sections, 1):
             last = "" if section.research else say("  written last", "  se escribe al final")
             screen.line(f"{number:>2}. ", (section.title, "bold"), (last, "dim"))
@@ -31,6 +38,8 @@ class ResearchView(RunView[ResearchRun]):
         show_unreadable(run, screen)
         if run.model:
             show_price(run, screen)
+            if run.small_model:
+                screen.line((str(SMALL_MODEL), "yellow"))
         else:
             screen.line(
                 say(

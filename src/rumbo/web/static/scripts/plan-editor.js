@@ -2,6 +2,7 @@
 //
 //   data-editor="sections"   the list's name in the plan      data-part='{"id": "s1"}'   what a part holds besides
 //   data-field="title"       one of its fields                data-as="list"             how its text is read
+//   data-list="facts"        a list of sentences beside the parts
 import { contentOf } from "./api.js";
 import { change } from "./changes.js";
 import { refresh } from "./content.js";
@@ -36,6 +37,9 @@ function read(part) {
   if (values.kind !== "judged") delete values.choices;
   return values;
 }
+
+const sentencesIn = (list) => [...list.querySelectorAll("textarea")].map(({ value }) => value);
+const lists = () => Object.fromEntries([...editor().querySelectorAll("[data-list]")].map((list) => [list.dataset.list, sentencesIn(list)]));
 
 const kindOf = ({ kind = "extracted", research }) => (research === undefined ? kind : research ? "researched" : "drawn");
 
@@ -126,12 +130,17 @@ on("click", "[data-add-part]", () => {
   rearrange(() => editor().querySelector(".parts").append(part));
   part.querySelector("[data-field]").focus();
 });
+on("input", "[data-list] li:last-child", (last) => {
+  const blank = last.cloneNode(true);
+  blank.firstChild.value = "";
+  last.after(blank);
+});
 on("input", "[data-editor]", showEdited);
 for (const type of ["input", "restored"]) {
   on(type, "[data-outline]", offerCheck);
   on(type, "[data-approves] [type=number]", showPrice);
 }
-on("keydown", "[data-field]", (_, event) => event.key === "Enter" && event.target.tagName !== "SELECT" && event.preventDefault());
+on("keydown", "[data-field], [data-list]", (_, event) => event.key === "Enter" && event.target.tagName !== "SELECT" && event.preventDefault());
 on("click", "[data-start-over]", () => {
   keep(undefined);
   refresh();
@@ -157,7 +166,7 @@ function send(form, event, command, values) {
 function answer(form, event) {
   const outline = document.querySelector("[data-outline] textarea");
   const text = outline && (isTyped(outline) || form.contains(outline)) && { text: outline.value };
-  const plan = isEdited() || text ? { ...(isEdited() && { [editor().dataset.editor]: parts().map(read) }), ...text } : undefined;
+  const plan = isEdited() || text ? { ...(isEdited() && { [editor().dataset.editor]: parts().map(read), ...lists() }), ...text } : undefined;
   if (outline && plan) return send(form, event, "runs edit", { plan });
   markSent(form);
   return send(form, event, "runs approve", { plan, ...limits() });

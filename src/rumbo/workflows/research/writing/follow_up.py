@@ -1,14 +1,15 @@
 """A brief answer to a question about a finished report, from its findings and sources, with the same proof."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import msgspec
 
-from rumbo.evidence.provenance import Calculation
+from rumbo.language.words import detect_language
 from rumbo.models.gateway import Gateway
-from rumbo.report.structure import Removal, Sentence
+from rumbo.report.structure import Report
 from rumbo.runs.context import RunContext
+from rumbo.workflows.research.compiling import Contents, compile_report
 from rumbo.workflows.research.edition import editions_of
 from rumbo.workflows.research.request import Request
 from rumbo.workflows.research.shelves import Shelves
@@ -18,18 +19,15 @@ from rumbo.workflows.research.writing.publishing import Publisher, calculations_
 from rumbo.workflows.research.writing.writer import Assignment, Writer, report_graph
 
 
-@dataclass(frozen=True)
-class FollowUp:
-    sentences: tuple[Sentence, ...]
-    calculations: tuple[Calculation, ...]
-    removed: tuple[Removal, ...]
+def answer_question(run: RunContext, gateway: Gateway, question: str) -> Report:
+    """As a report of one section, whose sources keep their numbers. `gateway` is the asker's, and pays.
 
-
-def answer_question(run: RunContext, gateway: Gateway, question: str) -> FollowUp:
-    """The run must have a report. It is only read: `gateway` is the asker's, and pays."""
+    Nobody approves a question, which a model may have written, so no search is sent out for it.
+    """
     editions = editions_of(run.db, run.record.id)
     last, history = editions[-1], History(run, editions)
-    request = msgspec.convert(run.record.request, Request)
+    language = detect_language(question) or last.report.language
+    request = replace(msgspec.convert(run.record.request, Request), depth="quick", language=language)
     assignment = Assignment(
         plan=last.plan,
         findings=history.last_findings(),
@@ -39,11 +37,15 @@ def answer_question(run: RunContext, gateway: Gateway, question: str) -> FollowU
         question=question,
     )
     with ExitStack() as resources:
-        shelves = Shelves(run, request, last.reading, resources)
-        context = ModelContext(run, gateway, replace(request, depth="quick"), shelves, history.feedback())
-        writer = report_graph()(Writer(context, assignment, None))
-    publisher = Publisher(writer.results, request.language)
-    answer = publisher.section("", question, [each for some in writer.paragraphs.values() for each in some])
-    return FollowUp(
-        answer.sentences, calculations_behind(answer.sentences, writer.calculations), tuple(publisher.removed)
-    )
+        shelves = Shelves(run, request, last.reading, resources, may_search=False)
+        writer = report_graph()(
+            Writer(ModelContext(run, gateway, request, shelves, history.feedback()), assignment, None)
+        )
+        publisher = Publisher(writer.results, language)
+        section = publisher.section("answer", question, [it for some in writer.paragraphs.values() for it in some])
+        calculations = calculations_behind(section.sentences, writer.calculations)
+        contents = Contents(title=question, sections=[section], calculations=calculations, removed=publisher.removed)
+        answer = compile_report(run, request, shelves, contents)
+    numbers = {each.source: each.number for each in last.report.sources}
+    sources = [replace(each, number=numbers.setdefault(each.source, len(numbers) + 1)) for each in answer.sources]
+    return replace(answer, version=last.report.version, sources=tuple(sorted(sources, key=lambda it: it.number)))
