@@ -1,4 +1,4 @@
-"""The web that every system researches: the Python manual, with facts planted by a seed."""
+"""The web that every system researches: the Python manual, and a topic drawn from it by a seed."""
 
 import math
 import random
@@ -10,34 +10,7 @@ from pathlib import Path
 from selectolax.lexbor import LexborHTMLParser
 
 SECTIONS = 5
-NEEDED_QUERIES = 2
-"""Facts answer only the first two queries of a section, since one peer asks no more."""
-FIRST_RESULTS = 5
-
-# What a query calls each aspect, and what a page may call it instead.
-ASPECTS = {
-    "memory overhead": "RAM footprint",
-    "startup latency": "launch delay",
-    "upgrade failures": "migration breakages",
-    "security audits": "vulnerability reviews",
-    "thread contention": "concurrency bottlenecks",
-    "maintenance cost": "upkeep expense",
-    "throughput benchmarks": "speed trials",
-    "production outages": "live downtime",
-    "test coverage": "verification breadth",
-    "adoption survey": "uptake poll",
-    "portability problems": "cross-platform trouble",
-    "debugging effort": "troubleshooting labour",
-}
-# Of a query's nine facts: five use both its words, three use one, and one uses neither.
-WORDS_SHARED = (2, 2, 2, 2, 2, 1, 1, 1, 0)
-FACTS = (
-    "A study of {aspect} in programs that use {subject} recorded {figure} cases in one year.",
-    "Teams that rely on {subject} logged {figure} hours on {aspect} during the last release.",
-    "For {subject}, the maintainers count {figure} reports about {aspect} so far.",
-    "On {aspect}, one company traced {figure} tickets to its use of {subject}.",
-)
-_FIGURE = re.compile(r"(?<![\d.])7\d{4}(?!\d)")
+ASPECTS = ("memory overhead", "startup latency", "thread safety", "error handling", "portability", "test coverage")
 
 
 def words_of(text):
@@ -103,17 +76,14 @@ class World:
             for page in self.pages.values()
             if (match := re.match(r"([a-z]{4,}) — ", page.title)) and len(page.paragraphs) > 30
         ]
-        self.sections = [Section(each, chance.sample(list(ASPECTS), 6)) for each in chance.sample(modules, SECTIONS)]
+        self.sections = [Section(each, chance.sample(ASPECTS, 6)) for each in chance.sample(modules, SECTIONS)]
         self.topic = f"Should our team keep using Python's {', '.join(each.subject for each in self.sections)} modules?"
         self.failing = chance.choice(self.sections)
-        self.facts = self._plant(chance)
-        # The others give the failed section's second search something to find. Not every system makes one.
-        self.counted = set(list(self.facts)[: SECTIONS * NEEDED_QUERIES * len(WORDS_SHARED)])
         self.html = {path: page.tree.html.encode() for path, page in self.pages.items()}
         self.texts = {path: page.text for path, page in self.pages.items()}
 
     def search(self, query, limit):
-        """BM25 over whole pages, as they were before the facts."""
+        """BM25 over whole pages."""
         weights = {word: self.rarity(word) for word in set(words_of(query))}
 
         def score(path):
@@ -128,26 +98,5 @@ class World:
 
     def snippet(self, path, query):
         wanted = set(words_of(query))
-        parts = [part for part in self.texts[path].split("\n\n")[:60] if not self.facts_in(part)]
+        parts = self.texts[path].split("\n\n")[:60]
         return " ".join(max(parts, key=lambda part: len(wanted & set(words_of(part))), default="").split())[:300]
-
-    def facts_in(self, text):
-        return {figure for figure in _FIGURE.findall(text) if figure in self.facts}
-
-    def _plant(self, chance):
-        """Each fact ends a random paragraph of one of its query's first results."""
-        taken = {figure for page in self.pages.values() for figure in _FIGURE.findall(page.text)}
-        figures = [each for each in map(str, chance.sample(range(70_000, 80_000), 200)) if each not in taken]
-        questions = [(section, aspect) for section in self.sections for aspect in section.aspects[:NEEDED_QUERIES]]
-        facts = {}
-        for section, aspect in [*questions, *((self.failing, aspect) for aspect in self.failing.aspects[-2:])]:
-            results = [self.pages[path] for path in self.search(section.query(aspect), FIRST_RESULTS)]
-            own, other = aspect.split(), ASPECTS[aspect].split()
-            for shared in WORDS_SHARED:
-                kept = chance.sample([0, 1], shared)
-                worded = " ".join(own[place] if place in kept else other[place] for place in (0, 1))
-                figure = figures.pop()
-                facts[figure] = chance.choice(FACTS).format(aspect=worded, subject=section.subject, figure=figure)
-                page = chance.choice([each for each in results if each.paragraphs])
-                chance.choice(page.paragraphs).insert_child(f" {facts[figure]}")
-        return facts

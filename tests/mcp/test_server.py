@@ -347,7 +347,8 @@ def test_one_wait_goes_from_the_plans_question_to_the_report_which_can_be_asked_
         run = call("research", topic="cost of the vans", docs=["."])["run"]
         assert call("runs_wait", run=run, seconds=50)["status"] == "done"
         answer = call("runs_ask", run=run, question="What does an electric van cost?")
-    assert all(each["sources"] for each in answer["sentences"]) and answer["sources"]
+    assert all(each["sources"] for each in answer["sentences"])
+    assert answer["sources"]
     (question,) = call.questions
     assert "It will assume, unless the sources say:\n- Prices hold" in question
     assert "\nFrom " in question

@@ -267,7 +267,6 @@ def test_a_plans_lists_are_corrected_and_its_report_answers_a_question_with_proo
     expect(page.get_by_label("It will answer")).to_have_count(3)
     page.get_by_label("It will assume").first.fill("")
     faults = serious_violations(page)
-    page.screenshot(path="/tmp/follow-plan.png", full_page=True)
     press(page, "Approve")
 
     for question_, words in (("How long will the contractor take?", "seven months"), ("How many tonnes?", "65 tonnes")):
@@ -276,7 +275,6 @@ def test_a_plans_lists_are_corrected_and_its_report_answers_a_question_with_proo
         page.locator(".follow-up", has_text=question_).locator(".claim", has_text=words).click()
         expect(page.get_by_role("complementary", name="Evidence").locator("mark")).to_contain_text(words)
     expect(page.get_by_label("Ask a follow-up question")).to_be_empty()
-    page.screenshot(path="/tmp/follow-ask.png")
     page.locator(".claim", has_text="4.2 million").first.click()
     expect(page.get_by_role("complementary", name="Evidence")).to_contain_text("dredging.md")
     plan = app.show_run(run).plan

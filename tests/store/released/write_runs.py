@@ -58,7 +58,6 @@ def main():
     with tempfile.TemporaryDirectory() as home, ModelServer(author) as model:
         os.environ |= model.environment | {"RUMBO_HOME": home, "RUMBO_CONCURRENCY": "1", "RUMBO_ME": "Ana"}
         write_runs(Rumbo(), author)
-        print(os.listdir(home))
         with closing(sqlite3.connect(Path(home, "rumbo.db"))) as db:
             dump = "\n".join(db.iterdump())
     Path(__file__).with_name("runs.sql.gz").write_bytes(gzip.compress(dump.encode(), mtime=0))

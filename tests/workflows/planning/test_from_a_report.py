@@ -31,7 +31,7 @@ def office(monkeypatch):
             formula = {"name": "budget", "formula": "cost * (1 + reserve)", "unit": "EUR million"}
             return calls(("calculate", {"inputs": inputs, "formulas": [formula]}))
         fact = f"The dredging will cost 4.2 million euros [{cost}]."
-        return f"## Answer\n\n{ADVICE}\n\n## Dredging\n\n{fact} {SUM[:-1]} [budget]."
+        return f"## Dredging\n\n{ADVICE}\n\n{fact} {SUM[:-1]} [budget]."
 
     with ModelServer(script) as server:
         for name, value in (server.environment | {"RUMBO_MODEL": "openai:stand-in"}).items():
@@ -42,14 +42,15 @@ def office(monkeypatch):
 def test_a_plan_gets_the_recommendation_sums_and_assumptions_and_its_tasks_notice_a_changed_sum(office, docs, tmp_path):
     app = Rumbo()
     report = app.research("Should we dredge the harbour?", docs=[docs], approve=True).run
-    office.planner.plans = [[step("Tender", evidence=["F3"]), step("Fund", evidence=["F2"])]]
+    office.planner.plans = [[step("Tender", evidence=["F1"]), step("Fund", evidence=["F3"])]]
     office.planner.note = lambda title: [f"The reserve for {title} is 0.1."]
 
     plan = app.plan("Dredge the harbour", from_run=report, approve=True)
 
     asked = office.planner.asked["Plan"][0]
     assert re.search(r"recommendation: (\w+)\.", asked)[1] == re.search(rf'"(\w+)">{ADVICE}', asked)[1]
-    assert "Usual at sea" in asked and "budget: 4.62 EUR million" in asked
+    assert "Usual at sea" in asked
+    assert "budget: 4.62 EUR million" in asked
     checks = {each.text: each.check for part in plan.report.sections for each in part.sentences}
     assert (checks[ADVICE], checks[SUM], plan.report.removed) == ("analysis", "calculated", ())
     assert "budget" in [each.name for each in plan.report.calculations]

@@ -47,6 +47,8 @@ class Findings:
     def recommendation(self) -> list[Evidence]:
         """Its answer and its conclusion, which a plan sets out to follow. A brief recommends nothing."""
         said = {it.text for each in self._sections if each.role in ("summary", "conclusion") for it in each.sentences}
+        # A report of one section has its answer in the first paragraph.
+        said = said or {it.text for each in self.report.sections[:1] for it in each.sentences if it.block == 0}
         return [each for each in self.sentences if each.text in said] if self.report.method.model else []
 
     @cached_property
