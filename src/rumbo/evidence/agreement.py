@@ -1,5 +1,6 @@
 """Does one figure restate another?"""
 
+from dataclasses import replace
 from enum import IntEnum
 from math import isclose
 
@@ -93,6 +94,8 @@ def _of_numbers(said: Figure, value: float, source: Figure, actual: float, step:
         return Agreement.SAME if is_kept else Agreement.FOUND
     if said.is_incidental or source.is_incidental:
         return Agreement.NONE
+    if said.bound == source.bound and said.bound in ("up to", "at least"):  # "Up to 85" is not "up to 65" rounded.
+        return min(rounding(replace(said, bound=None), value, actual), Agreement.FOUND)
     found = rounding(said, value, actual)
     if not (said.unit or said.bound or said.scale > 1):
         found = min(found, Agreement.FOUND)  # Version 3.1 is not version 3.11 rounded.
