@@ -182,3 +182,14 @@ def test_an_answers_markdown_is_drawn_with_titles_for_ids_and_nothing_to_fetch_o
     expect(answer.locator("li")).to_have_text(["Design", "“Build”, after it", "Ship"])
     expect(answer.locator("p").last).to_have_text("See (/sign-out) a chart <b>bold</b>")
     assert (answer.locator("td").count(), answer.locator("a, img").count()) == (2, 0)
+
+
+def test_a_long_card_leaves_the_models_question_in_view_on_a_phone(model, plan, server, open_page):
+    long_task = ToolCall("task_add", {"title": "Print", "description": "One line.\n" * 60})
+    model.replies = [long_task, ToolCall("task_remove", {"task": "Docs"}), "Shall I tell María?"]
+    page = open_page(server, viewport={"width": 390, "height": 800})
+    page.goto("/")
+    panel = open_assistant(page)
+    tell(page, "Tidy up")
+    expect(panel.locator(".answer").get_by_text("Shall I tell María?")).to_be_in_viewport(ratio=1)
+    expect(panel.get_by_role("button", name="Approve")).not_to_be_in_viewport()

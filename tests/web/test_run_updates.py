@@ -44,14 +44,14 @@ def test_a_member_replaces_a_document_and_the_earlier_version_stays_in_every_for
     press(page, "Update the report")
     report = page.locator("article")
     expect(report).to_contain_text("5.9 million")
-    expect(report).not_to_contain_text("4.2 million")
+    expect(report.locator("section", has=page.get_by_role("heading", name="Dredging"))).not_to_contain_text("4.2")
     expect(report).to_contain_text("65 tonnes")
 
     press(menu(page, "Revise"), "Reread the sources")
     expect(page.get_by_text("nothing has changed")).to_be_visible()
     expect(report).to_contain_text("“Dredging” was rewritten")
     downloads = {link.split("format=")[1]: page.request.get(link) for link in earlier_versions(page)}
-    assert list(downloads) == [f"{each}&version=1" for each in ("pdf", "docx", "html", "md", "json")]
+    assert list(downloads) == [f"{each}&version=1" for each in ("pdf", "docx", "xlsx", "html", "md", "json")]
     assert all(each.ok for each in downloads.values())
     assert "4.2 million" in downloads["md&version=1"].text()
 
