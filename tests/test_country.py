@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 from rumbo import Rumbo
+from tests.web.live import serving
 
 
 @pytest.fixture(autouse=True)
@@ -38,3 +39,11 @@ def test_madrid_rests_at_christmas_unless_told_otherwise_and_saved_dates_stay():
     app.edit_task("Saved", priority=1)
     starts = {task.title: task.start for task in app.list_tasks()}
     assert starts == {"Saved": date(2031, 12, 25), "New": date(2031, 12, 26)}
+
+
+@pytest.mark.parametrize(("country", "due"), [(None, "2031-03-04"), ("ES", "2031-04-03")])
+def test_a_member_abroad_types_dates_in_their_own_order_unless_a_country_is_set(country, due):
+    with serving(Rumbo(country=country)) as server:
+        joan = server.client("Joan", tz="America/New_York")
+        assert joan.call("task add", title="Pay", due="3/4/2031").json()["task"]["due"] == due
+        assert joan.call("when", phrase="3/4/2031").json()["start"].startswith(due)

@@ -1,7 +1,6 @@
 """Settings: keywords first, then RUMBO_* variables, then config.toml in the home folder."""
 
 import os
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
@@ -18,6 +17,7 @@ Count = Annotated[int, msgspec.Meta(gt=0)]
 Amount = Annotated[float, msgspec.Meta(gt=0)]
 
 _NO_COUNTRY = ("", "none", "ninguno")
+_NOWHERE = ("001", "ZZ")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,6 +95,11 @@ class Settings:
             ) from None
 
     @property
+    def own_country(self) -> str | None:
+        """The one in which typed dates are read: if nobody set one, that of the acting account's zone."""
+        return (self.country_source and self.own_tz and _country_of(self.own_tz)) or self.country
+
+    @property
     def country_note(self) -> Message | None:
         """Says which country was taken, if nobody set one."""
         if not self.country_source:
@@ -148,16 +153,21 @@ def _with_local_country(settings: Settings) -> Settings:
     """That of the project's time zone or, where the zone is of none, as UTC is, that of the system's locale."""
     from babel.core import get_global
 
-    territories: Mapping[str, str] = get_global("zone_territories")
-    countries = set(territories.values()) - {"001", "ZZ"}
     with suppress(RumboError, ZoneInfoNotFoundError, ValueError):  # Reported where the zone is needed.
-        zone = settings.zone.key or ""
-        if "/" in zone and (country := territories.get(get_global("zone_aliases").get(zone, zone))) in countries:
+        if country := _country_of(zone := settings.zone.key or ""):
             return replace(settings, country=country, country_source=zone)
     locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_TIME", "LANG"))), "").partition(".")[0]
-    if (country := locale.partition("@")[0].rpartition("_")[2]) in countries:
+    country = locale.partition("@")[0].rpartition("_")[2]
+    if country in get_global("zone_territories").values() and country not in _NOWHERE:
         return replace(settings, country=country, country_source=locale)
     return settings
+
+
+def _country_of(zone: str) -> str | None:
+    from babel.core import get_global
+
+    country: str | None = get_global("zone_territories").get(get_global("zone_aliases").get(zone, zone))
+    return country if "/" in zone and country not in _NOWHERE else None
 
 
 def save_settings(settings: Settings, **changes: str | int | float | None) -> None:

@@ -45,7 +45,7 @@ class Look:
         self._drafted: list[Change] = []
         if self.draft and not self.draft.applied:
             self._see_through(self.draft)
-        self.phrases = Phrases(self.state)
+        self.phrases = Phrases(self.state, app.settings.own_country)
         self.show = Presenter(self.state)
 
     def task(self, reference: str, project: str | None = None) -> Task:

@@ -187,7 +187,7 @@ def _past_day(since: date | str | None, settings: Settings) -> date | None:
     from rumbo.language.dates import read_when
 
     now = datetime.now(settings.zone)
-    reading = read_when(since, now=now, language=settings.lang, country=settings.country, past=True)
+    reading = read_when(since, now=now, language=settings.lang, country=settings.own_country, past=True)
     if reading.start <= now:
         return reading.start.date()
     raise RumboError(

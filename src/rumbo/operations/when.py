@@ -58,7 +58,7 @@ def when(
     settings = workspace.settings
     language = lang or settings.lang
     moment, on = _moment("--now", now, settings.zone), _moment("--day", day, settings.zone).date() if day else None
-    reading = read_when(phrase, now=moment, language=language, country=settings.country, past=past, day=on)
+    reading = read_when(phrase, now=moment, language=language, country=settings.own_country, past=past, day=on)
     return _shown(reading, language)
 
 

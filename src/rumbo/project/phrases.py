@@ -34,9 +34,10 @@ class Echo:
 
 
 class Phrases:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, country: str | None = None) -> None:
+        """`country` is that of the person who types, if it is not the project's."""
         self.echoes: list[Echo] = []
-        self._state = state
+        self._state, self._country = state, country or state.country
 
     def read(
         self, when: When, now: datetime | None = None, *, day: date | None = None, past: bool = False
@@ -51,7 +52,7 @@ class Phrases:
         elif isinstance(when, date):
             reading = Reading(midnight(check_year(when), now.tzinfo), midnight(when + ONE_DAY, now.tzinfo), True)
         else:
-            language, country = current_language(), self._state.country
+            language, country = current_language(), self._country
             reading = read_when(checked(when), now=now, language=language, country=country, past=past, day=day)
             self._echo(when, reading)
         return reading
@@ -137,14 +138,14 @@ class Phrases:
     def rule(self, phrase: str, start: datetime) -> str:
         from rumbo.language.dates import describe_repeat, read_repeat
 
-        rule = read_repeat(checked(phrase), start=start, language=current_language(), country=self._state.country)
+        rule = read_repeat(checked(phrase), start=start, language=current_language(), country=self._country)
         self.echoes.append(Echo(phrase, describe_repeat(rule, current_language()), []))
         return rule
 
     def _with_hours(self, when: When | None) -> "Reading | None":
         if when is None or _ISO_DAY.fullmatch(str(when)):
             return None
-        reading = Phrases(self._state).read(when)  # It has been echoed already.
+        reading = Phrases(self._state, self._country).read(when)  # It has been echoed already.
         return None if reading.all_day else reading
 
     def _once(self, when: When, now: datetime | None = None, *, past: bool = False) -> "Reading":
