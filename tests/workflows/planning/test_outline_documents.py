@@ -7,6 +7,7 @@ import typst
 from docx.shared import Pt
 
 from rumbo import RumboError
+from tests.project.fixtures import refusal
 
 TABLE = [["Task", "Owner", "Days"], ["Get quotes", "", "3"], ["Install", "María", "2"]]
 
@@ -83,7 +84,7 @@ def test_bullets_pasted_without_their_indent_are_notes_of_the_numbered_step_abov
     assert [(step.goal, step.has_reason) for step in plan.steps] == [("Get quotes", True), ("Install", False)]
 
 
-def test_a_scanned_page_of_an_outline_is_named_with_the_plan(office, tmp_path):
+def test_a_scanned_page_of_an_outline_is_named_with_a_plan_and_refused_for_a_report(office, tmp_path):
     picture = '#image(bytes((0,)), format: (encoding: "luma8", width: 1, height: 1), width: 100%, height: 100%)'
     source = f"- Get quotes (3 days)\n- Install (2 days)\n#page(margin: 0pt)[{picture}]"
     (tmp_path / "steps.pdf").write_bytes(typst.compile(source.encode()))
@@ -91,3 +92,6 @@ def test_a_scanned_page_of_an_outline_is_named_with_the_plan(office, tmp_path):
     plan = office.plan("Open the depot", outline=tmp_path / "steps.pdf").plan
 
     assert any("p. 2" in each.message for each in plan.unchecked)
+    assert (
+        "p. 2" in refusal("bad_plan", office.research, "Depot", docs=tmp_path, outline=tmp_path / "steps.pdf").message
+    )
