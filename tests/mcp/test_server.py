@@ -148,6 +148,8 @@ def test_a_client_verifies_its_own_draft(connect, docs):
     draft = "The Zephyr launch costs €40,000. The Zephyr launch costs €50,000."
     sentences = connect()("verify", text=draft)["sentences"]
     assert [(each["supported"], each["figures"]) for each in sentences] == [(True, "match"), (False, "differ")]
+    linked = connect()("verify", text="It [launches](&#104;ttp://127.0.0.1:9/plan) in May.")
+    assert linked["status"] == "awaiting_approval"
 
 
 @pytest.mark.usefixtures("database")

@@ -8,7 +8,15 @@ from typing import NamedTuple
 from rumbo.evidence.statements import Field, Statement, Term, Terms, terms_of
 from rumbo.language.figures import unit_of_label
 from rumbo.language.glossary import root
-from rumbo.language.qualifiers import LIMITS, NOT_YET_FACT, PERIODS, QUALIFIERS, speaks_of_a_fall, word_set
+from rumbo.language.qualifiers import (
+    LIMITS,
+    NOT_YET_FACT,
+    PERIODS,
+    QUALIFIERS,
+    speaks_of_a_fall,
+    word_classes,
+    word_set,
+)
 from rumbo.language.units import PERCENT, is_currency
 from rumbo.language.words import fold
 from rumbo.messages import Language
@@ -59,25 +67,21 @@ _OPTIONAL = word_set(
 _PART_PERIODS = word_set("quarter quarterly months weeks half h1 h2 ytd interim trimestre trimestral meses semestre")
 _PERIOD_COLUMNS = word_set("year date month period año ejercicio fecha mes periodo")
 _TRANSFERS = word_set("paid pays received receives charged charges paga pagó pagan recibe recibió cobra")
-_SYNONYMS = PERIODS | {
-    word: names.split()[0]
-    for names in (
-        "cost costs price prices priced",
-        "coste costes costo precio precios cuesta cuestan costaron",
-        "staff employees headcount employs employed",
-        "plantilla empleados emplea trabajadores",
-        "sales sold",
-        "ventas vendio vendieron vendidas vendidos",
-        "spend spent spending",
-        "pay paid pays",
-        "produccion produjo produjeron",
-        "bid quote quoted",
-        "expiry expires expiration",
-        "vencimiento vence vencen",
-        "inicio inicia empieza comienza empezo comenzo",
-    )
-    for word in names.split()
-}
+_SYNONYMS = PERIODS | word_classes(
+    "cost costs price prices priced",
+    "coste costes costo precio precios cuesta cuestan costaron",
+    "staff employees headcount employs employed",
+    "plantilla empleados emplea trabajadores",
+    "sales sold",
+    "ventas vendio vendieron vendidas vendidos",
+    "spend spent spending",
+    "pay paid pays",
+    "produccion produjo produjeron",
+    "bid quote quoted",
+    "expiry expires expiration",
+    "vencimiento vence vencen",
+    "inicio inicia empieza comienza empezo comenzo",
+)
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _ENDED = re.compile(r"(?:fiscal|financial) \w+ end(?:ed|ing)\b", re.IGNORECASE)
 _REMARK = re.compile(r"\b(?:(?:as )?(?:restated|reported)\d?|reexpresado|(?:see )?not[ea] \d+)\b", re.IGNORECASE)

@@ -10,6 +10,7 @@ from rumbo.evidence.agreement import Agreement, agreement
 from rumbo.language.figure import Figure
 from rumbo.language.figures import find_figures, unit_of_label
 from rumbo.language.glossary import language_of
+from rumbo.language.qualifiers import word_classes
 from rumbo.language.scanning import Tokens, decimal_mark, scan
 from rumbo.language.sentences import sentence_spans
 from rumbo.language.units import PERCENT
@@ -21,19 +22,15 @@ from rumbo.sources.table_units import unit_in
 _DATE_JOINTS = {"", "-", "/", ",", ".", "de", "del", "of", "the"}
 _DATE_PARTS = ("day", "month", "year")
 _CONTRACTED = {"won't": "will", "can't": "can", "cannot": "can", "shan't": "shall"}
-_SAME_VERBS = {
-    verb: fold(verbs.split()[0])
-    for verbs in (
-        "rose grew increased",
-        "fell dropped declined decreased",
-        "bought acquired purchased",
-        "subió creció aumentó",
-        "subieron crecieron aumentaron",
-        "cayó bajó disminuyó descendió",
-        "cayeron bajaron disminuyeron descendieron",
-    )
-    for verb in verbs.split()
-}
+_SAME_VERBS = word_classes(
+    "rose grew increased",
+    "fell dropped declined decreased",
+    "bought acquired purchased",
+    "subió creció aumentó",
+    "subieron crecieron aumentaron",
+    "cayó bajó disminuyó descendió",
+    "cayeron bajaron disminuyeron descendieron",
+)
 # Text with no full stops is cut, but into nothing short enough to pass for a whole statement.
 _PIECE = re.compile(r".{1,5000}$|.{2500}\S{0,100}")
 _COUNTED_IN = re.compile(

@@ -8,6 +8,11 @@ def word_set(text: str) -> frozenset[str]:
     return frozenset(words(text))
 
 
+def word_classes(*classes: str) -> dict[str, str]:
+    """Each word, as written, with the folded first word of its class."""
+    return {word: words(members)[0] for members in classes for word in members.split()}
+
+
 _DENIALS = {
     "en": word_set("not no never nor neither none nobody nothing nowhere cannot without"),
     "es": word_set("no nunca jamás ni tampoco ningún ninguno ninguna nadie nada sin"),
@@ -24,19 +29,15 @@ LIMITS = word_set(
     """excluding exclusive exclude excludes excluded excl except vat maximum minimum max min capped cap limit limited
     excluido excluida excluidos excluye excluyen excluyendo excepto salvo iva máximo máxima mínimo mínima tope límite"""
 )
-PERIODS = {
-    word: names.split()[0]
-    for names in (
-        "year yearly annual annually annum ano anual anuales anualmente",
-        "half semester semestre semestral semestrales",
-        "quarter quarterly trimestre trimestral trimestrales",
-        "month monthly mes mensual mensuales mensualmente",
-        "week weekly semana semanal semanales",
-        "day daily dia diario diarios diaria diarias",
-        "hour hourly hora",
-    )
-    for word in names.split()
-}
+PERIODS = word_classes(
+    "year yearly annual annually annum ano anual anuales anualmente",
+    "half semester semestre semestral semestrales",
+    "quarter quarterly trimestre trimestral trimestrales",
+    "month monthly mes mensual mensuales mensualmente",
+    "week weekly semana semanal semanales",
+    "day daily dia diario diarios diaria diarias",
+    "hour hourly hora",
+)
 QUALIFIERS = (
     _DENIALS["en"]
     | _DENIALS["es"]

@@ -146,6 +146,7 @@ def test_the_text_to_edit_reads_back_as_the_same_plan(language):
         ("Move, only María or Luis can sign", ["Only María or Luis can do “sign”"]),
         ("Move. I have 10 hours a week; Luis can't drive", ["Luis has 10 h a week", "Luis cannot do “drive”"]),
         ("Mudarse. María solo tiene 3 horas al día", ["María has 3 h a day"]),
+        ("Mudarse. María tiene 1.200 horas en total", ["María has 1200 h in all"]),
         ("Move. Painting cannot start until the wiring is done", ["“the wiring” before “Painting”"]),
         ("Move. Painting cannot start before 10 March", ["“Painting” not before 2031-03-10"]),
         ("Mudarse. Hay que embalar antes de pintar", ["“embalar” before “pintar”"]),

@@ -1,6 +1,6 @@
 """Which operations a model is offered, and each of them as a tool."""
 
-import re
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
@@ -28,7 +28,6 @@ _COMMANDS = (*_ON_THE_PROJECT, *ON_DOCUMENTS, "check", "calculate", "verify", *P
 _WITHHELD = ("runs trace",)
 _QUOTING_OUTSIDERS = ("read", "import", "verify", "runs show", "runs ask", "runs apply", "runs cancel", *PLANNED_KINDS)
 # Also what Markdown could decode to an address.
-_ADDRESS = re.compile(r"http|www|doi|[\\&<]|\]\s*[(:]", re.IGNORECASE)
 _MOST_CHANGES_NOTED = 200
 _LIKE_ADDING = ("task_edit", "event_edit", "person_edit", "memory_edit")
 _WITH_LONG_RESULTS = ("status", "task show", "what-if", "verify", "runs show")
@@ -80,10 +79,12 @@ def arguments_for(operation: Operation, given: Json) -> Json:
 
 def leaves_machine(operation: Operation, arguments: Json) -> bool:
     """Research with no sources named searches the web, and a report's links are fetched to verify it."""
-    may_have_links = arguments.get("file") or _ADDRESS.search(str(arguments.get("text")))
-    by_default = (operation.name == "verify" and bool(may_have_links)) or (
-        operation.name == "research" and not arguments.get("docs")
-    )
+    if operation.name == "verify" and isinstance(text := arguments.get("text"), str) and not arguments.get("file"):
+        from rumbo.workflows.verification.verdicts import cites_the_web
+
+        with suppress(RumboError):
+            return cites_the_web(text)
+    by_default = operation.name == "verify" or (operation.name == "research" and not arguments.get("docs"))
     return by_default or any(arguments.get(name) for name in ("web", "urls", "search"))
 
 

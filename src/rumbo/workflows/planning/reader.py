@@ -8,6 +8,7 @@ from datetime import date, datetime, timedelta
 from rumbo.errors import RumboError
 from rumbo.exchange.tables.amounts import read_length
 from rumbo.language.dates import Reading, read_when
+from rumbo.language.figures import read_figures
 from rumbo.language.words import fold, words
 from rumbo.messages import Language
 from rumbo.project.records import Duration
@@ -103,4 +104,7 @@ def length_in(text: str) -> Duration | None:
     text = re.sub(r"^[\d.,]+\s*(?:-|–|to|a|or|o)\s*(?=\d)", "", text)
     text = re.sub(r"^(\d+) ([a-z]+) (?:y medi[oa]|and a half)$", r"\1.5 \2", text)
     text = re.sub(r"(?<=\d)-(?=[a-z])", " ", text).replace("jornada", "dia")
+    if number := re.match(r"\d[\d.,]*\d", text):
+        figures = read_figures(number[0], "en" if re.search("hour|day|week|month", text) else "es")
+        text = f"{figures[0].value:f}{text[number.end() :]}" if figures and figures[0].value else text
     return read_length(text, "") if len(text) < 40 and ":" not in text else None
