@@ -38,7 +38,7 @@ def commands(name, folder, topic, url):
 
 
 def environment(services, home):
-    closed = "http://127.0.0.1:9"  # Nothing may leave for another host.
+    closed = services.url  # As a proxy it relays nothing, so nothing leaves for another host.
     return {
         "HOME": str(home),
         "OPENAI_BASE_URL": f"{services.url}/v1",

@@ -66,6 +66,8 @@ class Services:
             return self._chat(body)
         if path.endswith("/models"):
             return _json({"data": []})
+        if not urlsplit(path).path.endswith("/search"):
+            return 404, "text/plain", b"Not found"
         query = body["query"] if body else parse_qs(urlsplit(path).query)["q"][0]
         limit, whole = (body.get("max_results", 5), bool(body.get("include_raw_content"))) if body else (10, False)
         return _json({"query": query, "results": self._search(query, limit, whole)})
