@@ -79,8 +79,10 @@ def operations_under(word: str) -> list["Operation"]:
     """The operation called `word`, or those of the group of that name."""
     from rumbo.operations.declaration import DECLARED
 
-    import_module(f"rumbo.{CATALOG[word].module}")
-    return [declared for name, declared in DECLARED.items() if name.split()[0] == word]
+    own = import_module(f"rumbo.{CATALOG[word].module}").__name__
+    found = [declared for name, declared in DECLARED.items() if name.split()[0] == word]
+    # The group's own module first, whichever was imported first.
+    return sorted(found, key=lambda each: (each.function.__module__ != own, each.function.__module__))
 
 
 def every_operation() -> list["Operation"]:
