@@ -3,13 +3,13 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
 from rumbo.language.sentences import sentence_spans
 from rumbo.language.words import words
-from rumbo.messages import Language
+from rumbo.messages import Language, Message
 from rumbo.report import wording
 from rumbo.sources.document import Block, Document
 from rumbo.workflows.verification.references import URL, References
@@ -35,6 +35,9 @@ _SENTENCE_END = re.compile(r"[.!?…][\"”»)]?$")
 _QUOTED_CELL = re.compile(r"(?<=: )[“«].*")
 _ANNEXES = (wording.GAPS, wording.CHANGES, wording.CALCULATIONS, wording.UNREADABLE, wording.REMOVED, wording.METHOD)
 _ANNEX_TITLES = {title for each in _ANNEXES for title in (each.en, each.es)}
+_NOTICES = " ".join(
+    f"{each.en} {each.es}" for each in (*vars(wording).values(), *wording.NOTES.values()) if isinstance(each, Message)
+)
 _SHORTEST_UNCITED = 3
 _LONGEST_CAPTION = 8
 
@@ -66,7 +69,6 @@ class _Mark(NamedTuple):
 def read_claims(document: Document) -> tuple[list[ReportClaim], list[Cited]]:
     """The claims in order, and everything in the report's lists of sources."""
     references = References(document.blocks)
-    # Rumbo marks every claim that it writes, so whatever is unmarked is a caption or a notice.
     is_rumbos = any(block.text in (wording.METHOD.en, wording.METHOD.es) for block in document.blocks)
     claims = []
     for position, block in enumerate(document.blocks):
@@ -76,7 +78,15 @@ def read_claims(document: Document) -> tuple[list[ReportClaim], list[Cited]]:
         for claim in _claims_in(block, _marks(block, position, references), document.language, is_rumbos):
             if claim.cited or claim.is_analysis or (not is_rumbos and _is_statement(claim.text, block)):
                 claims.append(claim)
+            elif is_rumbos and _is_the_writers_own(claim.text, block):
+                claims.append(replace(claim, is_analysis=True))
     return claims, [Cited(target, target) for entry in references.entries for target in entry.targets]
+
+
+def _is_the_writers_own(text: str, block: Block) -> bool:
+    """Rumbo cites every fact, so any other whole sentence of its reports is a judgement, or one of its notices."""
+    is_sentence = block.kind != "row" and text.endswith(".") and _is_statement(text, block)
+    return is_sentence and text not in _NOTICES
 
 
 def _is_statement(text: str, block: Block) -> bool:
