@@ -71,6 +71,16 @@ def test_a_finished_run_is_asked_refreshed_revised_and_exported(released, model,
     assert {*texts(before)} <= {*texts(revised)}
     assert "900 pairs" in " ".join(texts(revised))
 
+    refreshed = released.refresh_run(before.run, remove=["cranes.md"])
+    assert "4.2 million" in " ".join(texts(refreshed))
+    assert "cranes.md" not in [each.source for each in refreshed.report.sources]
+
     for name in ("md", "html", "docx", "xlsx", "json", "pdf"):
         released.export_run(before.run, tmp_path / f"first.{name}", version=1)
     assert "4.2 million" in (tmp_path / "first.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("has_model", [False, True])
+def test_a_waiting_plan_takes_feedback(released, has_model):
+    run = released.revise_run(run_left(released, "waiting", has_model), "add terns")
+    assert (run.status, run.version) == ("awaiting_approval", 2)

@@ -98,6 +98,7 @@ def test_a_double_click_approves_once_and_closing_the_browser_loses_nothing(mode
     page.get_by_role("button", name="Approve").dblclick()
     expect(page.locator(".is-finished", has_text="Dredging")).to_contain_text("findings")
     expect(page.locator(".is-working")).to_contain_text("Cranes")
+    expect(page.locator(".strand .title")).to_contain_text(["Plan", "Dredging", "Cranes", "Report"])
     assert (len(approvals), serious_violations(page)) == (1, [])
     page.context.close()
 
