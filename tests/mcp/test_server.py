@@ -353,4 +353,4 @@ def test_one_wait_goes_from_the_plans_question_to_the_report_which_can_be_asked_
     assert answer["sources"]
     (question,) = call.questions
     assert "It will assume, unless the sources say:\n- Prices hold" in question
-    assert "\nFrom " in question
+    assert "\nRange: " in question

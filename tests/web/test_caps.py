@@ -76,3 +76,15 @@ def test_a_closed_accounts_run_spends_nothing_more(model, server, client):  # no
 
     assert client.call("runs approve", run=run).json()["status"] == "stopped"
     assert len(model.requests) == before
+
+
+def test_a_follow_up_question_is_for_those_who_steer_the_run_and_is_paid_by_the_asker(priced, server, client):
+    ana, luis = server.client("Ana"), server.client("Luis")
+    run = start_research(ana, approve=True)
+    asked, before = {"run": run, "question": "What do the cranes lift?"}, spent(ana)["spent_usd"]
+
+    assert luis.call("runs ask", **asked).status_code == 403
+    answer = client.call("runs ask", **asked).json()
+
+    assert spent(client)["spent_usd"] == pytest.approx(answer["usage"]["usd"]) != 0
+    assert spent(ana)["spent_usd"] == before

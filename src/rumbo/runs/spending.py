@@ -18,14 +18,13 @@ _MAY_BE_CUT = Message(
 )
 
 
-def describe_spending(calls: int, tokens: int, usd: float | None, *, says_unknown: bool = True) -> Message:
-    amount = f"{usd or 0:.{4 if usd and usd < 0.1 else 2}f}"
+def describe_spending(calls: int, tokens: int, usd: float | None) -> Message:
+    amount = _dollars(usd or 0)
     plural = "" if calls == 1 else "s"
     return Message(
-        f"{calls} call{plural} · {tokens:,} tokens"
-        + (" · price unknown" * says_unknown if usd is None else f" · ${amount}"),
-        f"{calls} llamada{plural} · {tokens:,} tokens".replace(",", ".")
-        + (" · precio desconocido" * says_unknown if usd is None else f" · {amount.replace('.', ',')} US$"),
+        f"{calls} call{plural} · {tokens:,} tokens · " + ("price unknown" if usd is None else f"${amount}"),
+        f"{calls} llamada{plural} · {tokens:,} tokens · ".replace(",", ".")
+        + ("precio desconocido" if usd is None else f"{amount.replace('.', ',')} US$"),
     )
 
 
@@ -34,12 +33,15 @@ def describe_usage(usage: Usage) -> Message:
 
 
 def describe_range(estimate: Estimate) -> Message | None:
-    if estimate.low == estimate.high:
+    low, high = estimate.low, estimate.high
+    if low == high:
         return None
-    low, high = (
-        describe_spending(it.calls, it.tokens, it.usd, says_unknown=False) for it in (estimate.low, estimate.high)
-    )
-    return Message(f"From {low.en} to {high.en}", f"De {low.es} a {high.es}")
+    calls, tokens = f"{low.calls}–{high.calls}", f"{low.tokens:,}–{high.tokens:,} tokens"
+    en, es = f"Range: {calls} calls · {tokens}", f"Intervalo: {calls} llamadas · {tokens.replace(',', '.')}"
+    if low.usd is None or high.usd is None:
+        return Message(en, es)
+    amounts = f"{_dollars(low.usd)}–{_dollars(high.usd)}"
+    return Message(f"{en} · ${amounts}", f"{es} · {amounts.replace('.', ',')} US$")
 
 
 def limit_warning(kind: str, estimate: Estimate, limits: Limits) -> Message | None:
@@ -57,3 +59,7 @@ def limit_warning(kind: str, estimate: Estimate, limits: Limits) -> Message | No
         return _WILL_STOP if is_over(estimate) else None
     ends = ((estimate.low, _WILL_STOP), (estimate, _WILL_BE_CUT), (estimate.high, _MAY_BE_CUT))
     return next((warning for amounts, warning in ends if is_over(amounts)), None)
+
+
+def _dollars(usd: float) -> str:
+    return f"{usd:.{4 if 0 < usd < 0.1 else 2}f}"

@@ -185,7 +185,7 @@ def test_a_plan_is_shown_with_its_lists_its_range_and_what_limits_or_a_small_mod
 
     usual, estimate = shown(), cli("runs", "show", "last", "--json").json["estimate"]
     assert "It will answer • What it costs It takes from you • You have 5 million It will assume" in usual
-    assert f"From {estimate['low']['calls']} calls" in usual
+    assert f"Range: {estimate['low']['calls']}–{estimate['high']['calls']} calls" in usual
     assert ("limits" in usual, "treated as small" in usual) == (False, False)
     assert "may be cut short" in shown("--max-calls", estimate["calls"])
     assert "will be cut short" in shown("--max-calls", estimate["low"]["calls"])
