@@ -14,7 +14,7 @@ from pathlib import Path
 
 
 def markdown_tables(text):
-    text = re.sub(r"<br>|\*\*|</?\w+>|(?<!\w)_|_(?!\w)", " ", text)
+    text = re.sub(r"</?\w+>", " ", text)
     for is_table, lines in groupby(text.splitlines(), lambda line: line.startswith("|")):
         if is_table:
             yield [line[1:].split("|") for line in lines]

@@ -36,6 +36,7 @@ STATEMENT = re.compile(
 )
 AMOUNT = re.compile(r"\(?\d[\d,.]*\)?|[—–-]")
 YEAR = re.compile(r"(?<![\d,.])20[012]\d(?![\d,]\d)")
+WITHOUT_OCR = "import runpy, sys; sys.modules['rapidocr'] = None; runpy.run_module('rumbo', run_name='__main__')"
 SCALE = re.compile(r"thousand|million|billion", re.IGNORECASE)
 
 
@@ -104,6 +105,11 @@ def icdar(options, app):
         peer(library, json.loads(out.read_text()), cells, seconds)
 
 
+def plain(text):
+    """Without what may be Markdown's marks."""
+    return re.sub("[*_`]", "", text)
+
+
 def peer(library, result, cells, seconds):
     """A grid does not say where its headings end, so a cell's name is all that is above it in its column."""
     right = 0
@@ -119,7 +125,8 @@ def peer(library, result, cells, seconds):
             for table in result["tables"][cell["doc"]]
             for number, row in enumerate(table)
         ]
-        right += verdict(cell, lines) == "right"
+        lines = [(plain(text), [(plain(name), plain(value)) for name, value in fields]) for text, fields in lines]
+        right += verdict({key: plain(str(text)) for key, text in cell.items()}, lines) == "right"
     print(
         f"{library}: {right / len(cells):.1%} right, {result['seconds']:.1f} CPU seconds, "
         f"{result['seconds'] / seconds:.1f} times Rumbo's"
@@ -207,9 +214,9 @@ def row_verdict(cells, years):
     return "right" if all(SCALE.search(f"{cell.unit} {cell.caption} {cell.column}") for cell in cells) else "no scale"
 
 
-def run(arguments, folder, options):
+def run(arguments, folder, options, launcher=("-m", "rumbo")):
     environment = os.environ | {"RUMBO_HOME": str(options.home), "RUMBO_EMBEDDINGS": ""}
-    command = [sys.executable, "-m", "rumbo", *arguments]
+    command = [sys.executable, *launcher, *arguments]
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     return " ".join((done.stdout + done.stderr).split())
 
@@ -229,20 +236,20 @@ def cases(options, app):
 
 
 def memory(options, app):
-    """A whole `rumbo find` over the filings' first 1,000 pages, as one file. Run it alone, on Linux."""
+    """A whole `rumbo find` over the filings' first 1,000 pages, as one file. Run it first, on Linux."""
     with closing(pypdfium2.PdfDocument.new()) as whole:
         for path in sorted((options.shared / "data/filings/pdfs").glob("*.pdf")):
             source = pypdfium2.PdfDocument(path)
             if pages := list(range(len(source)))[: 1000 - len(whole)]:
                 whole.import_pages(source, pages)
         whole.save(options.home / "long.pdf")
-    output = run(["find", "total current assets", "--docs", "long.pdf"], options.home, options)
-    if "p. " not in output:
-        sys.exit(output)
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(
-        f"memory: {usage.ru_maxrss / 1024:.0f} MB and {usage.ru_utime + usage.ru_stime:.0f} CPU seconds for 1,000 pages"
-    )
+    for name, launcher in {"without OCR": ("-c", WITHOUT_OCR), "as installed": ("-m", "rumbo")}.items():
+        output = run(["find", "total current assets", "--docs", "long.pdf"], options.home, options, launcher)
+        if "Total current assets" not in output:
+            sys.exit(output)
+        print(f"memory, {name}: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MB for 1,000 pages")
+        # A changed file is read again.
+        (options.home / "long.pdf").write_bytes((options.home / "long.pdf").read_bytes() + b"\n")
 
 
 if __name__ == "__main__":

@@ -126,3 +126,10 @@ def test_a_report_s_citation_says_that_its_page_was_read_by_ocr():
     ]
     marks = citation_marks(cited, {"a": 1, "b": 2, "c": 3})
     assert [mark.text for mark in marks] == ["[1, p. 2 (OCR)]", "[2, p. 3]", "[3 (OCR)]"]
+
+
+def test_a_page_with_only_a_rule_is_not_given_to_ocr(tmp_path, monkeypatch):
+    monkeypatch.setattr(ocr, "is_installed", lambda: True)
+    monkeypatch.setattr(ocr.Ocr, "read", lambda *_: pytest.fail("OCR was started"))
+    path = as_pdf(tmp_path / "a.pdf", typed("It is typed."), typed("#line(length: 100%)"))
+    assert [block.text for block in read_file(path, ocr.Ocr(tmp_path)).blocks] == ["It is typed."]

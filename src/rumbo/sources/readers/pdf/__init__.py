@@ -13,7 +13,7 @@ from rumbo.sources.readers.pdf.scans import no_text, recognised_pages, why_unrea
 
 def read(data: bytes, draft: Draft) -> None:
     pages = load_pages(data, draft)
-    untyped = [page.number for page in pages if page.is_scan or not page.lines]
+    untyped = [page.number for page in pages if page.is_scan or (page.has_drawings and not page.lines)]
     for number, page in recognised_pages(untyped, partial(page_image, data), draft).items():
         pages[number - 1] = page
     if len(draft.recognised) == len(pages):

@@ -20,7 +20,7 @@ _Point = tuple[float, float]
 
 
 class Graphics:
-    """`rules` are for upright text, and `image_area` is in square points."""
+    """`rules` are for upright text, and `image_area` is in square points. `has_shapes` if it draws more than boxes."""
 
     def __init__(self, page: pypdfium2.PdfPage, strikes: list[Rule]) -> None:
         self._horizontal = list(strikes)
@@ -28,7 +28,7 @@ class Graphics:
         self._floats = [ctypes.c_float() for _ in range(4)]
         self._colour = [ctypes.c_uint() for _ in range(4)]
         self._fill, self._stroke = ctypes.c_int(), ctypes.c_int()
-        self.image_area = 0.0
+        self.image_area, self.has_shapes = 0.0, False
         objects = (pdfium.FPDFPage_GetObject(page.raw, index) for index in range(pdfium.FPDFPage_CountObjects(page)))
         for kind, handle, matrix in islice(_drawn(objects, None, 0), _MAX_OBJECTS):
             left, bottom, right, top = self._bounds(handle, matrix)
@@ -54,6 +54,7 @@ class Graphics:
             return
         pdfium.FPDFPath_GetDrawMode(handle, self._fill, self._stroke)
         segments = pdfium.FPDFPath_CountSegments(handle)
+        self.has_shapes |= segments > 5
         if not self._stroke.value and segments <= 5:
             if thickness <= _THICKEST_RULE and not self._is_pale(handle):
                 self._add_box(left, bottom, right, top)

@@ -103,6 +103,7 @@ class Page:
     """`lines` are in the order in which the file draws them, which is nearly always reading order.
 
     `pictured` is the share of the page that images cover. Whether it is a scan also depends on what is typed over them.
+    `has_drawings` says that it has a curve, or an image larger than a logo, in which OCR might find text.
     """
 
     number: int
@@ -111,6 +112,7 @@ class Page:
     lines: list[Line]
     pictured: float = 0
     rules: Rules = field(default_factory=Rules)
+    has_drawings: bool = False
 
     @property
     def has_typed_body(self) -> bool:

@@ -27,6 +27,8 @@ _MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|nimbusmon|cmtt|sft
 _SYMBOL_BULLET = re.compile(r"[\uf0b7\uf0a7\uf0d8\uf0fc\uf076]|^[\uf000-\uf0ff](?=\s)", re.MULTILINE)
 _TYPED_RULE = re.compile(r"[-=_─]{5,}(?: [-=_─]{3,})*")
 _MAX_LABELLED_FIELDS = 1_000
+# The share of a page that an image may cover and still be only a logo.
+_LOGO = 0.015
 _DIGIT = re.compile(r"\d")
 _PLAIN_FIGURE = re.compile(r"[-$€£(]*([\d.,]*\d)[.,;:]?")
 
@@ -79,7 +81,8 @@ class PageText:
         left, bottom, right, top = self.page.get_bbox()
         edges = sorted((left * self.sin - bottom * self.cos, right * self.sin - top * self.cos))
         pictured = self.graphics.image_area / max((right - left) * (top - bottom), 1)
-        return Page(number, edges[0], edges[1], lines, pictured, rules)
+        has_drawings = self.graphics.has_shapes or pictured > _LOGO
+        return Page(number, edges[0], edges[1], lines, pictured, rules, has_drawings)
 
     def _lines(self) -> Iterator[tuple[int, Line]]:
         edges: deque[float] = deque(maxlen=8)
