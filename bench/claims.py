@@ -28,6 +28,8 @@ from rumbo.workflows.judging import Case, judge
 from rumbo.workflows.source import Source
 
 FAITHFUL = Path(__file__).parent / "data" / "faithful.jsonl"
+BUSINESS = FAITHFUL.with_name("business.jsonl")
+CASES = Path("cases", "claims", "sentences.jsonl")
 PARTS = ("tuning", "held-out")
 SETS = ("cases", "labelled", "tables", "altered", "faithful")
 GRADED_A_SET = {"business": 40, "wice": 15, "factcheck": 15, "es": 10, "tables": 20}
@@ -63,9 +65,9 @@ def paragraphs(path: Path) -> list[str]:
     return [each.strip() for each in path.read_text(encoding="utf-8").split("\n\n") if each.strip()]
 
 
-def business(shared: Path) -> list[Claim]:
-    """All of these were read while the rules were written."""
-    rows = read_lines(shared / "cases" / "claims" / "sentences.jsonl")
+def business(path: Path) -> list[Claim]:
+    """All of these were read while the rules were written or mended."""
+    rows = read_lines(path)
     texts = [(row["evidence"],) if isinstance(row["evidence"], str) else tuple(row["evidence"]) for row in rows]
     return [
         Claim(row["claim"], evidence, row["supported"], row["kind"], "tuning", row.get("formula"))
@@ -165,9 +167,9 @@ class Scoreboard:
         self.line(f"{name}: false, vetoed", false, is_vetoed, None)
 
 
-def score_cases(app: Rumbo, shared: Path, board: Scoreboard) -> None:
-    print("Business sentences (model-written, model-labelled)")
-    claims = board.of_interest(business(shared))
+def score_sentences(app: Rumbo, path: Path, board: Scoreboard) -> None:
+    print(f"Business sentences, {path.name} (model-written, model-labelled)")
+    claims = board.of_interest(business(path))
     outcomes = [checked(app, claim) for claim in claims]
     board.both_errors("all", outcomes)
     provable = [each for each in outcomes if each.claim.kind.startswith(("near_verbatim", "table"))]
@@ -175,6 +177,11 @@ def score_cases(app: Rumbo, shared: Path, board: Scoreboard) -> None:
     board.line(
         "with a formula, matched", [checked(app, c, with_formula=True) for c in claims if c.formula], matches, True
     )
+
+
+def score_cases(app: Rumbo, shared: Path, board: Scoreboard) -> None:
+    score_sentences(app, BUSINESS, board)
+    score_sentences(app, shared / CASES, board)
     folder, examples = shared / "cases" / "claims", Path(__file__).parents[1] / "examples" / "docs" / "en"
     reports = {"false": examples, "loan": "loan.md", "regions": "regions.csv", "thousands": "thousands.xlsx"}
     for name, docs in reports.items():
@@ -228,7 +235,7 @@ def mixed_sample(shared: Path, seed: int) -> list[tuple[str, Claim]]:
     """Half of each set's share is true. The order is shuffled, so that it gives no label away."""
     chance = random.Random(seed)
     sets = {name: labelled(shared, name) for name in ("wice", "factcheck", "es")}
-    sets |= {"business": business(shared), "tables": [claim for claim, _ in table_claims(shared)]}
+    sets |= {"business": business(shared / CASES), "tables": [claim for claim, _ in table_claims(shared)]}
     sample: list[tuple[str, Claim]] = []
     for name, count in GRADED_A_SET.items():
         true = (count + len(sample) % 2) // 2

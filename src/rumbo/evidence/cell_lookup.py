@@ -36,7 +36,7 @@ _NEUTRAL = word_set(
     """stood stands amounted amounts came comes totalled totaled totals shows showed holds held takes lasts includes
     offers employs set worth time end fiscal fy pays charges
     asciende ascienden ascendió ascendieron sitúa situó situaron suma sumó sumaron supuso supusieron eleva elevó cuenta
-    contaba contó con dispone incluye ofrece emplea cobra cobran percibe paga pagan dura fija presenta
+    contaba contó dispone incluye ofrece emplea cobra cobran percibe paga pagan dura fija presenta
     cierre ejercicio"""
 )
 # These say that it happened, which holds of sales or calls, but not of a budget or of the vans in a depot.
@@ -209,7 +209,7 @@ def _heading_keys(heading: str, language: Language) -> Keys:
 def _without_figure(clause: Terms, index: int) -> Terms | None:
     """None if a preposition makes the figure something else: «subió a 5»."""
     before = clause[:index]
-    if before and before[-1].word in ("to", "a", "en"):
+    if before and before[-1].word in ("to", "a", "en", "con"):
         is_time = any(each.is_date or (each.unit and each.unit.measure == "time") for each in clause[index].figures)
         if len(before) > 1 and before[-2].word in _NEUTRAL | _HAPPENED:
             before = before[:-1]

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from rumbo.evidence.agreement import Agreement, agreement, are_comparable
 from rumbo.evidence.cell_lookup import NamedCell, column_keys, keys_of, named_cells
-from rumbo.evidence.conflicts import Conflict, are_at_odds
+from rumbo.evidence.conflicts import Conflict, are_at_odds, may_follow
 from rumbo.evidence.origins import is_placed
 from rumbo.evidence.statements import Statement, Term, Terms, term_agreement
 from rumbo.language.figure import Figure
@@ -17,6 +17,8 @@ _JOINTS = word_set("and against while y frente mientras") | {",", ";"}
 _SIGNED = word_set("profit income result earnings margin growth change beneficio resultado margen variación")
 _RESULTS = {"loss": ("result", "profit", "income"), "perdida": ("resultado", "beneficio"), "perdidas": ("resultado",)}
 _DEDUCTED = word_set("tax taxes impuesto impuestos")
+_OUTGOINGS = word_set("loss losses cost costs expense expenses pérdida pérdidas coste costes gasto gastos")
+_CREDITS = _SIGNED | _DEDUCTED | word_set("gain gains benefit credit recovery ganancia ganancias ingreso ingresos")
 _UNSTATED_SCALES = (100, 1e3, 1e6, 1e9)
 
 
@@ -44,6 +46,8 @@ def find_cell_conflict(claim: Statement, sources: Sequence[Statement]) -> Confli
         # Another part of the table, which is not at hand, may have a row of the same name.
         is_sure = keys_of(field.cell.section, row.language) <= keys_of(claim.text, row.language)
         if not is_sure and not any(each.cells and is_placed(said, each.figures) for each in sources):
+            continue
+        if _may_be_worked_out(cells[0], sources):
             continue
         if field.printed and _is_denied(cells[0], claim) and not any(_may_be_from(cells[0], each) for each in sources):
             note = (field.cell.unit or row.unit) if field.is_surely_scaled else ""
@@ -93,12 +97,23 @@ def _is_stated(cell: NamedCell) -> bool:
     if printed is None or meant is None:
         return False
     readings = [printed] if cell.field.is_rate else [printed, meant]
+    if cell.field.is_rate and cell.field.has_exceptions and printed.amount and meant.amount:
+        readings.append(printed._replace(figures=(replace(printed.amount, unit=meant.amount.unit),)))
+    if _is_outgoing(cell.row) and said.amount:
+        readings += [each._replace(figures=(replace(each.figures[0], is_negative=False),)) for each in readings]
     if any(term_agreement(said, each) == Agreement.SAME for each in readings):
         return True
     if said.amount is None or said.amount.unit:
         return False
     amounts = (each.amount for each in readings if each.amount and each.amount.unit and each.amount.unit.is_money)
     return any(agreement(said.amount, _bare(each)) == Agreement.SAME for each in amounts)
+
+
+def _is_outgoing(row: Statement) -> bool:
+    """A loss or a cost that is in brackets in every column: the brackets only repeat its name."""
+    label = word_set(row.cells[0].row)
+    signs = [each.printed.amount.is_negative for each in row.fields if each.printed and each.printed.amount]
+    return len(signs) > 1 and all(signs) and bool(label & _OUTGOINGS) and not label & _CREDITS
 
 
 def _is_denied(cell: NamedCell, claim: Statement) -> bool:
@@ -123,6 +138,17 @@ def _is_denied(cell: NamedCell, claim: Statement) -> bool:
         return False
     scales = () if field.is_surely_scaled else _UNSTATED_SCALES
     return all(agreement(_bare(ours), _bare(printed.scaled(each))) == Agreement.NONE for each in scales)
+
+
+def _may_be_worked_out(cell: NamedCell, sources: Sequence[Statement]) -> bool:
+    """As "the desks cost $2,880" is, from their price and a quantity in their row or in the text around it."""
+    row, field, said, _ = cell
+    if not (said.amount and field.meant and field.meant.amount):
+        return False
+    beside = (each.meant for each in row.fields if each is not field and each.meant)
+    around = (term for each in sources if not each.cells and each.context == row.context for term in each.terms)
+    others = (figure for term in (*beside, *around) for figure in term.figures if figure.kind == "amount")
+    return any(may_follow(said.amount, field.meant.amount, each) for each in others if each.value != 1)
 
 
 def _may_be_from(cell: NamedCell, source: Statement) -> bool:

@@ -17,6 +17,7 @@ from rumbo.evidence.quotations import absent_quotations
 from rumbo.evidence.restatement import restates
 from rumbo.evidence.results import check_result
 from rumbo.evidence.statements import Evidence, Statement, Term, read_evidence
+from rumbo.language.cohesion import takes_back
 from rumbo.language.glossary import LITTLE_WORDS, language_of
 from rumbo.language.sentences import split_sentences
 from rumbo.messages import Language, Message, joined
@@ -97,7 +98,8 @@ def _language(claim: str, texts: Sequence[str]) -> Language:
 def _check(text: str, language: Language, evidence: Sequence[Evidence], formula: str | None) -> Finding:
     parsed = parse_formula(formula) if formula is not None else None
     comparison = _Comparison(Statement(text[:LONGEST_CLAIM], language), evidence, formula or "")
-    if parsed is None and (copied := _copied(text, comparison.sources)):
+    copied = _copied(text, comparison.sources) if parsed is None else ()
+    if copied and copied[-1] not in comparison.taken_back:
         return comparison.proved(_VERBATIM, copied, verbatim=True)
     if len(text) > LONGEST_CLAIM:
         return Finding(None, _TOO_LONG, quotes=comparison.bearing(), figures="unknown")
@@ -110,6 +112,9 @@ class _Comparison:
     def __init__(self, claim: Statement, evidence: Sequence[Evidence], formula: str) -> None:
         self._claim, self._evidence = claim, evidence
         self._places = [(index, each) for index, text in enumerate(read_evidence(evidence)) for each in text]
+        self.taken_back = {
+            one for (_, one), (_, following) in pairwise(self._places) if takes_back(following.text, following.language)
+        }
         if len(self._places) > _MOST_STATEMENTS:
             distinct = list({(each.text, each.context): (index, each) for index, each in self._places}.values())
             shared = shared_words(
@@ -170,7 +175,8 @@ class _Comparison:
         return Finding(True, reason, (), self._quotes(proof), "match" if self.quantities else "none", verbatim)
 
     def _proof(self, claim: Statement) -> list[Statement]:
-        return [each for each in self.sources if restates(claim, each)][:1] or proving_rows(claim, self.sources)
+        standing = (each for each in self.sources if each not in self.taken_back)
+        return [each for each in standing if restates(claim, each)][:1] or proving_rows(claim, self.sources)
 
     def _unplaced(self, terms: Iterable[Term]) -> list[str]:
         known = figures_of([*self.sources, *self._titles])

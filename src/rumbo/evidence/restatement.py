@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 
 from rumbo.evidence.agreement import Agreement
 from rumbo.evidence.statements import Statement, Term, Terms, term_agreement, terms_of
 from rumbo.language.cohesion import without_connective
 from rumbo.language.glossary import translates
-from rumbo.language.qualifiers import QUALIFIERS, word_set
+from rumbo.language.qualifiers import PERIODS, QUALIFIERS, word_set
 from rumbo.messages import Language
 
 Pairs = list[tuple[Term, Term]]
@@ -22,6 +23,10 @@ _ARTICLES = _DEFINITE | word_set("a an un una")
 _RELATIVES = word_set("which who whom whose where que cual cuales cuyo cuya cuyos cuyas quien quienes donde")
 _PREPOSITIONS = word_set("in on at for from to with during since after before en a para con durante desde tras")
 _CONDITIONS = word_set("if when because although unless si cuando porque aunque")
+_MOVABLE = _PREPOSITIONS | _CONDITIONS | word_set("provided according según salvo")
+_OF_A_DATE = word_set("in on during of the en durante de el") | PERIODS.keys()
+_INFINITIVE = re.compile(r"\bto (?!the\b|an?\b)[a-z]|(?:ó|ron|\bde|\ba|\bpara) [a-zñ]+[aei]r(?:se)?\b")
+_EACH = {"a", "per", "/", "each", "every", "a el", "a la", "por", "cada"}
 _SUBORDINATORS = _CONDITIONS | _RELATIVES | word_set("that while but than pero mientras")
 # After a comma, these begin more news, and not a limit to what was said.
 _ADDING = word_set(
@@ -195,16 +200,44 @@ def _without_ending(terms: Terms) -> Iterator[Terms]:
 
 
 def _orders(terms: Terms) -> list[Terms]:
-    """As it stands; with its opening time, place or condition at the end; and in the active voice."""
+    """As it stands; with its time, place or condition at the end; with "from" before "to"; and in the active voice."""
     while terms and terms[-1].word in _UNSPOKEN:
         terms = terms[:-1]
     forms, said = [terms], _words(terms)
-    if said and said[0] in _PREPOSITIONS | _CONDITIONS:
-        is_dated = len(terms) > 2 and any(each.is_date for each in terms[1].figures)
-        end = said.index(",") if "," in said else 2 if is_dated else 0
-        if end and _SUBORDINATORS.isdisjoint(said[end:]) and {",", ";", "and", "y"}.isdisjoint(said[end + 1 :]):
-            forms.append(terms[end + (said[end] == ",") :] + terms[:end])
+    start, end = _movable(terms)
+    rest = terms[:start] + terms[end + (said[end : end + 1] == [","]) :]
+    # "In May it agreed to close" is not "it agreed to close in May".
+    has_two_times = any(each.is_date for term in terms[start:end] for each in term.figures) and _INFINITIVE.search(
+        " ".join(term.text for term in rest)
+    )
+    if end and not has_two_times and _is_one_clause(rest):
+        forms.append(rest + terms[start:end])
+    leading = {word: index for index, word in enumerate(said[:-1]) if terms[index + 1].amount}
+    to, origin = leading.get("to", 0), leading.get("from", 0)
+    if 0 < to < origin and _is_one_clause(terms):
+        forms.append(terms[:to] + terms[origin:] + terms[to:origin])
     return [*forms, *(active for form in forms for active in _in_the_active(form))]
+
+
+def _is_one_clause(terms: Terms) -> bool:
+    return (_SUBORDINATORS | {",", ";", "and", "y"}).isdisjoint(_words(terms))
+
+
+def _movable(terms: Terms) -> tuple[int, int]:
+    """Where the phrase that opens the sentence starts and ends, or else a date that follows its verb."""
+    said = _words(terms)
+    if "," in said and said[0] in _MOVABLE:
+        return 0, said.index(",")
+    for start in (0, *(index + 1 for index, term in enumerate(terms) if _PAST.fullmatch(term.text))):
+        phrase = list(takewhile(lambda term: term.word in _OF_A_DATE or _is_a_time(term), terms[start:]))
+        dates = [index for index, term in enumerate(phrase) if _is_a_time(term) and term.figures[0].is_date]
+        if dates and said[start] in ("in", "on", "during", "en", "durante", "el"):
+            return start, start + dates[-1] + 1
+    return 0, 0
+
+
+def _is_a_time(term: Term) -> bool:
+    return any(each.is_date or each.kind == "ordinal" for each in term.figures)
 
 
 def _in_the_active(terms: Terms) -> Iterator[Terms]:
@@ -222,7 +255,7 @@ def _in_the_active(terms: Terms) -> Iterator[Terms]:
 
 def _spoken(terms: Terms) -> Terms:
     """Without what changes nothing: most punctuation, the article of «un 5 %», the "of" of "May of 2020"."""
-    kept = []
+    kept, terms = [], _with_plain_rates(terms)
     for index, term in enumerate(terms):
         following = terms[index + 1] if index + 1 < len(terms) else Term("", "")
         kinds = {"percent" if each.unit and each.unit.measure == "percent" else each.kind for each in following.figures}
@@ -236,6 +269,18 @@ def _spoken(terms: Terms) -> Terms:
         if not is_idle and (term.word not in _UNSPOKEN or (term.word == "," and following.word in ("who", "que"))):
             kept.append(term if term.figures else term._replace(word=_respelled(term)))
     return tuple(kept)
+
+
+def _with_plain_rates(terms: Terms) -> Terms:
+    """After an amount, "a month", "monthly" and «al mes» are all "per month"."""
+    for start in reversed([index + 1 for index, term in enumerate(terms) if term.amount and term.amount.unit]):
+        for end in range(start + 1, min(start + 3, len(terms)) + 1):
+            *joint, last = " ".join(_words(terms[start:end])).split() or [""]
+            is_adverb = not joint and last.endswith(("ly", "al", "ales", "mente", "diarios", "diarias"))
+            if last in PERIODS and (is_adverb or " ".join(joint) in _EACH):
+                terms = (*terms[:start], Term("per", "per"), Term(PERIODS[last], PERIODS[last]), *terms[end:])
+                break
+    return terms
 
 
 def _respelled(term: Term) -> str:
@@ -281,7 +326,9 @@ def _translated(english: Terms, spanish: Terms) -> Pairs | None:
 
 
 def _is_translation(english: Term, spanish: Term) -> bool:
-    is_name = english.word == spanish.word and english.text[:1].isupper() and spanish.text[:1].isupper()
+    is_name = english.word == spanish.word and (
+        (english.text[:1].isupper() and spanish.text[:1].isupper()) or english.word in ("per", *PERIODS.values())
+    )
     return not (english.figures or spanish.figures) and (
         is_name or translates(english.text.lower() or english.word, spanish.word)
     )

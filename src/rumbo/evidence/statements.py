@@ -21,10 +21,11 @@ from rumbo.sources.table_units import unit_in
 
 _DATE_JOINTS = {"", "-", "/", ",", ".", "de", "del", "of", "the"}
 _DATE_PARTS = ("day", "month", "year")
-_CONTRACTED = {"won't": "will", "can't": "can", "cannot": "can", "shan't": "shall"}
+_CONTRACTED = {"won't": "will", "can't": "can", "cannot": "can", "shan't": "must"}
 _SAME_VERBS = word_classes(
     "rose grew increased",
     "fell dropped declined decreased",
+    "must shall",
     "bought acquired purchased",
     "subió creció aumentó",
     "subieron crecieron aumentaron",

@@ -32,6 +32,21 @@ _POINTER: dict[Language, re.Pattern[str]] = {
         re.IGNORECASE,
     ),
 }
+_CORRECTION = re.compile(
+    r"\W*(?:update|correction|erratum|amendment|actualización|corrección|rectificación|fe de erratas)\b[^:.]{0,25}:",
+    re.IGNORECASE,
+)
+_LIMITING = re.compile(
+    r"\b(?:appl(?:y|ies|icable)|subject to|conditional|no longer|not (?:true|so|the case)|untrue|false|wrong|incorrect"
+    r"|mistake|superseded|withdrawn|cancell?ed|reversed|revoked|void|aplica\w*|condicionad[oa]|sujet[oa] a|ya no"
+    r"|no es (?:cierto|verdad|así)|fals[oa]|erróne[oa]|error|sin efecto|anul(?:ó|ad[oa])|revoc(?:ó|ad[oa]))\b",
+    re.IGNORECASE,
+)
+
+
+def takes_back(sentence: str, language: Language) -> bool:
+    """Whether it corrects or limits the sentence before it: "This applies only to members"."""
+    return bool(_CORRECTION.match(sentence) or (leans_back(sentence, language) and _LIMITING.search(sentence[:100])))
 
 
 def without_connective(sentence: str, language: Language) -> str:

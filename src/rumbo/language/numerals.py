@@ -125,7 +125,7 @@ def read_roman(text: str) -> int | None:
 
 def _in_digits(tokens: Tokens, start: int, language: Language) -> Numeral | None:
     text = tokens.word(start)
-    readings = _readings("".join(text.split())) if _DIGITS.fullmatch(text) else []
+    readings = digit_readings(text)
     if not readings:
         return None
     if len(readings) > 1:
@@ -137,8 +137,23 @@ def _in_digits(tokens: Tokens, start: int, language: Language) -> Numeral | None
     return Numeral(start + 1, values, 10.0 ** -len(readings[0].partition(".")[2]))
 
 
-def _readings(digits: str) -> list[str]:
-    """The digits without their grouping, and with a point for decimals."""
+def decimal_marks(text: str) -> list[str]:
+    """The decimal mark that each number shows, of those that can be read in only one way: 12,5 or 1,200,000."""
+    numbers = ((each, digit_readings(each)) for each in re.findall(r"\d+(?:[.,]\d+)+", text))
+    return [decimal_mark_of(digits, readings[0]) for digits, readings in numbers if len(readings) == 1]
+
+
+def decimal_mark_of(digits: str, reading: str) -> str:
+    """The mark that this reading of the digits takes for decimals. Nothing if they have no point or comma."""
+    last = "".join(re.findall("[.,]", digits)[-1:])
+    return last if "." in reading or not last else ".,".replace(last, "")
+
+
+def digit_readings(text: str) -> list[str]:
+    """The digits without their grouping, and with a point for decimals. "1,500" has two readings, and 1.2.3 none."""
+    if not _DIGITS.fullmatch(text):
+        return []
+    digits = "".join(text.split())
     *groups, last = re.split("[.,]", digits)
     marks = re.findall("[.,]", digits)
     whole, decimal = "".join(groups) + last, "".join(groups) + "." + last
@@ -259,6 +274,9 @@ def _with_scale(tokens: Tokens, numeral: Numeral, language: Language) -> Numeral
         is_euros = tokens[end].text in ("M", "MM") and not tokens.word(end + 1).startswith(".")
         if tokens.is_joined(end) or is_euros:
             return numeral.scaled(_SCALE_LETTERS[tokens[end].text], end + 1)
+    if tokens.phrase(end, end + 2) == "miles de":
+        larger = SCALES.get(tokens.word(end + 2))
+        return numeral.scaled(1e3 * larger, end + 3) if larger else numeral.scaled(1e3, end + 1)
     end += tokens.word(end) == "-"
     if (scale := SCALES.get(tokens.word(end))) is None:
         return numeral
