@@ -305,3 +305,13 @@ def test_a_rewritten_figure_always_shows_its_new_value():
         new *= scale * chance.choice((1, -1, 0.001))
         text = text[: figure.start] + rewritten(text, figure, before, new, "en") + text[figure.end :]
         assert not find_shown(text, ["x"], [result(new, "USD")], "en").missing, text
+
+
+@pytest.mark.parametrize(
+    ("text", "unit", "figure"),
+    [("It assumes three rises of 3%.", "%", "3%"), ("It assumes 3 parcels at €3 each.", "EUR", "€3")],
+)
+def test_a_count_is_not_taken_for_a_rate_or_price_of_the_same_size(text, unit, figure):
+    calculations = calculate(Calculate(inputs=[given("rate", 3, unit)]), [], passage, []).calculations
+    [shown] = find_shown(text, ["rate"], calculations, "en").figures
+    assert text[shown.start : shown.end] == figure

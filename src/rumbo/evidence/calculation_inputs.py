@@ -11,6 +11,8 @@ from rumbo.evidence.formula import exact, plain_number
 from rumbo.evidence.provenance import Citation, Input
 from rumbo.evidence.scales import ONE, PERCENT, Measure, read_measure
 from rumbo.evidence.shown_figures import PrintedFigure, printed_figures, readings_of
+from rumbo.files.totals import rows_of_sums
+from rumbo.language.numerals import decimal_marks
 from rumbo.language.sentences import sentence_spans
 from rumbo.language.words import detect_language, fold, words
 from rumbo.messages import Language, Message
@@ -19,10 +21,7 @@ from rumbo.sources.table import CellInText, cells_of
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _NIL = re.compile(r"[$€£]? ?(?:[-–—]+|nil|none)? ?[$€%]?", re.IGNORECASE)
-_TOTAL = re.compile(r"^(?:grand |sub ?)?(?:total(?:es|s)?|suma?)\b|\b(?:sub)?total(?:es|s)?$")
-_SUMMARY_ROW = re.compile(r"(?:grand |sub ?)?(?:total(?:es|s)?|suma?)(?: general)?|average|mean|media|promedio")
 _OWN_SCALE = re.compile(r"\b(?:per|por|price|precio|average|medi[oa]|eps|dividend\w*|fair value)\b")
-_DECIMALS = {mark: re.compile(rf"\d\{mark}\d\d?(?![.,]?\d)") for mark in ".,"}
 
 
 @dataclass(frozen=True)
@@ -81,7 +80,8 @@ def column_inputs(wanted: Input, passages: Sequence[Passage]) -> list[Input]:
     rows = [(passage, cells) for passage, cells in rows if any(cell.column == heading for cell in cells)]
     language = _number_language("\n".join(passage.text for passage in passages), passages[0].language)
     measure, found = read_measure(wanted.unit), list[Input]()
-    for passage, cells in _without_totals(rows, language):
+    totals = rows_of_sums([{cell.column: cell.value for cell in cells} for _, cells in rows], language)
+    for passage, cells in (row for place, row in enumerate(rows) if place not in totals):
         cell = next(cell for cell in cells if cell.column == heading)
         figures = printed_figures(cell.value, language)
         if not figures:
@@ -163,7 +163,7 @@ def _cited(found: Input, mention: _Mention) -> Input:
 
 def _number_language(text: str, language: Language) -> Language:
     """The language whose decimal mark the text uses, which need not be its own."""
-    points, commas = (len(_DECIMALS[mark].findall(text)) for mark in ".,")
+    points, commas = map(decimal_marks(text).count, ".,")
     return language if points == commas else "en" if points > commas else "es"
 
 
@@ -172,7 +172,7 @@ def _mentions(text: str, language: Language, passage: Passage | None) -> Iterato
     rows = {cell.line for cell in cells}
     spans = [span for span in sentence_spans(text, language) if not any(a <= span[0] < b for a, b in rows)]
     # Only a text that shows its decimal mark twice rules out the other reading of "1.748".
-    shown = sorted(len(pattern.findall(text)) for pattern in _DECIMALS.values())
+    shown = sorted(map(decimal_marks(text).count, ".,"))
     readings = 1 if shown[0] == 0 and shown[1] > 1 else 2
     for start, end in sorted([*spans, *rows]):
         quote = text[start:end]
@@ -288,35 +288,3 @@ def _heading(asked: str, headings: Sequence[str]) -> str:
             f"«{asked}» no es el título de una sola columna. La tabla tiene: {listed}",
         )
     )
-
-
-_Row = tuple[Passage, list[CellInText]]
-
-
-def _without_totals(rows: Sequence[_Row], language: Language) -> Iterator[_Row]:
-    """A total is called one, or is the sum of the rows above it in two columns, or in one if it has no label."""
-    sums: list[dict[str, Fraction]] = [{}, {}]
-    counts, largest = [0, 0], dict[str, Fraction]()
-    for passage, cells in rows:
-        read = {cell.column: read_number(cell.value, language) for cell in cells if not cell.is_label}
-        values = {column: value for column, value in read.items() if value}
-        labels = [" ".join(words(cell.value)) for cell in cells if not read.get(cell.column)]
-        is_unnamed = not re.search(r"[^\W\d]", cells[0].row) and not cells[0].row.isdecimal()
-        is_sum = any(
-            count > 1 and len(values) > (not is_unnamed) and all(total.get(it) == values[it] for it in values)
-            for total, count in zip(sums, counts, strict=True)
-        )
-        # "Total Security Ltd" is smaller than a row that it would have to include.
-        is_small = bool(values) and all(0 < value < largest.get(column, 0) for column, value in values.items())
-        is_small &= all(value >= 0 for value in largest.values())
-        is_called = any(_SUMMARY_ROW.fullmatch(it) or (_TOTAL.search(it) and not is_small) for it in labels)
-        if is_sum or is_called:
-            sums[0], counts[0], largest = {}, 0, {}
-            continue
-        for column, value in values.items():
-            top = largest.get(column, value)
-            largest[column] = min(top, value) if min(top, value) < 0 else max(top, value)
-            for total in sums:
-                total[column] = total.get(column, Fraction(0)) + value
-        counts = [count + 1 for count in counts]
-        yield passage, cells

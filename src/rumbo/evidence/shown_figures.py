@@ -12,17 +12,15 @@ from rumbo.evidence.provenance import Calculation, ShownFigure, base_inputs, nee
 from rumbo.evidence.scales import ONE, PERCENT, POWERS_OF_TEN, Measure, read_measure, stated_scale
 from rumbo.language.figure import Figure
 from rumbo.language.figures import find_figures
-from rumbo.language.numerals import read_numeral
+from rumbo.language.numerals import decimal_mark_of, digit_readings, read_numeral
 from rumbo.language.scanning import Tokens, scan
 from rumbo.language.units import Unit
 from rumbo.language.words import fold
 from rumbo.messages import Language, say
 
 _DIGITS = re.compile(r"\d{1,3}(?:[ \xa0\u2009\u202f]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+")
-_BEFORE = re.compile(
-    r"(?P<open>\()?(?P<sign>(?<![\w%)€$])[-−–+])?"
-    r"(?:(?<!\d)(?<!\d\s)(?:[A-Z]{0,2}\$|[€£¥]|\b(?:USD|EUR|GBP|CHF|MXN))\s?(?P<inner>[-−(])?)?$"
-)
+# What is written against a figure's digits, and so is shown with them.
+_PREFIX = re.compile(r"(?:(?<![\w%)€$])[-−–+(])?(?:(?<!\d)(?<!\d\s)(?:[A-Z]{0,2}\$|[€£¥]|\b[A-Z]{3}\b)\s?[-−(]?)?$")
 _FALL = re.compile(
     r"\b(?:f[ae]ll|drop|declin|decreas|down\b|lower|less\b|fewer|loss|los[et]|negativ|shr[aiu]nk|cut|reduc|below"
     r"|short|deficit|outflow|burn|minus|contract(?:ed|ion)|sav(?:e|ing)|cheaper|smaller|slip|narrow|used\b|under|behind"
@@ -144,20 +142,16 @@ def printed_figures(text: str, language: Language) -> list[PrintedFigure]:
 
 def readings_of(digits: str, language: Language) -> tuple[Reading, ...]:
     """The likeliest in this language first."""
-    digits, found = "".join(digits.split()), []
-    for mark, other in (",.", ".,") if language == "es" else (".,", ",."):
-        whole, _, decimals = digits.partition(mark)
-        if re.fullmatch(rf"\d{{0,40}}|[1-9]\d{{0,2}}(?:\{other}\d{{3}}){{1,12}}", whole) and (
-            not decimals or (decimals.isdecimal() and len(decimals) < 40)
-        ):
-            found.append(Reading(Fraction(f"{whole.replace(other, '') or 0}.{decimals or 0}"), len(decimals), mark))
-    return tuple(found[:1] if len({each.number for each in found}) == 1 else found)
+    digits, usual = "0" * digits.startswith(".") + digits, "," if language == "es" else "."
+    found = (
+        Reading(Fraction(each), len(each.partition(".")[2]), decimal_mark_of(digits, each) or usual)
+        for each in digit_readings(digits)
+    )
+    return tuple(sorted(found, key=lambda each: each.decimal_mark != usual))
 
 
 def _printed(text: str, tokens: Tokens, figure: Figure, language: Language) -> PrintedFigure | None:
     start, end = tokens[figure.start].start, tokens[figure.end - 1].end
-    if figure.is_negative and ")" in text[start:end]:
-        end = text.index(")", start)
     unit, value = figure.unit, exact(abs(figure.value))
     digits = None if figure.is_fraction else _DIGITS.search(text, start, end)
     if digits:
@@ -173,18 +167,13 @@ def _printed(text: str, tokens: Tokens, figure: Figure, language: Language) -> P
         readings, scale = (Reading(value, 0, "," if language == "es" else "."),), ONE
     if unit and unit.measure in ("percent", "points"):
         scale *= PERCENT * exact(unit.size)
-    before = _BEFORE.search(text, max(0, span[0] - 8), span[0])
-    if not readings or before is None:
+    prefix = _PREFIX.search(text, max(start - 1, span[0] - 8, 0), span[0])
+    if not readings or prefix is None:
         return None
-    sign = re.sub("[−–]", "-", before["sign"] or before["inner"] or "")
-    # In prose, brackets hold asides. They are a sign around a whole cell, or inside a currency's.
-    closing = re.compile(r"\s?\)(?:\s?[%€])?" if "(" in before[0] else "").match(text, max(end, span[1]))
-    is_whole = closing is not None and not re.search(r"\w", text[: before.start()] + text[closing.end() :])
-    if before["open"] and not sign and (is_whole or (closing and text[: before.start()].endswith(": "))):
-        sign = "("
+    sign = ("(" if ")" in text[start:end] else "-") if figure.is_negative else "+" * prefix[0].startswith("+")
     return PrintedFigure(
-        start=before.start() + bool(before["open"] and (sign != "(" or before["inner"])),
-        end=closing.end() if closing and sign == "(" else end,
+        start=prefix.start() + (not sign and prefix[0].startswith(("(", "-", "−", "–"))),
+        end=end,
         digits=span,
         readings=readings,
         scale=scale,
@@ -222,7 +211,7 @@ class _Place:
             if reading is figure.readings[0] or (reading.decimal_mark, reading.places) == (".", 0)
             if _is_rounding(size / scale, reading, figure)
         ]
-        return sorted(found, key=lambda fit: (fit.figure.is_year, not _has_same_unit(fit), fit.error))
+        return sorted(found, key=lambda it: (it.figure.is_year, not _has_same_unit(it), it.error, not it.figure.unit))
 
     def scales(self, figure: PrintedFigure, measure: Measure) -> Iterator[Fraction]:
         """The scales that a figure could be in, if it can be of this measure at all."""
@@ -244,7 +233,7 @@ class _Place:
             if stated < 1 <= measure.scale:
                 yield (stated := stated_scale(self.context.replace("%", "")))
             # "$894" is not $894 million, unless a table's heading or the text before it could have said so.
-            if (self.is_cell and (stated == 1 or measure.scale < 1)) or not (self.is_cell or unit):
+            if (self.is_cell and (stated == 1 or measure.scale < 1)) or not (self.is_cell or unit or measure.scale < 1):
                 yield measure.scale
 
     def has_sign(self, fit: _Fit) -> bool:

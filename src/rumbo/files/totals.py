@@ -11,6 +11,8 @@ from rumbo.messages import Language
 
 _LETTER = re.compile(r"[^\W\d]")
 _TOTAL = re.compile(r"(grand |sub ?)?total(s|es| general| (de )?(days|hours|dias|horas))?|sum|suma")
+_AVERAGE = re.compile(r"average|mean|media|promedio")
+_LONGEST_RUN = 50
 _SUBTOTAL = re.compile(r"(sub ?)?total(s|es)? .{1,60}|suma .{1,60}|.{1,60} (sub ?)?total(s|es)?")
 
 
@@ -27,38 +29,52 @@ def has_sums(cells: Mapping[int, str]) -> bool:
 
 
 def rows_of_sums(rows: Sequence[Mapping[str, str]], language: Language) -> set[int]:
-    """The places of the rows of totals. "North Total" must add up the rows above it: "Total Fitness" is a gym."""
+    """The places of the rows of totals and averages. "North Total" must add up rows above: "Total Fitness" is a gym."""
     found: set[int] = set()
-    group, whole, added = defaultdict[str, float](float), defaultdict[str, float](float), 0
+    # The running sums after each row that is no total, and how many of those rows came before the last total.
+    running, closed = [defaultdict[str, float](float)], 0
     for place, row in enumerate(rows):
-        texts = [text for text in row.values() if text]
-        is_total = place > 0 and has_sums(dict(enumerate(texts)))
-        is_named = any("total" in text.lower() or "suma" in text.lower() for text in texts)
-        if not (is_total or (is_named and any(_SUBTOTAL.fullmatch(" ".join(words(text))) for text in texts))):
-            continue
-        for index in (each for each in range(added, place) if each not in found):
-            for name, amount in _amounts(rows[index], language).items():
-                group[name] += amount
-                whole[name] += amount
-        added, own = place, _amounts(row, language)
-        largest = max(own, key=lambda name: abs(own[name]), default="")
-        adds_up = bool(own.get(largest)) and any(
-            isclose(sums[largest], own[largest], abs_tol=0.011) for sums in (group, whole)
-        )
-        has_one_label = sum(bool(_LETTER.search(text)) for name, text in row.items() if name not in own) == 1
-        if is_total or (adds_up and has_one_label):
+        own = _amounts(row, language)
+        labels = [text for name, text in row.items() if name not in own and _LETTER.search(text)]
+        texts = dict(enumerate(filter(None, row.values())))
+        is_total = has_sums(texts) or (len(labels) == 1 and _AVERAGE.fullmatch(" ".join(words(labels[0]))))
+        if place and (is_total or (own and _is_subtotal(own, labels, running, closed))):
             found.add(place)
-            group.clear()
+            closed = len(running) - 1
+        else:
+            running.append(running[-1].copy())
+            running[-1].update({name: running[-1][name] + amount for name, amount in own.items()})
     return found
 
 
+def _is_subtotal(
+    own: Mapping[str, float], labels: Sequence[str], running: Sequence[Mapping[str, float]], closed: int
+) -> bool:
+    count = len(running) - 1
+
+    def adds_up(name: str, start: int, rounding: float = 0) -> bool:
+        return isclose(running[-1][name] - running[start][name], own[name], abs_tol=0.011, rel_tol=rounding)
+
+    if len(labels) == 1 and _SUBTOTAL.fullmatch(" ".join(words(labels[0]))):
+        largest = max(own, key=lambda name: abs(own[name]))
+        starts = (0, closed, *range(max(count - _LONGEST_RUN, 0), count - 1))
+        return labels[0][1:].islower() or any(adds_up(largest, start, 0.002) for start in starts)
+    # A row of another name, such as "Gross profit", could be a sum by chance in one column, or of round numbers.
+    is_telling = not labels or (
+        len(labels) == 1 and sum(len(f"{abs(it):g}".strip("0.")) > 1 for it in own.values()) > 1
+    )
+    return is_telling and any(count - start > 1 and all(adds_up(name, start) for name in own) for start in (0, closed))
+
+
 def _amounts(row: Mapping[str, str], language: Language) -> dict[str, float]:
-    """Of the cells that are one amount. Percentages do not add up."""
+    """Of the cells that are one amount other than zero. Percentages do not add up."""
     from rumbo.language.figures import read_figures
 
-    read = {name: read_figures(text, language) for name, text in row.items() if "%" not in text}
+    short = {name: text for name, text in row.items() if len(text) < 40 and "%" not in text}
+    read = {name: read_figures(text, language) for name, text in short.items()}
     return {
         name: figures[0].signed
         for name, figures in read.items()
         if len(figures) == 1 and figures[0].kind in ("amount", "year") and figures[0].span == (0, len(row[name]))
+        if figures[0].value
     }

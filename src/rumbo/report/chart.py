@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rumbo.files.totals import rows_of_sums
 from rumbo.language.words import fold, words
 from rumbo.messages import Language
 from rumbo.report.cells import Amount, read_column
@@ -12,7 +13,6 @@ FEWEST_BARS, MOST_BARS = 3, 24
 MOST_CHARTS = 2
 LONGEST_LABEL, LONGEST_FIGURE = 60, 24
 
-_TOTAL = re.compile(r"(sub|grand )?(total|totales|suma|sum)\b")
 # Headings under which each row measures something else.
 _MIXED = re.compile(
     r"\b(metric|indicator|measure|criteri|feature|aspect|parameter|characteristic|specification|variable"
@@ -58,7 +58,8 @@ def is_numeric(cells: Sequence[str]) -> bool:
 
 def find_charts(titles: Sequence[str], rows: Sequence[Sequence[str]], language: Language) -> tuple[Chart, ...]:
     """A chart for each column that measures one thing, in one unit, for the rows' labels."""
-    rows = [row for row in rows if not _TOTAL.match(fold(row[0]))]
+    totals = rows_of_sums([{str(place): cell for place, cell in enumerate(row)} for row in rows], language)
+    rows = [row for place, row in enumerate(rows) if place not in totals]
     labels = [row[0] for row in rows]
     if not FEWEST_BARS <= len(labels) <= MOST_BARS or len(set(labels)) < len(labels):
         return ()
