@@ -50,7 +50,7 @@ def test_calculate_finds_its_inputs_in_a_document_and_says_which_are_not_there(c
     formulas = ["share (%) = north / sum(sales)", "wrong * 2", "(166 + 178) / 2"]
     shown = cli("calculate", *formulas, "--docs", str(docs), *(it for each in inputs for it in ("--input", each)))
     assert shown.status == 1
-    assert "share = 1,200 ÷ sum(1,200; 800) × 100 = 60%" in shown.out
+    assert "share = 1,200 ÷ sum(1,200; 800) = 60%" in shown.out
     assert "Depot: South; Sales: 800" in shown.out
     assert "= 172" in shown.out
     assert "77 is not in accounts.md" in shown.out

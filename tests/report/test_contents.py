@@ -124,7 +124,7 @@ def test_a_calculated_report_shows_pages_lists_gaps_and_its_workings(tmp_path, s
         "November 2026 · Draft",
         "lease.pdf",
         "Fuel saved 60% Assumed: =Pilot cut",
-        "Fuel saved a year: 53.5 × 60 ÷ 100 × 1,000 = 32,100 EUR",
+        "Fuel saved a year: 53.5 × 60% × 1,000 = 32,100 EUR",
         "Lease: 640 EUR per month. “The lease is €640 a month for each van.” [2, p. 2]",
     ):
         assert text in page

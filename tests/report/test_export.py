@@ -2,12 +2,14 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import msgspec
 import pytest
 
 from rumbo import RumboError
 from rumbo.report.export import check_destination, write_report
+from rumbo.report.markdown import render_markdown
 from rumbo.report.structure import Report
 from tests.report.reading import written
 from tests.report.samples import brief, full_report
@@ -80,3 +82,16 @@ def test_replacing_a_file_keeps_its_permissions_and_the_link_to_it(tmp_path):
 def test_checking_a_destination_loads_no_renderer():
     code = "import sys, rumbo.report.export; print({'typst', 'docx', 'jinja2', 'babel'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("suffix", [".md", ".html", ".docx", ".xlsx"])
+def test_a_json_export_of_the_released_version_loads_and_renders(tmp_path, suffix):
+    stored = (Path(__file__).parents[1] / "store" / "released" / "report.json").read_bytes()
+    report = msgspec.json.decode(stored, type=Report)
+    write_report(report, tmp_path / f"old{suffix}")
+    assert (tmp_path / f"old{suffix}").stat().st_size
+    text = render_markdown(report)
+    old = msgspec.json.decode(stored)
+    assert all(section["title"] in text for section in old["sections"])
+    assert len(report.sources) == len(old["sources"])
+    assert list(report.citations())

@@ -18,7 +18,8 @@ class InputRequest(BaseModel):
     values: list[float | str] = Field(default=[], description="In place of `value`: one number for each of `keys`.")
     keys: list[str] = Field(
         default=[],
-        description='The years, items or scenarios of `values`. ["2023", "2024"] makes NAME_2023 and NAME_2024.',
+        description="The years, items or scenarios of `values`, as the reader will see them, never abbreviated. "
+        '["2023", "60 days"] makes NAME_2023 and NAME_60_days.',
     )
     column: str = Field(
         default="",
@@ -27,7 +28,8 @@ class InputRequest(BaseModel):
     )
     unit: str = Field(
         default="",
-        description='With the scale that it is printed in: "USD million", "EUR per hour", "%", "days", or none.',
+        description='With the scale that it is printed in: "USD million", "EUR per hour", "%", "days", or none. '
+        "Any other word is in the report's language.",
     )
     source: str = Field(
         description='The id of the passage that prints it ("p12"; for `values`, one or several: "p12 p40"), '

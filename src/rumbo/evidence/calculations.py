@@ -217,11 +217,17 @@ class _Call:
         outline = Calculation(name=asked.name, formula="", value=0, unit=asked.unit.strip(), label=asked.label)
         keys = asked.keys or self.shared_keys(tree)
         for key in keys:
-            name, label = _member(asked.name, key), _labelled(asked.label, key)
+            name, label = _member(asked.name, key), _labelled(asked.label, self.as_written(key))
             self.asked_rows.setdefault(asked.name, []).append(name)
             self.attempt(name, self.add_result, replace(outline, name=name, label=label, series=asked.name), tree, key)
         if not keys:
             self.add_result(outline, tree, "")
+
+    def as_written(self, key: str) -> str:
+        """The key "60 days" for the 60_days of a member's name."""
+        labels = (each.label for each in self.sheet.by_name.values() if each.series and each.name.endswith(key))
+        written = (label.rpartition(" (")[2].removesuffix(")") for label in labels)
+        return next((each for each in written if _member("", each) == f"_{key}"), key)
 
     def shared_keys(self, tree: ast.expr) -> list[str]:
         """Those of the rows that a formula names, other than as the one argument of a sum or the like."""

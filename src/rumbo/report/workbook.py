@@ -14,7 +14,7 @@ from rumbo.report import wording
 from rumbo.report.annexes import references
 from rumbo.report.characters import on_one_line
 from rumbo.report.structure import Citation, Report
-from rumbo.report.workings import label_of
+from rumbo.report.workings import label_of, unit_text
 
 _Places = Mapping[str, tuple[str, int]]
 
@@ -44,14 +44,14 @@ def _sheets(report: Report) -> Iterator[tuple[str, Sequence[Sequence[Any]]]]:
         rows = [[*first, say("In the report", "En el informe"), say("Formula", "Fórmula"), str(wording.NAME)]]
         for it in results:
             formula = formula_text(_for_excel(parse_formula(it.formula).tree, places))
-            rows.append([label_of(it), LiveFormula(formula), it.unit, it.value, it.formula[:2000], it.name])
+            rows.append([label_of(it), LiveFormula(formula), unit_text(it.unit), it.value, it.formula[:2000], it.name])
         yield result_sheet, rows
     if inputs:
         rows = [[*first, str(wording.SOURCE), say("Passage or reason", "Pasaje o motivo"), str(wording.NAME)]]
         for each in inputs:
             source = where(each.citations) or str(wording.ORIGINS[each.origin])
             words = each.citations[0].quote if each.citations else each.note
-            rows.append([label_of(each), each.value, each.unit, source, words, each.name])
+            rows.append([label_of(each), each.value, unit_text(each.unit), source, words, each.name])
         yield input_sheet, rows
     rows = [[say("Section", "Sección"), say("Sentence", "Frase"), say("Kind", "Tipo"), str(wording.SOURCE)]]
     for section in report.sections:
