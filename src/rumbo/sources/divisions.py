@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-ANNEX, ARTICLE, STATEMENT, _NUMBERED_HEADING = 0, 5, 6, 8
+ANNEX, CHAPTER, ARTICLE, STATEMENT, _NUMBERED_HEADING = 0, 3, 5, 6, 8
 """Ranks."""
 
 _NUMBER = r"(?:\d{1,3}(?:\.\d{1,3})*(?:[A-C]\b|\([a-z]\)|\.?[ºª]| bis| ter)?|(?-i:[IVXL]{1,7}))"
@@ -12,11 +12,12 @@ _ORDINAL = (
 )
 # From the outermost in.
 _LABELS = (
-    rf"(?:exhibit|annex|anexo|appendix|ap[eé]ndice) (?:{_NUMBER}|(?-i:[A-Z]))",
+    rf"(?:exhibit|annex|anexo|appendix|ap[eé]ndice) (?:{_NUMBER}|(?-i:[A-Z]))"
+    r"|(?-i:ANEXO|ANNEX|APPENDIX|APÉNDICE)",
     rf"(?:part|parte|libro) (?:{_NUMBER}|{_ORDINAL})",
     rf"(?:title|t[ií]tulo) (?:{_NUMBER}|{_ORDINAL})",
     rf"(?:chapter|cap[ií]tulo) (?:{_NUMBER}|{_ORDINAL})|disposici[oó]n (?:adicional|transitoria|derogatoria"
-    rf"|final)(?: {_ORDINAL})?",
+    rf"|final)(?: {_ORDINAL})?|disposiciones (?:adicionales|transitorias|derogatorias|finales)(?: y \w+$)?",
     rf"secci[oó]n (?:{_NUMBER}|{_ORDINAL})",
     rf"(?:item|article|art[ií]culo|art\.|clause|cl[aá]usula) (?:{_NUMBER}|{_ORDINAL})",
     rf"section {_NUMBER}",
@@ -37,7 +38,7 @@ _ABOUT_A_STATEMENT = re.compile(r"^(?:see|index|the) |\b(?:on|in) the\b| data\b"
 _NUMBERED = re.compile(r"(?:\d{1,2}\.|\(\d{1,2}\)|\d{1,2}(?:\.\d{1,2})+\.?) (?=[A-ZÁÉÍÓÚ¿])")
 FIRST_ARTICLE = re.compile(r" (?=(?:Artículo|ARTÍCULO|Article|ARTICLE) \d+[.º])")
 """Where a chapter's heading runs on into that of its first article."""
-_MAX_NAME_WORDS = 25
+_MAX_NAME_WORDS, _MAX_PROVISION_WORDS = 25, 60
 
 
 class Division(NamedTuple):
@@ -58,7 +59,8 @@ def division_of(text: str, *, is_heading: bool) -> Division | None:
             return Division(text, rank, is_bare=True)
         name, stop, more = rest.partition(". ")
         is_set_off = label[0].rstrip()[-1] in ".:–—-ªº"
-        if (not name[0].isupper() and name[0] not in '[“«"') or name.count(" ") > _MAX_NAME_WORDS:
+        most = _MAX_PROVISION_WORDS if rank == CHAPTER and is_set_off else _MAX_NAME_WORDS
+        if (not name[:1].isupper() and name[:1] not in '[“«"') or name.count(" ") > most:
             return None
         if (
             is_heading

@@ -86,7 +86,7 @@ _PERIOD = re.compile(rf"((?:fiscal year|quarterly period|quarter) ended|date of 
 _COMPANY = re.compile(
     r"[\w&.,'’ -]{2,60}\b(?:inc|corp|corporation|company|co|plc|ltd|limited|l\.?p|llc|n\.v|s\.a)\b ?\.?", re.I
 )
-_SIGNATURE = re.compile(r"duly caused this (?:\w+ ){1,2}to be signed", re.IGNORECASE)
+_SIGNATURE = re.compile(r"requirements of .{0,60}exchange act.{0,200}\bsigned\b|caused this .{1,60} to be signed", re.I)
 _ENACTMENT = re.compile(
     r"(?:\d{1,6} )?((?:Resolución|Orden|Real Decreto|Decreto|Ley|Acuerdo|Corrección de errores)\b.{0,200}?"
     r"(?:por (?:el|la) que|, de \d\d? de \w+,).*)"

@@ -7,13 +7,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from rumbo.language.words import words
-from rumbo.sources.divisions import ANNEX, ARTICLE, FIRST_ARTICLE, STATEMENT, Division, division_of
+from rumbo.sources.divisions import ANNEX, ARTICLE, CHAPTER, FIRST_ARTICLE, STATEMENT, Division, division_of
 from rumbo.sources.document import Block
 from rumbo.sources.table_units import unit_in
 
 _FEWEST = 3
 _ENTRIES_OF_A_CONTENTS_PAGE = 5
 _MAX_TITLE = 200
+_LONGEST_STEP = 3  # Articles are repealed, and misnumbered.
 # A lower rank holds a higher one.
 _FIRST_DIVISION, _FIRST_HEADING = 20, 40
 _CONTINUED = re.compile(r"\(?(?:continued|cont['’]d\.?|cont\.|continuación)\)?$", re.IGNORECASE)
@@ -37,18 +38,22 @@ def under_sections(blocks: Sequence[Block], bookmarks: Sequence[Bookmark]) -> li
         return list(blocks)
     found = []
     opened: list[tuple[int, str]] = []
+    has_just_begun = False
     for index, block in enumerate(blocks):
         starts = marked.get(index, [])
         division = divisions.get(index)
         # A note may well have a heading such as "Balance sheet".
         if division and division.rank == STATEMENT and any(_NOTES.match(title) for _, title in opened):
             division = None
+        if not division and _is_appended(block, blocks[index - 1], opened):
+            division = Division(block.text, CHAPTER)
         if not starts and division:
             starts = [(_FIRST_DIVISION + each.rank, each.title) for each in _parted(division)]
         elif not starts and block.kind == "heading":
             starts = [(_FIRST_HEADING + len(block.headings), block.headings[-1])]
-        if index not in marked and starts and _says_nothing_new(starts[0][1], opened):
+        if index not in marked and starts and _says_nothing_new(starts[0][1], opened, has_just_begun):
             starts = []
+        has_just_begun = bool(starts)
         for rank, title in starts:
             opened = [*(each for each in opened if each[0] < rank), (rank, title[:_MAX_TITLE])]
         is_title = bool(starts) and block.text == opened[-1][1] and block.table is None
@@ -57,9 +62,17 @@ def under_sections(blocks: Sequence[Block], bookmarks: Sequence[Bookmark]) -> li
     return found
 
 
-def _says_nothing_new(title: str, opened: Sequence[tuple[int, str]]) -> bool:
+def _is_appended(block: Block, before: Block, opened: Sequence[tuple[int, str]]) -> bool:
+    """After a law's closing provisions, a page that opens with a title is an annex, though it may not say so."""
+    is_caption = block.kind == "paragraph" and block.table is not None and block.table is not before.table
+    is_title = (block.kind == "heading" or is_caption) and block.text.isupper() and len(block.text) < _MAX_TITLE
+    is_closing = any(title.lower().startswith("disposici") for _, title in opened)
+    return is_title and is_closing and block.place.number > before.place.number + len(before.turns)
+
+
+def _says_nothing_new(title: str, opened: Sequence[tuple[int, str]], has_just_begun: bool) -> bool:
     """A unit, a heading repeated over the next page, or the name that a division has already taken."""
-    is_open = any(each == title or each.endswith(f" {title}") for _, each in opened)
+    is_open = any(each == title or (has_just_begun and each.endswith(f" {title}")) for _, each in opened)
     return is_open or unit_in(title) == title or bool(_CONTINUED.search(title))
 
 
@@ -115,7 +128,7 @@ def _annexes_to_articles(divisions: dict[int, Division]) -> Iterator[int]:
             if each.rank == ANNEX:
                 annexes.append(index)
             elif each.rank == ARTICLE and (number := re.search(r"\d+", each.title[:20])):
-                yield from annexes if last and int(number[0]) == last + 1 else ()
+                yield from annexes if last and 0 < int(number[0]) - last <= _LONGEST_STEP else ()
                 last, annexes = int(number[0]), []
 
 

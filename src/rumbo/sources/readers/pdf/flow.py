@@ -21,6 +21,8 @@ _CLOSED = re.compile(r"[.?!:…][\"'”’»)\]]*(?:\[\d+\])*$|[^\d\s][.?!]\d{1,
 _CONTENTS_ENTRY = re.compile(r"(?:\. ?){4}\s*\w{1,5}(?:, \d+)*$")
 _CAPTION = re.compile(r"(?:Fig(?:ure|ura|\.)|Tabl[ea]|Cuadro|Gráfico|Chart) ?\d[\d.]*[:.]? [^a-z]")
 _CONTINUED = re.compile(r".{0,120}\b(?:continued|cont'd|cont\.|continúa|continuación|sigue)\b.{0,20}", re.IGNORECASE)
+# A source, a date or a signature may be in italics too.
+_SUBHEADING = re.compile(r"(?!See |The accompanying |Véase )[A-ZÁÉÍÓÚ][^\s:]*(?: [^\s:]+){0,9}(?<![.,;])")
 _MAX_HEADING_WORDS = 20
 _MAX_INTERRUPTIONS = 8
 
@@ -43,6 +45,7 @@ class _Flow:
         self.pages = pages
         self.draft = draft
         self.body = body_style(pages)
+        self.is_in_italics = sum(1 if line.is_italic else -1 for page in pages for line in page.lines) > 0
         self.leading = _usual_leading(pages, self.body.size)
         self.wording = Wording(pages)
         self.parts: list[_Paragraph | PagedTable] = []
@@ -187,6 +190,9 @@ class _Flow:
             text = " ".join(line.text for line in lines)
             if text.count(" ") < _MAX_HEADING_WORDS and text[-1] not in ".,;:" and any(map(str.isalpha, text)):
                 return "heading"
+        is_slanted = first.is_italic and not self.is_in_italics and first.style.size >= 0.95 * self.body.size
+        if is_slanted and len(lines) == 1 and not paragraph.is_last_line_full and _SUBHEADING.fullmatch(first.text):
+            return "heading"
         return "item" if BULLET.match(first.text) else "paragraph"
 
     def _add_paragraph(self, paragraph: _Paragraph) -> None:
@@ -197,7 +203,7 @@ class _Flow:
             return
         text, links = self.wording.join(lines)
         if kind == "heading":
-            self.draft.add_heading(text, max(1, 200 - round(lines[0].style.size)), links)
+            self.draft.add_heading(text, _level(lines[0]), links)
             return
         turns: list[int] = []
         for start, end in pairwise([0, *paragraph.turns]):
@@ -234,6 +240,11 @@ class _Edges:
             return True
         word = len(following.text.partition(" ")[0]) if following else 8
         return line.right - line.left + (word + 1) * size / 2 > 0.87 * (edge - line.left) > 8 * size
+
+
+def _level(heading: Line) -> int:
+    """A larger heading holds a smaller one. At one size, bold holds bold italics, which holds italics."""
+    return 3 * max(1, 200 - round(heading.style.size)) + heading.is_italic * (2 - heading.style.is_bold)
 
 
 def _is_figure_in_sentence(line: Line, marker: str) -> bool:

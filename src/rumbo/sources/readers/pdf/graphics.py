@@ -20,7 +20,10 @@ _Point = tuple[float, float]
 
 
 class Graphics:
-    """`rules` are for upright text, and `image_area` is in square points. `has_shapes` if it draws more than boxes."""
+    """`rules` are for upright text, and `image_area` is in square points. `has_shapes` if it draws more than boxes.
+
+    Each of `images` is its left, bottom, right and top.
+    """
 
     def __init__(self, page: pypdfium2.PdfPage, strikes: list[Rule]) -> None:
         self._horizontal = list(strikes)
@@ -29,11 +32,13 @@ class Graphics:
         self._colour = [ctypes.c_uint() for _ in range(4)]
         self._fill, self._stroke = ctypes.c_int(), ctypes.c_int()
         self.image_area, self.has_shapes = 0.0, False
+        self.images: list[tuple[float, float, float, float]] = []
         objects = (pdfium.FPDFPage_GetObject(page.raw, index) for index in range(pdfium.FPDFPage_CountObjects(page)))
         for kind, handle, matrix in islice(_drawn(objects, None, 0), _MAX_OBJECTS):
             left, bottom, right, top = self._bounds(handle, matrix)
             if kind == pdfium.FPDF_PAGEOBJ_IMAGE:
                 self.image_area += (right - left) * (top - bottom)
+                self._add_image(left, bottom, right, top)
                 self._add_box(left, bottom, right, top)
             else:
                 self._add_path(handle, matrix, left, bottom, right, top)
@@ -44,6 +49,15 @@ class Graphics:
         pdfium.FPDFPageObj_GetBounds(handle, left, bottom, right, top)
         box = left.value, bottom.value, right.value, top.value
         return matrix.on_rect(*box) if matrix else box
+
+    def _add_image(self, left: float, bottom: float, right: float, top: float) -> None:
+        """Printing may slice a picture into bands."""
+        for last_left, last_bottom, last_right, last_top in self.images[-1:]:
+            is_touching = min(abs(last_bottom - top), abs(last_top - bottom)) < 1
+            if is_touching and abs(last_left - left) + abs(last_right - right) < 2:
+                self.images.pop()
+                bottom, top = min(bottom, last_bottom), max(top, last_top)
+        self.images.append((left, bottom, right, top))
 
     def _add_path(
         self, handle: Any, outer: pypdfium2.PdfMatrix | None, left: float, bottom: float, right: float, top: float

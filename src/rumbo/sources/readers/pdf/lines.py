@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rumbo.sources.readers.inline import Run
 from rumbo.sources.readers.pdf.rules import Rules
 
-_COVERED, _PASTED = 0.6, 0.15
+_COVERED, _PASTED = 0.6, 0.4
 _STAMP_CHARACTERS = 40
 _MAX_RUNS = 400
 
@@ -38,6 +38,7 @@ class Line:
     spaces: Sequence[float] = ()
     turns: int = 0
     order: int = 0
+    is_italic: bool = False
     text: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -95,7 +96,15 @@ class Line:
         longer = max(self, other, key=lambda part: part.right - part.left)
         runs = [*self.runs, (" " if is_spaced else "", None), *other.runs]
         spaces = array("f", [*self.spaces, *((self.right, other.left) if is_spaced else ()), *other.spaces])
-        return replace(longer, runs=runs, left=self.left, right=other.right, spaces=spaces)
+        is_italic = self.is_italic and other.is_italic
+        return replace(longer, runs=runs, left=self.left, right=other.right, spaces=spaces, is_italic=is_italic)
+
+
+class Picture(NamedTuple):
+    """`box` is its left, bottom, right and top in the file's own terms, and `foot` is comparable with a baseline."""
+
+    box: tuple[float, float, float, float]
+    foot: float
 
 
 @dataclass(slots=True)
@@ -104,6 +113,7 @@ class Page:
 
     `pictured` is the share of the page that images cover. Whether it is a scan also depends on what is typed over them.
     `has_drawings` says that it has a curve, or an image larger than a logo, in which OCR might find text.
+    `pictures` are those that show text or a table, and have nothing typed over them.
     """
 
     number: int
@@ -113,6 +123,8 @@ class Page:
     pictured: float = 0
     rules: Rules = field(default_factory=Rules)
     has_drawings: bool = False
+    pictures: Sequence[Picture] = ()
+    is_recognised: bool = False
 
     @property
     def has_typed_body(self) -> bool:
@@ -126,7 +138,7 @@ class Page:
         """A slide or a cover over a picture has a large title, and a scan that was already recognised has its text."""
         is_covered, is_untitled = self.pictured > _COVERED, all(line.style.size < 16 for line in self.lines)
         if not self.has_typed_body:  # An annex is often a picture pasted on an otherwise empty page.
-            return is_covered or (self.pictured > _PASTED and is_untitled)
+            return is_covered or (self.pictured > _PASTED and is_untitled and not self.pictures)
         return is_covered and is_untitled and sum(len(line.text) for line in self.lines) < 6 * _STAMP_CHARACTERS
 
 

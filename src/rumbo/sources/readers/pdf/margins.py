@@ -5,12 +5,17 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from rumbo.sources.readers.pdf.lines import Line, Page, body_style
+from rapidfuzz import fuzz
+
+from rumbo.sources.divisions import division_of
+from rumbo.sources.readers.pdf.lines import Line, Page, body_style, levels_of
 from rumbo.sources.readers.pdf.tables.values import is_value
 from rumbo.sources.table import is_numbered_caption
 from rumbo.sources.table_units import unit_in
 
-_MARGIN = 0.18
+_MARGIN, _FOOT = 0.18, 0.12
+# For scans: how many pages away a header is looked for, how far off in steps of height, and how alike out of 100.
+_NEAR, _DRIFT, _LIKENESS = 6, 8, 88
 _NUMBER = re.compile(r"\d{1,5}")
 _PAGE_NUMBER = re.compile(
     r"[-–—\[( ]*(?P<word>(?i:p[aá]g(?:e|ina|\.)?|p\.) ?)?(?P<number>\d{1,4}|[ivx]{1,6})"
@@ -35,6 +40,7 @@ class _Strip:
 
 
 def remove_running_text(pages: Sequence[Page]) -> None:
+    numbers = _closing_numbers(pages)
     size = body_style(pages).size
     at_height: defaultdict[int, list[_Strip]] = defaultdict(list)
     for page in pages:
@@ -59,9 +65,47 @@ def remove_running_text(pages: Sequence[Page]) -> None:
         for strip in strips
         if strip.page.number > 1 and len(strip.text) > 20 and _masked(strip) in known
     )
+    _remove([*numbers, *_running_in_scans([strip for strips in at_height.values() for strip in strips], len(pages))])
 
 
-def _masked(strip: _Strip) -> Hashable:
+def _closing_numbers(pages: Sequence[Page]) -> list[_Strip]:
+    """A number under a page's last line, at any height, if it keeps step with the pages or is at the very foot."""
+    at_offset: defaultdict[int, list[_Strip]] = defaultdict(list)
+    found = []
+    for page in pages:
+        *above, last = levels_of(line for line in page.lines if not line.is_sideways) or [[]]
+        strip = _Strip(page, last)
+        if (number := _PAGE_NUMBER.fullmatch(strip.text)) and number["number"].isdigit() and len(last) == 1:
+            at_offset[int(number["number"]) - page.number].append(strip)
+            is_apart = above and last[0].baseline - above[-1][0].baseline > 2 * last[0].style.size
+            is_at_foot = page.bottom - last[0].baseline < _FOOT * (page.bottom - page.top)
+            found += [strip] if is_apart and is_at_foot and len(number["number"]) < 4 else []
+    return found + [strip for strips in at_offset.values() if len(strips) >= 3 for strip in strips]
+
+
+def _running_in_scans(strips: Sequence[_Strip], pages: int) -> Iterator[_Strip]:
+    """Each sheet lies a little differently on the glass, and OCR may misread a letter of it."""
+    scanned = [strip for strip in strips if strip.page.is_recognised]
+    on_page: defaultdict[int, list[_Strip]] = defaultdict(list)
+    for strip in strips if scanned else ():
+        on_page[strip.page.number].append(strip)
+    for strip in scanned:
+        number = strip.page.number
+        near = (other for at in range(number - _NEAR, number + _NEAR + 1) if at != number for other in on_page[at])
+        if len({other.page.number for other in near if _is_alike(strip, other)}) >= (1 if pages < 6 else 2):
+            yield strip
+
+
+def _is_alike(strip: _Strip, other: _Strip) -> bool:
+    """Numbers may differ only as page numbers do: "Rates for 2024" is not "Rates for 2025" on a later page."""
+    own, theirs = (list(map(int, _NUMBER.findall(each.text))) for each in (strip, other))
+    step = other.page.number - strip.page.number
+    is_in_step = all(b == a or (b - a == step and not 1900 < a < 2100) for a, b in zip(own, theirs, strict=False))
+    is_level = abs(strip.height - other.height) <= _DRIFT and not division_of(strip.text, is_heading=True)
+    return is_level and is_in_step and fuzz.ratio(_masked(strip), _masked(other)) >= _LIKENESS
+
+
+def _masked(strip: _Strip) -> str:
     return _NUMBER.sub("#", strip.text)
 
 

@@ -15,20 +15,23 @@ from rumbo.sources.readers.inline import Run
 from rumbo.sources.readers.pdf.annotations import Annotations, Box
 from rumbo.sources.readers.pdf.gaps import CELL_GAP, Word, is_out_of_order, part_at_gaps, put_in_order
 from rumbo.sources.readers.pdf.graphics import Graphics
-from rumbo.sources.readers.pdf.lines import Line, Page, Style, rejoin
+from rumbo.sources.readers.pdf.lines import Line, Page, Picture, Style, rejoin
 from rumbo.sources.readers.pdf.marks import is_raised, raised, with_late_marks
 from rumbo.sources.readers.pdf.rules import Rule, Rules
+from rumbo.sources.readers.text_pictures import is_sizeable
 
 # PDFium puts U+FFFE for a hyphen that ends a line, and no line break after it.
 _DRAWN_LINE = re.compile(r"[^\r\n\ufffe]+\ufffe?")
 _WORD = re.compile(r"[^\s\u200b\ufffe]+\ufffe?")
 _BOLD = re.compile(rb"bold|black|heavy|demi|medi|cmbx|sfbx|cmb10", re.IGNORECASE)
+_ITALIC = re.compile(rb"ital|obli|cmti|sfti|-\w*It\b", re.IGNORECASE)
 _MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|nimbusmon|cmtt|sftt|cmsltt|typewriter", re.IGNORECASE)
 _SYMBOL_BULLET = re.compile(r"[\uf0b7\uf0a7\uf0d8\uf0fc\uf076]|^[\uf000-\uf0ff](?=\s)", re.MULTILINE)
 _TYPED_RULE = re.compile(r"[-=_─]{5,}(?: [-=_─]{3,})*")
 _MAX_LABELLED_FIELDS = 1_000
 # The share of a page that an image may cover and still be only a logo.
 _LOGO = 0.015
+_MAX_PICTURES = 20
 _DIGIT = re.compile(r"\d")
 _PLAIN_FIGURE = re.compile(r"[-$€£(]*([\d.,]*\d)[.,;:]?")
 
@@ -82,7 +85,22 @@ class PageText:
         edges = sorted((left * self.sin - bottom * self.cos, right * self.sin - top * self.cos))
         pictured = self.graphics.image_area / max((right - left) * (top - bottom), 1)
         has_drawings = self.graphics.has_shapes or pictured > _LOGO
-        return Page(number, edges[0], edges[1], lines, pictured, rules, has_drawings)
+        return Page(number, edges[0], edges[1], lines, pictured, rules, has_drawings, list(self._bare_pictures(lines)))
+
+    def _bare_pictures(self, lines: Sequence[Line]) -> Iterator[Picture]:
+        """The sizeable images that no typed line lies on, whatever they show."""
+        sizeable = [box for box in dict.fromkeys(self.graphics.images) if is_sizeable(box[2] - box[0], box[3] - box[1])]
+        for box in sizeable[:_MAX_PICTURES]:
+            left, top, right, foot = self._faced(*box)
+            if not any(top + 6 < line.baseline < foot and left < line.centre < right for line in lines):
+                yield Picture(box, foot)
+
+    def _faced(self, left: float, bottom: float, right: float, top: float) -> tuple[float, float, float, float]:
+        """The left, top, right and foot of a box, along the text."""
+        corners = [(x, y) for x in (left, right) for y in (bottom, top)]
+        across = [x * self.cos + y * self.sin for x, y in corners]
+        down = [x * self.sin - y * self.cos for x, y in corners]
+        return min(across), min(down), max(across), max(down)
 
     def _lines(self) -> Iterator[tuple[int, Line]]:
         edges: deque[float] = deque(maxlen=8)
@@ -255,18 +273,15 @@ class PageText:
 
     def _insert(self, entry: Box, lines: list[Line]) -> None:
         """Puts what was typed into a field after the label on its left, or else the one above it."""
-        corners = [(x, y) for x in (entry.left, entry.right) for y in (entry.bottom, entry.top)]
-        across = [x * self.cos + y * self.sin for x, y in corners]
-        down = [x * self.sin - y * self.cos for x, y in corners]
-        left, top, bottom = min(across), min(down), max(down)
+        left, top, right, bottom = self._faced(entry.left, entry.bottom, entry.right, entry.top)
         level = [line for line in lines if top < line.baseline < min(bottom + 3, top + 30)]
-        above = [line for line in lines if line.baseline <= top and line.left < max(across)]
+        above = [line for line in lines if line.baseline <= top and line.left < right]
         label = max((line for line in level if line.left < left), key=lambda line: line.left, default=None)
         nearest = label or min(level, key=lambda line: line.left, default=None)
         baseline = nearest.baseline if nearest else min(top + 12, bottom - 2)
         nearest = nearest or max(above, key=lambda line: (round(line.baseline), -abs(line.left - left)), default=None)
         style = Style(min(nearest.style.size, 11) if nearest else 10)
-        step = min(style.size / 2, (max(across) - left) / len(entry.text))
+        step = min(style.size / 2, (right - left) / len(entry.text))
         spaces = [left + step * (space.start() + side) for space in re.finditer(" ", entry.text) for side in (0, 0.5)]
         line = Line([(entry.text, None)], left, left + step * len(entry.text), baseline, style, spaces)
         lines.insert(lines.index(nearest) + (label is not None or not level) if nearest else 0, line)
@@ -289,23 +304,26 @@ class PageText:
         ]
         # A note's mark is smaller than the note.
         full = [word for word in words if word.text[0] not in "⁰¹²³⁴⁵⁶⁷⁸⁹⁽"] or words
-        styles = [self._style(full[index].character) for index in sorted({0, len(full) // 2, len(full) - 1})]
+        sampled = [self._style(full[index].character) for index in sorted({0, len(full) // 2, len(full) - 1})]
+        styles, is_italic = [style for style, _ in sampled], all(is_italic for _, is_italic in sampled)
         size = sorted(style.size for style in styles)[len(styles) // 2]
         style = Style(size, all(s.is_bold for s in styles), all(s.is_monospaced for s in styles))
         baseline = sorted(word.baseline for word in words)[len(words) // 2]
         spaces = array("f", [edge for word in words for edge in (word.left, word.right)][1:-1])
-        return Line(runs, words[0].left, words[-1].right, baseline, style, spaces)
+        return Line(runs, words[0].left, words[-1].right, baseline, style, spaces, is_italic=is_italic)
 
     def _size(self, index: int) -> float:
         pdfium.FPDFText_GetMatrix(self.handle, index, self.matrix)
         size = abs(pdfium.FPDFText_GetFontSize(self.handle, index)) * math.hypot(self.matrix.c, self.matrix.d)
         return float(round(size, 1) or 10)
 
-    def _style(self, index: int) -> Style:
+    def _style(self, index: int) -> tuple[Style, bool]:
+        """And whether it is in italics."""
         self.font.value = b""
         pdfium.FPDFText_GetFontInfo(self.handle, index, self.font, len(self.font), None)
         name = self.font.value
-        return Style(self._size(index), bool(_BOLD.search(name)), bool(_MONOSPACED.search(name)))
+        style = Style(self._size(index), bool(_BOLD.search(name)), bool(_MONOSPACED.search(name)))
+        return style, bool(_ITALIC.search(name))
 
 
 def _whole(text: str) -> str:
