@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from rumbo.errors import RumboError
 from rumbo.operations.arguments import several
 from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.find import open_library, usable_sources
+from rumbo.operations.find import FromDocuments, open_library, usable_sources
 from rumbo.operations.workspace import Workspace
 from rumbo.sources.passage import DocumentInfo, OutlineEntry
 
@@ -45,11 +45,11 @@ def documents(
         Sequence[str | Path] | str | Path,
         About("A file or folder; repeatable", "Archivo o carpeta; repetible", metavar="PATH"),
     ],
-) -> list[DocumentInfo]:
+) -> FromDocuments[DocumentInfo]:
     paths = several(docs)
     library = open_library(workspace, paths)
     usable = usable_sources(workspace, library, paths)
-    return [each for each in library.contents() if usable is None or each.source in usable]
+    return FromDocuments((each for each in library.contents() if usable is None or each.source in usable), library)
 
 
 @operation(

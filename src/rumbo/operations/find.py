@@ -1,8 +1,9 @@
 """Searching the user's documents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from rumbo.errors import RumboError
 from rumbo.messages import Message, say
@@ -15,8 +16,24 @@ from rumbo.sources.passage import Passage
 if TYPE_CHECKING:
     from rumbo.sources.library import Library
 
+T = TypeVar("T")
+
 WARNING = "warning"
 """How the strand of a `Progress` begins when it carries something that the user should know."""
+
+
+@dataclass(frozen=True, slots=True)
+class NotRead:
+    source: str
+    message: str
+
+
+class FromDocuments(list[T]):
+    """A list that also names the files, or parts of them, that could not be read."""
+
+    def __init__(self, items: Iterable[T], library: "Library") -> None:
+        super().__init__(items)
+        self.unreadable = [NotRead(each.source, str(each.reason)) for each in library.unreadable]
 
 
 @operation(
@@ -39,13 +56,14 @@ def find(
         ),
     ],
     limit: Annotated[int, About("How many passages (5 by default)", "Cuántos pasajes (5 por defecto)")] = 5,
-) -> list[Passage]:
+) -> FromDocuments[Passage]:
     paths = several(docs)
     _check(query, limit)
     library = open_library(workspace, paths)
     if advice := library.language_advice(query):
         workspace.on_progress(Progress(f"{WARNING} language", say("Language", "Idioma"), advice, finished=True))
-    return [hit.passage for hit in library.search(query, limit, usable_sources(workspace, library, paths))]
+    hits = library.search(query, limit, usable_sources(workspace, library, paths))
+    return FromDocuments((hit.passage for hit in hits), library)
 
 
 def open_library(workspace: Workspace, paths: Sequence[str], *, needs_one: bool = False) -> "Library":

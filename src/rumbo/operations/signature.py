@@ -122,7 +122,8 @@ def checked_arguments(operation: Operation, given: Any, omit: frozenset[str] = f
 def result_shown(operation: Operation, result: Any) -> Any:
     """What `--json` prints, still to be encoded."""
     if operation.key:
-        return {operation.key: result}
+        unreadable = getattr(result, "unreadable", None)
+        return {operation.key: result} | ({"unreadable": unreadable} if unreadable else {})
     if getattr(result, "error", "absent") is None:  # Scripts take its presence to mean that there was one.
         return {name: value for name, value in vars(result).items() if name != "error"}
     return result

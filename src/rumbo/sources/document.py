@@ -46,7 +46,8 @@ class Place:
     def locator(self, language: Language, headings: tuple[str, ...], first: int = 0, last: int = 0) -> str:
         """The place in words, for a text that runs from `first` to `last` pages or lines further on."""
         if self.unit is None:
-            return ", ".join(self.within + headings[-1:]) or ("inicio" if language == "es" else "start")
+            named = ", ".join(self.within + headings[-1:]) or ("inicio" if language == "es" else "start")
+            return named + OCR_MARK * self.is_ocr
         one, many = _UNIT_NAMES[language][self.unit]
         start, end = self.number + first, self.number + last
         within = self.within

@@ -273,6 +273,8 @@ def _piped(parts: Sequence[str]) -> str:
             elif not (is_above and line in said):
                 said.add(line)
                 body.append(line)
+    names = {field.name for each in body if isinstance(each, _Row) for field in each.fields}
+    body = [_unmerged(each, names) if isinstance(each, _Row) else each for each in body]
     named = [each for each in body if isinstance(each, _Row)]
     columns = _columns(named)
     # In a sparse table the empty cells would cost more than the headings save.
@@ -293,6 +295,13 @@ def _piped(parts: Sequence[str]) -> str:
             cells = [values.get(column, "") for column in columns]
             lines.append(_pipe_line([f"› {cells[0]}" if section else cells[0], *cells[1:]]))
     return "\n".join([*lines, *notes])
+
+
+def _unmerged(row: _Row, names: set[str]) -> _Row:
+    """A cell that spans columns is named "A / B". It goes under each, not under a column of its own."""
+    spans = ((field, field.name.split(" / ")) for field in row.fields)
+    fields = [each._replace(name=x) for each, own in spans for x in (own if names.issuperset(own) else [each.name])]
+    return row._replace(fields=fields)
 
 
 def _by_column(row: _Row) -> dict[tuple[str, int], str]:

@@ -8,6 +8,7 @@ from pydantic.json_schema import models_json_schema
 
 from rumbo.operations.access import least_role
 from rumbo.operations.declaration import Effect, Operation
+from rumbo.operations.find import FromDocuments
 from rumbo.operations.project_results import Listing, Outcome
 from rumbo.operations.signature import Json, arguments_model
 from rumbo.web import files
@@ -78,7 +79,7 @@ def describe_api() -> Json:
 
 def _result_type(operation: Operation) -> Any:
     result = get_type_hints(operation.function)["return"]
-    return list[get_args(result)[0]] if get_origin(result) is Listing else result  # type: ignore[misc]
+    return list[get_args(result)[0]] if get_origin(result) in (Listing, FromDocuments) else result  # type: ignore[misc]
 
 
 def _methods(operation: Operation, inputs: Json, result: Json) -> Json:
@@ -86,6 +87,9 @@ def _methods(operation: Operation, inputs: Json, result: Json) -> Json:
     arguments, identifier = inputs[name], operation.name.replace(" ", "_").replace("-", "_")
     if operation.key:
         result = {"type": "object", "required": [operation.key], "properties": {operation.key: result}}
+    if get_origin(get_type_hints(operation.function)["return"]) is FromDocuments:
+        unread = {"type": "object", "properties": {"source": {"type": "string"}, "message": {"type": "string"}}}
+        result["properties"]["unreadable"] = {"type": "array", "items": unread}
     content = {"application/json": {"schema": result}}
     done: Json = {"200": {"description": "What --json prints", "content": content}}
     if operation.effect == Effect.READS:

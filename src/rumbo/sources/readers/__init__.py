@@ -36,12 +36,13 @@ _OTHER_DOCUMENTS = frozenset(
     .mobi .djvu .xps .oxps .chm .mbox .emlx .pst .mht .mhtml .webarchive .gdoc .gsheet .gslides
     .heic .heif .jp2""".split()  # noqa: SIM905
 )
+_ARCHIVES = frozenset({".zip", ".7z", ".rar", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zst"})
 
 
 def is_document(name: str) -> bool:
     """Whether it is read, or else named as unread."""
     suffix = PurePath(name).suffix.lower()
-    return suffix in _READERS or suffix in _OTHER_DOCUMENTS
+    return suffix in _READERS or suffix in _OTHER_DOCUMENTS or suffix in _ARCHIVES
 
 
 def is_readable(name: str) -> bool:
@@ -55,6 +56,8 @@ def is_image(name: str) -> bool:
 
 def read_file(path: Path, ocr: Ocr | None = None, *, with_numbers: bool = True) -> Document:
     try:
+        if path.suffix.lower() in _ARCHIVES and path.is_file():
+            raise _packed().named(path.name)
         # Opening a pipe or a device could wait for ever.
         if path.exists() and not path.is_file():
             raise refusals.not_a_file().named(path.name)
@@ -74,7 +77,7 @@ def read_document(data: bytes, name: str, *, charset: str | None = None) -> Docu
 def read_into(draft: Draft, data: bytes) -> Document:
     try:
         if draft.suffix not in _READERS:
-            raise refusals.unknown_format(list(_READERS))
+            raise _packed() if draft.suffix in _ARCHIVES else refusals.unknown_format(list(_READERS))
         if len(data) > MAX_FILE_BYTES:
             raise refusals.oversized()
         if not data:
@@ -85,3 +88,11 @@ def read_into(draft: Draft, data: bytes) -> Document:
         return draft.finish()
     except RefusedError as refusal:
         raise refusal.named(draft.name) from refusal.__cause__
+
+
+def _packed() -> RefusedError:
+    return RefusedError(
+        "unknown_format",
+        "is an archive, and what it holds was not read. Unpack it.",
+        "es un archivo comprimido, y su contenido no se ha leído. Descomprímelo.",
+    )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from rumbo.files import refusals
 from rumbo.language.words import detect_language
-from rumbo.messages import Language
+from rumbo.messages import Language, Message
 from rumbo.sources.document import Block, Document, Fields, Kind, Link, Place, TableContext
 from rumbo.sources.passage import Unreadable
 from rumbo.sources.readers.cover import Cover, cover_of, is_title, iso_date
@@ -155,6 +155,18 @@ class Draft:
                 (block.text, block.headings, block.kind, block.links, place, block.turns, block.fields, block.table)
             )
         self.unreadable += document.unreadable
+
+    def add_recognised(self, picture: "Draft") -> None:
+        """Adds what OCR read in a picture, at the current place. Its headings open no sections."""
+        place = replace(self.place, is_ocr=True)
+        self._tables += [(len(self) + start, len(self) + end) for start, end in picture._tables]
+        for text, _, kind, links, _, _, fields, table in picture._entries:
+            self._count(text)
+            own: Kind = "paragraph" if kind == "heading" else kind
+            self._entries.append((text, self._headings, own, links, place, (), fields, table))
+
+    def whereabouts(self) -> Message:
+        return Message(self.place.locator("en", self._headings), self.place.locator("es", self._headings))
 
     def finish(self) -> Document:
         if not self._entries:

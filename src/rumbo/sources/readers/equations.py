@@ -29,6 +29,27 @@ def root(of: str, degree: str = "") -> str:
     return f" {power('', degree)}√({of.strip()})"
 
 
+def mathml(tag: str, parts: list[str]) -> str:
+    """An element of MathML, given what its children read as."""
+    match tag, parts:
+        case "mfrac", [above, below]:
+            return fraction(above, below)
+        case "msup", [base, exponent]:
+            return power(base, exponent)
+        case "msub" | "msubsup", [base, index, *exponent]:
+            return power(subscript(base, index), "".join(exponent))
+        case "mroot", [base, degree]:
+            return root(base, degree)
+        case "msqrt", _:
+            return root("".join(parts))
+    return (" " if tag in ("mtable", "mtr") else "").join(parts)
+
+
+def mathml_equation(element: Element) -> str:
+    parts = [mathml_equation(child) for child in element if not local_name(child).startswith("annotation")]
+    return mathml(local_name(element), parts) if parts else (element.text or "").strip()
+
+
 def word_equation(element: Element) -> str:
     """Of Office Math, less what is deleted or struck out."""
     name = local_name(element)

@@ -11,7 +11,8 @@ from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.pdf.flow import add_pages
 from rumbo.sources.readers.pdf.margins import remove_running_text
 from rumbo.sources.readers.pdf.pages import check_page_count
-from rumbo.sources.readers.pdf.scans import no_text, recognised_pages
+from rumbo.sources.readers.pdf.scans import name_pictures, no_text, recognised_pages
+from rumbo.sources.readers.text_pictures import shows_text
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP")
 _MAX_PIXELS = 80_000_000
@@ -26,10 +27,27 @@ def read(data: bytes, draft: Draft) -> None:
         draft.pages = getattr(file, "n_frames", 1) if file.format == "TIFF" else 1
         check_page_count(draft.pages)
         pages = list(recognised_pages(range(1, draft.pages + 1), partial(_page, file), draft).values())
+    draft.recognised.update(page.number for page in pages)
     remove_running_text(pages)
     add_pages(pages, draft)
     if not draft:
         raise no_text(draft)
+
+
+def add_picture(data: bytes, draft: Draft) -> None:
+    """One that is pasted in a document. If it shows text or a table, it is read where it stands, or else named."""
+    try:
+        with Image.open(io.BytesIO(data), formats=_FORMATS) as file:
+            image = _page(file, 1)
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError, refusals.RefusedError):
+        return  # A drawing in another format, or a damaged picture, must not cost the document its text.
+    if not shows_text(image):
+        return
+    if pages := recognised_pages([1], lambda _: image, draft):
+        add_pages(list(pages.values()), inset := Draft(draft.name))
+        draft.add_recognised(inset)
+    else:
+        name_pictures(draft.whereabouts(), draft)
 
 
 def _page(file: Image.Image, number: int) -> Image.Image:

@@ -11,6 +11,9 @@ from rumbo.files.archive import COMPOUND_FILE
 from rumbo.sources.readers import html, rich_text, word
 from rumbo.sources.readers.draft import Draft
 
+# An equation is an object of Equation Editor or of LibreOffice, or a picture that Word 2007 left in a QUOTE field.
+_UNREAD = (b"FORMCHECKBOX", b"FORMDROPDOWN", b"Equation Native", b"opendocument.Math", b"\x13 QUOTE \x01")
+
 
 def read(data: bytes, draft: Draft) -> None:
     """Many programs give the suffix .doc to whatever Word opens."""
@@ -21,7 +24,7 @@ def read(data: bytes, draft: Draft) -> None:
         html.read(data, draft)
     elif data.startswith(COMPOUND_FILE):
         word.read(_converted(data), draft)
-        rich_text.name_unread(data.replace(b"\0", b""), draft, (b"FORMCHECKBOX", b"FORMDROPDOWN", b"Equation Native"))
+        rich_text.name_unread(data.replace(b"\0", b""), draft, _UNREAD)
     else:
         word.read(data, draft)
 

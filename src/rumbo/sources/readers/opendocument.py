@@ -1,16 +1,19 @@
 """OpenDocument text, spreadsheets and slides."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from rumbo.files import refusals
 from rumbo.files.archive import Archive, Element, attribute, local_name
 from rumbo.sources.document import Kind, Place
 from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers.equations import mathml_equation
 from rumbo.sources.readers.grid import Cell, Grid
 from rumbo.sources.readers.hidden import leave_out_hidden
 from rumbo.sources.readers.inline import Linked, Run, concatenate, join_runs, raised
+from rumbo.sources.readers.opendocument_lists import automatic_numbers
 from rumbo.sources.readers.tables import add_sheet, add_table
+from rumbo.sources.readers.text_pictures import is_sizeable
 
 _SKIPPED = frozenset(
     {"tracked-changes", "annotation", "table-of-content", "alphabetical-index", "forms", "title", "desc"}
@@ -20,6 +23,7 @@ _SPACES = frozenset({"s", "tab", "line-break"})
 _ROW_GROUPS = frozenset({"table-header-rows", "table-rows", "table-row-group"})
 _LIST_INDENT = 3
 _MAX_PARENTS = 6
+_POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1}
 
 
 def read(data: bytes, draft: Draft) -> None:
@@ -30,7 +34,7 @@ def read(data: bytes, draft: Draft) -> None:
     content = archive.tree("content.xml")
     body = content.find("{*}body")[0]
     styles = [content, *([archive.tree("styles.xml")] if "styles.xml" in archive else ())]
-    walk = _Walk(draft, {name for tree in styles for name in _raising_styles(tree)}, _striking_styles(styles))
+    walk = _Walk(draft, archive, body, styles)
     if local_name(body) == "spreadsheet":
         hidden = {
             attribute(properties.getparent(), "name")
@@ -55,10 +59,12 @@ def read(data: bytes, draft: Draft) -> None:
 
 
 class _Walk:
-    def __init__(self, draft: Draft, raising: set[str], striking: Mapping[str, bool]) -> None:
+    def __init__(self, draft: Draft, archive: Archive, body: Element, styles: Sequence[Element]) -> None:
         self.draft = draft
-        self.raising = raising
-        self.striking = striking
+        self.archive = archive
+        self.raising = {name for tree in styles for name in _raising_styles(tree)}
+        self.striking = _striking_styles(styles)
+        self.numbers = automatic_numbers(body, styles) if draft.with_numbers else {}
         self.notes_cited = 0
         # Footnotes and frames, which are read after the paragraph that anchors them.
         self.anchored: list[tuple[int | None, Element]] = []
@@ -67,15 +73,17 @@ class _Walk:
         for element in container:
             name = local_name(element)
             if name == "h" or (name == "p" and attribute(element, "style-name") == "Title"):
-                text, links = join_runs(self._runs(element))
+                text, links = self._numbered(element)
                 self.draft.add_heading(text, int(attribute(element, "outline-level") or name == "h"), links)
             elif name == "p":
                 is_code = attribute(element, "style-name") == "Preformatted_20_Text"
-                self.draft.add(*join_runs(self._runs(element)), "code" if is_code else kind, indent=indent)
+                self.draft.add(*self._numbered(element), "code" if is_code else kind, indent=indent)
             elif name == "table" and _is_grid(element):
                 add_table(self.grid(element), self.draft)
             elif name == "list":
                 self.add(element, "item", indent + _LIST_INDENT)
+            elif name == "image":
+                self._picture(element)
             elif _is_shown(element, name):
                 self.add(element, "note" if name == "notes" else kind, indent)
             self._add_anchored()
@@ -111,9 +119,29 @@ class _Walk:
         for child in element:
             name = local_name(child)
             if name in ("p", "h"):
-                yield join_runs(self._runs(child, None, is_struck))
+                yield self._numbered(child, is_struck)
             elif _is_shown(child, name):
                 yield from self._paragraphs(child, is_struck)
+
+    def _numbered(self, paragraph: Element, is_struck: bool = False) -> Linked:
+        content = join_runs(self._runs(paragraph, None, is_struck))
+        number = self.numbers.get(paragraph)
+        return concatenate((Linked(number), content), " ") if number and content.text else content
+
+    def _picture(self, image: Element) -> None:
+        """One beside an object or a table is only its preview."""
+        frame, name = image.getparent(), attribute(image, "href")
+        width, height = (_points(attribute(frame, side)) for side in ("width", "height"))
+        if name in self.archive and image.getprevious() is None and is_sizeable(width, height):
+            from rumbo.sources.readers.image import add_picture
+
+            add_picture(self.archive.read(name), self.draft)
+
+    def _equation(self, frame: Element) -> str:
+        """Each is a document of its own in the archive."""
+        part = f"{attribute(frame.find('{*}object'), 'href').removeprefix('./').rstrip('/')}/content.xml"
+        found = self.archive.tree(part) if part in self.archive else frame.find("{*}object/{*}math")
+        return mathml_equation(found) if found is not None and local_name(found) == "math" else ""
 
     def _runs(self, element: Element, target: str | None = None, is_struck: bool = False) -> Iterator[Run]:
         is_struck = self._is_struck(element, is_struck)
@@ -126,12 +154,14 @@ class _Walk:
                 self.notes_cited += 1
                 self.anchored.append((self.notes_cited, child))
                 yield f"[^{self.notes_cited}]", None
+            elif shown := self._equation(child) if name == "frame" else _check_box(child, name):
+                yield "" if is_struck else shown, None
             elif name in ("frame", "custom-shape", "g"):
                 self.anchored.append((None, child))
             elif name == "span" and attribute(child, "style-name") in self.raising:
                 before = (element.text if child.getprevious() is None else child.getprevious().tail) or ""
                 yield from ((raised(text, before), to) for text, to in self._runs(child, target, is_struck))
-            elif name and name not in ("annotation", "ruby-text", "note"):
+            elif name and name not in ("annotation", "ruby-text", "note", "number"):
                 yield from self._runs(child, attribute(child, "href") if name == "a" else target, is_struck)
             yield "" if is_struck else child.tail or "", target
 
@@ -145,6 +175,18 @@ class _Walk:
                 self.add(element, "paragraph")
             else:
                 self.draft.add(*concatenate((Linked(f"[^{number}]:"), self.flat(element)), " "), "note")
+
+
+def _check_box(element: Element, name: str) -> str:
+    if name != "fieldmark" or not attribute(element, "type").endswith("FORMCHECKBOX"):
+        return ""
+    settings = {attribute(each, "name"): attribute(each, "value") for each in element}
+    return " ☒ " if settings.get("Checkbox_Checked") == "true" else " ☐ "
+
+
+def _points(length: str) -> float:
+    found = re.fullmatch(r"(\d+\.?\d*)(cm|mm|in|pt)", length)
+    return float(found[1]) * _POINTS[found[2]] if found else 0
 
 
 def _raising_styles(tree: Element) -> Iterator[str]:

@@ -7,14 +7,17 @@ from typing import Any
 from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.group import GroupShape
+from pptx.shapes.picture import Picture
 
 from rumbo.files.archive import Archive, Element, attribute, local_name
 from rumbo.sources.document import Kind, Place
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.figures import format_number
 from rumbo.sources.readers.grid import Cell, Grid
+from rumbo.sources.readers.image import add_picture
 from rumbo.sources.readers.inline import fold_space, with_raised
 from rumbo.sources.readers.tables import add_table
+from rumbo.sources.readers.text_pictures import pasted_picture
 
 _RUNNING = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.HEADER)
 _TITLES = (PP_PLACEHOLDER.TITLE, PP_PLACEHOLDER.CENTER_TITLE, PP_PLACEHOLDER.VERTICAL_TITLE)
@@ -56,6 +59,8 @@ def _add_shape(shape: Any, archive: Archive, draft: Draft) -> None:
         _add_table(shape.table, draft)
     elif getattr(shape, "has_chart", False):
         _add_chart(shape.chart, draft)
+    elif isinstance(shape, Picture) and (identifier := pasted_picture(shape.element)):
+        add_picture(shape.part.related_part(identifier).blob, draft)
     elif diagram := attribute(shape.element.find(".//{*}relIds"), "dm"):
         # SmartArt keeps its text in a part of its own.
         for paragraph in archive.tree(shape.part.related_part(diagram).partname.membername).iter("{*}p"):

@@ -10,6 +10,7 @@ from rumbo.sources.readers.equations import word_equation
 from rumbo.sources.readers.grid import Cell, Grid
 from rumbo.sources.readers.inline import Linked, Run, concatenate, join_runs, raised
 from rumbo.sources.readers.tables import add_table
+from rumbo.sources.readers.text_pictures import pasted_picture
 from rumbo.sources.readers.word_lists import Lists, style_chain, value_of
 
 _HEADING_STYLE = re.compile(r"(?:heading|t[ií]tulo) ?(\d)")
@@ -42,6 +43,8 @@ def read(data: bytes, draft: Draft) -> None:
 class _WordDocument:
     def __init__(self, archive: Archive, main: str, draft: Draft) -> None:
         self.draft = draft
+        self.archive = archive
+        self.pictures_seen: set[str] = set()
         self.targets = archive.relationships(main)
         parts = {kind: name for kind, name in self.targets.values() if name in archive}
         styles = archive.tree(parts["styles"]).iter("{*}style") if "styles" in parts else ()
@@ -88,8 +91,17 @@ class _WordDocument:
             self.draft.add(text, links, kind, indent=self.lists.indent(element))
         else:
             self.draft.add(text, links, "paragraph" if kind == "heading" else kind)
+        for picture in _children(element, "pic") if element.find(".//{*}pic") is not None else ():
+            self._picture(self.targets.get(pasted_picture(picture), ("", ""))[1])
         for box in _children(element, "txbxContent"):
             self.add(box)
+
+    def _picture(self, name: str) -> None:
+        from rumbo.sources.readers.image import add_picture
+
+        if name in self.archive and name not in self.pictures_seen:
+            self.pictures_seen.add(name)
+            add_picture(self.archive.read(name), self.draft)
 
     def _paragraph_runs(self, paragraph: Element) -> list[Run]:
         """After its automatic number. A paragraph that is struck out uses up a number, and a deleted one does not."""

@@ -193,20 +193,7 @@ def _raise(mark: LexborNode) -> None:
 def _equation(node: LexborNode) -> str:
     """Of MathML."""
     parts = [_equation(child) for child in node.iter()]
-    match node.tag, parts:
-        case _, []:
-            return node.text().strip()
-        case "mfrac", [above, below]:
-            return equations.fraction(above, below)
-        case "msup", [base, exponent]:
-            return equations.power(base, exponent)
-        case "msub" | "msubsup", [base, index, *exponent]:
-            return equations.power(equations.subscript(base, index), "".join(exponent))
-        case "mroot", [base, degree]:
-            return equations.root(base, degree)
-        case "msqrt", _:
-            return equations.root("".join(parts))
-    return (" " if node.tag in ("mtable", "mtr") else "").join(parts)
+    return equations.mathml(node.tag or "", parts) if parts else node.text().strip()
 
 
 def _lines(runs: list[Run], whole: str) -> list[list[Run]]:

@@ -3,7 +3,7 @@
 import re
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -15,15 +15,17 @@ from rumbo.files import refusals
 from rumbo.sources.ocr import DOTS_PER_POINT, LONGEST_SIDE
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.inline import fold_space
-from rumbo.sources.readers.pdf.lines import Page
+from rumbo.sources.readers.pdf.lines import Page, Picture
 from rumbo.sources.readers.pdf.page_text import PageText
 from rumbo.sources.readers.sections import Bookmark
+from rumbo.sources.readers.text_pictures import shows_text
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 MAX_PAGES = 10_000
 _SHORTEST_SIDE = 1000
+_GLANCE_DOTS_PER_POINT = 2
 _MAX_BOOKMARKS = 20_000
 _MAX_STREAM_BYTES = 50 * refusals.MEGABYTE
 
@@ -59,7 +61,8 @@ def load_pages(data: bytes, draft: Draft) -> list[Page]:
                 characters += text.count_chars()
                 if characters > refusals.MAX_TEXT_CHARACTERS:
                     raise refusals.too_much_text()
-                pages.append(PageText(page, text).read(index + 1))
+                pages.append(read := PageText(page, text).read(index + 1))
+                read.pictures = _of_text(page, read.pictures)
         return pages
 
 
@@ -68,18 +71,32 @@ def check_page_count(count: int) -> None:
         raise refusals.too_large(f"it has over {MAX_PAGES} pages", f"supera las {MAX_PAGES} páginas")
 
 
-def page_image(data: bytes, number: int) -> "Image":
-    """In shades of grey, for OCR."""
+def page_image(data: bytes, number: int, picture: Picture | None = None) -> "Image":
+    """Or only a picture of the page. In shades of grey, for OCR."""
     # Its streams were checked when its pages were loaded.
     with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as document:
         document.init_forms()
         with closing(document[number - 1]) as page:
-            # Some scanners make a point of each dot, and others a page the size of a stamp.
-            side = max(1, *page.get_size())
-            scale = min(max(DOTS_PER_POINT, _SHORTEST_SIDE / side), LONGEST_SIDE / side)
-            with closing(page.render(scale=scale, grayscale=True)) as bitmap:
-                image: Image = bitmap.to_pil().copy()
-                return image
+            return next(_rendered(page, DOTS_PER_POINT, [picture]))
+
+
+def _of_text(page: pypdfium2.PdfPage, pictures: Sequence[Picture]) -> list[Picture]:
+    images = _rendered(page, _GLANCE_DOTS_PER_POINT, pictures)
+    return [each for each, image in zip(pictures, images, strict=True) if shows_text(image)] if pictures else []
+
+
+def _rendered(page: pypdfium2.PdfPage, scale: float, pictures: Sequence[Picture | None]) -> Iterator["Image"]:
+    # Some scanners make a point of each dot, and others a page the size of a stamp.
+    side = max(1, *page.get_size())
+    scale = min(max(scale, _SHORTEST_SIDE / side), LONGEST_SIDE / side)
+    with closing(page.render(scale=scale, grayscale=True)) as bitmap:
+        image: Image = bitmap.to_pil().copy()
+        to_bitmap = bitmap.get_posconv(page).to_bitmap
+    for picture in pictures:
+        corners = (to_bitmap(*picture.box[:2]), to_bitmap(*picture.box[2:])) if picture else ((0, 0), image.size)
+        (left, right), (top, foot) = map(sorted, zip(*corners, strict=True))
+        left, top = max(0, left), max(0, top)
+        yield image.crop((left, top, max(left + 1, min(right, image.width)), max(top + 1, min(foot, image.height))))
 
 
 def _metadata(document: pypdfium2.PdfDocument, key: str) -> str:

@@ -3,6 +3,7 @@
 from array import array
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from statistics import median
 from typing import TYPE_CHECKING
 
@@ -10,9 +11,10 @@ from rumbo.files.refusals import RefusedError
 from rumbo.messages import Message
 from rumbo.progress import Progress
 from rumbo.sources import ocr
+from rumbo.sources.passage import Unreadable
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.pdf.gaps import Word, part_at_gaps
-from rumbo.sources.readers.pdf.lines import Line, Page, Style, levels_of
+from rumbo.sources.readers.pdf.lines import Line, Page, Picture, Style, levels_of
 from rumbo.sources.readers.pdf.rules import Rule, Rules, merged
 
 if TYPE_CHECKING:
@@ -38,9 +40,33 @@ def recognised_pages(numbers: Sequence[int], image_of: Callable[[int], "Image"],
     if scans:
         read = Message("read by OCR", "leído con OCR")
         draft.ocr.on_progress(Progress(strand, draft.name, read, len(numbers), len(numbers), finished=True))
-    pages = dict(_pages({number: scan for number, scan in scans.items() if scan.phrases}))
-    draft.recognised.update(pages)
-    return pages
+    return dict(_pages({number: scan for number, scan in scans.items() if scan.phrases}))
+
+
+def with_pictures_read(pages: Sequence[Page], image_of: Callable[[int, Picture], "Image"], draft: Draft) -> list[Page]:
+    """Each picture that OCR reads is laid out alone, between the parts of its page that are above and below it."""
+    pasted = [(page, each) for page in pages for each in sorted(page.pictures, key=lambda picture: picture.foot)]
+    read = recognised_pages(range(len(pasted)), lambda at: image_of(pasted[at][0].number, pasted[at][1]), draft)
+    parts = {page.number: [page] for page in pages}
+    for at, inset in read.items():
+        page, picture = pasted[at]
+        page.pictures = [each for each in page.pictures if each is not picture]
+        *done, last = parts[page.number]
+        above = replace(last, lines=[line for line in last.lines if line.baseline < picture.foot], pictures=())
+        last.lines = [line for line in last.lines if line.baseline >= picture.foot]
+        parts[page.number] = [*done, above, replace(inset, number=page.number), last]
+        draft.recognised.add(page.number)
+    return [part for page in pages for part in parts[page.number]]
+
+
+def name_pictures(where: Message, draft: Draft) -> None:
+    """Those of text or of a table that were not read."""
+    why = why_unread(draft)
+    reason = Message(
+        f"“{draft.name}” has a picture of text or of a table that was not read ({where.en}). {why.en}",
+        f"«{draft.name}» tiene una imagen de texto o de una tabla que no se ha leído ({where.es}). {why.es}",
+    )
+    draft.unreadable.append(Unreadable(draft.name, reason))
 
 
 def why_unread(draft: Draft) -> Message:
@@ -75,7 +101,7 @@ def _pages(scans: Mapping[int, ocr.Scan]) -> Iterator[tuple[int, Page]]:
         ordered += [line for line in lines if line.is_sideways]
         for order, line in enumerate(ordered):
             line.order = order
-        yield number, Page(number, 0, scan.height, ordered, rules=rules)
+        yield number, Page(number, 0, scan.height, ordered, rules=rules, is_recognised=True)
 
 
 def _unstruck(words: Sequence[Word], size: float, rules: Rules) -> list[Word]:
