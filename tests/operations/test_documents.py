@@ -77,3 +77,14 @@ def test_a_search_can_be_kept_to_some_documents(app, docs):
 def test_what_cannot_be_read_is_refused_with_its_cause(cli, docs, monkeypatch, arguments, code):
     monkeypatch.chdir(docs)
     assert cli("read", *arguments, "--json").json["error"]["code"] == code
+
+
+def test_results_name_what_was_not_read_archives_too(app, cli, docs):
+    (docs / "offers.zip").write_bytes(b"PK")
+    for command in (["documents"], ["find", "rent"]):
+        archive, other = cli(*command, "--docs", docs, "--json").json["unreadable"]
+        assert (archive["source"], other["source"]) == (str(docs / "offers.zip"), str(docs / "plan.pages"))
+        assert "Unpack it" in archive["message"]
+    for result in (app.documents(docs=docs), app.find("rent", docs=docs)):
+        assert [each.message for each in result.unreadable] == [archive["message"], other["message"]]
+    assert list(cli("find", "rent", "--docs", docs / "lease.md", "--json").json) == ["passages"]

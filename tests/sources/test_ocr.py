@@ -133,3 +133,30 @@ def test_a_page_with_only_a_rule_is_not_given_to_ocr(tmp_path, monkeypatch):
     monkeypatch.setattr(ocr.Ocr, "read", lambda *_: pytest.fail("OCR was started"))
     path = as_pdf(tmp_path / "a.pdf", typed("It is typed."), typed("#line(length: 100%)"))
     assert [block.text for block in read_file(path, ocr.Ocr(tmp_path)).blocks] == ["It is typed."]
+
+
+@needs_ocr
+def test_scans_lose_their_running_headers_and_page_numbers_though_each_lay_differently(tmp_path):
+    said = ["The mill is let for nine years.", "Rent is paid on the first day.", "Repairs fall to the tenant."]
+    pages = [
+        scanned(f"#v({2 * n}mm) Ostrey Mills lease #v(2cm) {text} #v(1fr) #h(3cm) {45 + n}", "width: 7cm, height: 9cm")
+        for n, text in enumerate(said)
+    ]
+    assert [each.text for each in read_file(as_pdf(tmp_path / "a.pdf", *pages), ocr.Ocr(tmp_path)).blocks] == said
+
+
+@needs_ocr
+def test_cancelling_during_ocr_loses_nothing_and_keeps_the_pages_done(app, tmp_path):
+    path = as_pdf(tmp_path / "a.pdf", *(small(f"Clause {number} is agreed.") for number in (11, 22, 33)))
+
+    def cancel(progress):
+        if progress.strand == "ocr" and progress.done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        Library.open(app.settings, [path], cancel)
+    done = {each: each.stat().st_ino for each in (app.settings.home / "ocr").glob("*.page")}
+    library = Library.open(app.settings, [path])
+    assert (library.unreadable, len(library.passages_of(str(path)))) == ([], 3)
+    assert done
+    assert done == {each: each.stat().st_ino for each in done}

@@ -121,3 +121,18 @@ def test_pieces_fit_lose_nothing_and_keep_a_table_together():
     assert as_text(pieces[-1]).count("|Oven|Loaves|") == 1
     assert "|Oven 0|0|" in as_text(pieces[-1])
     assert "|Oven 89|89|" in as_text(pieces[-1])
+
+
+def test_an_annex_holds_no_later_articles_and_tables_after_the_last_provision_stand_alone():
+    pages = [
+        ["# Artículo 16. Subrogación", "Se subroga.", "# Anexo I", "Se entregan las nóminas del último año."],
+        ["# Artículo 18. Póliza", "Hay un seguro.", "# Disposición derogatoria", "Se deroga el anterior."],
+        ["# TABLA SALARIAL PARA 2024", "El peón cobra 1.286 euros."],
+    ]
+    assert [(level, title[:11]) for level, title, _ in entries(paged(pages))] == [
+        (1, "Artículo 16"),
+        (2, "Anexo I"),
+        (1, "Artículo 18"),
+        (1, "Disposición"),
+        (1, "TABLA SALAR"),
+    ]

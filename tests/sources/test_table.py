@@ -145,3 +145,10 @@ def test_a_passage_stored_before_tables_were_numbered_still_loads():
     passage = msgspec.json.decode(stored, type=Passage)
     assert whole_table(passage, []) == [passage]
     assert [cell.value for cell in cells_of(passage.text)] == ["North", "1"]
+
+
+def test_a_cell_that_spans_columns_is_under_each_of_them_in_a_compact_table():
+    page = """<table><tr><th>Tag<th>Built on<th>Macro<tr><td>old<td>3.14<td>unset
+        <tr><td>new<td colspan=2>reserved<tr><td>next<td>3.15<td>set</table>"""
+    lines = compact(*split_into_passages(read_document(page.encode(), "a.html"), "a.html")).splitlines()
+    assert (lines[0], lines[2]) == ("|Tag|Built on|Macro|", "|new|reserved|reserved|")

@@ -75,3 +75,14 @@ def test_header_fields_give_the_title_date_and_status_that_go_with_every_passage
 )
 def test_only_a_status_that_the_document_gives_itself_is_kept(read, content, name, status):
     assert read(content, name).status == status
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "The registrant has duly caused this Annual Report on Form 10-K to be signed on its behalf.",
+        "Under the requirements of Section 13 of the Securities Exchange Act of 1934, this report was signed.",
+    ],
+)
+def test_a_filing_is_dated_by_its_signature_however_that_is_worded(words):
+    assert printed([*FILING[:5], words, FILING[-1]]).date == "2019-08-02"

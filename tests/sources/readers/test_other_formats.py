@@ -131,3 +131,8 @@ def test_an_outlook_message_is_read_with_its_attachments_and_attached_messages(r
         ("Fecha.msg, Fecha", "Es el martes."),
     ]
     assert [each.source for each in document.unreadable] == ["roto.pdf"]
+
+
+def test_an_equation_of_an_old_word_document_is_named(read):
+    [notice] = read(gzip.decompress((Path(__file__).parent / "data/equation.doc.gz").read_bytes()), "a.doc").unreadable
+    assert "equations of “a.doc” were left out" in notice.reason.en

@@ -176,3 +176,22 @@ def test_bookmarks_name_the_sections(read):
         pdf(plain + "#pagebreak()\n".join(f"= {name}\nIt is told here in {name}.\n" for name in names)), "a.pdf"
     )
     assert [block.headings for block in document.blocks if block.kind == "paragraph"] == [(name,) for name in names]
+
+
+def test_at_one_size_bold_headings_hold_bold_italic_ones_and_those_hold_italic_ones(passages):
+    headings = ["*Liquidity*", "*_Cash flows_*", "_Backlog_", "*_Debt_*", "*Outlook*"]
+    source = "".join(f"{heading}\n\n{text}\n\n" for heading, text in zip(headings, SENTENCES, strict=False))
+    assert [each.headings for each in passages(pdf(f"{source}_Source: our own accounts_"), "a.pdf")] == [
+        ("Liquidity",),
+        ("Liquidity", "Cash flows"),
+        ("Liquidity", "Cash flows", "Backlog"),
+        ("Liquidity", "Debt"),
+        ("Outlook",),
+    ]
+
+
+def test_page_numbers_are_left_out_wherever_they_start_and_stand(texts):
+    said = ["The mill is let for nine years.", "Rent is paid monthly.", "Repairs fall to the tenant."]
+    pages = [f"{said[n]} #v({n + 1}cm) #align(center)[{45 + n}]" for n in range(3)]
+    assert texts(pdf("#pagebreak()".join(pages)), "a.pdf") == said
+    assert texts(pdf(f"#set page(footer: align(center)[45])\n{SENTENCES[0]}"), "a.pdf") == SENTENCES[:1]

@@ -1,5 +1,8 @@
 """Text is what the page shows: nothing struck out, and with its numbers, ticks and equations."""
 
+import gzip
+from pathlib import Path
+
 import docx
 import openpyxl
 import pptx
@@ -125,3 +128,37 @@ def test_slides_and_opendocument_leave_out_what_is_struck(texts, zipped):
         <style name="T1" parent-style-name="Void"/></styles><body><text><p style-name="Void">No <span>pets</span>.</p>
         <p>Rent <span style-name="T1">950</span>1,020</p></text></body></content>"""
     assert texts(zipped({"content.xml": content}), "a.odt") == ["Rent 1,020"]
+
+
+def test_opendocument_shows_its_automatic_numbers(texts, zipped):
+    def item(text, inner=""):
+        return f"<list-item><p>{text}</p>{inner and f'<list>{inner}</list>'}</list-item>"
+
+    content = f"""<content><list-style name="L"><level level="1" num-format="1" num-suffix="."/>
+        <level level="2" num-format="a" display-levels="2" num-suffix=")"/></list-style>
+        <list-style name="Bullets"><level level="1" bullet-char="•"/></list-style>
+        <outline-style><level level="1" num-format="I" num-prefix="Part " num-suffix="."/></outline-style>
+        <body><text><h outline-level="1">Terms</h>
+        <list style-name="L" id="first">{item("Delivery", item("By road") + item("By rail"))}</list>
+        <list style-name="Bullets">{item("Aside")}</list>
+        <list style-name="L" continue-list="first">{item("Penalties", item("Daily"))}</list>
+        <list style-name="L">{item("Afresh")}</list></text></body></content>"""
+    assert " | ".join(texts(zipped({"content.xml": content}), "a.odt")) == (
+        "Part I. Terms | 1. Delivery | 1.a) By road | 1.b) By rail | Aside | 2. Penalties | 2.a) Daily | 1. Afresh"
+    )
+
+
+def test_opendocument_shows_its_equations_and_check_boxes(texts, zipped):
+    box = '<fieldmark type="vnd.oasis.opendocument.field.FORMCHECKBOX">{}</fieldmark>'.format
+    ticked = box('<param name="Checkbox_Checked" value="true"/>')
+    content = f"""<content><body><text><p>Each gets <frame><object href="./Object 1"/></frame> of it.</p>
+        <p>{box("")} Passed {ticked} Failed</p></text></body></content>"""
+    math = "<math><semantics><mfrac><mn>1</mn><mn>4</mn></mfrac><annotation>1 over 4</annotation></semantics></math>"
+    parts = {"content.xml": content, "Object 1/content.xml": math}
+    assert texts(zipped(parts), "a.odt") == ["Each gets 1/4 of it.", "☐ Passed ☒ Failed"]
+
+
+@pytest.mark.parametrize("name", ["struck.xls", "struck.ods"])
+def test_a_struck_price_is_left_out_of_a_sheet_that_libreoffice_saved(texts, name):
+    saved = gzip.decompress((Path(__file__).parent / "data" / f"{name}.gz").read_bytes())
+    assert texts(saved, name) == ["Item: Van", "Item: Oven; Price: 400", "Item: Mixer; Price: 75"]
