@@ -85,6 +85,13 @@ def test_a_page_that_is_only_a_pasted_picture_is_named(tmp_path):
     assert "(p. 2)" in notice.reason.en
 
 
+@pytest.mark.skipif(not ocr.is_installed(), reason="needs the ocr extra")
+def test_a_picture_that_fills_half_a_page_is_not_named_once_it_is_read(tmp_path):
+    path = pasted(tmp_path, drawn(TABLE), "pdf", "#set page(width: 8cm, height: 6cm, margin: 3mm)\nAnnex", "")
+    document = read_file(path, ocr.Ocr(tmp_path))
+    assert ([each.text for each in document.blocks], document.unreadable) == (["Annex", *ROWS], ())
+
+
 @pytest.mark.parametrize("suffix", ["pdf", "docx"])
 def test_photographs_logos_and_charts_are_not_named(tmp_path, suffix):
     for image in (photograph(), drawn(LOGO), drawn(BARS)):
@@ -92,8 +99,8 @@ def test_photographs_logos_and_charts_are_not_named(tmp_path, suffix):
 
 
 def test_a_damaged_picture_does_not_cost_a_document_its_text(tmp_path):
-    with zipfile.ZipFile(pasted(tmp_path, drawn(TABLE), "docx")) as whole:
-        with zipfile.ZipFile(path := tmp_path / "cut.docx", "w") as cut:
-            for name in whole.namelist():
-                cut.writestr(name, whole.read(name)[: 200 if name.endswith(".png") else None])
+    sound, path = pasted(tmp_path, drawn(TABLE), "docx"), tmp_path / "cut.docx"
+    with zipfile.ZipFile(sound) as whole, zipfile.ZipFile(path, "w") as cut:
+        for name in whole.namelist():
+            cut.writestr(name, whole.read(name)[: 200 if name.endswith(".png") else None])
     assert read_file(path).blocks[-1].text == AFTER

@@ -54,7 +54,7 @@ class _Room(NamedTuple):
     characters: int = MAX_CHARACTERS
 
     def fits(self, text: str) -> bool:
-        return len(text) <= self.characters and len(text.split()) <= self.words
+        return len(text) <= self.characters and (len(text) < 2 * self.words or len(text.split()) <= self.words)
 
 
 _WHOLE = _Room()
@@ -118,7 +118,8 @@ def _travels(block: Block, following: Block | None) -> bool:
         return False
     if block.kind == "heading":
         return block.place.unit != "slide" and _is_under(following, block)
-    return block.table is not None and following.text.startswith(section_name(block.text) + SECTION_MARK)
+    is_in_section = block.table is not None and SECTION_MARK in following.text
+    return is_in_section and following.text.startswith(section_name(block.text) + SECTION_MARK)
 
 
 def _table_parts(
@@ -170,10 +171,10 @@ def _refers_to(text: str, note: str) -> bool:
 
 def _narrowed(row: Block, room: _Room) -> Iterator[Block]:
     """The row or, if it is too wide for a passage, runs of its fields that each begin with its label."""
-    label, *fields = row.text.split("; ")
-    if room.fits(row.text) or row.kind != "row" or len(label.split()) > room.words / 3:
+    if room.fits(row.text) or row.kind != "row" or len(row.text.partition("; ")[0].split()) > room.words / 3:
         yield row
         return
+    label, *fields = row.text.split("; ")
     line = label
     for field in fields:
         if line != label and not room.fits(f"{line}; {field}"):

@@ -64,10 +64,10 @@ def under_sections(blocks: Sequence[Block], bookmarks: Sequence[Bookmark]) -> li
 
 def _is_appended(block: Block, before: Block, opened: Sequence[tuple[int, str]]) -> bool:
     """After a law's closing provisions, a page that opens with a title is an annex, though it may not say so."""
-    is_caption = block.kind == "paragraph" and block.table is not None and block.table is not before.table
-    is_title = (block.kind == "heading" or is_caption) and block.text.isupper() and len(block.text) < _MAX_TITLE
-    is_closing = any(title.lower().startswith("disposici") for _, title in opened)
-    return is_title and is_closing and block.place.number > before.place.number + len(before.turns)
+    if block.place.number <= before.place.number + len(before.turns) or (block.table and block.table is before.table):
+        return False
+    is_title = block.kind in ("heading", "paragraph") and block.text.isupper() and len(block.text) < _MAX_TITLE
+    return is_title and ": " not in block.text and any(title.lower().startswith("disposici") for _, title in opened)
 
 
 def _says_nothing_new(title: str, opened: Sequence[tuple[int, str]], has_just_begun: bool) -> bool:

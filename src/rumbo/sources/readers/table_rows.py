@@ -46,6 +46,10 @@ def _field_names(table: Table) -> dict[int, str]:
 
 
 def _line(row: Mapping[int, Cell], names: Mapping[int, str]) -> Linked:
+    # Nearly every row of a long sheet is so, and is written much faster.
+    if len(set(row.values())) == len(row) > 2 and all(cell.text and not cell.links for cell in row.values()):
+        named = [(names.get(column), cell.text) for column, cell in row.items()]
+        return Linked("; ".join([f"{x}: {unseparated(y)}" if x else unseparated(y, is_named=False) for x, y in named]))
     labels: dict[Cell, dict[str, None]] = {}
     for column, cell in row.items():
         labels.setdefault(cell, {})[names.get(column, "")] = None

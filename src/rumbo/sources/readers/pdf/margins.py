@@ -63,7 +63,7 @@ def remove_running_text(pages: Sequence[Page]) -> None:
         strip
         for strips in at_height.values()
         for strip in strips
-        if strip.page.number > 1 and len(strip.text) > 20 and _masked(strip) in known
+        if strip.page.number > 1 and len(strip.text) > 15 and _masked(strip) in known
     )
     _remove([*numbers, *_running_in_scans([strip for strips in at_height.values() for strip in strips], len(pages))])
 

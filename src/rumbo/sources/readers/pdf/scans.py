@@ -50,7 +50,7 @@ def with_pictures_read(pages: Sequence[Page], image_of: Callable[[int, Picture],
     parts = {page.number: [page] for page in pages}
     for at, inset in read.items():
         page, picture = pasted[at]
-        page.pictures = [each for each in page.pictures if each is not picture]
+        page.pictures, page.pictured = [each for each in page.pictures if each is not picture], 0
         *done, last = parts[page.number]
         above = replace(last, lines=[line for line in last.lines if line.baseline < picture.foot], pictures=())
         last.lines = [line for line in last.lines if line.baseline >= picture.foot]
