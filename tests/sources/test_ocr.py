@@ -160,3 +160,9 @@ def test_cancelling_during_ocr_loses_nothing_and_keeps_the_pages_done(app, tmp_p
     assert (library.unreadable, len(library.passages_of(str(path)))) == ([], 3)
     assert done
     assert done == {each: each.stat().st_ino for each in done}
+
+
+@needs_ocr
+def test_a_figure_at_the_end_of_a_long_line_over_a_short_one_is_not_raised(tmp_path):
+    path = as_pdf(tmp_path / "a.pdf", scanned(text := "The penalty for late rent of the mill is 900 euros a day."))
+    assert [each.text for each in read_file(path, ocr.Ocr(tmp_path)).blocks] == [text]

@@ -19,6 +19,8 @@ _MAX_UNPACKED_BYTES = 300 * MEGABYTE
 # A part that is held as a tree takes ten times its size in memory.
 _MAX_TREE_BYTES = 80 * MEGABYTE
 _MAX_RATIO = 400
+# Every file that python-docx or python-pptx writes has its template's dates.
+_TEMPLATE_DATES = ("2013-12-23T23:15:00Z", "2013-01-27T09:15:58Z", "2013-01-27T09:14:16Z")
 
 
 class Archive:
@@ -61,7 +63,8 @@ class Archive:
         for name in self._names & {"docProps/core.xml", "meta.xml"}:
             properties = self.tree(name)
             dates = (properties.findtext(f".//{{*}}{tag}") for tag in ("modified", "date", "created", "creation-date"))
-            return properties.findtext(".//{*}title"), next(filter(None, dates), None)
+            own = (each for each in dates if each and each not in _TEMPLATE_DATES)
+            return properties.findtext(".//{*}title"), next(own, None)
         return None, None
 
     def _check(self, part: zipfile.ZipInfo) -> None:

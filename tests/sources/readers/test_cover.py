@@ -1,3 +1,5 @@
+import docx
+import pptx
 import pytest
 
 from rumbo.sources.document import Place
@@ -86,3 +88,9 @@ def test_only_a_status_that_the_document_gives_itself_is_kept(read, content, nam
 )
 def test_a_filing_is_dated_by_its_signature_however_that_is_worded(words):
     assert printed([*FILING[:5], words, FILING[-1]]).date == "2019-08-02"
+
+
+def test_a_generated_document_does_not_take_its_template_s_date(read):
+    (document := docx.Document()).add_paragraph("It is due.")
+    (deck := pptx.Presentation()).slides.add_slide(deck.slide_layouts[5]).shapes.title.text = "It is due"
+    assert (read(document, "a.docx").date, read(deck, "a.pptx").date) == (None, None)

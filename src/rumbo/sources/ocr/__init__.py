@@ -30,7 +30,7 @@ INSTALL = Message(
 )
 
 # Raise it when the same image would give another result.
-_FORMAT = 2
+_FORMAT = 3
 _UNUSED_SECONDS = 90 * 24 * 3600
 _SECONDS_BETWEEN_REPORTS = 5
 

@@ -96,6 +96,7 @@ def _upright(page: Pixels) -> tuple[Pixels, list[Sequence[int]]]:
         return page, []
     along = corners[:, 1] - corners[:, 0] + corners[:, 2] - corners[:, 3]
     longest = np.argsort(-along[:, 0])[:15]
+    longest = longest[3 * along[longest, 0] >= along[:, 0].max()]  # A short line's angle is little more than noise.
     if abs(skew := np.degrees(np.median(np.arctan2(along[longest, 1], along[longest, 0])))) > _LEAST_SKEW:
         page, corners = _rotated(page, corners, skew)
     samples = [page[top:bottom, left:right][:, :500] for left, top, right, bottom in _boxes(page, corners[longest[:3]])]
@@ -252,6 +253,8 @@ def _respaced(words: list[str], crops: Sequence[Pixels]) -> list[str]:
 def _with_mark_raised(word: str, glyphs: Sequence[_Span], ink: Pixels, top: int, baseline: int) -> str:
     """The model may read 250¹ as 2501."""
     bare, height, count = word.rstrip(".,;:"), baseline - top, 0
+    # Where a line slopes or curls, a whole word may be above its baseline.
+    baseline = min(baseline, int(np.flatnonzero(ink[:, glyphs[0][0] : glyphs[-1][1]].any(axis=1))[-1]) + 1)
     for start, end in reversed(glyphs[1 : len(glyphs) - len(word) + len(bare)]):
         rows = np.flatnonzero(ink[:, start:end].any(axis=1))
         if rows[-1] > baseline - 0.28 * height or rows[-1] - rows[0] < 0.35 * height:
