@@ -13,7 +13,7 @@ CONTENTS_TOKENS = 1500
 
 # Instructions and tools.
 _TO_READ, _TO_REVIEW, _TO_WRITE, _TO_GRADE = 950, 300, 2400, 600
-_TOOL_CALLS, _FINDINGS, _TO_NAME_A_DOCUMENT = 150, 900, 30
+_TOOL_CALLS, _FINDINGS, _TO_NAME_A_DOCUMENT = 150, 700, 30
 _TOKENS_A_WORD = 2.4  # Marks and tables included.
 _CACHED_PRICE = 0.1
 _WEB_SECONDS = 3
@@ -23,9 +23,11 @@ _WEB_SECONDS = 3
 class Habits:
     """Shares of what a depth allows: a reader's turns, the reading of each, and the report's words.
 
-    `cited` is the share of what was read that reaches the writer.
+    `found` is the share of its budget that the first search fills, and `cited` the share of what was
+    read that reaches the writer.
     """
 
+    found: float
     turns: float
     reading: float
     sent_back: bool
@@ -35,10 +37,10 @@ class Habits:
     repairs: int
 
 
-BAREST = Habits(0, 0, False, cited=1, words=0.5, writer_turns=0, repairs=0)
-THRIFTY = Habits(0, 0, False, cited=0.25, words=0.1, writer_turns=0, repairs=0)
-USUAL = Habits(0.6, 0.6, False, cited=0.35, words=1.1, writer_turns=2, repairs=1)
-THOROUGH = Habits(1, 0.8, True, cited=0.4, words=1.5, writer_turns=4, repairs=2)
+BAREST = Habits(1, 0, 0, False, cited=1, words=0.5, writer_turns=0, repairs=0)
+THRIFTY = Habits(0.1, 0, 0, False, cited=0.25, words=0.1, writer_turns=0, repairs=0)
+USUAL = Habits(0.9, 0.5, 0.42, False, cited=0.3, words=0.8, writer_turns=1, repairs=1)
+THOROUGH = Habits(1, 0.75, 0.45, True, cited=0.3, words=1.2, writer_turns=3, repairs=2)
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def estimate(context: ModelContext, plan: Plan) -> Estimate:
         ahead = cost_of(context, readers, writing_calls(context, plan, habits), cached=habits != THOROUGH)
         return Amounts(
             calls=spent.calls + ahead.calls,
-            tokens=int(round(spent.input_tokens + spent.output_tokens + ahead.tokens, -3)),
+            tokens=(spent.input_tokens + spent.output_tokens + ahead.tokens) // 1000 * 1000,
             usd=None if spent.usd is None or ahead.usd is None else round(spent.usd + ahead.usd, 4),
             seconds=ceil(context.run.elapsed()) + ahead.seconds + _WEB_SECONDS * context.request.web,
         )
@@ -128,7 +130,8 @@ def _findings(context: ModelContext, habits: Habits) -> float:
 
 def _read_by(context: ModelContext, habits: Habits, turns: int) -> float:
     effort = context.request.effort
-    return min(effort.first_tokens + turns * habits.reading * effort.turn_tokens, context.shelves.tokens())
+    wanted = habits.found * effort.first_tokens + turns * habits.reading * effort.turn_tokens
+    return min(wanted, context.shelves.tokens())
 
 
 def _conversation(context: ModelContext, given: Sequence[float], outputs: Sequence[float]) -> list[Call]:

@@ -185,7 +185,8 @@ class Writer:
         return self
 
     def last_reading(self) -> Self:
-        if not (self._assignment.earlier or self._context.is_small or self._proof.grader_failed):
+        is_one_answer = self._context.request.depth == "quick" and len(self._plan.sections) == 1
+        if not (is_one_answer or self._assignment.earlier or self._context.is_small or self._proof.grader_failed):
             shown = f"<draft>\n{as_data(self._text)}\n</draft>\n" * (self._loop.room > 2 * self._length)
             self._revise(shown + _LAST_READING, Message("reading the whole once more", "releyendo el conjunto"))
         return self
