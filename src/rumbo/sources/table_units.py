@@ -4,7 +4,7 @@ import re
 
 _CURRENCY = r"(?:(?:US|[ACS]|HK|NZ)?[$€£¥]|USD|EUR|GBP|CHF|JPY|RMB|MXN|CAD|AUD|SEK|NOK|DKK|INR)"
 _MONEY = r"(?:(?:U\.?S\.? )?dollars|euros?|pounds|d[oó]lares|pesos|libras)"
-_SCALE = r"(?:thousands?|millions?|billions?|miles de (?:millones|\w+)|en miles|mill(?:ones|ón))"
+_SCALE = r"(?:thousands?|millions?|billions?|crores?|lakhs?|miles de (?:millones|\w+)|en miles|mill(?:ones|ón))"
 _SHORT = rf"(?:{_CURRENCY} ?(?:['’]?000s?|mn?|mm|bn|k)|[km]{_CURRENCY}|['’]000s?|(?<![,.])000s)"
 _STATED = re.compile(
     rf"(?<![\w$€£¥])(?:{_SCALE}|{_SHORT}|(?:in|en) (?:{_MONEY}|{_CURRENCY}|%|percent(?:ages?)?|porcentajes?))"

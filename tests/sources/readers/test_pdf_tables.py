@@ -166,3 +166,11 @@ def test_numbered_notes_and_clauses_are_not_a_table(rows):
 def test_code_and_contents_pages_are_not_tables(rows):
     code = "```\nheader:\n4   CARD32   KIND\n4   CARD32   0\n2   CARD16   SIZE\n```"
     assert rows(f'#set heading(numbering: "1")\n#outline()\n= Scope\n{LONG}.\n= Format\n{LONG}.\n{code}') == []
+
+
+def test_the_first_section_may_be_named_in_the_corner(rows):
+    body = "[*Costs of vans*], [2031], [Fuel], [11], [Tyres], [12], [*Costs of boats*], [], [Fuel], [13], [Rope], [14]"
+    assert rows(f"#table(columns: (4cm, 2cm), stroke: none, {body})")[1:3] == [
+        "Costs of vans › Tyres; 2031: 12",
+        "Costs of boats › Fuel; 2031: 13",
+    ]

@@ -57,7 +57,12 @@ def _titles(blocks: Sequence[Block], start: int, has_figures: bool) -> list[Bloc
             break
         if is_numbered_caption(text) and words < _MAX_CAPTION_WORDS and not _is_sentence(text):
             return [block, *found]
-        is_title = words < _MAX_TITLE_WORDS and text[-1] not in ".:;,?!" and block.kind != "item" and ": " not in text
+        is_title = (
+            words < _MAX_TITLE_WORDS
+            and text[-1] not in ".:;,?!"
+            and block.kind not in ("item", "note")
+            and ": " not in text
+        )
         if not _is_unit(text) and not (has_figures and is_title and any(map(str.isalpha, text))):
             break
         found.insert(0, block)

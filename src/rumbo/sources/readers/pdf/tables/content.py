@@ -70,6 +70,9 @@ class PagedTable:
             names, unit, rows = header.names, header.unit, rows[header.end :]
         else:
             names, unit = _names(first.headings, wording)
+        if first.headings and 0 in names and (like := _section_like(names[0], rows)):
+            # The first section's name stands where the labels' heading would.
+            rows.insert(0, replace(like, row=TableRow({0: Cell(names.pop(0), is_label=like.emphasis > 0)})))
         if len(names) == 1 and all(is_figure(name) and not is_period(name) for name in names.values()):
             # It is a chart's label, or a value.
             rows.insert(0, SetRow(TableRow({column: Cell(name) for column, name in names.items()}), 0))
@@ -90,6 +93,13 @@ def _is_label(line: Line, layout: Layout) -> bool:
     is_alike = abs(line.style.size - label.style.size) < 0.3 and abs(line.left - label.left) < 2 * line.style.size
     is_short = line.text.count(" ") < 10 and line.text[-1] != "."
     return is_alike and is_short and note_mark(line.text) is None and not is_numbered_caption(line.text)
+
+
+def _section_like(name: str, rows: Sequence[SetRow]) -> SetRow | None:
+    """A later section whose name begins with the same words, if the first rows have none."""
+    if not rows or rows[0].is_lone:
+        return None
+    return next((row for row in rows if row.is_lone and row.label.split()[:2] == name.split()[:2]), None)
 
 
 def _has_no_headings(rows: Sequence[SetRow]) -> bool:

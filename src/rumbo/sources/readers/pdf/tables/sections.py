@@ -45,12 +45,14 @@ class _Section:
     """The index of the row that names itself its total, or 0."""
 
     def takes(self, row: SetRow) -> bool:
+        # Plainer type alone may be a slip, so it makes an inner section only where others say so too.
+        is_inner = row.emphasis < self.opening.emphasis and (self.first.is_lone or row.label.endswith(":"))
         if self.first.is_indented_from(self.opening):
-            return row.is_indented_from(self.opening) or (row.is_lone and row.emphasis < self.opening.emphasis)
+            return row.is_indented_from(self.opening) or (row.is_lone and is_inner)
         if row is self.first:
             return True
         if row.is_lone:
-            return row.is_indented_from(self.opening) or row.emphasis < self.opening.emphasis
+            return row.is_indented_from(self.opening) or is_inner
         is_outdented = self.first.is_indented_from(row) and self.opening.is_indented_from(row)
         return not is_outdented and (row.emphasis <= self.first.emphasis or is_total(row.label))
 
