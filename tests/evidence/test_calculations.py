@@ -315,3 +315,10 @@ def test_a_count_is_not_taken_for_a_rate_or_price_of_the_same_size(text, unit, f
     calculations = calculate(Calculate(inputs=[given("rate", 3, unit)]), [], passage, []).calculations
     [shown] = find_shown(text, ["rate"], calculations, "en").figures
     assert text[shown.start : shown.end] == figure
+
+
+def test_a_column_of_euros_with_points_for_thousands_adds_up_in_an_english_file():
+    rows = Passage(id="t", source="t", locator="", text="Item: A; Cost: 1.200 €\nItem: B; Cost: 950 €", language="en")
+    column = {"name": "cost", "column": "Cost", "unit": "EUR", "source": "t"}
+    request = Calculate(inputs=[column], formulas=[{"name": "total", "formula": "sum(cost)", "unit": "EUR"}])
+    assert calculate(request, [], lambda _: rows, []).calculations[-1].value == 2150

@@ -71,7 +71,7 @@ def test_assuming_makes_a_version_with_new_figures_and_marks_what_rested_on_the_
     text = (tmp_path / "new.md").read_text()
     assert "120 vans would cost about **€881,000 a year**, net." in text
     assert "Electric vans use 75% less. [assumption] That saves €40,125." in text
-    assert "better price. [analysis][to review]" in text
+    assert "better price. [to review]" in text
     after = app.show_run(run)
     assert (after.report.version, after.usage.calls) == (3, 0)
     outdated = [each.text for each in sentences(after.report) if each.outdated]

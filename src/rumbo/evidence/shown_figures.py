@@ -156,6 +156,8 @@ def _printed(text: str, tokens: Tokens, figure: Figure, language: Language) -> P
     digits = None if figure.is_fraction else _DIGITS.search(text, start, end)
     if digits:
         span, readings = digits.span(), readings_of(digits[0], language)
+        # The reader of figures knows that «1.200 €» is no price in thousandths, even in English.
+        readings = tuple(sorted(readings, key=lambda each: not math.isclose(each.number * figure.scale, figure.value)))
         ratios = [Fraction(round(value / each.number)) for each in readings if each.number]
         worded = max(stated_scale(text[span[1] : end]), ONE)
         scale = worded if worded in ratios else next((each for each in ratios if each in POWERS_OF_TEN), ONE)
@@ -301,8 +303,8 @@ def _places(fit: _Fit, number: Fraction) -> int:
         for more in range(places, places + (9 if fit.calculation.is_input else 3)):
             if round_half_up(number, more) == number and (fit.calculation.is_input or number * 10**more < 1000):
                 return more
-    digits = min(2, len(plain_number(old.number).replace(".", "").strip("0")) + (not fit.error))
-    while number and number * Fraction(10) ** places < 10 ** max(digits - 1, 0) and places < 12:
+    least = 1 if fit.error and fit.figure.bound not in (None, "about") else 10
+    while number and number * Fraction(10) ** places < least and places < 12:
         places += 1
     return places
 

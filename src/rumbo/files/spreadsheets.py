@@ -48,13 +48,16 @@ def workbook_bytes(sheets: Iterable[tuple[str, Sequence[Sequence[Any]]]], *, wra
 
     def typed(sheet: Any, value: Any, is_heading: bool = False) -> Any:
         is_risky = isinstance(value, str) and value[:1] in "=+-@#"
+        is_long = isinstance(value, float) and abs(value) > 0.01 and value != round(value, 4)
         if isinstance(value, LiveFormula):
-            value = str(value)
+            value, is_long = str(value), True
         if not (is_risky or is_heading or wrap):
             return value
         cell = WriteOnlyCell(sheet, value)
         if is_risky:  # Never a formula or an error, now or when the cell is edited.
             cell.data_type, cell.quotePrefix = "s", True
+        if is_long:
+            cell.number_format = "#,##0.00##"
         if is_heading:
             cell.font = bold
         if wrap:
