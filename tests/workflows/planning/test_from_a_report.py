@@ -50,7 +50,7 @@ def test_a_plan_gets_the_recommendation_sums_and_assumptions_and_its_tasks_notic
     asked = office.planner.asked["Plan"][0]
     assert re.search(r"recommendation: (\w+)\.", asked)[1] == re.search(rf'"(\w+)">{ADVICE}', asked)[1]
     assert "Usual at sea" in asked
-    assert "budget: 4.62 EUR million" in asked
+    assert "budget: 4.62 million EUR" in asked
     checks = {each.text: each.check for part in plan.report.sections for each in part.sentences}
     assert (checks[ADVICE], checks[SUM], plan.report.removed) == ("analysis", "calculated", ())
     assert "budget" in [each.name for each in plan.report.calculations]
