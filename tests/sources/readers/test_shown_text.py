@@ -162,3 +162,16 @@ def test_opendocument_shows_its_equations_and_check_boxes(texts, zipped):
 def test_a_struck_price_is_left_out_of_a_sheet_that_libreoffice_saved(texts, name):
     saved = gzip.decompress((Path(__file__).parent / "data" / f"{name}.gz").read_bytes())
     assert texts(saved, name) == ["Item: Van", "Item: Oven; Price: 400", "Item: Mixer; Price: 75"]
+
+
+def test_a_mark_that_a_page_raises_by_its_style_stays_apart_from_the_figure(texts):
+    page = """<style>.up { position: relative; top: -0.33em } .nudged { position: relative; top: -1px }</style>
+        <p>EUR 250<span class=up>1</span> for 10<span style="vertical-align: super">-5</span> of
+        <span class=nudged>40</span> and 12<span style="position:relative;top:-2.8pt">2</span>.</p>"""
+    assert texts(page, "a.html") == ["EUR 250¹ for 10⁻⁵ of 40 and 12²."]
+
+
+def test_an_opendocument_title_with_formatting_of_its_own_is_still_the_title(read, zipped):
+    content = """<content><automatic-styles><style name="P1" parent-style-name="Title"/></automatic-styles>
+        <body><text><p style-name="P1">Lease of the mill</p><p>It is due.</p></text></body></content>"""
+    assert read(zipped({"content.xml": content}), "a.odt").title == "Lease of the mill"

@@ -72,7 +72,8 @@ _IN_TITLE = re.compile(
 
 # What programs write when the author gave no title, and the numbers that registers file a document under.
 _NO_TITLE = re.compile(
-    r"untitled.*|sin título.*|(word )?document\w* ?\d*|powerpoint presentation|presentación de powerpoint"
+    r"untitled.*|unknown(?: title)?|sin título.*|(word )?document\w* ?\d*"
+    r"|powerpoint presentation|presentación de powerpoint"
     r"|microsoft (word|powerpoint) - .*|.*\.(docx?|dvi|tex|pdf|odt|indd|pptx?|xlsx?)|\(?anonymous\)?"
     r"|[\d\W_]{8,}|[\da-f-]{16,}|(disposici|publicaci)\S+ (n\S+ )?\d+ del? .*",
     re.IGNORECASE,

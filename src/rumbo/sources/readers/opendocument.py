@@ -21,6 +21,7 @@ _SKIPPED = frozenset(
 _RUNNING = frozenset({"page-number", "footer", "header", "date-time"})
 _SPACES = frozenset({"s", "tab", "line-break"})
 _ROW_GROUPS = frozenset({"table-header-rows", "table-rows", "table-row-group"})
+_HEADING_STYLE = re.compile(r"Title|Heading_20_(\d)")
 _LIST_INDENT = 3
 _MAX_PARENTS = 6
 _POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1}
@@ -63,6 +64,9 @@ class _Walk:
         self.draft = draft
         self.archive = archive
         self.raising = {name for tree in styles for name in _raising_styles(tree)}
+        # A paragraph with any formatting of its own gets an automatic style, based on the one that its author chose.
+        automatic = styles[0].iterfind("{*}automatic-styles/{*}style")
+        self.based_on = {attribute(each, "name"): attribute(each, "parent-style-name") for each in automatic}
         self.striking = _striking_styles(styles)
         self.numbers = automatic_numbers(body, styles) if draft.with_numbers else {}
         self.notes_cited = 0
@@ -72,11 +76,15 @@ class _Walk:
     def add(self, container: Element, kind: Kind, indent: int = 0) -> None:
         for element in container:
             name = local_name(element)
-            if name == "h" or (name == "p" and attribute(element, "style-name") == "Title"):
+            style = self.based_on.get(own := attribute(element, "style-name"), own)
+            if name == "h":
                 text, links = self._numbered(element)
-                self.draft.add_heading(text, int(attribute(element, "outline-level") or name == "h"), links)
+                self.draft.add_heading(text, int(attribute(element, "outline-level") or 1), links)
+            elif name == "p" and (heading := _HEADING_STYLE.fullmatch(style)):
+                text, links = self._numbered(element)
+                self.draft.add_heading(text, int(heading[1] or 0), links)
             elif name == "p":
-                is_code = attribute(element, "style-name") == "Preformatted_20_Text"
+                is_code = style == "Preformatted_20_Text"
                 self.draft.add(*self._numbered(element), "code" if is_code else kind, indent=indent)
             elif name == "table" and _is_grid(element):
                 add_table(self.grid(element), self.draft)

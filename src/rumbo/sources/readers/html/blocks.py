@@ -45,7 +45,7 @@ class BlockWalk:
             elif mark.tag == "math":
                 mark.replace_with(_equation(mark))
             else:
-                _raise(mark)
+                raise_mark(mark)
         holders = self.holders
         for block in root.css(_ANY_BLOCK):
             parent = block.parent
@@ -182,7 +182,7 @@ class BlockWalk:
         add_table(grid, self.draft, caption)
 
 
-def _raise(mark: LexborNode) -> None:
+def raise_mark(mark: LexborNode) -> None:
     """Its text is changed in place, which keeps a link to a note."""
     text = mark.text()
     if raised(text, mark.prev.text()[-20:] if mark.prev is not None else "") != text:

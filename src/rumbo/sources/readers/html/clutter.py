@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from rumbo.sources.readers.html.blocks import raise_mark
+
 _UNSEEN_TAGS = (
     "script, style, template, svg, canvas, iframe, object, video, audio, select, textarea, button, dialog,"
     "rt, rp, annotation, annotation-xml, s, del, strike"
@@ -16,6 +18,11 @@ _HIDING_STYLE = re.compile(
     re.IGNORECASE,
 )
 _STRIKING_STYLE = re.compile(r"text-decoration(?:-line)?\s*:[^;]*line-through", re.IGNORECASE)
+# Word processors and filings raise a mark by its style. A shift of a pixel or two only lines text up.
+_RAISING_STYLE = re.compile(
+    r"vertical-align\s*:\s*super|(?<![\w-])top\s*:\s*-(?:0?\.[2-9]\d*em|[2-9][\d.]*pt|[3-9][\d.]*px)", re.IGNORECASE
+)
+_LONGEST_MARK = 4
 _MARK_CLASSES = (
     "headerlink viewcode-link mw-editsection hash-link header-anchor anchorjs-link sr-only visually-hidden "
     "screen-reader-text skip-link mw-cite-backlink linenos"
@@ -59,18 +66,30 @@ def remove_unseen(page: LexborHTMLParser) -> None:
             # A page that hides nearly all of itself does so only while it loads.
             if len(node.text()) < 0.8 * size:
                 node.decompose(recursive=False)
-    if "line-through" in sheet and (striking := list(_selectors(sheet, _STRIKING_STYLE))[:_MAX_HIDING_RULES]):
-        for node in page.body.css(", ".join(striking)):
-            _strike(node)
+    for pattern, apply in (_STRIKING_STYLE, _strike), (_RAISING_STYLE, _raise):
+        styled = list(_selectors(sheet, pattern))[:_MAX_HIDING_RULES] if pattern.search(sheet) else []
+        for node in page.body.css(", ".join(styled)) if styled else ():
+            apply(node)
     for node in page.body.css(f":not(span):is({_UNSEEN_TAGS}), {_UNSEEN_STATES}, [class]:is({_MARKS})"):
         if node.tag != "body":
             node.decompose(recursive=False)
-    for node in page.body.css("[style]"):
+    _apply_own_styles(page.body)
+
+
+def _apply_own_styles(body: LexborNode) -> None:
+    for node in body.css("[style]"):
         style = node.attributes["style"] or ""
         if node.tag != "body" and _HIDING_STYLE.search(style):
             node.decompose(recursive=False)
         elif _STRIKING_STYLE.search(style):
             _strike(node)
+        elif _RAISING_STYLE.search(style):
+            _raise(node)
+
+
+def _raise(node: LexborNode) -> None:
+    if node.tag in ("span", "font", "a") and len(node.text().strip()) <= _LONGEST_MARK:
+        raise_mark(node)
 
 
 def _strike(node: LexborNode) -> None:
