@@ -24,6 +24,7 @@ from rumbo.workflows.source import Source
 
 # Shorter sentences do not show their language reliably.
 _WORDS_TO_TELL_LANGUAGE = 12
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _CODE_NAME = re.compile(r"\b[^\W\d]\w*-\d{1,3}\b")  # F-35, x86-64
 _SCALE_WORDS = {
     10**3: Message("thousand", "mil"),
@@ -102,8 +103,12 @@ class Proof:
         said = [_without(each.text, results[each].figures) for each in origins]
         said += [each.formula for each in calculations if not each.is_input]
         said += dict.fromkeys(passage.document for each in origins for passage in readings[each].passages)
+        pool = "\n".join(said)
+        # A year within the period that the report covers names a time, and whether rightly is the grader's question.
+        years = range(min(map(int, _YEAR.findall(pool)), default=9999), int(self._context.today[:4]) + 1)
         for statement, reading in readings.items():
-            if lacking := [figure for figure in reading.unplaced if unplaced_figures(figure, ["\n".join(said)])]:
+            figures = (each for each in reading.unplaced if not (_YEAR.fullmatch(each) and int(each) in years))
+            if lacking := [figure for figure in figures if unplaced_figures(figure, [pool])]:
                 results[statement] = self._failure(_no_origin(lacking))
         return results
 
