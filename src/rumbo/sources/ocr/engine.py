@@ -96,7 +96,7 @@ def _upright(page: Pixels) -> tuple[Pixels, list[Sequence[int]]]:
         return page, []
     along = corners[:, 1] - corners[:, 0] + corners[:, 2] - corners[:, 3]
     longest = np.argsort(-along[:, 0])[:15]
-    longest = longest[3 * along[longest, 0] >= along[:, 0].max()]  # A short line's angle is little more than noise.
+    longest = longest[6 * along[longest, 0] >= along[:, 0].max()]  # A short line's angle is little more than noise.
     if abs(skew := np.degrees(np.median(np.arctan2(along[longest, 1], along[longest, 0])))) > _LEAST_SKEW:
         page, corners = _rotated(page, corners, skew)
     samples = [page[top:bottom, left:right][:, :500] for left, top, right, bottom in _boxes(page, corners[longest[:3]])]

@@ -93,7 +93,9 @@ def _pages(scans: Mapping[int, ocr.Scan]) -> Iterator[tuple[int, Page]]:
         stroke = median(phrase.stroke for phrase in scan.phrases for _ in phrase.words)
         lines: list[Line] = []
         for phrase in scan.phrases:
-            is_large = phrase.size > _LARGER * body and sum(len(word[0]) for word in phrase.words) > 3
+            # Brackets and descenders make a few letters, as in "(ppm)", measure too tall.
+            letters = "".join([word[0] for word in phrase.words])
+            is_large = phrase.size > _LARGER * body and len(letters) > 3 and letters[0] not in "(["
             is_bold = phrase.stroke > _BOLDER * stroke and any(word[0][:3].isalpha() for word in phrase.words)
             words = [Word([], text, 0, left, right, phrase.baseline, 0) for text, left, right in phrase.words]
             lines.append(_line(words, Style(round(phrase.size) if is_large else body, is_bold), phrase.turns))
