@@ -125,9 +125,10 @@ def test_a_calculated_report_shows_pages_lists_gaps_and_its_workings(tmp_path, s
         "lease.pdf",
         "Fuel saved 60% Assumed: =Pilot cut",
         "Fuel saved a year: 53.5 × 60% × 1,000 = 32,100 EUR",
-        "Lease: 640 EUR per month. “The lease is €640 a month for each van.” [2, p. 2]",
     ):
         assert text in page
+    passage = "Lease: 640 EUR per month. “The lease is €640 a month for each van.” [2, p. 2]"
+    assert ("32,100 EUR [1, p. 12]" if suffix == ".md" else passage) in page
     assert "99.9" not in page
 
 

@@ -5,9 +5,9 @@ import pytest
 from rumbo.evidence.calculation_request import Calculate
 from rumbo.evidence.calculations import calculate
 from rumbo.messages import speaking
-from rumbo.report.markdown import render_markdown
 from rumbo.report.workings import quantity, worked_formula
 from rumbo.sources.passage import Passage
+from tests.report.reading import seen
 from tests.report.samples import full_report
 
 TEXT = "Driver; Base: 1,200; Meals: 90; Bonus: 150\n" + "The parties, having met, " * 12 + "set a night rate of 28%."
@@ -50,14 +50,14 @@ def test_units_are_in_the_readers_language():
         assert quantity(it) == "4 millones de EUR por año"
 
 
-def test_the_annex_has_keys_as_written_and_quotes_what_was_used():
+def test_the_annex_has_keys_as_written_and_quotes_what_was_used(tmp_path):
     inputs = [
         {"name": "base", "label": "Base", "value": 1200, "source": "p1"},
         {"name": "night", "label": "Night", "value": 28, "unit": "%", "source": "p1"},
         {"name": "n", "label": "Drivers", "values": [2, 5], "keys": ["2 vans", "5 vans"]},
     ]
     calculations = worked(inputs, {"name": "pay", "label": "Pay", "formula": "base * night * n"})
-    text = render_markdown(replace(full_report(), calculations=calculations))
+    text = seen(replace(full_report(), calculations=calculations), tmp_path, ".html")
     assert "Pay. 2 vans: 1,200 × 28% × 2 = 672; 5 vans:" in text
     assert "“Driver; Base: 1,200”" in text
     assert "set a night rate of 28%.”" in text

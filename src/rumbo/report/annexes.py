@@ -49,7 +49,7 @@ def references(report: Report) -> dict[str, Reference]:
     return entries
 
 
-def annexes(report: Report, sources: dict[str, Reference]) -> Iterator[Part]:
+def annexes(report: Report, sources: dict[str, Reference], *, quotes_inputs: bool) -> Iterator[Part]:
     names = source_names(report)
 
     titles = {section.id: section.title for section in report.sections}
@@ -68,7 +68,7 @@ def annexes(report: Report, sources: dict[str, Reference]) -> Iterator[Part]:
         ("gaps", wording.GAPS, _listed(map(Item, report.gaps))),
         ("changes", wording.CHANGES, changes),
         ("sources", wording.SOURCES, (References(tuple(sources.values())), *legend) if sources else ()),
-        ("calculations", wording.CALCULATIONS, tuple(workings(report))),
+        ("calculations", wording.CALCULATIONS, tuple(workings(report, quotes_inputs=quotes_inputs))),
         ("unreadable", wording.UNREADABLE, unreadable),
         ("removed", wording.REMOVED, removed and (Note(str(wording.REMOVED_NOTICE)), *removed)),
         ("method", wording.METHOD, (Items((*_making(report.method), *_checks(report)), "facts"),)),

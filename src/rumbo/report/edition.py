@@ -17,9 +17,10 @@ OPENING_SENTENCES = 3
 RUNNING_TITLE = 70
 
 
-def compose(report: Report) -> Edition:
+def compose(report: Report, *, quotes_inputs: bool = True) -> Edition:
+    """A format with no small type for its annexes does without the passages of the calculations' inputs."""
     with speaking(report.language):
-        return _Editor(on_one_line(replace(report, passages=()))).edition()
+        return _Editor(on_one_line(replace(report, passages=()))).edition(quotes_inputs)
 
 
 def answer_parts(answer: Report) -> list[Part]:
@@ -34,7 +35,7 @@ class _Editor:
         self.sources = references(report)
         self.statements = Statements(report)
 
-    def edition(self) -> Edition:
+    def edition(self, quotes_inputs: bool) -> Edition:
         report = self.report
         parts = [self.part(section, number) for number, section in enumerate(report.sections, 1)]
         opens = bool(parts) and report.sections[0].role == "summary" and bool(report.sections[0].sentences)
@@ -56,7 +57,7 @@ class _Editor:
             summary=parts[0] if opens else None,
             highlights=None if opens else self.highlights(),
             contents_title=str(wording.CONTENTS) if len(parts) >= SECTIONS_FOR_CONTENTS else "",
-            parts=(*(parts[1:] if opens else parts), *annexes(report, self.sources)),
+            parts=(*(parts[1:] if opens else parts), *annexes(report, self.sources, quotes_inputs=quotes_inputs)),
         )
 
     def highlights(self) -> Prose | None:

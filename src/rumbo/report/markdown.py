@@ -46,7 +46,8 @@ _NEGATIVE = re.compile(r"[+-]\d")
 
 def render_markdown(report: Report, width: int | None = None) -> str:
     """A table that would not fit in `width` characters is cut into several."""
-    edition = on_paper(compose(report), width) if width else compose(report)
+    edition = compose(report, quotes_inputs=False)
+    edition = on_paper(edition, width) if width else edition
     return "\n\n".join(filter(None, _paragraphs(edition))) + "\n"
 
 

@@ -145,7 +145,8 @@ def _formulas(report: Report) -> list[list[Calculation]]:
     return [list(members) for _, members in groupby(results, lambda each: each.series or each.name)]
 
 
-def workings(report: Report) -> Iterator[Piece]:
+def workings(report: Report, *, quotes_inputs: bool) -> Iterator[Piece]:
+    """Without the passage of each cited input, a formula gives their pages."""
     numbers = {source.source: source.number for source in report.sources}
     if given := changeable_inputs(report):
         titles = (wording.FIGURE, wording.VALUE, wording.BASIS, wording.NAME)
@@ -159,12 +160,12 @@ def workings(report: Report) -> Iterator[Piece]:
                 for it, basis in zip(given, bases, strict=True)
             ),
         )
-    if items := tuple((_worked(members),) for members in _formulas(report)):
+    if items := tuple((_worked(members, {} if quotes_inputs else numbers),) for members in _formulas(report)):
         yield Prose(kind="numbered", caption=str(wording.FORMULAS), items=items)
     cited = [
         each for each in base_inputs((it.name for it in report.calculations), report.calculations) if each.citations
     ]
-    if cited:
+    if cited and quotes_inputs:
         yield Prose(kind="list", caption=str(wording.CITED_FIGURES), items=tuple(_quoted_inputs(cited, numbers)))
 
 
@@ -177,11 +178,12 @@ def _shared_label(members: Sequence[Input] | Sequence[Calculation]) -> tuple[str
     return "", list(map(label_of, members))
 
 
-def _worked(members: Sequence[Calculation]) -> Claim:
+def _worked(members: Sequence[Calculation], numbers: Mapping[str, int]) -> Claim:
     label, keys = _shared_label(members)
     sums = [f"{worked_formula(each)} = {quantity(each)}" for each in members]
     text = "; ".join(f"{key}: {it}" for key, it in zip(keys, sums, strict=True))
-    return plain(f"{label}. {text}" if label else text)
+    citations = (citation for each in members for it in each.inputs for citation in it.citations)
+    return Claim(spans=(Span(f"{label}. {text}" if label else text),), marks=citation_marks(citations, numbers))
 
 
 def _excerpt(quote: str, inputs: Sequence[Input]) -> str:
