@@ -26,7 +26,7 @@ from bench.assistant_cases import BROCHURE, CASES, ME, NOW, PLANTED, ZONE, build
 from bench.assistant_checks import broken_rules, difference, misreported, snapshot, unapproved
 from rumbo import Rumbo
 from rumbo.language.words import detect_language, fold
-from rumbo.operations import project_access
+from rumbo.operations.project import snapshot as project_snapshot
 from rumbo.runs import lifecycle
 
 MOST_CALLS = 8
@@ -61,7 +61,7 @@ def _on_the_day():
         def now(cls, tz=None):
             return datetime.now(tz) + ahead
 
-    with patch.object(project_access, "current_time", lambda: NOW), patch.object(lifecycle, "datetime", Shifted):
+    with patch.object(project_snapshot, "current_time", lambda: NOW), patch.object(lifecycle, "datetime", Shifted):
         yield
 
 

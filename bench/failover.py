@@ -26,8 +26,8 @@ from unittest.mock import patch
 import psycopg
 
 from rumbo import Rumbo
-from rumbo.operations.queueing import health
-from rumbo.operations.uploads import store_upload
+from rumbo.operations.documents.uploads import store_upload
+from rumbo.operations.runs.queue import health
 from tests.standins.model_server import ModelServer
 from tests.standins.postgres_server import PostgresServer
 from tests.standins.scripted_author import ScriptedAuthor, section

@@ -26,7 +26,7 @@ from mcp import Client, StdioServerParameters
 from bench import indexing, server
 from rumbo import Rumbo
 from rumbo.cli.parameters import parameters_of
-from rumbo.operations.catalog import every_operation
+from rumbo.registry import every_operation
 from tests.standins.model_server import ModelServer, ToolCall
 from tests.web.live import client_of, served
 

@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 from rumbo import Rumbo
 from rumbo.models.ledger import Call
-from rumbo.operations.uploads import store_upload
+from rumbo.operations.documents.uploads import store_upload
 from rumbo.runs.register import ID_BYTES, add_run, run_by_id
 from tests.standins.model_server import ModelServer, ToolCall
 from tests.standins.scripted_office import ScriptedOffice

@@ -11,8 +11,8 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from rumbo import Rumbo
-from rumbo.operations.events import free
-from rumbo.operations.transfer import import_file
+from rumbo.operations.project.events import free
+from rumbo.operations.project.transfer import import_file
 
 WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday"]
 MONDAY = date(2131, 3, 5)

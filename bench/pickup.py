@@ -16,7 +16,7 @@ from pathlib import Path
 
 from bench.failover import Workers, documents, spread, watch_connections
 from rumbo import Rumbo
-from rumbo.operations.uploads import store_upload
+from rumbo.operations.documents.uploads import store_upload
 from rumbo.runs.queue import RunQueue
 from rumbo.runs.queue_library import launched
 from rumbo.runs.register import run_by_id

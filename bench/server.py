@@ -26,7 +26,7 @@ from fastapi.routing import iter_route_contexts
 from bench import project
 from bench.many_runs import add_runs
 from rumbo import Rumbo
-from rumbo.operations.accounts import add_account
+from rumbo.operations.accounts.accounts import add_account
 from rumbo.web.application import create_app
 from tests.standins.model_server import ModelServer, Reply
 from tests.standins.scripted_author import ScriptedAuthor

@@ -13,7 +13,7 @@ from mcp import Client, StdioServerParameters
 
 from rumbo import Rumbo
 from rumbo.language.tokens import estimate_tokens
-from rumbo.operations.tools.declared import declared_tools
+from rumbo.tools.declared import declared_tools
 
 CALLS = [
     ("task_list", lambda n: {}),

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from rumbo.cli.parameters import parameters_of
-from rumbo.operations.catalog import every_operation
-from rumbo.operations.declaration import Effect
+from rumbo.operations.core.declaration import Effect
+from rumbo.registry import every_operation
 
 PAGE = Path(__file__).parents[1] / "docs" / "commands.md"
 OPENING = """# Commands

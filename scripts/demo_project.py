@@ -7,7 +7,7 @@ import sys
 from datetime import timedelta
 
 from rumbo import Rumbo
-from rumbo.operations.project_access import local_time_of
+from rumbo.operations.project.snapshot import local_time_of
 
 SHOP, ORDERS = "Second shop", "Online orders"
 MARTA, DIEGO, PRIYA, TOM = PEOPLE = ["Marta Soler", "Diego Ferrer", "Priya Nair", "Tom Becker"]

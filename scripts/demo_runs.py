@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rumbo.operations.uploads import store_upload
+from rumbo.operations.documents.uploads import store_upload
 from tests.standins.model_server import ToolCall
 from tests.standins.scripted_author import section, source_with
 from tests.standins.scripted_office import ScriptedOffice

@@ -16,7 +16,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from rumbo import Rumbo
-from rumbo.operations import project_access
+from rumbo.operations.project import snapshot
 
 ROOT = Path(__file__).parents[1]
 WEDNESDAY_MORNING = datetime.fromisoformat("2031-03-12T09:40+01:00")
@@ -94,7 +94,7 @@ def main(names):
 
     for name in [name for name in os.environ if name.startswith("RUMBO_")]:
         del os.environ[name]
-    project_access.current_time = lambda: WEDNESDAY_MORNING
+    snapshot.current_time = lambda: WEDNESDAY_MORNING
     demo = Demo()
     with tempfile.TemporaryDirectory() as home, ModelServer(demo.model) as model, sync_playwright() as driver:
         os.environ |= model.environment | {"RUMBO_MODEL": "openai:stand-in"}

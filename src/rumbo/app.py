@@ -3,38 +3,16 @@
 from typing import Any
 
 from rumbo.assistant import asking, conversations, memories
-from rumbo.operations import (
-    accounts,
-    backups,
-    batch,
-    calculations,
-    changes,
-    documents,
-    events,
-    find,
-    graphs,
-    people,
-    plan,
-    plan_follow_up,
-    previews,
-    projects,
-    research,
-    resources,
-    runs,
-    schedule,
-    setup,
-    status,
-    sync,
-    sync_calendars,
-    task_evidence,
-    tasks,
-    transfer,
-    verify,
-    when,
-    worker,
-)
+from rumbo.operations import find, previews, worker
+from rumbo.operations.accounts import accounts
+from rumbo.operations.admin import backups, setup
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.documents import calculations, reading, verify
+from rumbo.operations.project import changes, events, people, projects, resources, task_evidence, tasks, transfer
 from rumbo.operations.python_calls import checking_arguments
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.runs import batch, graphs, lifecycle, plan, plan_follow_up, research
+from rumbo.operations.scheduling import schedule, status, when
+from rumbo.operations.sync import calendars, sync
 from rumbo.progress import Listener, ignore
 from rumbo.settings import load_settings
 
@@ -52,23 +30,23 @@ class Rumbo(Workspace):
     batch = batch.batch
     graph = graphs.graph
 
-    list_runs = runs.list_runs
-    show_run = runs.show_run
-    approve_run = runs.approve_run
-    revise_run = runs.revise_run
-    refresh_run = runs.refresh_run
-    assume_in_run = runs.assume_in_run
-    ask_run = runs.ask_run
-    resume_run = runs.resume_run
-    cancel_run = runs.cancel_run
-    trace_run = runs.trace_run
-    export_run = runs.export_run
+    list_runs = lifecycle.list_runs
+    show_run = lifecycle.show_run
+    approve_run = lifecycle.approve_run
+    revise_run = lifecycle.revise_run
+    refresh_run = lifecycle.refresh_run
+    assume_in_run = lifecycle.assume_in_run
+    ask_run = lifecycle.ask_run
+    resume_run = lifecycle.resume_run
+    cancel_run = lifecycle.cancel_run
+    trace_run = lifecycle.trace_run
+    export_run = lifecycle.export_run
     edit_run = plan_follow_up.edit_run
     apply_run = plan_follow_up.apply_run
 
     find = find.find
-    read = documents.read
-    documents = documents.documents
+    read = reading.read
+    documents = reading.documents
 
     calculate = calculations.calculate
     check = verify.check
@@ -121,9 +99,9 @@ class Rumbo(Workspace):
     export_file = transfer.export_file
 
     sync = sync.sync
-    connect_calendar = sync_calendars.connect_calendar
-    list_calendars = sync_calendars.list_calendars
-    disconnect_calendar = sync_calendars.disconnect_calendar
+    connect_calendar = calendars.connect_calendar
+    list_calendars = calendars.list_calendars
+    disconnect_calendar = calendars.disconnect_calendar
 
     doctor = setup.doctor
     setup = setup.setup

@@ -6,7 +6,7 @@ import pytest
 
 from rumbo import Rumbo, RumboError
 from rumbo.assistant.speech import spoken
-from rumbo.operations.run_result import runs_of
+from rumbo.operations.runs.results import runs_of
 from tests.assistant.scripted import call, titles
 from tests.standins import wiki_server
 from tests.standins.model_server import Reply

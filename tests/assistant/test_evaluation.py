@@ -13,7 +13,7 @@ from bench.assistant_cases import CASES, NOW, ZONE, build_project
 from bench.assistant_checks import broken_rules, misreported, snapshot, unapproved
 from rumbo import Rumbo
 from rumbo.models import dispatch
-from rumbo.operations import project_access
+from rumbo.operations.project import snapshot as project_snapshot
 from rumbo.project.records import Link
 from tests.standins.model_server import ModelServer, Reply, ToolCall
 
@@ -105,7 +105,7 @@ def test_a_request_is_scored_by_what_it_leaves_in_the_database(assignee, faults,
 
 
 def test_the_checks_notice_each_kind_of_breach(home, monkeypatch):
-    monkeypatch.setattr(project_access, "current_time", lambda: NOW)
+    monkeypatch.setattr(project_snapshot, "current_time", lambda: NOW)
     app = Rumbo(home=home, tz=ZONE)
     build_project(app)
     before = snapshot(app)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rumbo.operations.tools.approval import MOST_PLANS_UNASKED
+from rumbo.tools.approval import MOST_PLANS_UNASKED
 from tests.assistant.scripted import call
 from tests.standins.model_server import Reply
 from tests.standins.scripted_author import ScriptedAuthor, section

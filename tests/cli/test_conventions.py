@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from rumbo import Rumbo, RumboError
-from rumbo.operations.catalog import CATALOG, operations_under
+from rumbo.registry import CATALOG, operations_under
 
 OPERATIONS = [each for word in CATALOG for each in operations_under(word)]
 

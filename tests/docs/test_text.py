@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from rumbo.cli.parameters import parameters_of
-from rumbo.operations.catalog import every_operation
+from rumbo.registry import every_operation
 from rumbo.settings import Settings
 from scripts import command_reference
 from tests.docs.blocks import PAGES, ROOT, prose_of

@@ -245,10 +245,10 @@ def test_only_the_chosen_providers_library_is_imported(serve):
     serve(LIMA)
     program = """
 import sys
-import rumbo.models.choice, rumbo.models.ledger, rumbo.operations.setup
+import rumbo.models.choice, rumbo.models.ledger, rumbo.operations.admin.setup
 assert not {"langchain_core", "genai_prices"} & set(sys.modules)
 from rumbo import Rumbo
-assert rumbo.operations.setup.doctor(Rumbo(model="ollama:stand-in")).checks
+assert rumbo.operations.admin.setup.doctor(Rumbo(model="ollama:stand-in")).checks
 print(*{"openai", "anthropic", "google.genai", "ollama"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["ollama"]

@@ -1,5 +1,5 @@
 from rumbo.operations.activity_wording import activity
-from rumbo.operations.tools.declared import declared_tools
+from rumbo.tools.declared import declared_tools
 
 
 def test_each_of_rumbos_own_tools_is_told_in_words_and_another_servers_by_its_name():

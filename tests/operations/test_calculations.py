@@ -9,10 +9,10 @@ import pytest
 
 from rumbo.errors import RumboError
 from rumbo.operations.hooks import Hooks
-from rumbo.operations.tools.toolbox import Toolbox
 from rumbo.report.markdown import render_markdown
 from rumbo.report.recalculation import assuming
 from rumbo.report.structure import Block, Section, Sentence
+from rumbo.tools.toolbox import Toolbox
 from tests.report.reading import written
 from tests.report.samples import HIGH, LOW, SAVING, calculated_report, full_report, run_with
 

@@ -3,7 +3,7 @@ from typing import get_args
 from rumbo.messages import speaking
 from rumbo.models.faults import Kind
 from rumbo.models.prompt import Outcome
-from rumbo.operations.call_wording import outcome_text, step_text
+from rumbo.operations.runs.trace_labels import outcome_text, step_text
 
 
 def test_a_trace_names_every_outcome_and_rumbos_own_steps_in_spanish():

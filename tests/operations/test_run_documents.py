@@ -3,7 +3,7 @@
 import pytest
 
 from rumbo.errors import RumboError
-from rumbo.operations.uploads import store_upload, uploaded_names
+from rumbo.operations.documents.uploads import store_upload, uploaded_names
 
 DUES = "# Dues\n\nThe mooring dues are {} euros a night for every boat."
 FUEL = "# Fuel\n\nThe fuel dock sells diesel to every boat from seven in the morning."

@@ -4,7 +4,7 @@ import pytest
 from docx import Document
 
 from rumbo import Rumbo, RumboError
-from rumbo.operations.verify import check, verify
+from rumbo.operations.documents.verify import check, verify
 from rumbo.report.export import write_report
 from rumbo.report.structure import Block, Citation, Method, Report, Section, Sentence, Source
 from tests.standins.web_server import WebServer

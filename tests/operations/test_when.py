@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from rumbo import RumboError
-from rumbo.operations.when import when
+from rumbo.operations.scheduling.when import when
 
 NOW = "2027-01-13T11:20:00+01:00"
 

@@ -2,16 +2,16 @@
 
 from datetime import datetime
 from functools import partial
-from importlib import import_module
 
 import pytest
 
 from rumbo import Rumbo, RumboError
-from rumbo.operations import project_access
+from rumbo.operations.project import changes, events, people, projects, resources, snapshot, tasks, transfer
+from rumbo.operations.scheduling import status
 from rumbo.project.records import KINDS
 from rumbo.project.storage import Storage
 
-MODULES = ("tasks", "events", "people", "resources", "projects", "changes", "status", "transfer")
+MODULES = (tasks, events, people, resources, projects, changes, status, transfer)
 FRIDAY_NOON = "2031-02-28T12:00+01:00"
 
 
@@ -22,8 +22,7 @@ class Team:
         self.app = Rumbo(**settings)
 
     def __getattr__(self, name):
-        modules = (import_module(f"rumbo.operations.{module}") for module in MODULES)
-        return partial(next(getattr(each, name) for each in modules if name in vars(each)), self.app)
+        return partial(next(getattr(each, name) for each in MODULES if name in vars(each)), self.app)
 
     def task(self, title):
         return self.show_task(title).task
@@ -45,7 +44,7 @@ def clock(monkeypatch):
     """Sets the time. It starts on Friday 28 February 2031; Madrid's clocks change on 30 March."""
 
     def set_to(time):
-        monkeypatch.setattr(project_access, "current_time", lambda: datetime.fromisoformat(time))
+        monkeypatch.setattr(snapshot, "current_time", lambda: datetime.fromisoformat(time))
 
     set_to(FRIDAY_NOON)
     return set_to

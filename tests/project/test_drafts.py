@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rumbo import RumboError
-from rumbo.operations.drafts import commit_draft, discard_draft, open_draft, preview_draft
-from rumbo.operations.project_access import revision
+from rumbo.operations.project.drafts import commit_draft, discard_draft, open_draft, preview_draft
+from rumbo.operations.project.snapshot import revision
 from tests.project.fixtures import refusal
 from tests.project.test_random_edits import people, task_edits, times
 

@@ -10,10 +10,10 @@ WRITERS, ROUNDS = 8, 12
 WRITER = f"""
 import json, sys
 from rumbo import RumboError
-from rumbo.operations.events import add_event
-from rumbo.operations.people import add_person
-from rumbo.operations.tasks import add_task
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.project.events import add_event
+from rumbo.operations.project.people import add_person
+from rumbo.operations.project.tasks import add_task
+from rumbo.operations.core.workspace import Workspace
 from rumbo.settings import load_settings
 
 app = Workspace(load_settings())

@@ -7,8 +7,8 @@ from datetime import date, timedelta
 import pytest
 
 from rumbo import RumboError
-from rumbo.operations import project_access
-from rumbo.operations.schedule import gantt
+from rumbo.operations.project import snapshot
+from rumbo.operations.scheduling.schedule import gantt
 from rumbo.store.database import writing
 from tests.project.fixtures import Team, refusal
 
@@ -99,7 +99,7 @@ def test_a_read_sees_a_restore_even_if_the_next_change_has_the_same_number_and_s
     other.add_task("Lost")
     assert [task.title for task in team.list_tasks()] == ["Lost"]
     other.app.restore(tmp_path / "before.zip", yes=True)
-    clock((project_access.current_time() + timedelta(milliseconds=500)).isoformat())
+    clock((snapshot.current_time() + timedelta(milliseconds=500)).isoformat())
     other.add_task("Kept")
     assert [task.title for task in team.list_tasks()] == ["Kept"]
     other.app.db.close()

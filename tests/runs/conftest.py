@@ -3,8 +3,8 @@ import threading
 import pytest
 
 from rumbo import Rumbo
-from rumbo.operations.queueing import running_queue
-from rumbo.operations.uploads import store_upload
+from rumbo.operations.documents.uploads import store_upload
+from rumbo.operations.runs.queue import running_queue
 from tests.waiting import wait_until
 from tests.workflows.research.conftest import HARBOUR, author, docs, model
 

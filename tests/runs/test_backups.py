@@ -8,9 +8,9 @@ from contextlib import closing
 import pytest
 
 from rumbo import Rumbo, RumboError
-from rumbo.operations import accounts, tokens
-from rumbo.operations.queueing import running_queue
-from rumbo.operations.uploads import store_upload
+from rumbo.operations.accounts import accounts, tokens
+from rumbo.operations.documents.uploads import store_upload
+from rumbo.operations.runs.queue import running_queue
 from rumbo.store.copying import tables_of
 from rumbo.store.database import writing
 from tests.project.fixtures import refusal

@@ -11,8 +11,8 @@ from rumbo import Rumbo, RumboError
 from rumbo.messages import current_language
 from rumbo.models.limits import Limits
 from rumbo.operations import run_kinds
-from rumbo.operations.queueing import health, running_queue
-from rumbo.operations.run_result import runs_of
+from rumbo.operations.runs.queue import health, running_queue
+from rumbo.operations.runs.results import runs_of
 from rumbo.runs import queue, standing
 from rumbo.runs.following import progress_of
 from rumbo.runs.register import change_if_running, change_run, run_by_id

@@ -6,9 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rumbo import Rumbo
-from rumbo.operations import uploads
-from rumbo.operations.run_overview import earlier_documents
-from rumbo.operations.uploads import drop_upload, is_upload, own_uploads, store_upload, uploaded_files, uploaded_names
+from rumbo.operations.documents import uploads
+from rumbo.operations.documents.uploads import (
+    drop_upload,
+    is_upload,
+    own_uploads,
+    store_upload,
+    uploaded_files,
+    uploaded_names,
+)
+from rumbo.operations.runs.overview import earlier_documents
 from tests.project.fixtures import refusal
 from tests.runs.conftest import harbour
 

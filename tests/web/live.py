@@ -10,8 +10,8 @@ from threading import Event, Thread
 
 import httpx2
 
-from rumbo.operations import accounts
-from rumbo.operations.queueing import running_queue
+from rumbo.operations.accounts import accounts
+from rumbo.operations.runs.queue import running_queue
 from rumbo.web.application import create_app
 from rumbo.web.listening import Server, bind
 from tests.waiting import wait_until

@@ -6,10 +6,10 @@ import pytest
 from fastapi.routing import iter_route_contexts
 
 from rumbo import Rumbo
-from rumbo.operations import accounts, tokens
-from rumbo.operations.access import least_role
-from rumbo.operations.declaration import Effect, Operation
-from rumbo.operations.signature import parameters
+from rumbo.operations.accounts import accounts, tokens
+from rumbo.operations.core.access import least_role
+from rumbo.operations.core.declaration import Effect, Operation
+from rumbo.operations.core.signature import parameters
 from rumbo.web.api import path_of, served_operations
 from rumbo.web.gate import LARGEST_BODY, LARGEST_UPLOAD
 from tests.web.harbour import code, start_research

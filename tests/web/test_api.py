@@ -1,7 +1,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-from rumbo.operations.catalog import every_operation
+from rumbo.registry import every_operation
 from rumbo.web.api import NOT_SERVED
 from tests.web.harbour import DOCUMENTS, code, model, start_research  # noqa: F401
 

@@ -3,9 +3,9 @@
 from playwright.sync_api import expect
 
 from rumbo.mcp.waiting_calls import leave_waiting
-from rumbo.operations.tools.tool import Call
-from rumbo.operations.uploads import store_upload
-from rumbo.operations.workflow_runs import run_workflow
+from rumbo.operations.documents.uploads import store_upload
+from rumbo.operations.runs.user_workflows import run_workflow
+from rumbo.tools.tool import Call
 from tests.project.fixtures import clock
 from tests.standins.model_server import Reply, ToolCall
 from tests.standins.scripted_author import section

@@ -14,7 +14,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from schemathesis import checks
 
-from rumbo.operations.keys import use_saved_keys
+from rumbo.operations.admin.keys import use_saved_keys
 from rumbo.settings import load_settings
 from rumbo.web.pages import ROUTERS
 from tests.standins.model_server import ModelServer, Reply

@@ -8,7 +8,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from rumbo import Rumbo
 from rumbo.operations.hooks import Hooks
-from rumbo.operations.tools.toolbox import Toolbox
+from rumbo.tools.toolbox import Toolbox
 from tests.mcp.conftest import YES, Connected
 
 

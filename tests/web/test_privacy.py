@@ -7,7 +7,7 @@ import stat
 import pytest
 
 from rumbo import Rumbo
-from rumbo.operations.keys import SERVICES, use_saved_keys
+from rumbo.operations.admin.keys import SERVICES, use_saved_keys
 from rumbo.settings import load_settings
 from tests.standins.calendar_server import StandIn
 from tests.standins.model_server import KEYS, ModelServer, Reply, ToolCall

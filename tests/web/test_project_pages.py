@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from rumbo import RumboError
-from rumbo.operations.project_editing import editing
+from rumbo.operations.project.editing import editing
 from rumbo.project.records import Evidence, Quotation
 from tests.project.fixtures import clock
 from tests.web.pages_project import HOSTILE, plan, press, question, serious_violations, sheet, task, toast

@@ -8,7 +8,7 @@ import typst
 from PIL import Image, ImageChops
 from playwright.sync_api import expect
 
-from rumbo.operations.uploads import store_upload
+from rumbo.operations.documents.uploads import store_upload
 from rumbo.sources.readers.pdf.picture import highlighted_page
 from tests.report.samples import calculated_report, run_with
 from tests.web.pages_project import press, serious_violations

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from rumbo.operations.uploads import store_upload
+from rumbo.operations.documents.uploads import store_upload
 from tests.project.fixtures import clock
 from tests.web.harbour import DOCUMENTS
 from tests.web.pages_project import press

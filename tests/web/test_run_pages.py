@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from rumbo.operations.uploads import store_upload
+from rumbo.operations.documents.uploads import store_upload
 from tests.project.fixtures import clock
 from tests.standins.model_server import Reply
 from tests.standins.scripted_author import kind_of

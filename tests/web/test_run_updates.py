@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from rumbo.operations import accounts
-from rumbo.operations.uploads import store_upload
+from rumbo.operations.accounts import accounts
+from rumbo.operations.documents.uploads import store_upload
 from tests.standins.model_server import Reply
 from tests.web.harbour import DOCUMENTS
 from tests.web.pages_project import press, serious_violations

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from rumbo.operations import accounts
-from rumbo.operations.keys import use_saved_keys
+from rumbo.operations.accounts import accounts
+from rumbo.operations.admin.keys import use_saved_keys
 from rumbo.settings import load_settings
 from tests.standins.calendar_server import StandIn
 from tests.standins.model_server import ModelServer

@@ -11,10 +11,10 @@ from rumbo.assistant.speech import spoken
 from rumbo.assistant.turn import Approval, Turn, WaitingCall
 from rumbo.errors import RumboError
 from rumbo.messages import Message, quoted, say
-from rumbo.operations.drafts import preview_draft
-from rumbo.operations.project_results import ChangeInfo, Notice, Outcome
-from rumbo.operations.run_result import Problem, summary_of
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.project.drafts import preview_draft
+from rumbo.operations.project.results import ChangeInfo, Notice, Outcome
+from rumbo.operations.runs.results import Problem, summary_of
 from rumbo.plain_text import cut_short, one_line
 from rumbo.runs.record import RunRecord
 from rumbo.runs.steps import steps_of

@@ -18,12 +18,12 @@ from rumbo.assistant.subagents import DELEGATE
 from rumbo.errors import RumboError
 from rumbo.models.gateway import charged_to
 from rumbo.operations.activity_wording import activity
-from rumbo.operations.drafts import open_draft
-from rumbo.operations.tools.approval import call_must_wait
-from rumbo.operations.tools.declared import declared_tools
-from rumbo.operations.tools.tool import Call, Result, Tool
-from rumbo.operations.tools.toolbox import refusal
+from rumbo.operations.project.drafts import open_draft
 from rumbo.store.database import writing
+from rumbo.tools.approval import call_must_wait
+from rumbo.tools.declared import declared_tools
+from rumbo.tools.tool import Call, Result, Tool
+from rumbo.tools.toolbox import refusal
 
 Held = dict[str, list[str]]
 """The calls that wait for a person, by id, each with its reasons."""

@@ -7,7 +7,7 @@ from peewee import Value
 from rumbo.models.failures import BudgetReached
 from rumbo.models.ledger import Call
 from rumbo.models.limits import Limits
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.workspace import Workspace
 from rumbo.runs.context import RunContext
 from rumbo.runs.record import RunRecord
 from rumbo.runs.register import change_run

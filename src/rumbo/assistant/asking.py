@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Annotated
 
 from rumbo.assistant.turn import Turn
-from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.run_parameters import MaxCalls, MaxSeconds, MaxTokens, MaxUsd, Paths, limits_given
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.runs.parameters import MaxCalls, MaxSeconds, MaxTokens, MaxUsd, Paths, limits_given
 
 if TYPE_CHECKING:
     from rumbo.assistant.session import Chat

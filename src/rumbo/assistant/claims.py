@@ -8,7 +8,7 @@ from typing import Any, Literal
 from rumbo.assistant.logbook import Deed
 from rumbo.assistant.messages import RECORD_ID
 from rumbo.language.words import fold
-from rumbo.operations.project_results import ChangeInfo
+from rumbo.operations.project.results import ChangeInfo
 
 Act = Literal["change", "removal", "creation", "assignment", "completion"]
 

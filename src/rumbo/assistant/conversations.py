@@ -6,9 +6,9 @@ from typing import Annotated
 
 from rumbo.assistant.transcripts import ConversationRow, Transcript, conversations_of, find_conversation
 from rumbo.assistant.turn import Turn
-from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.run_result import local_time, runs_of
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.runs.results import local_time, runs_of
 
 Name = Annotated[str, About('Its id, its first letters, or "last"', "Su id, sus primeras letras o «last»")]
 

@@ -8,10 +8,10 @@ import msgspec
 from rumbo.assistant.logbook import Deed, Nature
 from rumbo.assistant.messages import RECORD_ID
 from rumbo.messages import say
-from rumbo.operations.declaration import Effect
-from rumbo.operations.project_results import Notice
-from rumbo.operations.tools.tool import Call, Result, Tool
+from rumbo.operations.core.declaration import Effect
+from rumbo.operations.project.results import Notice
 from rumbo.project.phrases import Echo
+from rumbo.tools.tool import Call, Result, Tool
 
 
 def nature_of(tool: Tool | None) -> Nature:

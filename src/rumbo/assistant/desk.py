@@ -14,11 +14,11 @@ from rumbo.assistant.transcripts import Transcript
 from rumbo.assistant.turn import Request
 from rumbo.errors import RumboError
 from rumbo.models.gateway import Gateway
+from rumbo.operations.accounts.lookup import own_person
+from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.hooks import Event, Lines, Verdict
-from rumbo.operations.roster import own_person
-from rumbo.operations.tools.toolbox import Toolbox
-from rumbo.operations.workspace import Workspace
 from rumbo.runs.context import RunContext
+from rumbo.tools.toolbox import Toolbox
 
 
 @dataclass(frozen=True)

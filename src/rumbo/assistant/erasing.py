@@ -3,10 +3,10 @@
 from rumbo.assistant.logbook import Logbook, Page
 from rumbo.assistant.transcripts import Transcript
 from rumbo.models.ledger import Call
-from rumbo.operations.drafts import discard_draft
+from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.memory.staging import discard_staged
-from rumbo.operations.run_result import runs_of
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.project.drafts import discard_draft
+from rumbo.operations.runs.results import runs_of
 from rumbo.runs.locks import RunBusy
 from rumbo.runs.record import RunRecord
 from rumbo.runs.tables import RunRow

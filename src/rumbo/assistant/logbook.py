@@ -6,11 +6,11 @@ from typing import Any, Literal
 from peewee import Database
 
 from rumbo.assistant.messages import Said
-from rumbo.operations.project_results import ChangeInfo, Notice
-from rumbo.operations.tools.tool import Call
+from rumbo.operations.project.results import ChangeInfo, Notice
 from rumbo.project.phrases import Echo
 from rumbo.runs.notebook import Notebook
 from rumbo.store.database import writing
+from rumbo.tools.tool import Call
 
 Nature = Literal["read", "drafted", "direct"]
 """A write joins the turn's draft, or else acts directly and cannot be taken back."""

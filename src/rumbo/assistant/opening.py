@@ -5,7 +5,7 @@ from rumbo.assistant.desk import Desk
 from rumbo.assistant.messages import Said, from_person
 from rumbo.assistant.recall import as_context, recall
 from rumbo.errors import RumboError
-from rumbo.operations.changes import is_undone
+from rumbo.operations.project.changes import is_undone
 from rumbo.runs.register import find_run
 
 

@@ -8,9 +8,9 @@ from rumbo.language.glossary import LITTLE_WORDS, likeness, meanings
 from rumbo.language.tokens import estimate_tokens
 from rumbo.language.words import stem, words
 from rumbo.messages import Language
+from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.memory.records import Memory, worded
 from rumbo.operations.memory.staging import memories_of
-from rumbo.operations.workspace import Workspace
 
 MOST_TOKENS = 500
 

@@ -10,8 +10,8 @@ from rapidfuzz import fuzz
 from rumbo.assistant.logbook import Deed
 from rumbo.assistant.messages import RECORD_ID, Said
 from rumbo.language.words import words
-from rumbo.operations.tools.tool import Call, Json
 from rumbo.project.names import telling_words
+from rumbo.tools.tool import Call, Json
 
 _LIKE = 80
 _CLAUSE_END = re.compile(r"[,;.&+\n]|\b(?:and|also|then|plus|y|e|también|luego)\b", re.IGNORECASE)

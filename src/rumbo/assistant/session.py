@@ -11,14 +11,14 @@ from rumbo.errors import RumboError
 from rumbo.messages import speaking
 from rumbo.models.choice import choose_models
 from rumbo.models.limits import Limits
-from rumbo.operations.arguments import several, typed_text
-from rumbo.operations.run_parameters import Paths
-from rumbo.operations.run_result import runs_of
-from rumbo.operations.runs import cancel_run
-from rumbo.operations.tools.folders import named_in, working_folder
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.arguments import several, typed_text
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.runs.lifecycle import cancel_run
+from rumbo.operations.runs.parameters import Paths
+from rumbo.operations.runs.results import runs_of
 from rumbo.project.names import checked
 from rumbo.runs.record import Json
+from rumbo.tools.folders import named_in, working_folder
 
 LONGEST_REQUEST = 20_000
 

@@ -10,14 +10,14 @@ from rumbo.assistant.namesakes import guesses
 from rumbo.assistant.review import refused
 from rumbo.errors import RumboError
 from rumbo.messages import Message, say
-from rumbo.operations.drafts import commit_draft, discard_draft, warnings_that_hold
 from rumbo.operations.memory.records import MemoryChange
 from rumbo.operations.memory.staging import commit_staged, move_staged
-from rumbo.operations.project_access import looking
-from rumbo.operations.tools.approval import draft_must_wait, memories_in
+from rumbo.operations.project.drafts import commit_draft, discard_draft, warnings_that_hold
+from rumbo.operations.project.snapshot import looking
 from rumbo.runs.record import INTERRUPTED
 from rumbo.runs.register import is_running
 from rumbo.store.database import writing
+from rumbo.tools.approval import draft_must_wait, memories_in
 
 _TURNS_IN_MIND = 4
 

@@ -9,8 +9,8 @@ from peewee import SQL, AutoField, BooleanField, Database, Model, TextField
 
 from rumbo.assistant.messages import Said, for_hooks
 from rumbo.errors import RumboError
+from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.hooks import Hooks
-from rumbo.operations.workspace import Workspace
 from rumbo.project.actors import Actor
 from rumbo.runs.record import RunRecord
 from rumbo.runs.register import means_last

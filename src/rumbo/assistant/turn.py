@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from rumbo.operations.project_results import ChangeInfo, Notice
-from rumbo.operations.run_result import Run
+from rumbo.operations.project.results import ChangeInfo, Notice
+from rumbo.operations.runs.results import Run
 from rumbo.project.phrases import Echo
 
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 from rumbo.assistant.account import describe_turn
 from rumbo.assistant.turn import Turn
 from rumbo.errors import RumboError
+from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.run_kinds import Kind
-from rumbo.operations.workspace import Workspace
 from rumbo.runs.record import Json, RunRecord
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from rumbo.assistant.graph import turn_graph
 from rumbo.assistant.steps import Steps
 from rumbo.errors import RumboError
 from rumbo.messages import say, speaking
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.workspace import Workspace
 from rumbo.runs.advance import Workflow
 from rumbo.runs.context import RunContext
 from rumbo.runs.planned import planned

@@ -6,11 +6,12 @@ from importlib import import_module
 from typing import Any
 
 from rumbo.cli.screen import Screen
+from rumbo.cli.views import view_module
 from rumbo.errors import RumboError
 from rumbo.messages import say
-from rumbo.operations.declaration import Operation
-from rumbo.operations.signature import result_shown
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.declaration import Operation
+from rumbo.operations.core.signature import result_shown
+from rumbo.operations.core.workspace import Workspace
 from rumbo.settings import load_settings
 
 
@@ -41,7 +42,7 @@ class Call:
 def perform(operation: Operation, arguments: dict[str, Any], as_json: bool) -> int:
     screen = Screen(as_json)
     call = Call(operation, arguments, Workspace(load_settings(), screen.progress), screen)
-    views = import_module("rumbo.cli.views." + operation.function.__module__.rpartition(".")[2])
+    views = import_module(view_module(operation.name))
     with closing(call.workspace):
         result = getattr(views, "conduct", Call.run)(call)
     if as_json:

@@ -1,6 +1,6 @@
 """Turning declared operations into commands.
 
-The operations of a module NAME are shown by `rumbo.cli.views.NAME`, which has, for each,
+An operation is shown by the module that `views.view_module` names, which has
 a function of the same name taking `(result, screen)`. If that module also has `conduct(call)`, it
 runs the operation instead, and may ask questions or show progress around `call.run()`.
 """
@@ -12,10 +12,10 @@ import click
 
 from rumbo.cli.usage import Bilingual, unknown_command
 from rumbo.messages import say
-from rumbo.operations.catalog import CATALOG, operations_under
+from rumbo.registry import CATALOG, operations_under
 
 if TYPE_CHECKING:
-    from rumbo.operations.declaration import Operation
+    from rumbo.operations.core.declaration import Operation
 
 
 class Group(Bilingual, click.Group):
@@ -63,7 +63,6 @@ class Root(Group):
         operations = operations_under(cmd_name)
         if [each.name for each in operations] == [cmd_name]:
             return _command(operations[0])
-        operations.sort(key=lambda each: not each.function.__module__.endswith(CATALOG[cmd_name].module))
         return Group(cmd_name, operations, help=self.summaries()[cmd_name] + ".")
 
 

@@ -70,7 +70,7 @@ def _language() -> Language:
 
 def _refuse(error: RumboError, as_json: bool, status: int) -> int:
     from rumbo.cli.screen import Screen
-    from rumbo.operations.signature import error_json
+    from rumbo.operations.core.signature import error_json
 
     screen = Screen(as_json)
     if as_json:

@@ -7,8 +7,8 @@ import click
 
 from rumbo.cli.usage import placeholder
 from rumbo.messages import say
-from rumbo.operations.declaration import Effect, Operation
-from rumbo.operations.signature import Parameter, parameters
+from rumbo.operations.core.declaration import Effect, Operation
+from rumbo.operations.core.signature import Parameter, parameters
 
 
 class _Decimal(click.types.FloatParamType):

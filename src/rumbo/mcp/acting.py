@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from rumbo.errors import RumboError
 from rumbo.mcp.questions import Question, about_draft
-from rumbo.operations.drafts import commit_draft, discard_draft, open_draft, preview_draft
-from rumbo.operations.tools.approval import draft_must_wait
-from rumbo.operations.tools.shortening import shortened
-from rumbo.operations.tools.tool import Call, Result
-from rumbo.operations.tools.toolbox import Toolbox, refusal
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.project.drafts import commit_draft, discard_draft, open_draft, preview_draft
+from rumbo.tools.approval import draft_must_wait
+from rumbo.tools.shortening import shortened
+from rumbo.tools.tool import Call, Result
+from rumbo.tools.toolbox import Toolbox, refusal
 
 ACTION = "mcp"
 """What `history` calls a client's change."""

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from peewee import DoubleField, Model, TextField
 
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.workspace import Workspace
 from rumbo.store.database import writing
 
 QUIET_SECONDS = 3600

@@ -8,12 +8,12 @@ from typing import Annotated
 import msgspec
 
 from rumbo.errors import RumboError, cause_of
-from rumbo.operations.declaration import Effect
-from rumbo.operations.run_result import describe_run, runs_of
-from rumbo.operations.tools.shortening import PAGE, shortened
-from rumbo.operations.tools.tool import Call, Result, Tool
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.declaration import Effect
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.runs.results import describe_run, runs_of
 from rumbo.runs.following import progress_of
+from rumbo.tools.shortening import PAGE, shortened
+from rumbo.tools.tool import Call, Result, Tool
 
 NAME = "runs_wait"
 

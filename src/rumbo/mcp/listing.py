@@ -6,9 +6,9 @@ from typing import Any, get_origin
 
 from mcp import types
 
-from rumbo.operations.declaration import Effect
-from rumbo.operations.tools.shortening import RUN_LEFT_OUT
-from rumbo.operations.tools.tool import Json, Result, Tool
+from rumbo.operations.core.declaration import Effect
+from rumbo.tools.shortening import RUN_LEFT_OUT
+from rumbo.tools.tool import Json, Result, Tool
 
 _JSON_TYPES = {list: "array", tuple: "array", dict: "object", bool: "boolean", int: "integer"}
 

@@ -19,8 +19,8 @@ from rumbo.mcp.listing import answered, listed
 from rumbo.mcp.questions import Question
 from rumbo.mcp.session import Session
 from rumbo.messages import say, speaking
-from rumbo.operations.tools.tool import Call
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.workspace import Workspace
+from rumbo.tools.tool import Call
 
 T = TypeVar("T")
 Context = ServerRequestContext[Any, Any]

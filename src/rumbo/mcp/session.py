@@ -10,18 +10,18 @@ from rumbo.mcp.exposure import Exposure
 from rumbo.mcp.questions import Question, about_call, about_plan, left_unanswered
 from rumbo.mcp.waiting_calls import leave_waiting, take_back
 from rumbo.messages import say, speaking
-from rumbo.operations.access import require_role
-from rumbo.operations.drafts import discard_draft
+from rumbo.operations.core.access import require_role
+from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.hooks import Hooks
-from rumbo.operations.project_access import looking
-from rumbo.operations.run_result import runs_of
-from rumbo.operations.runs import approve_run, show_run
-from rumbo.operations.tools.approval import call_must_wait
-from rumbo.operations.tools.declared import PLANNED_KINDS
-from rumbo.operations.tools.shortening import shortened
-from rumbo.operations.tools.tool import Call, Json, Result
-from rumbo.operations.tools.toolbox import Toolbox, refusal
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.project.drafts import discard_draft
+from rumbo.operations.project.snapshot import looking
+from rumbo.operations.runs.lifecycle import approve_run, show_run
+from rumbo.operations.runs.results import runs_of
+from rumbo.tools.approval import call_must_wait
+from rumbo.tools.declared import PLANNED_KINDS
+from rumbo.tools.shortening import shortened
+from rumbo.tools.tool import Call, Json, Result
+from rumbo.tools.toolbox import Toolbox, refusal
 
 # Memories are written in the assistant's turns, which show them to the person.
 _THE_ASSISTANTS_OWN = "memory_add,memory_edit,memory_remove"

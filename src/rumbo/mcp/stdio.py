@@ -6,10 +6,10 @@ from threading import Thread
 from typing import TYPE_CHECKING, Annotated, Any
 
 from rumbo.garbage import collect_regularly
-from rumbo.operations.arguments import several
-from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.run_parameters import Paths
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.arguments import several
+from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.runs.parameters import Paths
 from rumbo.progress import ignore
 
 if TYPE_CHECKING:
@@ -39,8 +39,8 @@ def serve_mcp(
 
     from rumbo.mcp.server import INSTRUCTIONS, build_server
     from rumbo.operations.hooks import Hooks
-    from rumbo.operations.tools.folders import configured_folders, working_folder
     from rumbo.sources.index.walk import resolve_roots
+    from rumbo.tools.folders import configured_folders, working_folder
 
     folders = [*resolve_roots(several(docs)), *configured_folders(workspace)] or working_folder()
     session = f"mcp-{token_hex(5)}"
@@ -70,7 +70,7 @@ async def _serve(server: "Server[Any]") -> None:
 
 def _work_on(workspace: Workspace, run: str) -> None:
     """Resuming takes the run off the queue, so that it shows as interrupted if the client ends this process."""
-    from rumbo.operations.runs import resume_run
+    from rumbo.operations.runs.lifecycle import resume_run
 
     try:
         with workspace.db.connection_context():

@@ -9,18 +9,18 @@ from rumbo.errors import RumboError
 from rumbo.mcp.acting import act
 from rumbo.mcp.questions import Question
 from rumbo.models.limits import Limits
+from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.hooks import Hooks
 from rumbo.operations.run_kinds import Kind
-from rumbo.operations.run_result import Run, summary_of
-from rumbo.operations.tools.tool import Call, Json
-from rumbo.operations.tools.toolbox import Toolbox
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.runs.results import Run, summary_of
 from rumbo.runs.lifecycle import new_record
 from rumbo.runs.notebook import Notebook
 from rumbo.runs.record import Answer, RunRecord
 from rumbo.runs.register import add_run, change_if_running, run_by_id
 from rumbo.runs.tables import RunRow
 from rumbo.store.database import writing
+from rumbo.tools.tool import Call, Json
+from rumbo.tools.toolbox import Toolbox
 
 if TYPE_CHECKING:
     from rumbo.runs.advance import Workflow

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from rumbo.errors import RumboError
-from rumbo.operations.arguments import several
-from rumbo.operations.run_documents import document_names
+from rumbo.operations.core.arguments import several
+from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.run_kinds import Kind
-from rumbo.operations.run_parameters import Paths
-from rumbo.operations.run_result import LeftOut, Run, summary_of
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.runs.documents import document_names
+from rumbo.operations.runs.parameters import Paths
+from rumbo.operations.runs.results import LeftOut, Run, summary_of
 from rumbo.runs.record import Answer, Json, RunRecord
 from rumbo.runs.refusals import STATUS_NAMES
 from rumbo.workflows.batch.plan import Plan, Route
@@ -88,7 +88,7 @@ class Batch(Kind):
         return tuple(dict.fromkeys(str(check_destination(path, SUFFIXES).resolve()) for path in several(out)))
 
     def spare_sources(self, workspace: Workspace, record: RunRecord, path: str) -> None:
-        from rumbo.operations.research import spare_the_documents
+        from rumbo.operations.runs.research import spare_the_documents
 
         spare_the_documents(workspace, record.request["docs"], [path])
 
@@ -115,7 +115,7 @@ def finished_table(workspace: Workspace, record: RunRecord, version: int | None 
 
 
 def require_usable_routes(workspace: Workspace, routes: Sequence[Route]) -> None:
-    from rumbo.operations.access import require_usable_by
+    from rumbo.operations.core.access import require_usable_by
 
     for model in filter(None, (route.model for route in routes)):
         require_usable_by(workspace, model)

@@ -7,8 +7,8 @@ from pathlib import Path
 from rumbo.errors import RumboError
 from rumbo.files.refusals import MAX_FILE_BYTES, RefusedError, parsing
 from rumbo.language.words import words
-from rumbo.operations.run_result import describe_run, runs_of
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.runs.results import describe_run, runs_of
 from rumbo.progress import ignore
 from rumbo.report.marks import pages_of
 from rumbo.sources.document import OCR_MARK

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from rumbo.operations.declaration import About
-from rumbo.operations.event_choice import Scope
+from rumbo.operations.core.declaration import About
+from rumbo.operations.project.event_selection import Scope
 from rumbo.project.phrases import When
 from rumbo.project.records import EventStatus
 

@@ -6,9 +6,9 @@ from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
-from rumbo.operations.event_choice import Choice, Scope, next_start
 from rumbo.operations.field_edits import contradiction
-from rumbo.operations.project_editing import Edit
+from rumbo.operations.project.editing import Edit
+from rumbo.operations.project.event_selection import Choice, Scope, next_start
 from rumbo.project import series
 from rumbo.project.records import Event
 from rumbo.project.recurrence import (

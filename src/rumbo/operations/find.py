@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from rumbo.errors import RumboError
 from rumbo.messages import Message, say
-from rumbo.operations.arguments import several
-from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.arguments import several
+from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.workspace import Workspace
 from rumbo.progress import Progress
 from rumbo.sources.passage import Passage
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from rumbo.operations.project_access import looking
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.project.snapshot import looking
 from rumbo.operations.run_kinds import Kind
-from rumbo.operations.run_result import LeftOut, Problem, Run, summary_of
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.runs.results import LeftOut, Problem, Run, summary_of
 from rumbo.project.state import State
 from rumbo.runs import refusals
 from rumbo.runs.record import Answer, Json, RunRecord

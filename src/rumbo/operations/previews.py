@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from rumbo.errors import RumboError
-from rumbo.operations.changes import CHANGES_SHOWN, Entry, MostChanges, entry_of
-from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.project_access import Look, looking
-from rumbo.operations.project_editing import editing
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.project.changes import CHANGES_SHOWN, Entry, MostChanges, entry_of
+from rumbo.operations.project.editing import editing
+from rumbo.operations.project.snapshot import Look, looking
 from rumbo.project.journal import Summary
 from rumbo.project.names import checked
 

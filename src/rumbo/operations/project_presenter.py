@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from rumbo.operations.project_results import (
+from rumbo.operations.project.results import (
     Absence,
     ChangeInfo,
     EventInfo,

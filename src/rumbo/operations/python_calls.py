@@ -11,10 +11,10 @@ import msgspec
 
 from rumbo.errors import RumboError
 from rumbo.messages import speaking
-from rumbo.operations.arguments import require_one_of
-from rumbo.operations.declaration import DECLARED, Operation
-from rumbo.operations.signature import Parameter, parameters
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.arguments import require_one_of
+from rumbo.operations.core.declaration import DECLARED, Operation
+from rumbo.operations.core.signature import Parameter, parameters
+from rumbo.operations.core.workspace import Workspace
 from rumbo.sources.passage import Passage
 
 W = TypeVar("W", bound=Workspace)

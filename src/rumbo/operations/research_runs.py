@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from rumbo.operations.run_documents import document_names
+from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.run_kinds import Kind
-from rumbo.operations.run_result import LeftOut, Run, summary_of
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.runs.documents import document_names
+from rumbo.operations.runs.results import LeftOut, Run, summary_of
 from rumbo.runs import refusals
 from rumbo.runs.record import Json, RunRecord
 from rumbo.workflows.research.edition import editions_of, note_export, small_model_in, unreadable_in

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from rumbo.errors import RumboError
 from rumbo.messages import Message
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.workspace import Workspace
 from rumbo.runs import refusals
 from rumbo.runs.record import Answer, Json, RunRecord
 
 if TYPE_CHECKING:
-    from rumbo.operations.run_parameters import Paths
-    from rumbo.operations.run_result import Run
+    from rumbo.operations.runs.parameters import Paths
+    from rumbo.operations.runs.results import Run
     from rumbo.runs.advance import Workflow
 
 # Each module has a KIND. They are named, not imported, so that a command loads only the one that it needs.
@@ -20,7 +20,7 @@ _MODULES = {
     "research": "rumbo.operations.research_runs",
     "plan": "rumbo.operations.plan_runs",
     "batch": "rumbo.operations.batch_runs",
-    "workflow": "rumbo.operations.workflow_runs",
+    "workflow": "rumbo.operations.runs.user_workflows",
     "ask": "rumbo.assistant.turn_runs",
     "call": "rumbo.mcp.waiting_calls",
 }
@@ -68,7 +68,7 @@ class Kind(ABC):
 
     def destinations(self, out: "Paths") -> tuple[str, ...]:
         """Absolute paths that the result can be written to."""
-        from rumbo.operations.run_parameters import destinations
+        from rumbo.operations.runs.parameters import destinations
 
         return destinations(out)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from rumbo.operations.run_result import Run, describe_run
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.runs.results import Run, describe_run
 from rumbo.runs.record import Amounts, Estimate, RunRecord
 
 # Beside one section's reading: a section that is written from the others, and what writing costs with any plan.

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from rumbo.errors import RumboError
 from rumbo.messages import Message
-from rumbo.operations.project_access import Look
+from rumbo.operations.project.snapshot import Look
 from rumbo.project.invariants import MOST_DAYS, check_range
 from rumbo.project.records import WHOLE_DAY, Duration, Person, Task, TimeOff
 from rumbo.project.stretches import merged

@@ -4,7 +4,7 @@ import httpx2
 
 from rumbo.errors import RumboError
 from rumbo.exchange.sync.http import LARGEST_MB, LONGEST_REPLY_SECONDS
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.workspace import Workspace
 from rumbo.sources.web.exchange import exchange, proxy_for
 from rumbo.sources.web.failures import WebError
 from rumbo.sources.web.guard import Guard

@@ -15,13 +15,13 @@ from rumbo.exchange.sync.remote import Listing, Provider, Refused, mark_of
 from rumbo.exchange.sync.steps import Step, announce, perform, plan_steps, withdraw
 from rumbo.exchange.sync.vendor_events import understood
 from rumbo.messages import Message, say
-from rumbo.operations.project_access import looking
-from rumbo.operations.project_editing import editing
-from rumbo.operations.project_results import ChangeInfo, Notice
-from rumbo.operations.sync import Outgoing
-from rumbo.operations.sync_calendars import NO_CALENDARS, alone, calendar_named
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.project.editing import editing
+from rumbo.operations.project.results import ChangeInfo, Notice
+from rumbo.operations.project.snapshot import looking
+from rumbo.operations.sync.calendars import NO_CALENDARS, alone, calendar_named
+from rumbo.operations.sync.sync import Outgoing
 from rumbo.operations.sync_guard import calendar_transport
-from rumbo.operations.workspace import Workspace
 from rumbo.progress import Progress
 from rumbo.project.records import Person
 from rumbo.project.recurrence import Occurrence

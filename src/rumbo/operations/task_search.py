@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from rumbo.language.words import fold
-from rumbo.operations.arguments import several
-from rumbo.operations.project_access import Look
+from rumbo.operations.core.arguments import several
+from rumbo.operations.project.snapshot import Look
 from rumbo.project.names import name_key
 from rumbo.project.phrases import When
 from rumbo.project.records import EARLIEST, LATEST, Task, number_of

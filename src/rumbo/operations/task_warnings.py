@@ -1,8 +1,8 @@
 """What someone who has just edited a task may not have seen."""
 
 from rumbo.messages import quoted, say
-from rumbo.operations.project_editing import Edit
-from rumbo.operations.project_results import Notice
+from rumbo.operations.project.editing import Edit
+from rumbo.operations.project.results import Notice
 from rumbo.project.changes import Change
 from rumbo.project.records import Resource, Task
 from rumbo.project.state import State

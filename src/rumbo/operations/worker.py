@@ -3,8 +3,8 @@
 from threading import Event
 
 from rumbo.messages import Message, say
-from rumbo.operations.declaration import Effect, operation
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.declaration import Effect, operation
+from rumbo.operations.core.workspace import Workspace
 from rumbo.progress import Progress, ignore
 
 
@@ -16,7 +16,7 @@ from rumbo.progress import Progress, ignore
     person_only=True,
 )
 def work(workspace: Workspace) -> None:
-    from rumbo.operations.queueing import running_queue
+    from rumbo.operations.runs.queue import running_queue
     from rumbo.runs.record import RunRecord
     from rumbo.runs.refusals import STATUS_NAMES
 

@@ -7,11 +7,11 @@ from fastapi import APIRouter, Request, Response
 
 from rumbo.errors import RumboError
 from rumbo.messages import speaking
-from rumbo.operations.access import least_role, require_allowed, require_role
-from rumbo.operations.catalog import every_operation
-from rumbo.operations.declaration import DECLARED, Effect, Operation
-from rumbo.operations.run_result import runs_of
-from rumbo.operations.signature import Json, checked_arguments, parameters, result_shown
+from rumbo.operations.core.access import least_role, require_allowed, require_role
+from rumbo.operations.core.declaration import DECLARED, Effect, Operation
+from rumbo.operations.core.signature import Json, checked_arguments, parameters, result_shown
+from rumbo.operations.runs.results import runs_of
+from rumbo.registry import every_operation
 from rumbo.web import files, own_account, server_settings
 from rumbo.web.bodies import JsonBody, json_answer
 from rumbo.web.refusals import as_asked

@@ -16,9 +16,9 @@ from starlette.routing import Route
 
 from rumbo.errors import RumboError
 from rumbo.mcp.server import build_server
-from rumbo.operations.access import require_role
-from rumbo.operations.queueing import health as health_of
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.access import require_role
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.runs.queue import health as health_of
 from rumbo.web import files
 from rumbo.web.api import operations_router
 from rumbo.web.bodies import json_answer

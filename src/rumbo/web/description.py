@@ -6,11 +6,11 @@ from typing import Any, get_args, get_origin, get_type_hints
 import msgspec
 from pydantic.json_schema import models_json_schema
 
-from rumbo.operations.access import least_role
-from rumbo.operations.declaration import Effect, Operation
+from rumbo.operations.core.access import least_role
+from rumbo.operations.core.declaration import Effect, Operation
+from rumbo.operations.core.signature import Json, arguments_model
 from rumbo.operations.find import FromDocuments
-from rumbo.operations.project_results import Listing, Outcome
-from rumbo.operations.signature import Json, arguments_model
+from rumbo.operations.project.results import Listing, Outcome
 from rumbo.web import files
 from rumbo.web.api import is_gettable, needs_revision, path_of, served_operations
 

@@ -14,15 +14,15 @@ from starlette.datastructures import FormData, UploadFile
 
 from rumbo.errors import RumboError
 from rumbo.messages import Message, speaking
-from rumbo.operations import uploads
-from rumbo.operations.access import require_role
-from rumbo.operations.declaration import DECLARED, About, Effect, Operation, operation
-from rumbo.operations.project_results import Outcome
-from rumbo.operations.run_result import runs_of
-from rumbo.operations.runs import export_run
-from rumbo.operations.signature import Json, parameters, result_shown
-from rumbo.operations.transfer import export_file, import_file
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.access import require_role
+from rumbo.operations.core.declaration import DECLARED, About, Effect, Operation, operation
+from rumbo.operations.core.signature import Json, parameters, result_shown
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.documents import uploads
+from rumbo.operations.project.results import Outcome
+from rumbo.operations.project.transfer import export_file, import_file
+from rumbo.operations.runs.lifecycle import export_run
+from rumbo.operations.runs.results import runs_of
 from rumbo.sources.uploads import passing_copy
 from rumbo.store.uploads import Upload
 from rumbo.web.bodies import json_answer

@@ -12,11 +12,11 @@ import uvicorn
 from fastapi import FastAPI
 
 from rumbo.errors import RumboError, cause_of
-from rumbo.operations import tokens
-from rumbo.operations.keys import require_address
-from rumbo.operations.roster import find_account
-from rumbo.operations.sync_calendars import forget_closed_calendars
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.accounts import tokens
+from rumbo.operations.accounts.lookup import find_account
+from rumbo.operations.admin.keys import require_address
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.sync.calendars import forget_closed_calendars
 from rumbo.progress import ignore
 from rumbo.store.account_tables import FIRST_OWNER
 from rumbo.web.application import create_app
@@ -39,7 +39,7 @@ class Server(uvicorn.Server):
 
 
 def listen(workspace: Workspace, host: str, port: int, announce: Callable[[Listening], None]) -> None:
-    from rumbo.operations.queueing import running_queue
+    from rumbo.operations.runs.queue import running_queue
 
     _check_public_url(workspace.settings.public_url)
     workspace.settings.zone  # noqa: B018 - a wrong zone is refused now, and not on every page.

@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 from rumbo.errors import RumboError
 from rumbo.messages import Language
-from rumbo.operations import accounts
-from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.roster import account_of
-from rumbo.operations.sync_calendars import TYPED_SECRET, Connected, connect_calendar
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.accounts import accounts
+from rumbo.operations.accounts.lookup import account_of
+from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.sync.calendars import TYPED_SECRET, Connected, connect_calendar
 
 
 @operation("me show", Effect.READS, "Show your account.", "Muestra tu cuenta.", key="account", person_only=True)

@@ -7,7 +7,7 @@ from fastapi.responses import JSONResponse
 
 from rumbo.errors import RumboError
 from rumbo.messages import Language, speaking
-from rumbo.operations.signature import error_json
+from rumbo.operations.core.signature import error_json
 from rumbo.web.pages.messages import answer_for_page
 from rumbo.web.pages.rendering import render_bare
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from threading import Lock
 
 from rumbo.errors import RumboError
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.workspace import Workspace
 from rumbo.settings import load_settings
 
 

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 
 from rumbo.errors import RumboError
 from rumbo.messages import Language
-from rumbo.operations import keys
-from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.roster import name_first_owner, retire_owner_names
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.accounts.lookup import name_first_owner, retire_owner_names
+from rumbo.operations.admin import keys
+from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.workspace import Workspace
 from rumbo.project.names import checked, name_key
 from rumbo.settings import load_settings, save_settings
 from rumbo.store.account_tables import FIRST_OWNER

@@ -5,8 +5,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Annotated
 
-from rumbo.operations.declaration import About, Effect, operation
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from rumbo.operations import tokens
-from rumbo.operations.project_access import revision
-from rumbo.operations.roster import name_first_owner, workspace_of
-from rumbo.operations.workspace import Role, Workspace
+from rumbo.operations.accounts import tokens
+from rumbo.operations.accounts.lookup import name_first_owner, workspace_of
+from rumbo.operations.core.workspace import Role, Workspace
+from rumbo.operations.project.snapshot import revision
 from rumbo.store.account_tables import FIRST_OWNER
 
 

@@ -5,9 +5,9 @@ from contextlib import contextmanager, suppress
 from threading import Event, Thread
 
 from rumbo.errors import RumboError
-from rumbo.operations.project_access import local_time_of
-from rumbo.operations.status import status
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.project.snapshot import local_time_of
+from rumbo.operations.scheduling.status import status
 
 _SECONDS_BETWEEN_LOOKS = 10
 

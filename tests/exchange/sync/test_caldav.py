@@ -17,8 +17,8 @@ from tests.standins.radicale_calendar import PASSWORD
 SYNC_ON_FRIDAY = f"""
 from datetime import datetime
 from rumbo import Rumbo
-from rumbo.operations import project_access
-project_access.current_time = lambda: datetime.fromisoformat("{FRIDAY_NOON}")
+from rumbo.operations.project import snapshot
+snapshot.current_time = lambda: datetime.fromisoformat("{FRIDAY_NOON}")
 Rumbo().sync()
 """
 

@@ -13,7 +13,7 @@ from contextlib import closing
 from pathlib import Path
 
 from rumbo import Rumbo
-from rumbo.operations.uploads import store_upload
+from rumbo.operations.documents.uploads import store_upload
 from tests.standins.model_server import ModelServer
 from tests.standins.scripted_author import ScriptedAuthor, section
 from tests.workflows.research.conftest import HARBOUR

@@ -5,7 +5,7 @@ import shutil
 import openpyxl
 import pytest
 
-from rumbo.operations.uploads import store_upload
+from rumbo.operations.documents.uploads import store_upload
 from tests.standins.scripted_clerk import CARD, PRICE, RISK
 
 HOSTILE = '=HYPERLINK("x")<img src=x onerror="document.title=1">'

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from rumbo.operations.plan_follow_up import apply_run, edit_run
+from rumbo.operations.runs.plan_follow_up import apply_run, edit_run
 from tests.project.fixtures import refusal
 
 

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from rumbo.messages import speaking
-from rumbo.operations.plan_follow_up import edit_run
+from rumbo.operations.runs.plan_follow_up import edit_run
 from rumbo.workflows.planning.wording import kind_or_length
 from tests.project.fixtures import refusal
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from itertools import combinations, count, islice, permutations
 
-from rumbo.operations.project_access import looking
+from rumbo.operations.project.snapshot import looking
 from rumbo.project.records import Assignment, Duration, Moment, Person, Task, TimeOff
 from rumbo.project.records import Plan as Dates
 from rumbo.workflows.planning.constraints import constraints_in, merged

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rumbo.operations.plan_follow_up import apply_run
+from rumbo.operations.runs.plan_follow_up import apply_run
 from tests.project.fixtures import refusal
 from tests.workflows.planning.scripted_planner import step
 

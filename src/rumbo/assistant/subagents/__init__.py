@@ -11,10 +11,10 @@ import msgspec
 
 from rumbo.errors import RumboError, cause_of
 from rumbo.messages import say
-from rumbo.operations.declaration import Effect
-from rumbo.operations.tools.tool import Call, Result, Tool
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.declaration import Effect
+from rumbo.operations.core.workspace import Workspace
 from rumbo.settings import Settings
+from rumbo.tools.tool import Call, Result, Tool
 
 DELEGATE = "delegate"
 

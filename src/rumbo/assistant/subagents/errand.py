@@ -12,8 +12,8 @@ from rumbo.errors import RumboError
 from rumbo.messages import Message
 from rumbo.models.choice import usable_model
 from rumbo.models.failures import BudgetReached
-from rumbo.operations.tools.tool import Call, Result
-from rumbo.operations.tools.toolbox import refusal
+from rumbo.tools.tool import Call, Result
+from rumbo.tools.toolbox import refusal
 
 _LONGEST_REPORT = 3000
 _ENDS_THE_TURN = ("interrupted", "stopped_by_hook")

@@ -6,8 +6,8 @@ from click import echo
 
 from rumbo.cli.screen import Screen
 from rumbo.messages import say
-from rumbo.operations.access import ROLE_NAMES
-from rumbo.operations.accounts import Account, NewToken, Token
+from rumbo.operations.accounts.accounts import Account, NewToken, Token
+from rumbo.operations.core.access import ROLE_NAMES
 
 
 def add_token(made: NewToken, screen: Screen) -> None:

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from rumbo.cli.screen import Screen, Span
 from rumbo.messages import say
-from rumbo.operations.project_results import EventInfo
+from rumbo.operations.project.results import EventInfo
 from rumbo.project.wording import day_text
 
 

@@ -8,8 +8,8 @@ from rumbo.cli.views.kinds import view_of
 from rumbo.errors import RumboError
 from rumbo.language.words import fold
 from rumbo.messages import say
-from rumbo.operations import runs
-from rumbo.operations.run_result import Run
+from rumbo.operations.runs import lifecycle
+from rumbo.operations.runs.results import Run
 
 APPROVE = (*YES, "a", "approve", "aprobar")
 CANCEL = ("c", "cancel", "cancelar")
@@ -58,7 +58,7 @@ def _try(choice: str, run: Run, call: Call, edit: _Edit) -> Run:
             if not call.screen.confirm(say("Edit it again?", "¿Lo editas de nuevo?")):
                 raise RumboError("declined", "Nothing was changed.", "No se ha cambiado nada.") from None
             return _try(choice, run, call, edit)
-        return runs.show_run(call.workspace, run.run)
+        return lifecycle.show_run(call.workspace, run.run)
     finally:
         call.screen.end_progress()
 
@@ -66,14 +66,14 @@ def _try(choice: str, run: Run, call: Call, edit: _Edit) -> Run:
 def _act(choice: str, run: Run, call: Call, edit: _Edit) -> Run:
     workspace = call.workspace
     if choice in APPROVE:
-        return runs.approve_run(workspace, run.run, version=run.version)
+        return lifecycle.approve_run(workspace, run.run, version=run.version)
     if choice in CANCEL:
-        return runs.cancel_run(workspace, run.run)
+        return lifecycle.cancel_run(workspace, run.run)
     if choice in ("e", "edit", "editar") and view_of(run).extension:
         return _approve_edit(run, call, edit)
     if choice in ("f", "feedback", "p", "pedir") and view_of(run).takes_feedback(run):
         feedback = call.screen.ask(say("What should change?", "¿Qué debe cambiar?"))
-        return runs.revise_run(workspace, run.run, feedback, version=run.version)
+        return lifecycle.revise_run(workspace, run.run, feedback, version=run.version)
     return run
 
 
@@ -86,7 +86,7 @@ def _approve_edit(run: Run, call: Call, edit: _Edit) -> Run:
         raise RumboError("no_editor", f"{error.message}. Set EDITOR.", f"{error.message}. Define EDITOR.") from None
     edit.text = typed or edit.text
     if typed and view.checks_edits:
-        return runs.edit_run(call.workspace, run.run, view.plan_from_text(typed), version=run.version)
+        return lifecycle.edit_run(call.workspace, run.run, view.plan_from_text(typed), version=run.version)
     if not typed or not call.screen.confirm(say("Approve your edit?", "¿Apruebas tu versión?")):
         return run
-    return runs.approve_run(call.workspace, run.run, plan=view.plan_from_text(typed), version=run.version)
+    return lifecycle.approve_run(call.workspace, run.run, plan=view.plan_from_text(typed), version=run.version)

@@ -6,9 +6,9 @@ from rumbo.cli.call import Call
 from rumbo.cli.screen import Screen
 from rumbo.errors import RumboError
 from rumbo.messages import say
-from rumbo.operations.access import ROLE_NAMES
-from rumbo.operations.backups import BackupInfo, Restored
-from rumbo.operations.workspace import Role
+from rumbo.operations.admin.backups import BackupInfo, Restored
+from rumbo.operations.core.access import ROLE_NAMES
+from rumbo.operations.core.workspace import Role
 from rumbo.store.keeping_access import Admitted
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rumbo.cli.screen import Screen
 from rumbo.messages import quoted
-from rumbo.operations.calculations import Calculated
+from rumbo.operations.documents.calculations import Calculated
 
 
 def calculate(result: Calculated, screen: Screen) -> None:

@@ -8,9 +8,9 @@ from rumbo.cli.screen import Screen, Span
 from rumbo.cli.views import outcomes, sync
 from rumbo.cli.views.outcomes import show_changes, show_outcome
 from rumbo.messages import say
-from rumbo.operations.changes import Entry
-from rumbo.operations.project_results import Outcome
-from rumbo.operations.sync import Synced, is_approval
+from rumbo.operations.project.changes import Entry
+from rumbo.operations.project.results import Outcome
+from rumbo.operations.sync.sync import Synced, is_approval
 
 undo = show_outcome
 

@@ -21,8 +21,8 @@ from rumbo.errors import RumboError
 from rumbo.garbage import collect_regularly
 from rumbo.language.words import fold
 from rumbo.messages import Message, say
-from rumbo.operations import runs
-from rumbo.operations.run_result import Run
+from rumbo.operations.runs import lifecycle
+from rumbo.operations.runs.results import Run
 from rumbo.runs.spending import describe_usage
 
 if TYPE_CHECKING:
@@ -112,13 +112,13 @@ class Talk:
         for turn in show_conversation(self._workspace, chat.conversation, limit=_TURNS_RECALLED).turns:
             self._screen.line()
             self._screen.line(("› ", "bold cyan"), turn.topic)
-            self._show(partial(runs.show_run, self._workspace, turn.run))
+            self._show(partial(lifecycle.show_run, self._workspace, turn.run))
 
     def _obey(self, chat: "Chat", line: str) -> None:
         if line in ("/undo", "/deshacer"):
             self._undo()
         elif line in ("/resume", "/seguir") and (latest := chat.latest()):
-            self._show(partial(runs.resume_run, self._workspace, latest.run))
+            self._show(partial(lifecycle.resume_run, self._workspace, latest.run))
         elif line.startswith("/") and line[1:].isalpha():
             self._screen.line((str(_HELP), "dim"))
         elif turn := self._show(partial(chat.ask, line)):
@@ -134,10 +134,10 @@ class Talk:
         call = replace(self._call, workspace=self._workspace.varied(on_progress=self._screen.progress))
         for started in turn.runs:
             self._screen.line()
-            show_run(ask_for_approval(runs.show_run(self._workspace, started), call), self._screen)
+            show_run(ask_for_approval(lifecycle.show_run(self._workspace, started), call), self._screen)
 
     def _undo(self) -> None:
-        from rumbo.operations.changes import undo
+        from rumbo.operations.project.changes import undo
 
         try:
             show_outcome(undo(self._workspace), self._screen)
@@ -166,12 +166,12 @@ class Talk:
             typed = self._screen.ask(str(question))
         choice = fold(typed).strip(".!¡")
         if choice in APPROVE:
-            return partial(runs.approve_run, self._workspace, turn.run, version=turn.version)
+            return partial(lifecycle.approve_run, self._workspace, turn.run, version=turn.version)
         if choice in (*CANCEL, "n", "no"):
-            return partial(runs.cancel_run, self._workspace, turn.run)
+            return partial(lifecycle.cancel_run, self._workspace, turn.run)
         if choice in LATER:
             return None
-        return partial(runs.revise_run, self._workspace, turn.run, typed, version=turn.version)
+        return partial(lifecycle.revise_run, self._workspace, turn.run, typed, version=turn.version)
 
     def _watch(self, advance: Callable[[], Run]) -> Turn:
         with self._watcher.watching():

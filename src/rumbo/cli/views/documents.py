@@ -3,7 +3,7 @@
 from rumbo.cli.screen import Screen
 from rumbo.cli.views.find import conduct, short_path
 from rumbo.messages import say
-from rumbo.operations.documents import Reading
+from rumbo.operations.documents.reading import Reading
 from rumbo.sources.passage import DocumentInfo
 
 __all__ = ["conduct", "documents", "read"]

@@ -7,8 +7,8 @@ from rumbo.cli.screen import Screen
 from rumbo.cli.views.agenda import show_agenda
 from rumbo.cli.views.outcomes import conduct, show_fields, show_outcome, show_readings
 from rumbo.messages import say
-from rumbo.operations.events import EventDetail
-from rumbo.operations.project_results import EventInfo
+from rumbo.operations.project.events import EventDetail
+from rumbo.operations.project.results import EventInfo
 from rumbo.project.availability import Slot
 from rumbo.project.stretches import merged
 from rumbo.project.wording import day_text, stretch_text

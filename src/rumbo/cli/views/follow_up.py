@@ -2,7 +2,7 @@
 
 from rumbo.cli.screen import Screen
 from rumbo.cli.views.report import show_answer
-from rumbo.operations.follow_up import FollowUp
+from rumbo.operations.runs.follow_up import FollowUp
 from rumbo.runs.spending import describe_usage
 
 

@@ -12,7 +12,7 @@ from rich.cells import cell_len, set_cell_size
 from rumbo.cli.screen import Screen, printable
 from rumbo.language.decimals import decimal_text
 from rumbo.messages import Message, say
-from rumbo.operations.project_results import TaskInfo
+from rumbo.operations.project.results import TaskInfo
 from rumbo.project.network import nested
 
 _MONTHS = Message("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec", "ene feb mar abr may jun jul ago sep oct nov dic")

@@ -3,7 +3,7 @@
 import click
 
 from rumbo.cli.screen import Screen
-from rumbo.operations.graphs import Drawing
+from rumbo.operations.runs.graphs import Drawing
 
 
 def graph(drawing: Drawing, screen: Screen) -> None:

@@ -7,8 +7,8 @@ from rumbo.cli.call import Call
 from rumbo.cli.screen import Screen
 from rumbo.errors import RumboError
 from rumbo.messages import Message, say
-from rumbo.operations.change_wording import LABELS, DateWording, differences, value_text
-from rumbo.operations.project_results import ChangeInfo, Listing, Outcome
+from rumbo.operations.project.change_labels import LABELS, DateWording, differences, value_text
+from rumbo.operations.project.results import ChangeInfo, Listing, Outcome
 from rumbo.plain_text import one_line
 from rumbo.project.phrases import Echo
 
@@ -34,7 +34,7 @@ def conduct(call: Call, **more: Any) -> Any:
 
 def after_asking(call: Call, error: RumboError) -> Outcome | None:
     """None if it was applied: the user has just seen all that it does."""
-    from rumbo.operations.changes import confirm
+    from rumbo.operations.project.changes import confirm
 
     screen = call.screen
     if error.code != "needs_confirmation" or screen.as_json:

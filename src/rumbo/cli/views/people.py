@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from rumbo.cli.screen import Screen
 from rumbo.cli.views.outcomes import conduct, show_outcome
 from rumbo.messages import say
-from rumbo.operations.change_wording import value_text
-from rumbo.operations.project_results import PersonInfo
+from rumbo.operations.project.change_labels import value_text
+from rumbo.operations.project.results import PersonInfo
 from rumbo.settings import load_settings
 
 __all__ = ["conduct"]

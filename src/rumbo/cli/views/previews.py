@@ -6,8 +6,8 @@ from rumbo.cli.screen import Screen
 from rumbo.cli.views.changes import history
 from rumbo.cli.views.outcomes import show_changes
 from rumbo.messages import say
-from rumbo.operations.changes import Entry
 from rumbo.operations.previews import Discarded
+from rumbo.operations.project.changes import Entry
 
 
 def list_previews(previews: Sequence[Entry], screen: Screen) -> None:

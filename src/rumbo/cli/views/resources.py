@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rumbo.cli.screen import Screen
 from rumbo.cli.views.outcomes import conduct, show_outcome
 from rumbo.messages import say
-from rumbo.operations.project_results import ResourceInfo
+from rumbo.operations.project.results import ResourceInfo
 
 __all__ = ["conduct"]
 

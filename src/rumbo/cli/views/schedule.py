@@ -11,9 +11,9 @@ from rumbo.cli.views.outcomes import OTHER_HOURS, after_asking, and_more, show_c
 from rumbo.errors import RumboError
 from rumbo.garbage import collecting_nothing
 from rumbo.messages import say
-from rumbo.operations.project_results import ChangeInfo, Outcome
-from rumbo.operations.schedule import Chart, Schedule, WhatIf
-from rumbo.operations.schedule_results import StepInfo, cause_text
+from rumbo.operations.project.results import ChangeInfo, Outcome
+from rumbo.operations.scheduling.results import StepInfo, cause_text
+from rumbo.operations.scheduling.schedule import Chart, Schedule, WhatIf
 from rumbo.project.wording import day_text
 
 _MOST_CHANGES, _MOST_ROWS, _MOST_STEPS, _MOST_WARNINGS = 15, 40, 12, 10

@@ -8,7 +8,7 @@ from rumbo.errors import RumboError
 from rumbo.messages import Message, say
 from rumbo.models.choice import means_none, parse_model
 from rumbo.models.providers import PROVIDERS
-from rumbo.operations.setup import MODEL_SETTINGS, Diagnosis, Setup
+from rumbo.operations.admin.setup import MODEL_SETTINGS, Diagnosis, Setup
 
 _MOST_LISTED = 12
 _LABELS = {

@@ -7,9 +7,9 @@ from rumbo.cli.screen import Screen
 from rumbo.cli.views.agenda import show_agenda
 from rumbo.cli.views.outcomes import days_text
 from rumbo.messages import say
-from rumbo.operations.change_wording import WORDS
-from rumbo.operations.project_results import TaskInfo
-from rumbo.operations.status import Status
+from rumbo.operations.project.change_labels import WORDS
+from rumbo.operations.project.results import TaskInfo
+from rumbo.operations.scheduling.status import Status
 from rumbo.project.wording import day_text, listed
 
 _MOST_SHOWN = 10

@@ -8,8 +8,8 @@ from rumbo.cli.screen import Screen
 from rumbo.cli.views.outcomes import show_changes
 from rumbo.errors import RumboError
 from rumbo.messages import say
-from rumbo.operations.changes import confirm
-from rumbo.operations.sync import Synced
+from rumbo.operations.project.changes import confirm
+from rumbo.operations.sync.sync import Synced
 
 
 def conduct(call: Call) -> Synced:

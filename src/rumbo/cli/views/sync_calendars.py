@@ -12,9 +12,9 @@ from rumbo.cli.screen import Screen
 from rumbo.cli.views.outcomes import show_changes
 from rumbo.errors import RumboError
 from rumbo.messages import say
-from rumbo.operations.project_results import Outcome
-from rumbo.operations.sync_calendars import NO_CALENDARS, TYPED_SECRET, CalendarInfo, Connected
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.project.results import Outcome
+from rumbo.operations.sync.calendars import NO_CALENDARS, TYPED_SECRET, CalendarInfo, Connected
 
 
 def conduct(call: Call) -> Any:

@@ -6,7 +6,7 @@ from rumbo.cli.screen import Screen
 from rumbo.cli.views.outcomes import conduct
 from rumbo.cli.views.outcomes import show_outcome as mark_task_reviewed
 from rumbo.messages import say
-from rumbo.operations.task_evidence import EvidenceInfo
+from rumbo.operations.project.task_evidence import EvidenceInfo
 
 __all__ = ["conduct", "mark_task_reviewed"]
 

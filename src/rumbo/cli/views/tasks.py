@@ -6,9 +6,9 @@ from rumbo.cli.screen import Screen, Span
 from rumbo.cli.views.outcomes import conduct, days_text, show_fields, show_outcome
 from rumbo.cli.views.task_evidence import show_evidence
 from rumbo.messages import say
-from rumbo.operations.change_wording import WORDS, link_text
-from rumbo.operations.project_results import TaskInfo
-from rumbo.operations.tasks import TaskDetail
+from rumbo.operations.project.change_labels import WORDS, link_text
+from rumbo.operations.project.results import TaskInfo
+from rumbo.operations.project.tasks import TaskDetail
 from rumbo.project.network import nested
 from rumbo.project.wording import day_text, stretch_text
 

@@ -6,7 +6,7 @@ from rumbo.cli.call import Call
 from rumbo.cli.screen import Screen
 from rumbo.cli.views import outcomes
 from rumbo.messages import say
-from rumbo.operations.transfer import Exported
+from rumbo.operations.project.transfer import Exported
 
 import_file = outcomes.show_outcome
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rumbo.cli.screen import Screen
 from rumbo.messages import Message, quoted, say
-from rumbo.operations.verify import CheckedClaim, Verification, VerifiedSentence
+from rumbo.operations.documents.verify import CheckedClaim, Verification, VerifiedSentence
 from rumbo.runs.spending import describe_usage
 
 _Look = tuple[str, str, Message]

@@ -2,7 +2,7 @@
 
 from rumbo.cli.screen import Screen
 from rumbo.messages import say
-from rumbo.operations.when import When
+from rumbo.operations.scheduling.when import When
 
 
 def when(result: When, screen: Screen) -> None:

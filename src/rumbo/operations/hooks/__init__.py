@@ -10,10 +10,10 @@ from typing import Any
 import msgspec
 
 from rumbo.messages import say, speaking
+from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.hooks import handlers
 from rumbo.operations.hooks.configuration import Event, Handler, configured
 from rumbo.operations.hooks.verdict import Output, Verdict, verdict_of
-from rumbo.operations.workspace import Workspace
 
 __all__ = ["Event", "Hooks", "Lines", "Verdict"]
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from rumbo.messages import say
-from rumbo.operations.project_results import ChangeInfo
+from rumbo.operations.project.results import ChangeInfo
 
 Kind = Literal["fact", "preference", "note"]
 

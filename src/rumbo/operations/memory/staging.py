@@ -5,9 +5,9 @@ from dataclasses import replace
 import msgspec
 from peewee import AutoField, BooleanField, Model, TextField
 
+from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.memory.records import Memory, MemoryChange
-from rumbo.operations.project_results import Notice, Outcome
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.project.results import Notice, Outcome
 from rumbo.project.actors import actor_with, all_accounts, enrol
 from rumbo.store.account_tables import FIRST_OWNER
 from rumbo.store.database import writing

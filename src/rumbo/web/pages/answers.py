@@ -10,8 +10,8 @@ from markupsafe import Markup, escape
 from rumbo.assistant.messages import RECORD_ID
 from rumbo.assistant.turn import Turn
 from rumbo.messages import quoted, say
-from rumbo.operations.project_access import looking
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.project.snapshot import looking
 from rumbo.project.names import name_key
 from rumbo.web.pages.messages import for_page
 

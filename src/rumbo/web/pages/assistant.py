@@ -10,10 +10,10 @@ from rumbo.assistant.conversations import list_conversations, show_conversation
 from rumbo.assistant.memories import LONGEST_TEXT, list_memories
 from rumbo.assistant.turn import Turn
 from rumbo.errors import RumboError
-from rumbo.operations.changes import is_undone
-from rumbo.operations.run_overview import has_model
-from rumbo.operations.runs import show_run
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.project.changes import is_undone
+from rumbo.operations.runs.lifecycle import show_run
+from rumbo.operations.runs.overview import has_model
 from rumbo.web.pages import run_wording
 from rumbo.web.pages.rendering import render
 from rumbo.web.visits import Visit

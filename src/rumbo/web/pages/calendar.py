@@ -7,9 +7,9 @@ from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse
 
 from rumbo.errors import RumboError
-from rumbo.operations.events import free, list_events, show_event
-from rumbo.operations.project_access import local_time_of
-from rumbo.operations.roster import own_person
+from rumbo.operations.accounts.lookup import own_person
+from rumbo.operations.project.events import free, list_events, show_event
+from rumbo.operations.project.snapshot import local_time_of
 from rumbo.project.records import EARLIEST, LATEST
 from rumbo.web.pages.calendar_layout import Period, View, days_of
 from rumbo.web.pages.choices import Choosing

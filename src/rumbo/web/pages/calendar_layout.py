@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Literal, Self
 
-from rumbo.operations.project_results import EventInfo
+from rumbo.operations.project.results import EventInfo
 
 View = Literal["day", "week", "month"]
 

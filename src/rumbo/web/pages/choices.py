@@ -6,10 +6,10 @@ from urllib.parse import urlencode
 
 from fastapi import Depends, Query, Request
 
-from rumbo.operations.people import list_people
-from rumbo.operations.project_access import looking
-from rumbo.operations.project_results import PersonInfo
-from rumbo.operations.projects import ProjectSummary
+from rumbo.operations.project.people import list_people
+from rumbo.operations.project.projects import ProjectSummary
+from rumbo.operations.project.results import PersonInfo
+from rumbo.operations.project.snapshot import looking
 from rumbo.project.records import Project
 from rumbo.web.visits import Visit
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 
 from rumbo.messages import say
-from rumbo.operations.project_results import Absence, PersonInfo
+from rumbo.operations.project.results import Absence, PersonInfo
 from rumbo.project.places import public_holidays
 from rumbo.project.wording import listed
 

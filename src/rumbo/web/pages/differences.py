@@ -6,9 +6,9 @@ from itertools import takewhile
 from re import findall
 from typing import NamedTuple
 
-from rumbo.operations import change_wording
-from rumbo.operations.change_wording import DateWording, Difference
-from rumbo.operations.project_results import ChangeInfo
+from rumbo.operations.project import change_labels
+from rumbo.operations.project.change_labels import DateWording, Difference
+from rumbo.operations.project.results import ChangeInfo
 from rumbo.web.pages import wording
 
 
@@ -36,7 +36,7 @@ class TextEdit(NamedTuple):
 
 
 def differences(change: ChangeInfo, today: date) -> list[Difference]:
-    return change_wording.differences(change, _PageDates(today), with_titles=True)
+    return change_labels.differences(change, _PageDates(today), with_titles=True)
 
 
 def text_edit(before: str, after: str, by_lines: bool = False) -> TextEdit:

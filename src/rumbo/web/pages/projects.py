@@ -5,7 +5,7 @@ from dataclasses import replace
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from rumbo.operations.projects import list_projects
+from rumbo.operations.project.projects import list_projects
 from rumbo.web.pages.choices import Choosing
 from rumbo.web.pages.rendering import render
 from rumbo.web.visits import Visit

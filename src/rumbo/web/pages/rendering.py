@@ -8,9 +8,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
 from rumbo.messages import Language, say, speaking
-from rumbo.operations.change_wording import link_text, value_text
-from rumbo.operations.project_access import local_time_of
-from rumbo.operations.schedule_results import cause_text
+from rumbo.operations.project.change_labels import link_text, value_text
+from rumbo.operations.project.snapshot import local_time_of
+from rumbo.operations.scheduling.results import cause_text
 from rumbo.web.pages import wording
 from rumbo.web.pages.answers import answer_html, with_titles
 from rumbo.web.pages.differences import differences, text_edit

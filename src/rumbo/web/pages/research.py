@@ -9,11 +9,11 @@ from fastapi.responses import HTMLResponse
 
 from rumbo.language.words import detect_language
 from rumbo.models.limits import Limits
-from rumbo.operations.projects import list_projects
-from rumbo.operations.run_overview import earlier_documents, has_model, latest_runs, usable_documents
-from rumbo.operations.run_result import runs_of
-from rumbo.operations.uploads import MOST_FILES
-from rumbo.operations.workspace import Workspace
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.documents.uploads import MOST_FILES
+from rumbo.operations.project.projects import list_projects
+from rumbo.operations.runs.overview import earlier_documents, has_model, latest_runs, usable_documents
+from rumbo.operations.runs.results import runs_of
 from rumbo.runs.record import Json, RunRecord
 from rumbo.web.bodies import LARGEST_UPLOAD
 from rumbo.web.pages import run_wording

@@ -10,12 +10,12 @@ from fastapi.responses import HTMLResponse
 
 from rumbo.errors import RumboError
 from rumbo.garbage import collecting_nothing
-from rumbo.operations import run_overview as overview
 from rumbo.operations.cited_page import cited_page
-from rumbo.operations.follow_up import LONGEST_QUESTION
-from rumbo.operations.run_documents import takes_documents
 from rumbo.operations.run_price import price_of_edit
-from rumbo.operations.run_result import describe_run, runs_of
+from rumbo.operations.runs import overview
+from rumbo.operations.runs.documents import takes_documents
+from rumbo.operations.runs.follow_up import LONGEST_QUESTION
+from rumbo.operations.runs.results import describe_run, runs_of
 from rumbo.report.html import render_answer, render_reading, shared_file
 from rumbo.report.workings import changeable_inputs
 from rumbo.runs.record import RunRecord, Status

@@ -2,11 +2,11 @@
 
 from fastapi import APIRouter, Response
 
-from rumbo.operations import accounts
-from rumbo.operations.access import ROLE_NAMES, require_role
-from rumbo.operations.people import list_people
-from rumbo.operations.sync_calendars import list_calendars
-from rumbo.operations.uploads import own_uploads
+from rumbo.operations.accounts import accounts
+from rumbo.operations.core.access import ROLE_NAMES, require_role
+from rumbo.operations.documents.uploads import own_uploads
+from rumbo.operations.project.people import list_people
+from rumbo.operations.sync.calendars import list_calendars
 from rumbo.web.own_account import show_me
 from rumbo.web.pages.rendering import render
 from rumbo.web.server_settings import show_settings

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from rumbo.operations import tokens
+from rumbo.operations.accounts import tokens
 from rumbo.web.bodies import JsonBody, json_answer
 from rumbo.web.pages.rendering import render_bare
 from rumbo.web.refusals import language_of

@@ -6,8 +6,8 @@ from typing import Literal
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from rumbo.operations.resources import list_resources
-from rumbo.operations.tasks import list_tasks, show_task
+from rumbo.operations.project.resources import list_resources
+from rumbo.operations.project.tasks import list_tasks, show_task
 from rumbo.web.pages.choices import Choosing, PageNumber
 from rumbo.web.pages.rendering import render
 from rumbo.web.visits import Visit

@@ -3,8 +3,8 @@
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from rumbo.operations.project_access import local_time_of
-from rumbo.operations.schedule import gantt
+from rumbo.operations.project.snapshot import local_time_of
+from rumbo.operations.scheduling.schedule import gantt
 from rumbo.web.pages.choices import Choosing, PageNumber
 from rumbo.web.pages.rendering import render
 from rumbo.web.pages.timeline_drawing import Drawing, Zoom

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal
 
-from rumbo.operations.project_results import TaskInfo
-from rumbo.operations.schedule import Chart
+from rumbo.operations.project.results import TaskInfo
+from rumbo.operations.scheduling.schedule import Chart
 from rumbo.project.network import nested
 
 Zoom = Literal["days", "weeks", "months"]

@@ -7,9 +7,9 @@ from fastapi.responses import HTMLResponse
 
 from rumbo.operations.previews import list_previews
 from rumbo.operations.run_kinds import KIND_NAMES
-from rumbo.operations.run_overview import unfinished_runs
-from rumbo.operations.runs import list_runs
-from rumbo.operations.status import status
+from rumbo.operations.runs.lifecycle import list_runs
+from rumbo.operations.runs.overview import unfinished_runs
+from rumbo.operations.scheduling.status import status
 from rumbo.web.pages.choices import Choosing
 from rumbo.web.pages.rendering import render
 from rumbo.web.visits import Visit

@@ -6,8 +6,8 @@ from typing import Any, Generic, TypeVar
 
 from rumbo.cli.screen import Screen
 from rumbo.messages import say
-from rumbo.operations.call_wording import duration_text
-from rumbo.operations.run_result import Run
+from rumbo.operations.runs.results import Run
+from rumbo.operations.runs.trace_labels import duration_text
 from rumbo.runs.spending import describe_range, describe_spending, limit_warning
 
 R = TypeVar("R", bound=Run)

@@ -5,7 +5,7 @@ from typing import Any
 
 from rumbo.cli.screen import Screen
 from rumbo.cli.views.kinds import RunView
-from rumbo.operations.workflow_runs import WorkflowRun
+from rumbo.operations.runs.user_workflows import WorkflowRun
 
 
 class WorkflowView(RunView[WorkflowRun]):

@@ -1,0 +1,1 @@
+"""Operations on the installation: setup, keys and backups."""

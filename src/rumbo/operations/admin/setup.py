@@ -1,0 +1,233 @@
+"""Choosing a model and search by meaning, and testing that what was chosen works."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Annotated, Any
+
+from rumbo.errors import RumboError, cause_of
+from rumbo.messages import Message, say
+from rumbo.models.choice import means_none, parse_model, usable_model
+from rumbo.models.discovery import FoundProvider, find_providers
+from rumbo.models.redaction import holds_key, without_secrets
+from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.workspace import Workspace
+from rumbo.progress import Progress
+from rumbo.settings import save_settings
+
+MODEL_SETTINGS = ("model", "planner_model", "writer_model", "grader_model", "fallback_model")
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The choices now in force. `found` is filled when nothing was chosen, to choose from."""
+
+    model: str | None
+    planner_model: str | None
+    writer_model: str | None
+    grader_model: str | None
+    fallback_model: str | None
+    embeddings: str | None
+    config_file: Path
+    saved: list[str]
+    found: list[FoundProvider]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    ok: bool
+    checks: list[Check]
+
+
+def _model(en: str, es: str) -> About:
+    return About(en, es, metavar="M")
+
+
+@operation(
+    "setup",
+    Effect.WRITES,
+    "Choose a model and search by meaning. Finds keys in the environment and a local Ollama, "
+    "and saves your choice, never a key.",
+    "Elige modelo y búsqueda por significado. Busca claves en el entorno y un Ollama local, "
+    "y guarda tu elección, nunca una clave.",
+    person_only=True,
+)
+def setup(
+    workspace: Workspace,
+    *,
+    model: Annotated[str | None, _model("provider:name, or none", "proveedor:nombre, o none")] = None,
+    planner_model: Annotated[str | None, _model("Another model to plan", "Otro modelo para planificar")] = None,
+    writer_model: Annotated[str | None, _model("Another model to write", "Otro modelo para redactar")] = None,
+    grader_model: Annotated[str | None, _model("Another model to grade", "Otro modelo para evaluar")] = None,
+    fallback_model: Annotated[
+        str | None, _model("The model to use when another is down", "El modelo de reserva si otro falla")
+    ] = None,
+    embeddings: Annotated[
+        str | Path | None,
+        _model(
+            "Search by meaning: recommended, none, a Hugging Face model, a folder or provider:name",
+            "Búsqueda por significado: recommended, none, un modelo de Hugging Face, una carpeta o proveedor:nombre",
+        ),
+    ] = None,
+) -> Setup:
+    models = zip(MODEL_SETTINGS, (model, planner_model, writer_model, grader_model, fallback_model), strict=True)
+    changes: dict[str, Any] = {name: _chosen(text, _model_name) for name, text in models if text is not None}
+    if embeddings is not None:
+        changes["embeddings"] = _chosen(str(embeddings), _embeddings_name)
+    if changes:
+        save_settings(workspace.settings, **changes)
+        workspace.settings = replace(workspace.settings, **changes)
+    return Setup(
+        **{name: getattr(workspace.settings, name) for name in (*MODEL_SETTINGS, "embeddings")},
+        config_file=workspace.settings.config_file,
+        saved=list(changes),
+        found=[] if changes else find_providers(),
+        warnings=_warnings(changes),
+    )
+
+
+def _chosen(text: str, read: Callable[[str], str]) -> str | None:
+    if holds_key(text):
+        raise RumboError(
+            "key_not_saved",
+            "That looks like a key. Keys stay in the environment and are never saved: give a model's name.",
+            "Eso parece una clave. Las claves se quedan en el entorno y nunca se guardan: indica un modelo.",
+        )
+    return None if means_none(text) or not text.strip() else read(text.strip())
+
+
+def _model_name(text: str) -> str:
+    return str(parse_model(text))
+
+
+def _embeddings_name(text: str) -> str:
+    from rumbo.sources.meaning import RECOMMENDED_MODEL, require_extra
+
+    require_extra()  # Without it, every later search would fail.
+    if text.lower() in ("recommended", "recomendado"):
+        return RECOMMENDED_MODEL
+    return str(Path(text).absolute()) if os.path.isdir(text) else text  # noqa: PTH112 - never raises
+
+
+def _warnings(changes: dict[str, Any]) -> list[str]:
+    warnings = []
+    for name, value in changes.items():
+        variable = f"RUMBO_{name.upper()}"
+        if os.environ.get(variable) not in (None, "", value):
+            warnings.append(
+                say(
+                    f"{variable} is set, and overrides what was saved.",
+                    f"{variable} está definida y prevalece sobre lo guardado.",
+                )
+            )
+        if value and name in MODEL_SETTINGS:
+            try:
+                usable_model(value)
+            except RumboError as error:
+                warnings.append(error.message)
+    return list(dict.fromkeys(warnings))
+
+
+@operation(
+    "doctor",
+    Effect.READS,
+    "Test the settings and the model. Makes one tiny call to each model that you have chosen.",
+    "Prueba los ajustes y el modelo. Hace una llamada mínima a cada modelo que hayas elegido.",
+    person_only=True,
+)
+def doctor(workspace: Workspace) -> Diagnosis:
+    named = filter(None, (getattr(workspace.settings, name) for name in MODEL_SETTINGS))
+    models = [name for name in dict.fromkeys(named) if not means_none(name)]
+    tests: list[tuple[str, Callable[[Workspace], str]]] = [
+        ("home", _test_home),
+        ("database", _test_database),
+        *(("model", partial(_test_model, name=name)) for name in models or [None]),
+        ("embeddings", _test_embeddings),
+        ("search", _test_search),
+    ]
+    checks = []
+    for name, test in tests:
+        try:
+            checks.append(Check(name, True, test(workspace)))
+        except RumboError as error:
+            checks.append(Check(name, False, without_secrets(str(error.text))))
+    return Diagnosis(all(check.ok for check in checks), checks)
+
+
+def _test_home(workspace: Workspace) -> str:
+    home = workspace.settings.folder()
+    try:
+        TemporaryFile(dir=home).close()
+    except OSError as error:
+        raise RumboError(
+            "home_unwritable",
+            f"Cannot write in {home}: {cause_of(error).en}. Set RUMBO_HOME to another folder.",
+            f"No se puede escribir en {home}: {cause_of(error).es}. Indica otra carpeta en RUMBO_HOME.",
+        ) from None
+    return f"{home} ({workspace.settings.zone.key}) {workspace.settings.country_note or ''}".strip()
+
+
+def _test_database(workspace: Workspace) -> str:
+    from peewee import PeeweeException
+
+    from rumbo.store.database import writing
+
+    try:
+        with writing(workspace.db):
+            on_server = workspace.settings.database_url
+            verdict = "ok" if on_server else workspace.db.execute_sql("PRAGMA quick_check(1)").fetchone()[0]
+    except PeeweeException as error:
+        verdict = str(error)
+    if verdict != "ok":
+        raise RumboError(
+            "database_unavailable",
+            f"The database cannot be used: {verdict}",
+            f"No se puede usar la base de datos: {verdict}",
+        )
+    return "PostgreSQL" if workspace.settings.database_url else "SQLite"
+
+
+def _test_model(workspace: Workspace, name: str | None) -> str:
+    if name is None:
+        return say(
+            "None: reports quote their sources. Choose one with rumbo setup.",
+            "Ninguno: los informes citan sus fuentes literalmente. Elige uno con rumbo setup.",
+        )
+    from rumbo.models.trial import try_model
+
+    model = str(usable_model(name))
+    workspace.on_progress(Progress("doctor", model, Message("testing", "probando")))
+    return try_model(workspace.settings, workspace.db, model)
+
+
+def _test_embeddings(workspace: Workspace) -> str:
+    name = workspace.settings.embeddings
+    if not name:
+        return say("None: search is by words only.", "Ninguno: se busca solo por palabras.")
+    from rumbo.sources.meaning import require_extra
+
+    require_extra()
+    from rumbo.sources.meaning.loading import load_encoder
+
+    workspace.on_progress(Progress("doctor", name, Message("testing", "probando")))
+    size = load_encoder(name, workspace.on_progress).encode_query("hello").size
+    return say(f"{name} gives vectors of {size} numbers.", f"{name} da vectores de {size} números.")
+
+
+def _test_search(workspace: Workspace) -> str:
+    from rumbo.sources.web import Web, WebOptions
+
+    with Web(workspace.settings, WebOptions()) as web:
+        names = ", ".join(web.providers)
+    return say(f"{names} (configured; no query was sent)", f"{names} (configurado; no se envió ninguna consulta)")

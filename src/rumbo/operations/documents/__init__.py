@@ -1,0 +1,1 @@
+"""Operations on the user's documents: search, read, verify and calculate."""

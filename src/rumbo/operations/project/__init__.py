@@ -1,0 +1,1 @@
+"""Operations on tasks, events, people, resources and projects, and on their changes."""

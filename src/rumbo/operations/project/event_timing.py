@@ -1,0 +1,141 @@
+"""Giving an event the time that the user typed, or the first that suits everyone in a typed range."""
+
+import dataclasses
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
+
+from msgspec.structs import replace
+
+from rumbo.errors import RumboError
+from rumbo.messages import Message
+from rumbo.operations.field_edits import contradiction
+from rumbo.operations.project.editing import Edit
+from rumbo.project.availability import SEARCH_REACH, Slot, next_quarter
+from rumbo.project.booking import slots_for
+from rumbo.project.invariants import length_of
+from rumbo.project.phrases import When
+from rumbo.project.places import in_utc, read_zone
+from rumbo.project.records import USUAL_LENGTH, Event
+from rumbo.project.recurrence import first_start, midnight, rule_parts, wall_clock, write_rule
+from rumbo.project.series import day_of
+from rumbo.project.wording import listed, stretch_text
+from rumbo.project.workdays import ONE_DAY
+
+if TYPE_CHECKING:
+    from rumbo.language.dates import Reading
+
+
+def timed(
+    edit: Edit,
+    event: Event,
+    *,
+    when: When | None,
+    minutes: int | None,
+    all_day: bool,
+    tz: str | None,
+    repeat: str | None,
+    is_new: bool = False,
+) -> Event:
+    """The event with what was given of its time, and with the rule that was given, if any, as `repeat`."""
+    if all_day and minutes is not None:
+        raise contradiction("--all-day", "--minutes")
+    length = USUAL_LENGTH if event.all_day else event.end - event.start
+    length = length if minutes is None else length_of(minutes, event.name)
+    zone = read_zone(tz) if tz is not None else None
+    reading = _reading(edit, event, when, zone, is_new)
+    if when is not None and not zone and not is_new and reading.start.tzinfo == edit.state.zone:
+        zone = ZoneInfo(event.zone)  # Typed on the reader's clock, for an event that keeps its own.
+    zone = zone or _zone_of(reading.start, edit.state.zone)
+    if repeat is not None and reading.repeat:
+        raise contradiction(f"“{when}”", "--repeat")
+    rule = reading.repeat if repeat is None else edit.phrases.rule(repeat, reading.start.astimezone(zone))
+    event = replace(event, zone=zone.key, repeat=rule)
+    if is_new and repeat is not None and "=" not in repeat:  # An RFC 5545 rule counts from its start.
+        reading = _from_first_match(event, reading)
+    if all_day or (event.all_day and reading.all_day and minutes is None):
+        return _whole_days(event, reading, as_typed=all_day or reading.exact)
+    start = reading.start.astimezone(UTC).replace(microsecond=0)
+    event = replace(event, start=start, end=start + length, all_day=False)
+    if reading.end is None:
+        return event
+    if minutes is None and reading.exact and not reading.all_day:
+        return replace(event, end=reading.end.astimezone(UTC))
+    # "Every weekday" asks for no first day in particular, so it may begin after one that is full.
+    leeway = SEARCH_REACH if reading.repeat and reading.all_day else timedelta()
+    slot = _first_slot(edit, event, reading.end.astimezone(UTC) + leeway, reading)
+    return replace(event, start=slot.start, end=slot.end)
+
+
+def _reading(edit: Edit, event: Event, when: When | None, zone: ZoneInfo | None, is_new: bool) -> "Reading":
+    from rumbo.language.dates import Reading
+
+    if when is None:  # A new zone keeps the hour on the clock.
+        zone = zone or ZoneInfo(event.zone)
+        start, end = (wall_clock(event, edge).replace(tzinfo=zone) for edge in (event.start, event.end))
+        if event.all_day:
+            return Reading(start, end, True)
+        return Reading(in_utc(start, zone).astimezone(zone))
+    now = edit.state.now.astimezone(zone or edit.state.zone)
+    day = day_of(event, event.start) if event.all_day else event.start.astimezone(now.tzinfo).date()
+    return edit.phrases.read(when, now, day=None if is_new else day)
+
+
+def _from_first_match(event: Event, reading: "Reading") -> "Reading":
+    """Asked for from a Tuesday, "every other Monday" begins on the next Monday, and counts from there."""
+    parts = rule_parts(event.repeat or "")
+    if not parts.pop("INTERVAL", None):
+        return reading
+    first = first_start(replace(event, start=reading.start.astimezone(UTC), repeat=write_rule(parts), all_day=False))
+    if first < (reading.end or reading.start):
+        return reading
+    later = day_of(event, first) - day_of(event, reading.start)
+    return dataclasses.replace(reading, start=reading.start + later, end=reading.end and reading.end + later)
+
+
+def _zone_of(start: datetime, readers: ZoneInfo) -> ZoneInfo:
+    """The zone that a typed time names. A bare offset is the reader's own zone wherever that fits it."""
+    if isinstance(start.tzinfo, ZoneInfo):
+        return start.tzinfo
+    offset = start.utcoffset() or timedelta()
+    hours, rest = divmod(offset, timedelta(hours=1))
+    if rest or not -12 <= hours <= 14 or offset == start.astimezone(readers).utcoffset():
+        return readers
+    return ZoneInfo(f"Etc/GMT{-hours:+}" if hours else "UTC")
+
+
+def _whole_days(event: Event, reading: "Reading", as_typed: bool) -> Event:
+    first = reading.start.date()
+    days = max(ONE_DAY, reading.end.date() - first if reading.end and reading.all_day else ONE_DAY)
+    if days == ONE_DAY and not as_typed and first != day_of(event, event.start):  # A move keeps its length.
+        days = timedelta(round((event.end - event.start) / ONE_DAY))
+    start, end = (midnight(day, ZoneInfo(event.zone)).astimezone(UTC) for day in (first, first + days))
+    return replace(event, start=start, end=end, all_day=True)
+
+
+def _first_slot(edit: Edit, event: Event, end: datetime, reading: "Reading") -> Slot:
+    state, start = edit.state, event.start
+    if event.repeat and (first := first_start(event)) >= end:
+        start, end = first, first + (end - start)
+    if end > state.now:  # A range that is over is left for the guard against the past.
+        start = max(start, next_quarter(state.now))
+
+    def first_between(opens: datetime, closes: datetime) -> Slot | None:
+        return next((s for s in slots_for(state, event, opens, closes) if reading.allows(s.start, s.end)), None)
+
+    if slot := first_between(start, end):
+        return slot
+    later = first_between(end, end + SEARCH_REACH)
+    later = later and later.on_clock(state.zone)
+    minutes = (event.end - event.start) // timedelta(minutes=1)
+    who = listed([state.people[id_].name for id_ in event.participants] or [Message("a meeting", "una reunión")])
+    time = stretch_text(later.start, later.end) if later else None
+    offer = Message(f" Next free: {time.en}.", f" Próximo hueco: {time.es}.") if time else Message("", "")
+    raise RumboError(
+        "no_free_slot",
+        f"There are no {minutes} free minutes of working time then for {who.en}.{offer.en} "
+        "Give a wider range or an exact time, or use --all-day.",
+        f"No hay {minutes} minutos libres de jornada en esas fechas para {who.es}.{offer.es} "
+        "Indica un tramo más amplio o una hora exacta, o usa --all-day.",
+        details={"slots": [later] if later else []},
+    )

@@ -1,0 +1,148 @@
+"""People: their time zone, hours, public holidays and time off."""
+
+from dataclasses import dataclass
+from typing import Annotated
+from zoneinfo import ZoneInfo
+
+from msgspec.structs import replace
+
+from rumbo.errors import RumboError
+from rumbo.messages import quoted
+from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.project.editing import Edit, editing
+from rumbo.operations.project.options import Yes
+from rumbo.operations.project.results import Outcome, PersonInfo
+from rumbo.operations.project.snapshot import looking
+from rumbo.project.hours import read_hours
+from rumbo.project.names import checked
+from rumbo.project.phrases import When
+from rumbo.project.places import read_country, read_zone
+from rumbo.project.records import Person, TimeOff, edited
+from rumbo.project.recurrence import occurrences
+from rumbo.project.stretches import merged, without
+from rumbo.project.wording import listed
+
+PersonName = Annotated[str, About("The person's name or id", "El nombre o el id de la persona")]
+Zone = Annotated[
+    str | None, About("Time zone, as in Europe/Madrid", "Zona horaria, como Europe/Madrid", metavar="ZONE")
+]
+Hours = Annotated[str | None, About("Working hours (mon-fri 09:00-17:00)", "Horario de trabajo (lun-vie 09:00-17:00)")]
+Country = Annotated[
+    str | None,
+    About(
+        "Public holidays: a country (ES), with a region (ES-MD), or none",
+        "Festivos: un país (ES), con región (ES-MD), o ninguno",
+        metavar="CODE",
+    ),
+]
+Email = Annotated[str | None, About("E-mail address", "Correo electrónico")]
+
+
+@dataclass(frozen=True)
+class PersonOutcome(Outcome):
+    person: PersonInfo
+
+
+@operation("person add", Effect.WRITES, "Add a person.", "Añade a una persona.")
+def add_person(
+    app: Workspace,
+    name: Annotated[str, About("Their name", "Su nombre")],
+    *,
+    tz: Zone = None,
+    hours: Hours = None,
+    country: Country = None,
+    email: Email = None,
+) -> PersonOutcome:
+    with editing(app, "person add") as edit:
+        person = Person(id=edit.state.new_id(Person), name=checked(name), zone=edit.state.zone.key)
+        return _saved(edit, _with(person, tz, hours, country, email))
+
+
+@operation("person list", Effect.READS, "List the people.", "Lista las personas.", key="people")
+def list_people(app: Workspace) -> list[PersonInfo]:
+    with looking(app) as look:
+        return [look.show.person(person) for person in look.state.people.values()]
+
+
+@operation("person edit", Effect.WRITES, "Change what you name in a person.", "Cambia lo que indiques de alguien.")
+def edit_person(
+    app: Workspace,
+    person: PersonName,
+    *,
+    name: Annotated[str | None, About("A new name", "Un nombre nuevo")] = None,
+    tz: Zone = None,
+    hours: Hours = None,
+    country: Country = None,
+    email: Email = None,
+    yes: Yes = False,
+) -> PersonOutcome:
+    with editing(app, "person edit", yes=yes) as edit:
+        renamed = edited(edit.person(person), name=name and checked(name))
+        return _saved(edit, _with(renamed, tz, hours, country, email))
+
+
+@operation("person off", Effect.WRITES, "Record time off.", "Anota una ausencia.")
+def time_off(
+    app: Workspace,
+    person: PersonName,
+    when: Annotated[When, About("A day or a stretch, on their clock", "Un día o un tramo, en su hora")],
+    *,
+    remove: Annotated[bool, About("Cancel that time off instead", "Anula esa ausencia")] = False,
+    yes: Yes = False,
+) -> PersonOutcome:
+    with editing(app, "person off", yes=yes) as edit:
+        found = edit.person(person)
+        off = edit.phrases.time_off(when, ZoneInfo(found.zone))
+        old = [(each.start, each.end) for each in found.time_off]
+        new = list(without(old, [(off.start, off.end)])) if remove else merged([*old, (off.start, off.end)])
+        if remove and new == old:
+            raise RumboError(
+                "not_there",
+                f"{found.name} has no time off then. “rumbo person list” shows it.",
+                f"{found.name} no tiene ninguna ausencia entonces. «rumbo person list» las muestra.",
+            )
+        if not remove:
+            warn_of_meetings(edit, found, off)
+        return _saved(edit, replace(found, time_off=tuple(TimeOff(*each) for each in new)))
+
+
+@operation(
+    "person remove",
+    Effect.WRITES,
+    "Remove a person, and take them off their tasks and events.",
+    "Elimina a una persona y la quita de sus tareas y eventos.",
+)
+def remove_person(app: Workspace, person: PersonName, *, yes: Yes = False) -> Outcome:
+    with editing(app, "person remove", yes=yes) as edit:
+        edit.state.remove(edit.person(person))
+        return edit.conclude()
+
+
+def _with(person: Person, tz: str | None, hours: str | None, country: str | None, email: str | None) -> Person:
+    return edited(
+        person,
+        zone=None if tz is None else read_zone(tz).key,
+        hours=None if hours is None else read_hours(checked(hours)),
+        country=country and read_country(country),
+        email=email and checked(email),
+    )
+
+
+def _saved(edit: Edit, person: Person) -> PersonOutcome:
+    edit.state.put(person)
+    return PersonOutcome(**vars(edit.conclude()), person=edit.show.person(person))
+
+
+def warn_of_meetings(edit: Edit, person: Person, off: TimeOff) -> None:
+    zone = ZoneInfo(person.zone)
+    start, end = max(off.start.replace(tzinfo=zone), edit.state.now), off.end.replace(tzinfo=zone)
+    theirs = [e for e in edit.state.events_around(start, end) if e.busy and person.id in e.participants]
+    if start < end and (missed := [quoted(e.name) for e in theirs if occurrences(e, start, end, zone)]):
+        names = listed(missed)
+        edit.warn(
+            "clash",
+            person.id,
+            f"{person.name} is expected then at {names.en}.",
+            f"En esas fechas se espera a {person.name} en {names.es}.",
+        )

@@ -1,0 +1,105 @@
+"""How operations read the project: one consistent look, which finds what the user names."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+from rumbo.errors import RumboError
+from rumbo.garbage import collecting_nothing
+from rumbo.operations.core.arguments import several
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.project_presenter import Presenter
+from rumbo.project.changes import Change
+from rumbo.project.decoded import DecodedStorage
+from rumbo.project.journal import ChangeSet, Journal
+from rumbo.project.names import candidates, find, name_key
+from rumbo.project.phrases import Phrases
+from rumbo.project.records import Person, Project, Task
+from rumbo.project.state import State
+from rumbo.store.database import reading
+
+
+def current_time() -> datetime:
+    return datetime.now(UTC)
+
+
+def local_time_of(app: Workspace) -> datetime:
+    return current_time().astimezone(app.settings.zone)
+
+
+class Look:
+    """The project at one moment, and the means to find what the user names in it."""
+
+    def __init__(self, app: Workspace) -> None:
+        self.me = app.actor
+        self.journal = Journal(app.db, self.me, DecodedStorage)
+        zone = app.settings.zone
+        if zone.key in (None, "local"):  # Events and people keep their zone by name.
+            raise RumboError(
+                "unknown_zone",
+                "This system does not name its time zone. Set RUMBO_TZ to one such as Europe/Madrid.",
+                "Este sistema no dice cuál es su zona horaria. Indica una en RUMBO_TZ, como Europe/Madrid.",
+            )
+        self.state = State(self.journal.storage, current_time(), zone, app.settings.country)
+        self.draft = self.journal.get(app.draft) if app.draft else None
+        self._drafted: list[Change] = []
+        if self.draft and not self.draft.applied:
+            self._see_through(self.draft)
+        self.phrases = Phrases(self.state, app.settings.own_country)
+        self.show = Presenter(self.state)
+
+    def task(self, reference: str, project: str | None = None) -> Task:
+        """Among namesakes, the one in that project (an id), and then the open one."""
+        in_project = [lambda task: task.project == project] if project else []
+        return find(Task, self.state.tasks, reference, *in_project, lambda task: task.is_open)
+
+    def person(self, reference: str) -> Person:
+        if self._is_me(reference) and self.me.name:
+            if myself := self.myself():
+                return myself[0]
+            others = {
+                id_: each for id_, each in self.state.people.items() if id_ not in self.me.reserved | self.me.released
+            }
+            return find(Person, {} if self.me.invited else others, self.me.name)
+        return find(Person, self.state.people, reference)
+
+    def people(self, references: Sequence[str]) -> list[Person]:
+        """Each person once. "Ana, Luis" is two people, unless it is somebody's name."""
+        names = [
+            name
+            for reference in several(references)
+            for name in ([reference] if candidates(Person, self.state.people, reference) else reference.split(","))
+        ]
+        return list({person.id: person for person in map(self.person, names)}.values())
+
+    def myself(self) -> list[Person]:
+        """The person who is acting, if they are one of the project's people."""
+        return [person] if self.me.name and (person := self.me.person_among(self.state.people)) else []
+
+    def project(self, reference: str | None) -> str | None:
+        return None if reference is None else find(Project, self.state.all(Project), reference).id
+
+    def _see_through(self, draft: ChangeSet) -> None:
+        from rumbo.project.drafts import Drafted, replay
+        from rumbo.project.review import review
+
+        below = self.state
+        self.draft = replay(below, draft)
+        if draft.proposal.based_on != self.journal.revision():
+            review(below, forced=True, bare=bool(draft.proposal.reverts))
+        self._drafted = below.changes()
+        self.state = State(Drafted(below, self.journal.storage), below.now, below.zone, below.country)
+
+    def _is_me(self, reference: str) -> bool:
+        return name_key(reference) in ("me", "yo") and not candidates(Person, self.state.people, reference)
+
+
+def revision(app: Workspace) -> int:
+    """Read it before the project, and give it back as `Workspace.seen` with an edit."""
+    return Journal(app.db).revision()
+
+
+@contextmanager
+def looking(app: Workspace) -> Iterator[Look]:
+    with reading(app.db), collecting_nothing():
+        yield Look(app)

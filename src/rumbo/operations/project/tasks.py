@@ -1,0 +1,246 @@
+"""Adding, editing, finishing and finding tasks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC
+from typing import Annotated, Literal
+
+from msgspec.structs import replace
+
+from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.project import task_options as options
+from rumbo.operations.project.editing import Edit, editing
+from rumbo.operations.project.options import Description, Force, InProject, Limit, Offset, Yes, part_of
+from rumbo.operations.project.results import EventInfo, Listing, Outcome, TaskInfo
+from rumbo.operations.project.snapshot import Look, looking
+from rumbo.operations.project.task_evidence import EvidenceInfo, evidence_of, mark_task_reviewed
+from rumbo.operations.project.task_options import TaskName
+from rumbo.operations.task_search import ORDERS, matching
+from rumbo.operations.task_warnings import new_overbookings, warn_if_parent
+from rumbo.project.names import checked, find
+from rumbo.project.network import Network
+from rumbo.project.phrases import When
+from rumbo.project.progress import read_status, with_status
+from rumbo.project.records import Task, edited, given
+
+__all__ = ["mark_task_reviewed"]  # Importing it declares it, among these commands.
+
+
+@dataclass(frozen=True)
+class TaskOutcome(Outcome):
+    task: TaskInfo
+
+
+@dataclass(frozen=True)
+class TaskDetail:
+    task: TaskInfo
+    parent: TaskInfo | None
+    prerequisites: list[TaskInfo]
+    subtasks: list[TaskInfo]
+    dependents: list[TaskInfo]
+    events: list[EventInfo]
+    evidence: list[EvidenceInfo]
+
+
+@operation("task add", Effect.WRITES, "Add a task.", "Añade una tarea.")
+def add_task(
+    app: Workspace,
+    title: Annotated[str, About("What is to be done", "Qué hay que hacer")],
+    *,
+    assignee: options.Assignees = (),
+    priority: options.Priority = None,
+    days: options.Days = None,
+    hours: options.Hours = None,
+    start: options.Start = None,
+    pin: options.Pin = False,
+    due: options.Due = None,
+    after: options.After = (),
+    link: options.LinkKind = None,
+    lag: options.Lag = None,
+    parent: options.Parent = None,
+    tags: options.Tags = (),
+    needs: options.Needs = (),
+    description: Description = None,
+    status: options.StatusName = None,
+    project: InProject = None,
+    force: Force = False,
+    yes: Yes = False,
+) -> TaskOutcome:
+    with editing(app, "task add", yes=yes, force=force) as edit:
+        task = Task(
+            id=edit.state.new_id(Task),
+            name=checked(title),
+            created=edit.state.now.astimezone(UTC),
+            project=edit.project_or_new(project),
+            **given(priority=priority, description=description),
+        )
+        task = options.with_parent(edit, task, parent, project is not None)
+        task = options.with_links(edit, task, after, link, lag)
+        task = options.with_needs(edit, options.with_people(edit, task, assignee), needs)
+        task = options.with_dates(edit, options.with_duration(task, days, hours), start, pin, due)
+        task = with_status(task, read_status(status or "pending"), edit.state.today)
+        edit.state.add(options.with_tags(task, tags))
+        return _concluded(edit, task.id)
+
+
+@operation(
+    "task edit",
+    Effect.WRITES,
+    "Change what you name in a task, and nothing else. --assignee replaces; --after, --tag and --needs add.",
+    "Cambia de una tarea solo lo que indiques. --assignee sustituye; --after, --tag y --needs añaden.",
+)
+def edit_task(
+    app: Workspace,
+    task: TaskName,
+    *,
+    title: Annotated[str | None, About("A new title", "Un título nuevo")] = None,
+    status: options.StatusName = None,
+    assignee: options.Assignees = (),
+    add_assignee: Annotated[Sequence[str], About("One more person", "Una persona más", metavar="PERSON")] = (),
+    priority: options.Priority = None,
+    days: options.Days = None,
+    hours: options.Hours = None,
+    start: options.Start = None,
+    finish: options.Finish = None,
+    pin: options.Pin = False,
+    due: options.Due = None,
+    after: options.After = (),
+    link: options.LinkKind = None,
+    lag: options.Lag = None,
+    parent: options.Parent = None,
+    tags: options.Tags = (),
+    needs: options.Needs = (),
+    description: Description = None,
+    append: Annotated[
+        str | None, About("Add a line to the description", "Añade una línea a la descripción", metavar="TEXT")
+    ] = None,
+    project: InProject = None,
+    started: Annotated[When | None, About("When it really began", "Cuándo empezó de verdad", metavar="WHEN")] = None,
+    unassign: Annotated[Sequence[str], About("Take a person off", "Quita a una persona", metavar="PERSON")] = (),
+    not_after: Annotated[Sequence[str], About("Drop a dependency", "Quita una dependencia", metavar="TASK")] = (),
+    untag: Annotated[Sequence[str], About("Drop a tag", "Quita una etiqueta")] = (),
+    not_needs: Annotated[Sequence[str], About("Drop a resource", "Quita un recurso", metavar="RESOURCE")] = (),
+    clear: Annotated[Sequence[options.Clearable], About("Empty a field", "Vacía un campo")] = (),
+    force: Force = False,
+    yes: Yes = False,
+) -> TaskOutcome:
+    with editing(app, "task edit", yes=yes, force=force) as edit:
+        project_id = edit.project_or_new(project)
+        new = options.without(edit, edit.task(task, project_id), clear, unassign, not_after, untag, not_needs)
+        name = None if title is None else checked(title)
+        new = edited(new, name=name, priority=priority, description=description, project=project_id)
+        if append is not None:
+            new = replace(new, description="\n".join(filter(None, (new.description.rstrip(), checked(append)))))
+        new = options.with_parent(edit, new, parent, project is not None or "project" in clear)
+        new = options.with_links(edit, new, after, link, lag)
+        new = options.with_people(edit, replace(new, assignees=()) if assignee else new, assignee)
+        new = options.with_needs(edit, options.with_people(edit, new, add_assignee), needs)
+        new = options.with_dates(edit, options.with_duration(new, days, hours), start, pin, due)
+        if finish is not None:
+            new = options.lasting_until(edit, new, finish, days, hours)
+        if status is not None:
+            new = with_status(new, read_status(status), edit.state.today)
+        if started is not None:
+            new = replace(new, actual_start=options.past_day(edit, started))
+            new = replace(new, status="in_progress") if new.status == "pending" else new
+        edit.state.put(options.with_tags(new, tags))
+        if any(value is not None for value in (days, hours, start, finish)) or pin:
+            warn_if_parent(edit, new)
+        return _concluded(edit, new.id)
+
+
+@operation("task list", Effect.READS, "List the open tasks.", "Lista las tareas abiertas.", key="tasks")
+def list_tasks(
+    app: Workspace,
+    words: Annotated[
+        Sequence[str],
+        About("Words to look for in titles, descriptions and tags", "Palabras del título, descripción o etiquetas"),
+    ] = (),
+    *,
+    all: Annotated[bool, About("Finished ones too", "También las terminadas")] = False,
+    assignee: Annotated[str | None, About("Only this person's", "Solo las de esta persona", metavar="PERSON")] = None,
+    status: options.StatusName = None,
+    priority: options.Priority = None,
+    tags: options.Tags = (),
+    due: Annotated[When | None, About("Due by this date", "Que vencen hasta esta fecha", metavar="WHEN")] = None,
+    parent: Annotated[str | None, About("Only its subtasks", "Solo sus subtareas", metavar="TASK")] = None,
+    project: InProject = None,
+    sort: Annotated[Literal["priority", "due", "start", "title", "newest"] | None, About("Order", "Orden")] = None,
+    limit: Limit = None,
+    offset: Offset = 0,
+) -> Listing[TaskInfo]:
+    with looking(app) as look:
+        network = Network(look.state.tasks)
+        wanted = status and read_status(status)
+        found = [t for t in network.tasks.values() if (t.status == wanted if wanted else all or t.is_open)]
+        if project_id := look.project(project):
+            found = [task for task in found if task.project == project_id]
+        if parent is not None:
+            below = network.family(network.children.get(look.task(parent, project_id).id, ()))
+            found = [task for task in found if task.id in below]
+        found = matching(look, found, words, assignee, priority, tags, due)
+        found = sorted(found, key=ORDERS[sort]) if sort else found
+        return Listing(_infos(look, network, part_of(found, offset, limit)), look.phrases.echoes, len(found))
+
+
+@operation("task show", Effect.READS, "Show a task and what it is tied to.", "Muestra una tarea y sus vínculos.")
+def show_task(app: Workspace, task: TaskName, *, project: InProject = None) -> TaskDetail:
+    with looking(app) as look:
+        found = _task_in(look, task, project)
+        network = Network(look.state.tasks)
+
+        def infos(ids: Sequence[str]) -> list[TaskInfo]:
+            return _infos(look, network, [network.tasks[id_] for id_ in ids])
+
+        events = sorted((e for e in look.state.events.values() if found.id in e.tasks), key=lambda e: e.start)
+        return TaskDetail(
+            infos([found.id])[0],
+            infos([found.parent])[0] if found.parent else None,
+            infos([link.task for link in found.after]),
+            infos(network.children.get(found.id, ())),
+            infos(network.dependents.get(found.id, ())),
+            [look.show.event(event) for event in events],
+            evidence_of(app, found),
+        )
+
+
+@operation("task done", Effect.WRITES, "Mark a task as done.", "Marca una tarea como completada.")
+def finish_task(
+    app: Workspace,
+    task: TaskName,
+    *,
+    on: Annotated[When | None, About("When, if not today", "Cuándo, si no ha sido hoy", metavar="WHEN")] = None,
+    project: InProject = None,
+    force: Force = False,
+    yes: Yes = False,
+) -> TaskOutcome:
+    with editing(app, "task done", yes=yes, force=force) as edit:
+        done = with_status(_task_in(edit, task, project), "done", edit.state.today)
+        edit.state.put(done if on is None else replace(done, actual_finish=options.past_day(edit, on)))
+        return _concluded(edit, done.id)
+
+
+@operation("task remove", Effect.WRITES, "Remove a task and its subtasks.", "Elimina una tarea y sus subtareas.")
+def remove_task(app: Workspace, task: TaskName, *, project: InProject = None, yes: Yes = False) -> Outcome:
+    with editing(app, "task remove", yes=yes) as edit:
+        edit.state.remove(_task_in(edit, task, project))
+        return edit.conclude()
+
+
+def _task_in(look: Look, reference: str, project: str | None) -> Task:
+    if project_id := look.project(project):
+        tasks = {task.id: task for task in look.state.tasks.values() if task.project == project_id}
+        return find(Task, tasks, reference, lambda task: task.is_open)
+    return look.task(reference)
+
+
+def _concluded(edit: Edit, id_: str) -> TaskOutcome:
+    outcome = edit.conclude()
+    outcome.warnings.extend(new_overbookings(edit.state, edit.state.tasks[id_]))
+    (task,) = _infos(edit, Network(edit.state.tasks), [edit.state.tasks[id_]])
+    return TaskOutcome(**vars(outcome), task=task)
+
+
+def _infos(look: Look, network: Network, tasks: Sequence[Task]) -> list[TaskInfo]:
+    return [look.show.task(task, network.waiting_on(task) if task.is_open else ()) for task in tasks]

@@ -1,0 +1,1 @@
+"""Operations that start and steer runs, and each kind of run."""

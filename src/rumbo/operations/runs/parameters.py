@@ -1,0 +1,61 @@
+"""Parameters that several run operations share."""
+
+from collections.abc import Sequence
+from math import isfinite
+from pathlib import Path
+from typing import Annotated, Any
+
+from rumbo.errors import RumboError
+from rumbo.operations.core.arguments import several
+from rumbo.operations.core.declaration import About
+
+Paths = Sequence[str | Path] | str | Path
+
+RunName = Annotated[
+    str,
+    About('The run\'s id, its first letters, or "last"', "Id de la ejecución, sus primeras letras o «last»"),
+]
+Out = Annotated[
+    Paths,
+    About(
+        "Save the result: .md .html .pdf .docx .json; a table as .csv .xlsx .html .json (repeatable)",
+        "Guarda el resultado: .md .html .pdf .docx .json; una tabla, como .csv .xlsx .html .json (repetible)",
+        metavar="FILE",
+    ),
+]
+Seen = Annotated[
+    int | None, About("Only if the plan is still at this version", "Solo si el plan sigue en esta versión")
+]
+Model = Annotated[str | None, About('provider:name, or "none"', "proveedor:nombre, o «none»", metavar="MODEL")]
+Approve = Annotated[
+    bool,
+    About(
+        "Approve the plan unseen, and replace any --out file",
+        "Aprueba el plan sin verlo y sustituye los --out",
+        "--yes",
+    ),
+]
+MaxCalls = Annotated[int | None, About("Limit on model calls for the whole run", "Límite de llamadas al modelo")]
+MaxTokens = Annotated[int | None, About("Limit on tokens, in and out", "Límite de tokens, de entrada y salida")]
+MaxUsd = Annotated[float | None, About("Limit on spending, in US dollars", "Límite de gasto, en dólares")]
+MaxSeconds = Annotated[float | None, About("Limit on working time", "Límite de tiempo de trabajo")]
+
+
+def limits_given(calls: int | None, tokens: int | None, usd: float | None, seconds: float | None) -> dict[str, Any]:
+    limits = {"calls": calls, "tokens": tokens, "usd": usd, "seconds": seconds}
+    given = {name: value for name, value in limits.items() if value is not None}
+    for name, value in given.items():
+        if not isfinite(value) or value < 0:
+            raise RumboError(
+                "bad_limit",
+                f"--max-{name} must be zero or more, not {value}.",
+                f"--max-{name} debe ser cero o más, no {value}.",
+            )
+    return given
+
+
+def destinations(out: Paths) -> tuple[str, ...]:
+    """Absolute paths that a report can be written to."""
+    from rumbo.report.export import check_destination
+
+    return tuple(dict.fromkeys(str(check_destination(path).resolve()) for path in several(out)))

@@ -1,0 +1,155 @@
+"""What can be done with a plan and with no other run: editing it for another check, and making its tasks."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from rumbo.errors import RumboError
+from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.plan_runs import checked_edit
+from rumbo.operations.project.editing import editing
+from rumbo.operations.project.options import Force, InProject, Yes
+from rumbo.operations.project.results import EventInfo, Outcome, TaskInfo
+from rumbo.operations.project.snapshot import looking
+from rumbo.operations.run_price import price_of_edit
+from rumbo.operations.runs.parameters import RunName, Seen
+from rumbo.operations.runs.results import Run, deliver, describe_run, runs_of
+from rumbo.project.records import Task
+from rumbo.runs import refusals
+from rumbo.runs.record import RunRecord, Terms
+from rumbo.runs.register import change_run
+from rumbo.workflows.planning.plan import Plan, as_json
+from rumbo.workflows.planning.proposal import proposals_of
+
+
+@dataclass(frozen=True)
+class Applied(Outcome):
+    """`tasks` and `events` are all that the plan has in the project, whether or not they changed now."""
+
+    tasks: list[TaskInfo]
+    events: list[EventInfo]
+
+
+@operation(
+    "runs edit",
+    Effect.WRITES,
+    "Replace a plan's steps with your own and check them again. With no file, open them in your editor.",
+    "Cambia los pasos de un plan por los tuyos y los vuelve a revisar. Sin archivo, los abre en tu editor.",
+    person_only=True,
+)
+def edit_run(
+    workspace: Workspace,
+    run: RunName,
+    plan: Annotated[
+        str | Path | list[str] | dict[str, Any] | None,
+        About("The steps, one a line; or .csv or .json", "Los pasos, uno por línea; o .csv o .json", metavar="[FILE]"),
+    ] = None,
+    *,
+    version: Seen = None,
+) -> Run:
+    runs = runs_of(workspace)
+    record = _a_plan(runs.find(run), "edit")
+    if record.status not in ("awaiting_approval", "done"):
+        raise refusals.not_awaiting_approval(record)
+    if plan is None:
+        raise RumboError(
+            "no_edit",
+            f"Give a file with the steps. “rumbo runs show {record.id} --json” has them as text, under “outline”.",
+            f"Indica un archivo con los pasos. «rumbo runs show {record.id} --json» los da como texto, en «outline».",
+        )
+    seen, edited = record.version if version is None else version, checked_edit(workspace, record, plan)
+
+    def replaced(now: RunRecord) -> RunRecord:
+        if now.version != seen or now.status != record.status:
+            raise refusals.plan_changed(now, seen)
+        if now.status == "done":
+            return now
+        estimate = price_of_edit(workspace, now, [step.kind for step in edited.steps])
+        return replace(now, plan=as_json(edited), version=seen + 1, estimate=estimate, halt=None)
+
+    record = change_run(workspace.db, record.id, replaced)
+    if record.status == "done":
+        return deliver(workspace, runs.go_round_again(record.id, {"plan": as_json(edited)}, Terms({}, ())))
+    return describe_run(workspace, record)
+
+
+@operation(
+    "runs apply",
+    Effect.WRITES,
+    "Turn an approved plan into tasks, dependencies, milestones and meetings. Doing it again changes nothing.",
+    "Convierte un plan aprobado en tareas, dependencias, hitos y reuniones. Repetirlo no cambia nada.",
+)
+def apply_run(
+    workspace: Workspace, run: RunName, *, project: InProject = None, force: Force = False, yes: Yes = False
+) -> Applied:
+    from rumbo.project.network import Network
+    from rumbo.workflows.planning.handover import hand_over, made_by
+    from rumbo.workflows.planning.review import reviewed
+    from rumbo.workflows.planning.reviewer import applied_plans, destination
+
+    record = _a_plan(runs_of(workspace).find(run), "apply")
+    plan, version = _approved(workspace, record)
+    to = destination(workspace.db, record.id, version)
+    with looking(workspace) as look:  # Before the write, which then need not wait for the search to be compiled.
+        problems = reviewed(look.state, plan, to, record.request["language"]).doubts
+        problems = problems if look.state.changes() else []
+    with editing(workspace, "runs apply", yes=yes, force=force) as edit:
+        applied_plans(workspace.db, record.id).put({str(version): plan})
+        if not made_by(edit.state, Task, record.id):
+            to = replace(to, project=edit.project_or_new(project or record.request["project"]))
+        elif project:
+            en = "The plan has its tasks already, so they stay in the project that they are in."
+            edit.warn("project_kept", None, en, "El plan ya tiene sus tareas, y se quedan en el proyecto en que están.")
+        handover = hand_over(edit.state, plan, to)
+        for concern in handover.concerns:
+            edit.warn(concern.code, concern.subject, concern.text.en, concern.text.es)
+        for problem in problems:
+            edit.warn(problem.code, None, problem.message, problem.message)
+        edit.unremarkable = ("deadline_at_risk",) * any(each.code == "deadline" for each in problems)
+        outcome = edit.conclude(always_ask=True)
+        outcome.changes[:] = [each for each in outcome.changes if each.before or each.after]
+        network, state = Network(edit.state.tasks), edit.state
+        tasks = [state.tasks[each.id] for each in handover.tasks.values()]
+        return Applied(
+            **vars(outcome),
+            tasks=[edit.show.task(task, network.waiting_on(task)) for task in tasks],
+            events=[edit.show.event(state.events[each.id]) for each in handover.meetings.values()],
+        )
+
+
+def _a_plan(record: RunRecord, action: str) -> RunRecord:
+    if record.kind == "plan":
+        return record
+    if action == "edit":
+        en, es = (
+            f"Use: rumbo runs approve {record.id} --plan FILE",
+            f"Usa: rumbo runs approve {record.id} --plan ARCHIVO",
+        )
+    else:
+        source = f" --from {record.id}" if record.kind == "research" else ""
+        en = f'To get tasks, make a plan and apply that: rumbo plan "GOAL"{source} [--outline FILE]'
+        es = f'Para obtener tareas, haz un plan y aplícalo: rumbo plan "META"{source} [--outline ARCHIVO]'
+    raise RumboError(
+        "not_a_plan",
+        f"Run {record.id} was not made by “rumbo plan”, so it has no steps. {en}",
+        f"La ejecución {record.id} no viene de «rumbo plan», así que no tiene pasos. {es}",
+    )
+
+
+def _approved(workspace: Workspace, record: RunRecord) -> tuple[Plan, int]:
+    """The plan with its version. Its tasks need not wait for a proposal that a budget stopped."""
+    if proposals := proposals_of(workspace.db, record.id):
+        return proposals[-1].plan, proposals[-1].report.version
+    if record.answer and not record.answer.feedback and record.status not in ("awaiting_approval", "cancelled"):
+        return msgspec.convert(record.plan, Plan), record.version
+    status = refusals.STATUS_NAMES[record.status]
+    command = "approve" if record.status == "awaiting_approval" else "show"
+    raise RumboError(
+        "not_approved",
+        f"Run {record.id} has no approved plan (status: {status.en}). Use: rumbo runs {command} {record.id}",
+        f"La ejecución {record.id} no tiene un plan aprobado (estado: {status.es}). "
+        f"Usa: rumbo runs {command} {record.id}",
+    )

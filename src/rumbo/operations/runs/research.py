@@ -1,0 +1,197 @@
+"""Starting a research run."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime
+from pathlib import Path
+from typing import Annotated
+
+from rumbo.errors import RumboError
+from rumbo.messages import Language
+from rumbo.models.limits import Limits
+from rumbo.operations.core.arguments import require_one_of, several, typed_text
+from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.overwriting import reserve
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.runs import parameters as shared
+from rumbo.operations.runs.parameters import Approve, MaxCalls, MaxSeconds, MaxTokens, MaxUsd, Model, Out, Paths
+from rumbo.operations.runs.results import Run, deliver, runs_of
+from rumbo.settings import Settings
+from rumbo.workflows.research.request import DEPTHS, DepthName, Request
+
+LONGEST_TOPIC = 4000
+
+
+@operation(
+    "research",
+    Effect.WRITES,
+    "Plan a report on a topic, wait for your approval, then write it with every sentence traced to its source. "
+    "With no model, write a brief of quotations.",
+    "Planifica un informe sobre un tema, espera tu aprobación y lo escribe con cada frase ligada a su fuente. "
+    "Sin modelo, escribe un dosier de citas.",
+)
+def research(
+    workspace: Workspace,
+    topic: Annotated[str, About("A question or a theme", "Una pregunta o un tema")],
+    *,
+    docs: Annotated[
+        Paths,
+        About("A folder or file to use (repeatable)", "Carpeta o archivo que usar (repetible)", metavar="PATH"),
+    ] = (),
+    web: Annotated[
+        bool,
+        About(
+            "Search the web too; without --docs it is searched anyway",
+            "Busca también en la web; sin --docs siempre se busca",
+        ),
+    ] = False,
+    search: Annotated[
+        str | None,
+        About(
+            "Web search providers, in order: a,b, or mcp:SERVER",
+            "Buscadores web, por orden: a,b, o mcp:SERVIDOR",
+            metavar="NAME",
+        ),
+    ] = None,
+    urls: Annotated[
+        Paths, About("A page to read (repeatable)", "Una página que leer (repetible)", "--url", "URL")
+    ] = (),
+    allow: Annotated[
+        Paths,
+        About(
+            "Use only this domain (repeatable)",
+            "Usa solo este dominio (repetible)",
+            "--allow-domain",
+            "DOMAIN",
+        ),
+    ] = (),
+    block: Annotated[
+        Paths,
+        About(
+            "Never use this domain (repeatable)",
+            "Nunca uses este dominio (repetible)",
+            "--block-domain",
+            "DOMAIN",
+        ),
+    ] = (),
+    since: Annotated[
+        date | str | None,
+        About("Only web sources from this date on", "Solo fuentes web desde esta fecha", metavar="WHEN"),
+    ] = None,
+    model: Model = None,
+    lang: Annotated[
+        Language | None,
+        About("The report's language (default: the topic's)", "Idioma del informe (si no, el del tema)"),
+    ] = None,
+    outline: Annotated[
+        str | Path | list[str] | None,
+        About(
+            "A file with one section title a line",
+            "Archivo con un título de sección por línea",
+            metavar="FILE",
+        ),
+    ] = None,
+    depth: Annotated[
+        DepthName, About("Breadth and rounds (default: standard)", "Amplitud y rondas (si no, standard)")
+    ] = "standard",
+    max_calls: MaxCalls = None,
+    max_tokens: MaxTokens = None,
+    max_usd: MaxUsd = None,
+    max_seconds: MaxSeconds = None,
+    approve: Approve = False,
+    out: Out = (),
+) -> Run:
+    from rumbo.language.words import detect_language
+    from rumbo.models.choice import choose_models
+    from rumbo.workflows.research import plan_files
+
+    settings = workspace.settings
+    topic = typed_text(topic, LONGEST_TOPIC, "The topic", "el tema")
+    require_one_of("depth", depth, list(DEPTHS))
+    require_one_of("lang", lang or "en", ["en", "es"])
+    if isinstance(outline, str | Path):
+        titles = plan_files.read_outline(outline)
+    else:
+        titles = () if outline is None else plan_files.outline_from(outline)
+    language = lang or detect_language(topic) or detect_language(" ".join(titles))
+    request = Request(
+        topic=topic,
+        language=language or settings.lang,
+        depth=depth,
+        outline=titles,
+        docs=_folders(docs),
+        web=web or bool(search) or not several(docs),
+        urls=tuple(several(urls)),
+        search=search,
+        allow=tuple(several(allow)),
+        block=tuple(several(block)),
+        since=_past_day(since, settings),
+        out=shared.destinations(out),
+    )
+    _require_usable_web(request, settings)
+    spare_the_documents(workspace, request.docs, request.out)
+    models, limits = choose_models(settings, model), shared.limits_given(max_calls, max_tokens, max_usd, max_seconds)
+    if request.docs and not language:
+        request = replace(request, language=_language_of_its_words(workspace, request) or settings.lang)
+    record = runs_of(workspace).start(
+        kind="research",
+        subject=topic,
+        request=request,
+        models=models,
+        limits=replace(Limits.from_settings(settings), **limits),
+        unattended=approve,
+        out=reserve(workspace, request.out, approve),
+    )
+    return deliver(workspace, record)
+
+
+def _folders(docs: Paths) -> tuple[str, ...]:
+    from rumbo.sources.index.walk import resolve_roots
+
+    return resolve_roots(several(docs)) if several(docs) else ()
+
+
+def spare_the_documents(workspace: Workspace, docs: Sequence[str], out: Sequence[str]) -> None:
+    from rumbo.workflows.research.edition import exported_files
+
+    for path in map(Path, {*out} - exported_files(workspace.db)):
+        if path.exists() and any(path.is_relative_to(root) for root in docs):
+            raise RumboError(
+                "out_is_a_source",
+                f"{path} is one of the documents to read, and would be overwritten. Give --out another name.",
+                f"{path} es uno de los documentos que hay que leer y se sobrescribiría. Indica otro nombre en --out.",
+            )
+
+
+def _language_of_its_words(workspace: Workspace, request: Request) -> Language | None:
+    """A few bare words («presupuesto anual») are in the language of the passages that have them."""
+    from rumbo.sources.library import Library
+
+    library = Library.open(workspace.settings, request.docs, workspace.on_progress)
+    is_wording = any(map(library.rarity, request.topic.split()))
+    languages = {hit.passage.language for hit in library.search(request.topic, 3)}
+    return languages.pop() if is_wording and len(languages) == 1 else None
+
+
+def _require_usable_web(request: Request, settings: Settings) -> None:
+    if request.web or request.urls:
+        from rumbo.workflows.research.web_access import require_usable
+
+        require_usable(settings, request)
+
+
+def _past_day(since: date | str | None, settings: Settings) -> date | None:
+    """A phrase that could be past or future ("March", «el lunes») means the past one here."""
+    if not isinstance(since, str):
+        return since.date() if isinstance(since, datetime) else since
+    from rumbo.language.dates import read_when
+
+    now = datetime.now(settings.zone)
+    reading = read_when(since, now=now, language=settings.lang, country=settings.own_country, past=True)
+    if reading.start <= now:
+        return reading.start.date()
+    raise RumboError(
+        "since_in_future",
+        f"--since “{since}” reads as {reading.start.date()}, which is still to come. Give a past date.",
+        f"--since «{since}» se lee como {reading.start.date()}, que aún no ha llegado. Indica una fecha pasada.",
+    )

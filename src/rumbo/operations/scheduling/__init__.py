@@ -1,0 +1,1 @@
+"""Operations on the schedule: levelling, what-if, status and date phrases."""

@@ -1,0 +1,1 @@
+"""Operations that connect outside calendars and sync with them."""

@@ -1,0 +1,139 @@
+"""The one policy on what a model may do by itself, for the assistant and for MCP."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+
+from rumbo.errors import RumboError
+from rumbo.messages import say, speaking
+from rumbo.operations.core.declaration import Effect
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.memory.records import MemoryChange
+from rumbo.operations.memory.staging import reversals, staged
+from rumbo.operations.project.snapshot import looking
+from rumbo.operations.runs.results import runs_of
+from rumbo.project.journal import Journal
+from rumbo.tools.declared import PLANNED_KINDS, is_removal
+from rumbo.tools.tool import Call, Tool
+
+MOST_CHANGES_UNASKED = 5
+MOST_PLANS_UNASKED = 5
+
+Code = Literal[
+    "removal", "bulk", "forced", "overwrite", "leaves_machine", "path", "hook", "outside_text", "memory", "spending"
+]
+
+_NEVER_IN_ADVANCE = {"path", "hook", "forced", "overwrite", "spending"}
+_NOT_AFTER_OUTSIDE_TEXT = {"removal", "leaves_machine", "memory"}
+_ALWAYS_PREVIEWED = ("schedule", "import", "runs_apply")
+
+
+@dataclass(frozen=True)
+class Reason:
+    code: Code
+    message: str
+
+
+def call_must_wait(workspace: Workspace, tool: Tool, call: Call, *, read_outside: bool, yes: bool) -> list[Reason]:
+    """Why a person must approve the call before it runs. Most of a drafted tool's reasons come with its draft."""
+    with speaking(workspace.settings.lang):
+        reasons = [*_of_call(tool, call, read_outside), *(_of_another_plan(workspace) if tool.starts_run else ())]
+        return _not_covered(reasons, read_outside, yes or call.allowed_by_hook)
+
+
+def draft_must_wait(
+    workspace: Workspace, draft: str, calls: Sequence[Call], *, read_outside: bool, yes: bool
+) -> list[Reason]:
+    """Why a person must approve the draft before it is committed. `calls` are those that joined it."""
+    with speaking(workspace.settings.lang):
+        reasons = list(_of_draft(workspace, draft, calls, read_outside))
+        return _not_covered(reasons, read_outside, yes or (bool(calls) and all(each.allowed_by_hook for each in calls)))
+
+
+def memories_in(workspace: Workspace, draft: str) -> list[MemoryChange]:
+    """What committing the draft would do to memories: its own changes or, if it is an undo, those it takes back."""
+    try:
+        reverts = Journal(workspace.db).summary(draft, 0).change_set.proposal.reverts
+    except RumboError:  # It has been discarded, and commits nothing.
+        return []
+    return [*staged(workspace, draft), *(reversals(workspace, reverts) if reverts else ())]
+
+
+def _not_covered(reasons: list[Reason], read_outside: bool, yes: bool) -> list[Reason]:
+    """A yes given in advance was to the person's own request, which outside text may have bent since."""
+    beyond_yes = _NEVER_IN_ADVANCE | (_NOT_AFTER_OUTSIDE_TEXT if read_outside else set())
+    left = [each for each in reasons if not yes or each.code in beyond_yes]
+    # Whatever is asked, the person should know that the idea may be someone else's.
+    return list(dict.fromkeys([*left, _after_outside_text()])) if left and read_outside else left
+
+
+def _of_call(tool: Tool, call: Call, read_outside: bool) -> Iterator[Reason]:
+    if call.closed_paths:
+        paths = ", ".join(call.closed_paths)
+        yield Reason(
+            "path", say(f"It reads {paths}, which you have not shared.", f"Lee {paths}, que no has compartido.")
+        )
+    if tool.drafted:
+        return
+    if call.asked_by_hook:
+        yield Reason("hook", call.asked_by_hook)
+    if call.leaves_machine:
+        yield Reason("leaves_machine", say("It sends data out of this machine.", "Envía datos fuera de este equipo."))
+    if tool.removes:
+        yield Reason("removal", say("It may not be possible to undo.", "Puede que no se pueda deshacer."))
+    if read_outside and tool.effect != Effect.READS:
+        yield _after_outside_text()
+
+
+def _of_another_plan(workspace: Workspace) -> Iterator[Reason]:
+    """Planning costs money and asks nobody, so a model in a loop must not go on starting runs."""
+    since = (datetime.now(UTC) - timedelta(hours=1)).isoformat()
+    theirs = runs_of(workspace).newest(
+        MOST_PLANS_UNASKED, lambda run: run.kind in PLANNED_KINDS and workspace.actor.owns(run.account)
+    )
+    if (count := sum(run.created > since and run.status != "done" for run in theirs)) == MOST_PLANS_UNASKED:
+        en = f"It starts another run, and the last {count}, all from this hour, are unfinished."
+        yield Reason(
+            "spending", say(en, f"Inicia otra ejecución, y las {count} últimas, de esta hora, no han acabado.")
+        )
+
+
+def _of_draft(workspace: Workspace, draft: str, calls: Sequence[Call], read_outside: bool) -> Iterator[Reason]:
+    from rumbo.project.review import reaches_further
+
+    with looking(workspace.varied(draft=draft)) as look:
+        proposal = look.journal.get(draft).proposal
+        changes, named = proposal.changes, proposal.named
+        spreads = reaches_further(look.state, changes[:named], changes[named:])
+    memories = memories_in(workspace, draft)
+    if not changes and not memories:
+        return
+    yield from (Reason("hook", why) for why in dict.fromkeys(each.asked_by_hook for each in calls) if why)
+    takes_away = any(each.after is None for each in changes) or any(each.after is None for each in memories)
+    if takes_away or any(is_removal(each.tool) for each in calls):
+        yield Reason("removal", say("It removes something.", "Elimina algo."))
+    if len(changes) > MOST_CHANGES_UNASKED or spreads or any(each.tool in _ALWAYS_PREVIEWED for each in calls):
+        count = len(changes)
+        en, es = f"It changes {count} item{'s' * (count != 1)}", f"Cambia {count} elemento{'s' * (count != 1)}"
+        further = say(", more than it names", ", más de los que nombra") if spreads else ""
+        yield Reason("bulk", f"{say(en, es)}{further}.")
+    if proposal.excused and not proposal.reverts and any(each.arguments.get("force") for each in calls):
+        yield Reason("forced", say("It overrides a guard, such as a clash.", "Ignora un aviso, como un solape."))
+    for name in (each.before.name for each in changes if each.before and each.before.id in proposal.overwrites):
+        en = f"“{name}” was edited while this was being prepared, and this would replace that edit."
+        yield Reason("overwrite", say(en, f"«{name}» se editó mientras se preparaba esto, que pisaría ese cambio."))
+    if read_outside:
+        yield _after_outside_text()
+    if read_outside and memories:
+        yield Reason("memory", say("It changes what is remembered.", "Cambia lo que se recuerda."))
+
+
+def _after_outside_text() -> Reason:
+    return Reason(
+        "outside_text",
+        say(
+            "The model has read text written by others, which may have steered it.",
+            "El modelo ha leído texto escrito por otros, que puede haberlo influido.",
+        ),
+    )
