@@ -7,9 +7,9 @@ from secrets import token_hex
 from unittest.mock import patch
 
 from rumbo import Rumbo
-from rumbo.models.ledger import Call
+from rumbo.models.ledger import CallRow
 from rumbo.operations.documents.uploads import store_upload
-from rumbo.runs.register import ID_BYTES, add_run, run_by_id
+from rumbo.runs.repository import ID_BYTES, add_run, run_by_id
 from tests.standins.model_server import ModelServer, ToolCall
 from tests.standins.scripted_office import ScriptedOffice
 
@@ -62,7 +62,7 @@ def large_table(app):
 
 
 def copy_calls(app, source, run, count):
-    call = Call.select().where(Call.run == source).order_by(Call.id.desc()).dicts().first(app.db)
+    call = CallRow.select().where(CallRow.run == source).order_by(CallRow.id.desc()).dicts().first(app.db)
     del call["id"]
     for _ in range(count // 20):
-        Call.insert_many([call | {"run": run}] * 20).execute(app.db)
+        CallRow.insert_many([call | {"run": run}] * 20).execute(app.db)

@@ -19,7 +19,7 @@ from rumbo import Rumbo
 from rumbo.operations.documents.uploads import store_upload
 from rumbo.runs.queue import RunQueue
 from rumbo.runs.queue_library import launched
-from rumbo.runs.register import run_by_id
+from rumbo.runs.repository import run_by_id
 from tests.standins.model_server import ModelServer
 from tests.standins.postgres_server import PostgresServer
 from tests.standins.scripted_author import ScriptedAuthor, is_research, section

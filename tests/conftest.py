@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from rumbo import Rumbo
 from rumbo.cli.main import run
-from rumbo.garbage import collect_regularly
+from rumbo.gc_tuning import collect_regularly
 from tests.databases import database, migrated_postgres  # noqa: F401
 
 settings.register_profile(

@@ -1,4 +1,4 @@
-from rumbo.garbage import collect_rarely
+from rumbo.gc_tuning import collect_rarely
 
 
 def main() -> None:

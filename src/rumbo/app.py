@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rumbo.assistant import asking, conversations, memories
+from rumbo.assistant import conversations, memories
 from rumbo.operations import find, previews, worker
 from rumbo.operations.accounts import accounts
 from rumbo.operations.admin import backups, setup
@@ -118,8 +118,8 @@ class Rumbo(Workspace):
     show_preview = previews.show_preview
     discard_preview = previews.discard_preview
 
-    ask = asking.ask
-    chat = asking.chat
+    ask = conversations.ask
+    chat = conversations.chat
 
     list_conversations = conversations.list_conversations
     show_conversation = conversations.show_conversation

@@ -1,4 +1,4 @@
-"""Text for people, always written in both languages side by side."""
+"""Text for people, always written in both languages side by side, and anyone's text made fit to stand in it."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -51,3 +51,12 @@ def speaking(language: Language) -> Iterator[None]:
         yield
     finally:
         _language.reset(token)
+
+
+def one_line(text: str) -> str:
+    """With no line breaks or control characters, so that it cannot pass for a line of Rumbo's own."""
+    return "".join(filter(str.isprintable, " ".join(text.split())))
+
+
+def cut_short(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"

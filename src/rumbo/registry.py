@@ -51,8 +51,8 @@ CATALOG = {
         "Work out figures from your documents",
         "Calcula con cifras de tus documentos",
     ),
-    "ask": Entry("rumbo.assistant.asking", "Ask the assistant for something", "Pide algo al asistente"),
-    "chat": Entry("rumbo.assistant.asking", "Talk with the assistant", "Conversa con el asistente"),
+    "ask": Entry("rumbo.assistant.conversations", "Ask the assistant for something", "Pide algo al asistente"),
+    "chat": Entry("rumbo.assistant.conversations", "Talk with the assistant", "Conversa con el asistente"),
     "conversation": Entry("rumbo.assistant.conversations", "Earlier conversations", "Conversaciones anteriores"),
     "memory": Entry("rumbo.assistant.memories", "What the assistant remembers", "Lo que recuerda el asistente"),
     "status": Entry(

@@ -174,7 +174,7 @@ def save_settings(settings: Settings, **changes: str | int | float | None) -> No
     """Writes the changes to config.toml and keeps its other values. None removes a setting."""
     import tomli_w
 
-    from rumbo.saving import save_file
+    from rumbo.atomic_write import save_file
 
     values = _named(_read_config(settings.config_file) | changes)
     save_file(settings.folder() / settings.config_file.name, tomli_w.dumps(values).encode(), private=True)

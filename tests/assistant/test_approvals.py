@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from rumbo import Rumbo, RumboError
-from rumbo.assistant.speech import spoken
+from rumbo.assistant.streaming import streamed_text
 from rumbo.operations.runs.results import runs_of
 from tests.assistant.scripted import call, titles
 from tests.standins import wiki_server
@@ -197,7 +197,7 @@ def test_a_queued_turn_can_be_followed_from_another_connection(database, model, 
     def look():
         other = Rumbo()
         for _ in range(3000):
-            if spoken(other.db, queue[0]):
+            if streamed_text(other.db, queue[0]):
                 break
             other.show_run(queue[0])
         seen.append(other.show_run(queue[0]))

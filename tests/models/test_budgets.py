@@ -12,10 +12,9 @@ from hypothesis import strategies as st
 from rumbo.errors import RumboError
 from rumbo.models.budget import Demand, fit
 from rumbo.models.choice import parse_model
-from rumbo.models.failures import BudgetReached
+from rumbo.models.errors import BudgetReached
 from rumbo.models.ledger import Ledger
-from rumbo.models.limits import Limits, Usage
-from rumbo.models.tally import Cost, Tally
+from rumbo.models.limits import Cost, CostTotal, Limits, Usage
 from tests.models.asking import LIMA, ask, ask_at_once, outcomes
 from tests.standins.model_server import Reply
 
@@ -139,7 +138,7 @@ costs = st.lists(st.builds(Cost, st.integers(0, 3000), st.integers(0, 3000), st.
 def test_no_reservation_passes_a_limit(ended, open_, size, tokens, usd):
     demand = Demand(parse_model(PRICED), size, output=4000, least=100)
     try:
-        cost = fit(demand, Limits(6, tokens, usd, 60), Tally().plus(ended), open_)
+        cost = fit(demand, Limits(6, tokens, usd, 60), CostTotal().plus(ended), open_)
     except BudgetReached:
         return
     if cost is None:

@@ -5,7 +5,7 @@ import pytest
 from langchain_core.messages import HumanMessage
 
 from rumbo.errors import RumboError
-from rumbo.models.failures import BadReply, BudgetReached, PromptTooLong
+from rumbo.models.errors import BadReply, BudgetReached, PromptTooLong
 from rumbo.models.ledger import Ledger
 from tests.models.agents import BOOK, Agent
 from tests.models.asking import LIMA, Capital, outcomes

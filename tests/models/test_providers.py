@@ -9,7 +9,7 @@ from typing import Literal
 import pytest
 from pydantic import BaseModel, Field
 
-from rumbo.models.failures import BadReply, ModelUnavailable, PromptTooLong
+from rumbo.models.errors import BadReply, ModelUnavailable, PromptTooLong
 from tests.models.asking import LIMA, ask, outcomes
 from tests.standins.model_server import KEYS, Reply
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from rumbo.models.failures import BadReply, ModelUnavailable
+from rumbo.models.errors import BadReply, ModelUnavailable
 from rumbo.models.schemas import parse_reply
 from tests.models.asking import LIMA, Capital, ask, outcomes
 from tests.standins.model_server import Reply

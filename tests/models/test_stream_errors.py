@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from rumbo.models.failures import BadReply, ModelUnavailable, PromptTooLong
+from rumbo.models.errors import BadReply, ModelUnavailable, PromptTooLong
 from tests.models.asking import LIMA, Capital
 from tests.standins.model_server import Reply
 

@@ -3,7 +3,7 @@ from threading import Event
 
 import pytest
 
-from rumbo.models.failures import BadReply
+from rumbo.models.errors import BadReply
 from tests.models.agents import BOOK, Agent
 from tests.models.asking import LIMA, Capital, outcomes
 from tests.standins.model_server import Reply, ToolCall

@@ -3,7 +3,7 @@ from threading import Event
 import jsonschema
 import pytest
 
-from rumbo.models.failures import BadReply
+from rumbo.models.errors import BadReply
 from tests.models.agents import Agent
 from tests.models.asking import outcomes
 from tests.standins.model_server import Reply

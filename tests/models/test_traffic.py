@@ -7,7 +7,7 @@ from threading import Lock
 
 import pytest
 
-from rumbo.models.failures import BadReply, ModelUnavailable, PromptTooLong
+from rumbo.models.errors import BadReply, ModelUnavailable, PromptTooLong
 from tests.models.asking import LIMA, ask, ask_at_once, outcomes
 from tests.standins.model_server import Reply
 

@@ -1,8 +1,8 @@
 from typing import get_args
 
 from rumbo.messages import speaking
-from rumbo.models.faults import Kind
 from rumbo.models.prompt import Outcome
+from rumbo.models.provider_errors import Kind
 from rumbo.operations.runs.trace_labels import outcome_text, step_text
 
 

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from rumbo.runs.locks import holding
-from rumbo.runs.register import change_run
+from rumbo.runs.repository import change_run
 from tests.runs.conftest import harbour
 
 

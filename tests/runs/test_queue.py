@@ -13,9 +13,9 @@ from rumbo.models.limits import Limits
 from rumbo.operations import run_kinds
 from rumbo.operations.runs.queue import health, running_queue
 from rumbo.operations.runs.results import runs_of
-from rumbo.runs import queue, standing
-from rumbo.runs.following import progress_of
-from rumbo.runs.register import change_if_running, change_run, run_by_id
+from rumbo.runs import liveness, queue
+from rumbo.runs.repository import change_if_running, change_run, run_by_id
+from rumbo.runs.trace import progress_of
 from tests.project.fixtures import refusal
 from tests.runs.conftest import dying, harbour, settled
 from tests.waiting import wait_until
@@ -27,7 +27,7 @@ KIND = None
 
 @pytest.fixture
 def no_grace(monkeypatch):
-    monkeypatch.setattr(standing, "_SECONDS_TO_TAKE", 0)
+    monkeypatch.setattr(liveness, "_SECONDS_TO_TAKE", 0)
 
 
 @pytest.fixture

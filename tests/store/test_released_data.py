@@ -15,7 +15,7 @@ from rumbo import Rumbo
 from rumbo.exchange.sync.links import all_calendars
 from rumbo.exchange.sync.secrets import keep_secret
 from rumbo.operations.sync.calendars import forget_closed_calendars
-from rumbo.runs.register import find_run
+from rumbo.runs.repository import find_run
 from rumbo.store.backup_file import pack
 from rumbo.store.copying import copy_table, tables_of
 from rumbo.store.upgrade import MIGRATIONS

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from rumbo.assistant.logbook import Deed
 from rumbo.assistant.messages import RECORD_ID
+from rumbo.assistant.tool_log import ToolCallRecord
 from rumbo.language.words import fold
 from rumbo.operations.project.results import ChangeInfo
 
@@ -27,7 +27,7 @@ _REMOVED_ES = f"{_QUITADO}ad[oa]"
 _CHANGED_ES = f"{_CAMBIADO}ad[oa]|anadid[oa]|movid[oa]|puest[oa]|pospuest[oa]|deshech[oa]|hecho"
 
 
-class _Telling:
+class _ClaimPatterns:
     """The ways to tell of a deed just done. "It is assigned to Ana" only tells how things stand.
 
     A bare "Assigned to Ana" is a claim if it opens the answer, and further down a line of some list.
@@ -50,18 +50,20 @@ class _Telling:
         self.opening = re.compile("|".join([*anywhere, *opening]))
 
 
-_TELLINGS: dict[Act, _Telling] = {
-    "change": _Telling(
+_CLAIM_PATTERNS: dict[Act, _ClaimPatterns] = {
+    "change": _ClaimPatterns(
         _CHANGED,
         _CHANGED_ES,
         _CAMBIADO,
         "anadi|agregue|movi|puse|asigne|agende|actualice|deshice|anote|apunte|registre",
         alone="done|all set|all done|listo|hecho",
     ),
-    "removal": _Telling(_REMOVED, _REMOVED_ES, _QUITADO, "borre|elimine|quite|cancele"),
-    "creation": _Telling(r"created(?! a (?:dependency|link))", "cread[oa](?! (?:una|la) dependencia)", "cre", "(?!)"),
-    "assignment": _Telling("(?:re)?assigned", "(?:re)?asignad[oa]", "(?:re)?asign", "asigne"),
-    "completion": _Telling(
+    "removal": _ClaimPatterns(_REMOVED, _REMOVED_ES, _QUITADO, "borre|elimine|quite|cancele"),
+    "creation": _ClaimPatterns(
+        r"created(?! a (?:dependency|link))", "cread[oa](?! (?:una|la) dependencia)", "cre", "(?!)"
+    ),
+    "assignment": _ClaimPatterns("(?:re)?assigned", "(?:re)?asignad[oa]", "(?:re)?asign", "asigne"),
+    "completion": _ClaimPatterns(
         r"completed|marked .{0,80}as (?:done|completed?|finished)",
         r"completad[oa]|marcad[oa] .{0,80}como (?:hech|terminad|completad)[oa]",
         "complet",
@@ -71,7 +73,7 @@ _TELLINGS: dict[Act, _Telling] = {
 _NOT_A_CLAIM = re.compile(r"\b(?:no|not|nothing|never|none|if|once|when|nada|ningun\w*|si|que|cuando)\b|n't\b")
 _OF_THE_PAST = re.compile(r"\b(?:earlier|previously|yesterday|antes(?! de)|anteriormente|ayer)\b")
 _TROUBLE = re.compile(r"\b(?:no|not|cannot|unable|failed|refused|but|pero|sin embargo|fallo|imposible)\b|n't\b")
-_ANY_DEED = re.compile(
+_ANY_ACTION = re.compile(
     r"\b(?:i(?:'ve| have)?|we(?:'ve| have)|(?:has|have) been|(?:is|are) now)(?: \w+ly| just| also| now| already)? "
     r"(?!(?:check|look|search|review|notic|need|ask|tri|list|assum|want|prepar|draft|propos|stag|wait)ed\b)"
     r"(?:\w{2,}ed|done|gave|took|wrote|written|given|taken|kept|split)\b"
@@ -95,10 +97,10 @@ class Done:
     ids: Collection[str] = ()
 
 
-def done_by(changes: Sequence[ChangeInfo], deeds: Sequence[Deed]) -> Done:
-    direct = [deed for deed in deeds if deed.nature == "direct" and not deed.problem]
-    if any(not deed.run for deed in direct):  # An outside server's tool may have done anything.
-        return Done(_TELLINGS)
+def done_by(changes: Sequence[ChangeInfo], entries: Sequence[ToolCallRecord]) -> Done:
+    direct = [entry for entry in entries if entry.nature == "direct" and not entry.problem]
+    if any(not entry.run for entry in direct):  # An outside server's tool may have done anything.
+        return Done(_CLAIM_PATTERNS)
     happened: dict[Act, bool] = {
         "change": bool(changes or direct),
         "removal": any(map(_takes_away, changes)),
@@ -122,13 +124,13 @@ def unfounded_claims(answer: str, done: Done) -> list[str]:
     return claims
 
 
-def deeds_told(answer: str) -> list[str]:
+def claimed_actions(answer: str) -> list[str]:
     """The sentences that tell of anything done, whatever the verb: none is true while the turn waits."""
     texts = {sentence: fold(sentence.replace("’", "'")) for sentence in _SENTENCE_END.split(answer)}
     return [
         sentence
         for sentence, text in texts.items()
-        if not _OF_THE_PAST.search(text) and any(_affirms(_ANY_DEED, clause) for clause in _CLAUSE_END.split(text))
+        if not _OF_THE_PAST.search(text) and any(_affirms(_ANY_ACTION, clause) for clause in _CLAUSE_END.split(text))
     ]
 
 
@@ -151,8 +153,10 @@ def _is_unfounded(sentence: str, opens: bool, done: Done) -> bool:
     if _OF_THE_PAST.search(text):
         return False
     for clause in _CLAUSE_END.split(text):
-        if told := {d for d, each in _TELLINGS.items() if _affirms(each.opening if opens else each.anywhere, clause)}:
-            told |= {act for act, each in _TELLINGS.items() if _affirms(each.besides, clause)}
+        if told := {
+            d for d, each in _CLAIM_PATTERNS.items() if _affirms(each.opening if opens else each.anywhere, clause)
+        }:
+            told |= {act for act, each in _CLAIM_PATTERNS.items() if _affirms(each.besides, clause)}
             ids = {each for each in RECORD_ID.findall(clause) if each[0] in "te"}
             if not told <= {*done.acts} or (ids and done.ids and ids.isdisjoint(done.ids)):
                 return True

@@ -7,18 +7,16 @@ from textwrap import wrap
 
 from pydantic import BaseModel
 
-from rumbo.assistant.account import describe_turn
-from rumbo.assistant.desk import Desk
-from rumbo.assistant.history import ids_in, past_messages
+from rumbo.assistant.agent_model import AgentModel, ids_in, past_messages
+from rumbo.assistant.context import TurnContext
 from rumbo.assistant.messages import words_of_person
-from rumbo.assistant.thinking import Mind
 from rumbo.assistant.transcripts import Digest, PastTurn
 from rumbo.assistant.turn import Turn
-from rumbo.messages import Message
-from rumbo.models.failures import BadReply
+from rumbo.assistant.turn_summary import describe_turn
+from rumbo.messages import Message, cut_short, one_line
+from rumbo.models.errors import BadReply
 from rumbo.models.gateway import Gateway
-from rumbo.plain_text import cut_short, one_line
-from rumbo.runs.register import find_run
+from rumbo.runs.repository import find_run
 from rumbo.workflows.prompts import Prompt, ask_about, render
 
 _PROMPT = Path(__file__).parent / "prompts" / "compact.j2"
@@ -36,27 +34,27 @@ class Summary(BaseModel):
     facts: list[str]
 
 
-def compact_if_long(desk: Desk, mind: Mind, taken: int) -> str:
+def compact_if_long(context: TurnContext, agent_model: AgentModel, taken: int) -> str:
     """Leaves half the window, besides the tokens `taken`, for the turn's own work. Returns what hooks add."""
-    digest = desk.transcript.digest()
-    turns = desk.transcript.between(digest.through, desk.context.record.id)
-    most = max(min((mind.room() - taken) // 2, _MOST_HISTORY), _LEAST_HISTORY)
-    if not turns or mind.size(past_messages(digest, turns)) <= most:
+    digest = context.transcript.digest()
+    turns = context.transcript.between(digest.through, context.run.record.id)
+    most = max(min((agent_model.room() - taken) // 2, _MOST_HISTORY), _LEAST_HISTORY)
+    if not turns or agent_model.size(past_messages(digest, turns)) <= most:
         return ""
-    verdict = desk.fire("PreCompact", trigger="auto", custom_instructions=None)
+    verdict = context.fire("PreCompact", trigger="auto", custom_instructions=None)
     if verdict.blocked:
         return ""
-    desk.context.begin("assistant", "Rumbo", Message("summing up earlier turns", "resumiendo los turnos anteriores"))
+    context.run.begin("assistant", "Rumbo", Message("summing up earlier turns", "resumiendo los turnos anteriores"))
     cut = max(len(turns) - _MOST_TURNS_KEPT, 1)
-    while cut < len(turns) and mind.size(past_messages(Digest(), turns[cut:])) > most // 3:
+    while cut < len(turns) and agent_model.size(past_messages(Digest(), turns[cut:])) > most // 3:
         cut += 1
-    desk.transcript.keep_digest(_compacted(desk, digest, turns[:cut], most // 3, verdict.context))
-    return desk.fire("SessionStart", source="compact").context
+    context.transcript.keep_digest(_compacted(context, digest, turns[:cut], most // 3, verdict.context))
+    return context.fire("SessionStart", source="compact").context
 
 
-def _compacted(desk: Desk, digest: Digest, past: Sequence[PastTurn], tokens: int, focus: str) -> Digest:
+def _compacted(context: TurnContext, digest: Digest, past: Sequence[PastTurn], tokens: int, focus: str) -> Digest:
     """The digest with those turns in it, in about that many tokens."""
-    turns = [describe_turn(desk.workspace, find_run(desk.workspace.db, each.run)) for each in past]
+    turns = [describe_turn(context.workspace, find_run(context.workspace.db, each.run)) for each in past]
     heard = [replace(turn, topic=words_of_person(each.messages)) for turn, each in zip(turns, past, strict=True)]
     letters = 3 * tokens
     saved = [line for turn in turns for line in _saved(turn)]
@@ -64,7 +62,7 @@ def _compacted(desk: Desk, digest: Digest, past: Sequence[PastTurn], tokens: int
     spoken = [f"{said['content']} {said.get('calls')}" for t in past for said in t.messages if said["role"] != "tool"]
     return Digest(
         through=past[-1].number,
-        summary=_summary(desk.gateway, digest.summary, heard, letters // 2, focus),
+        summary=_summary(context.gateway, digest.summary, heard, letters // 2, focus),
         saved=_latest([*digest.saved, *saved], letters // 4),
         unfinished=_latest([*digest.unfinished, *unfinished], letters // 5),
         ids=_latest(ids_in([*digest.ids, *spoken]), letters // 10),

@@ -1,16 +1,102 @@
-"""Earlier conversations. Each person sees only their own."""
+"""The assistant's commands: ask, chat, and earlier conversations. Each person sees only their own."""
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from rumbo.assistant.transcripts import ConversationRow, Transcript, conversations_of, find_conversation
 from rumbo.assistant.turn import Turn
 from rumbo.operations.core.declaration import About, Effect, operation
 from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.runs.parameters import MaxCalls, MaxSeconds, MaxTokens, MaxUsd, Paths, limits_given
 from rumbo.operations.runs.results import local_time, runs_of
 
+if TYPE_CHECKING:
+    from rumbo.assistant.turn_runs import Chat
+
+InConversation = Annotated[
+    str | None,
+    About('Go on with this conversation, or "last"', "Sigue esta conversación, o «last»", metavar="ID"),
+]
+Again = Annotated[bool, About("Go on with your latest conversation", "Sigue tu última conversación", "--continue")]
+Yes = Annotated[
+    bool,
+    About(
+        "Do not ask, unless a name is in doubt, a guard is overridden or outside text has been read",
+        "No pregunta, salvo si hay un nombre dudoso, se ignora un aviso o se ha leído texto externo",
+    ),
+]
+Docs = Annotated[
+    Paths,
+    About(
+        "A folder or file that it may read (repeatable)", "Carpeta o archivo que puede leer (repetible)", None, "PATH"
+    ),
+]
+Stream = Annotated[
+    bool,
+    About(
+        "Have the answer streamed, as it is at a terminal", "Recibe la respuesta según se escribe, como en un terminal"
+    ),
+]
+Model = Annotated[str | None, About("provider:name", "proveedor:nombre", metavar="MODEL")]
+
 Name = Annotated[str, About('Its id, its first letters, or "last"', "Su id, sus primeras letras o «last»")]
+
+
+@operation(
+    "ask",
+    Effect.WRITES,
+    "Ask the assistant to look something up or to change it. Its changes are saved together, with one undo.",
+    "Pide al asistente que consulte o cambie algo. Sus cambios se guardan juntos y se deshacen de una vez.",
+    person_only=True,
+)
+def ask(
+    workspace: Workspace,
+    request: Annotated[str, About("What you want, in your own words", "Lo que quieres, con tus palabras")],
+    *,
+    conversation: InConversation = None,
+    again: Again = False,
+    yes: Yes = False,
+    docs: Docs = (),
+    model: Model = None,
+    max_calls: MaxCalls = None,
+    max_tokens: MaxTokens = None,
+    max_usd: MaxUsd = None,
+    max_seconds: MaxSeconds = None,
+    stream: Stream = False,
+) -> Turn:
+    from rumbo.assistant.turn_runs import Session
+
+    limits = limits_given(max_calls, max_tokens, max_usd, max_seconds)
+    session = Session(workspace, conversation or ("last" if again else None), yes, docs, model, limits)
+    return session.ask(request, stream=stream or bool(workspace.hand_over))
+
+
+@operation(
+    "chat",
+    Effect.WRITES,
+    "Talk with the assistant. The conversation is kept, and the limits are for each turn.",
+    "Conversa con el asistente. La conversación se guarda y los límites son por turno.",
+    person_only=True,
+)
+def chat(
+    workspace: Workspace,
+    *,
+    conversation: InConversation = None,
+    again: Again = False,
+    yes: Yes = False,
+    docs: Docs = (),
+    model: Model = None,
+    max_calls: MaxCalls = None,
+    max_tokens: MaxTokens = None,
+    max_usd: MaxUsd = None,
+    max_seconds: MaxSeconds = None,
+) -> "Chat":
+    """A session to use in a `with` block. Each call of its `ask` is a turn."""
+    from rumbo.assistant.turn_runs import Chat
+
+    limits = limits_given(max_calls, max_tokens, max_usd, max_seconds)
+    return Chat(workspace, conversation or ("last" if again else None), yes, docs, model, limits)
 
 
 @dataclass(frozen=True)
@@ -56,7 +142,7 @@ def show_conversation(
     *,
     limit: Annotated[int | None, About("Only the latest turns", "Solo los últimos turnos")] = None,
 ) -> Conversation:
-    from rumbo.assistant.account import describe_turn
+    from rumbo.assistant.turn_summary import describe_turn
 
     row = find_conversation(workspace.db, workspace.actor, conversation)
     runs = Transcript(workspace.db, row.id).runs(None if limit is None else _count(limit))
@@ -73,7 +159,7 @@ def show_conversation(
     person_only=True,
 )
 def remove_conversation(workspace: Workspace, conversation: Name) -> ConversationInfo:
-    from rumbo.assistant.erasing import erase
+    from rumbo.assistant.turn_runs import erase
 
     row = find_conversation(workspace.db, workspace.actor, conversation)
     info = _info(workspace, row)

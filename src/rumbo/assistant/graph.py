@@ -13,7 +13,7 @@ from typing import Annotated, Any, TypedDict
 
 from langgraph.graph import END, START, StateGraph
 
-from rumbo.assistant.messages import Said
+from rumbo.assistant.messages import ChatMessage
 from rumbo.runs.record import Json
 
 _LEADS_TO = {
@@ -32,7 +32,7 @@ _LEADS_TO = {
 class State(TypedDict, total=False):
     """`messages` are this turn's alone, and accumulate. The rest are replaced."""
 
-    messages: Annotated[list[Said], add]
+    messages: Annotated[list[ChatMessage], add]
     question: Json
     overflows: int
     challenged: bool

@@ -8,14 +8,13 @@ from typing import Annotated, get_args
 
 from rumbo.errors import RumboError
 from rumbo.language.words import words
-from rumbo.messages import say
-from rumbo.models.redaction import holds_key
+from rumbo.messages import one_line, say
+from rumbo.models.providers import holds_key
 from rumbo.operations.core.declaration import About, Effect, operation
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.memory.records import Kind, Memory, MemoryChange, worded
 from rumbo.operations.memory.staging import make_change, memories_of
 from rumbo.operations.project.results import ChangeInfo
-from rumbo.plain_text import one_line
 from rumbo.project.names import checked, name_key
 from rumbo.project.records import given
 from rumbo.store.database import writing

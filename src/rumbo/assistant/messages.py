@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 RECORD_ID = re.compile(r"(?<![\w-])[cejprt]-\d{1,9}\b")
 
 
-class Asked(TypedDict):
+class ToolCall(TypedDict):
     """A tool call, as the model wrote it."""
 
     id: str
@@ -19,35 +19,35 @@ class Asked(TypedDict):
     args: dict[str, Any]
 
 
-class Said(TypedDict):
+class ChatMessage(TypedDict):
     """A tool's message `answers` a call. An assistant's `metadata` is the gateway's, and goes back to it."""
 
     role: Literal["user", "assistant", "tool"]
     content: str
-    calls: NotRequired[list[Asked]]
+    calls: NotRequired[list[ToolCall]]
     answers: NotRequired[str]
     failed: NotRequired[bool]
     metadata: NotRequired[dict[str, Any]]
 
 
-def from_rumbo(text: str) -> Said:
+def from_rumbo(text: str) -> ChatMessage:
     """What code tells the model, marked so that it is not taken for the person's words."""
     return {"role": "user", "content": f"<rumbo>\n{text}\n</rumbo>"}
 
 
-def from_person(text: str, note: str) -> Said:
+def from_person(text: str, note: str) -> ChatMessage:
     """The person's words, under what code has to tell the model."""
     return {"role": "user", "content": f"{from_rumbo(note)['content']}\n{text}"}
 
 
-def words_of_person(messages: Sequence[Said]) -> str:
+def words_of_person(messages: Sequence[ChatMessage]) -> str:
     """A turn's request, and any feedback on it."""
     said = (each["content"].partition("\n</rumbo>\n")[2] for each in messages if each["role"] == "user")
     return "\n".join(filter(None, said))
 
 
-def from_model(reply: "AIMessage") -> Said:
-    calls = [Asked(id=str(call["id"]), name=call["name"], args=_in_range(call["args"])) for call in reply.tool_calls]
+def from_model(reply: "AIMessage") -> ChatMessage:
+    calls = [ToolCall(id=str(call["id"]), name=call["name"], args=_in_range(call["args"])) for call in reply.tool_calls]
     return {"role": "assistant", "content": str(reply.content), "calls": calls, "metadata": reply.response_metadata}
 
 
@@ -57,10 +57,10 @@ def _in_range(arguments: dict[str, Any]) -> dict[str, Any]:
     return held
 
 
-def for_model(system: str, messages: Sequence[Said]) -> list["BaseMessage"]:
+def for_model(system: str, messages: Sequence[ChatMessage]) -> list["BaseMessage"]:
     from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 
-    def convert(said: Said) -> "BaseMessage":
+    def convert(said: ChatMessage) -> "BaseMessage":
         if said["role"] == "tool":
             status = "error" if said.get("failed") else "success"
             return ToolMessage(said["content"], tool_call_id=said["answers"], status=status)
@@ -72,10 +72,10 @@ def for_model(system: str, messages: Sequence[Said]) -> list["BaseMessage"]:
     return [SystemMessage(system), *map(convert, messages)]
 
 
-def for_hooks(messages: Sequence[Said]) -> list[dict[str, Any]]:
+def for_hooks(messages: Sequence[ChatMessage]) -> list[dict[str, Any]]:
     """As the lines of a Claude Agent SDK transcript."""
 
-    def line(said: Said) -> dict[str, Any]:
+    def line(said: ChatMessage) -> dict[str, Any]:
         role, text = "assistant" if said["role"] == "assistant" else "user", said["content"]
         blocks: list[dict[str, Any]] = [{"type": "text", "text": text}] * bool(text)
         blocks += [
@@ -90,6 +90,6 @@ def for_hooks(messages: Sequence[Said]) -> list[dict[str, Any]]:
     return list(map(line, messages))
 
 
-def whole(messages: Sequence[Said]) -> list[Said]:
+def whole(messages: Sequence[ChatMessage]) -> list[ChatMessage]:
     """Without last calls that got no result, which no provider accepts in a history."""
     return list(messages[:-1] if messages and messages[-1].get("calls") else messages)

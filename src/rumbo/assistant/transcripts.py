@@ -7,13 +7,13 @@ from typing import Any
 import msgspec
 from peewee import SQL, AutoField, BooleanField, Database, Model, TextField
 
-from rumbo.assistant.messages import Said, for_hooks
+from rumbo.assistant.messages import ChatMessage, for_hooks
 from rumbo.errors import RumboError
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.hooks import Hooks
 from rumbo.project.actors import Actor
 from rumbo.runs.record import RunRecord
-from rumbo.runs.register import means_last
+from rumbo.runs.repository import means_last
 from rumbo.store.database import writing
 
 _LONGEST_TITLE = 80
@@ -56,7 +56,7 @@ class Digest:
 class PastTurn:
     number: int
     run: str
-    messages: list[Said]
+    messages: list[ChatMessage]
 
 
 def conversations_of(db: Database, owner: Actor, limit: int) -> list[ConversationRow]:
@@ -95,7 +95,7 @@ class Transcript:
             TurnRow.insert(run=record.id, conversation=self.id, messages="[]").on_conflict_ignore().execute(self.db)
             self._set(updated=now)
 
-    def keep(self, run: str, messages: list[Said]) -> None:
+    def keep(self, run: str, messages: list[ChatMessage]) -> None:
         TurnRow.update(messages=msgspec.json.encode(messages).decode()).where(TurnRow.run == run).execute(self.db)
 
     def runs(self, latest: int | None = None) -> list[str]:
@@ -119,7 +119,7 @@ class Transcript:
         )
         return [PastTurn(row.id, row.run, msgspec.json.decode(row.messages)) for row in rows]
 
-    def messages(self, latest: int | None = None) -> list[Said]:
+    def messages(self, latest: int | None = None) -> list[ChatMessage]:
         """All that has been said in its turns, or in the latest few."""
         query = TurnRow.select(TurnRow.messages).where(TurnRow.conversation == self.id).order_by(TurnRow.id.desc())
         turns = [msgspec.json.decode(row.messages) for row in query.limit(latest).execute(self.db)]

@@ -9,7 +9,7 @@ from rumbo.project.phrases import Echo
 
 
 @dataclass(frozen=True)
-class Request:
+class TurnRequest:
     """Unless it is `in_chat`, a turn is a session by itself. `context` is what the chat's opening hooks added.
 
     `docs` are the files and folders that the person has named in the conversation, and `here` the folder that

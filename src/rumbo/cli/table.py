@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import click
 
 from rumbo.cli.screen import Span, printable
-from rumbo.plain_text import cut_short
+from rumbo.messages import cut_short
 
 _NARROWEST = 12
 

@@ -5,13 +5,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from rumbo.atomic_write import save_file
 from rumbo.errors import RumboError, cause_of
 from rumbo.exchange import project_json
 from rumbo.exchange.rows import Contents
 from rumbo.files.refusals import RefusedError
 from rumbo.messages import Message
 from rumbo.project.names import checked
-from rumbo.saving import save_file
 
 LARGEST_MB = 200
 T = TypeVar("T")

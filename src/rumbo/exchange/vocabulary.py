@@ -5,7 +5,7 @@ from functools import lru_cache
 from rumbo.errors import RumboError
 from rumbo.exchange.rows import TaskRow
 from rumbo.language.words import words
-from rumbo.plain_text import cut_short
+from rumbo.messages import cut_short
 from rumbo.project.invariants import LONGEST_NAME, LONGEST_TEXT
 from rumbo.project.progress import read_status
 from rumbo.project.records import Status

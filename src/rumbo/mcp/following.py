@@ -11,7 +11,7 @@ from rumbo.errors import RumboError, cause_of
 from rumbo.operations.core.declaration import Effect
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.runs.results import describe_run, runs_of
-from rumbo.runs.following import progress_of
+from rumbo.runs.trace import progress_of
 from rumbo.tools.shortening import PAGE, shortened
 from rumbo.tools.tool import Call, Result, Tool
 

@@ -5,7 +5,7 @@ from secrets import token_hex
 from threading import Thread
 from typing import TYPE_CHECKING, Annotated, Any
 
-from rumbo.garbage import collect_regularly
+from rumbo.gc_tuning import collect_regularly
 from rumbo.operations.core.arguments import several
 from rumbo.operations.core.declaration import About, Effect, operation
 from rumbo.operations.core.workspace import Workspace

@@ -13,11 +13,10 @@ from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.hooks import Hooks
 from rumbo.operations.run_kinds import Kind
 from rumbo.operations.runs.results import Run, summary_of
+from rumbo.runs.artifacts import Artifacts
 from rumbo.runs.lifecycle import new_record
-from rumbo.runs.notebook import Notebook
 from rumbo.runs.record import Answer, RunRecord
-from rumbo.runs.register import add_run, change_if_running, run_by_id
-from rumbo.runs.tables import RunRow
+from rumbo.runs.repository import RunRow, add_run, change_if_running, run_by_id
 from rumbo.store.database import writing
 from rumbo.tools.tool import Call, Json
 from rumbo.tools.toolbox import Toolbox
@@ -94,8 +93,8 @@ def _carry_out(workspace: Workspace, context: "RunContext") -> None:
     change_if_running(workspace.db, record.id, status="done")
 
 
-def _results(workspace: Workspace, record: RunRecord) -> Notebook[Json]:
-    return Notebook(workspace.db, record.id, "result", Json)
+def _results(workspace: Workspace, record: RunRecord) -> Artifacts[Json]:
+    return Artifacts(workspace.db, record.id, "result", Json)
 
 
 KIND = WaitingCall()

@@ -1,28 +1,28 @@
-"""One attempt at a call: wait for a turn, reserve its greatest cost, send it, and settle what it cost."""
+"""One attempt at a call: wait for a free slot, reserve its greatest cost, send it, and settle what it cost."""
 
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from threading import Condition, Semaphore
+from threading import Condition, Event, Semaphore, Thread
+
+from langsmith import tracing_context
 
 from rumbo.language.tokens import estimate_tokens
-from rumbo.models.budget import Demand, fit
-from rumbo.models.clients.client import Feature, Request
+from rumbo.models.budget import Demand, fit, price_of
+from rumbo.models.clients import Client, Feature, ModelRequest, read_answer
 from rumbo.models.endpoint import Endpoint, likely_input
-from rumbo.models.failures import BudgetReached
-from rumbo.models.faults import Fault
-from rumbo.models.ledger import Entry, Ledger, Reservation
-from rumbo.models.limits import Limits
-from rumbo.models.prices import price_of
-from rumbo.models.prompt import Answer, Prompt, storable
-from rumbo.models.sending import send
-from rumbo.models.tally import Cost, Tally
-from rumbo.models.tool_calls import written
-from rumbo.models.tools_as_schema import read_choice
+from rumbo.models.errors import BudgetReached
+from rumbo.models.ledger import Ledger, PendingCall, Reservation
+from rumbo.models.limits import Cost, CostTotal, Limits
+from rumbo.models.prompt import Prompt, RawReply, storable
+from rumbo.models.provider_errors import Fault, diagnose
+from rumbo.models.tool_calls import read_choice, stored_reply
 
 # How soon a waiting thread notices that the run was cancelled.
 _GLANCE = 0.25
+
+_BETWEEN_LOOKS = 0.05
 
 
 class Attempts:
@@ -58,9 +58,9 @@ class Attempts:
 
     def make(
         self, endpoint: Endpoint, fingerprint: str, prompt: Prompt, demand: Demand, dropped: frozenset[Feature]
-    ) -> tuple[Reservation, Answer | Fault] | None:
+    ) -> tuple[Reservation, RawReply | Fault] | None:
         """The attempt's result, or None if the server asked for a pause before it could be sent."""
-        entry = Entry(fingerprint, prompt.step, prompt.role, str(endpoint.model), prompt.for_the_record)
+        entry = PendingCall(fingerprint, prompt.step, prompt.role, str(endpoint.model), prompt.for_the_record)
         with self._turn():
             reservation = self._reserve(endpoint, entry, demand)
             if reservation is None:
@@ -70,7 +70,7 @@ class Attempts:
                 with endpoint.place_in_line() as patience:
                     seconds = max(min(patience, self.limits.seconds - self._elapsed()), 0.01)
                     allowance = reservation.cost.output_tokens
-                    request = Request(
+                    request = ModelRequest(
                         prompt.messages, prompt.schema, allowance, seconds, dropped, prompt.tools, bool(prompt.on_text)
                     )
                     result = send(endpoint.client, request, self._watcher(endpoint, prompt))
@@ -117,11 +117,11 @@ class Attempts:
         finally:
             self._turns.release()
 
-    def _reserve(self, endpoint: Endpoint, entry: Entry, demand: Demand) -> Reservation | None:
+    def _reserve(self, endpoint: Endpoint, entry: PendingCall, demand: Demand) -> Reservation | None:
         def paused() -> bool:
             return endpoint.paused_until > time.monotonic()
 
-        def cost(ended: Tally, open_: list[Cost]) -> Cost | None:
+        def cost(ended: CostTotal, open_: list[Cost]) -> Cost | None:
             return None if paused() else fit(demand, self.limits, ended, open_)
 
         demand.cost(demand.output)  # Loads the price list before the database is locked.
@@ -140,8 +140,8 @@ class Attempts:
         self._ledger.settle(reservation.call, fault.kind, cost, seconds, error=fault.detail)
 
     def _settle_answer(
-        self, endpoint: Endpoint, prompt: Prompt, reservation: Reservation, answer: Answer, seconds: float
-    ) -> Answer:
+        self, endpoint: Endpoint, prompt: Prompt, reservation: Reservation, answer: RawReply, seconds: float
+    ) -> RawReply:
         endpoint.learn(prompt, answer)
         allowance = reservation.cost.output_tokens
         if _filled_window(endpoint, answer, allowance):
@@ -150,7 +150,7 @@ class Attempts:
             answer = replace(answer, outcome="tools_ignored")
         if prompt.tools is not None:
             in_words = prompt.schema and not answer.calls
-            text = read_choice(answer.text) if in_words else written(answer.text, answer.calls)
+            text = read_choice(answer.text) if in_words else stored_reply(answer.text, answer.calls)
             answer = replace(answer, text=storable(text))
         likely_output = allowance if answer.outcome == "cut_off" else estimate_tokens(answer.text)
         tokens = (
@@ -170,9 +170,45 @@ class Attempts:
         return answer
 
 
-def _filled_window(endpoint: Endpoint, answer: Answer, allowance: int) -> bool:
+def _filled_window(endpoint: Endpoint, answer: RawReply, allowance: int) -> bool:
     """A full window may bring no error: llama.cpp ends the answer, and old Ollamas cut the prompt."""
     full = answer.input_tokens + answer.output_tokens >= endpoint.window - 1
     if endpoint.model.provider.name == "ollama" and answer.outcome == "ok":
         return full
     return full and answer.outcome == "cut_off" and answer.output_tokens < allowance
+
+
+def send(client: Client, request: ModelRequest, watch: Callable[[str], None] | None) -> RawReply | Fault:
+    """Returns within the request's seconds: a client's own time-out restarts with each byte it gets.
+
+    Meanwhile `watch` is given the text so far, over and over, in the caller's thread. It may raise to hang up.
+    """
+    pieces: list[str] = []
+    results: list[RawReply | Fault] = []
+    over = Event()
+
+    def heard(piece: str) -> None:
+        if over.is_set():
+            raise ConnectionAbortedError
+        pieces.append(piece)
+
+    def call() -> None:
+        try:
+            # A LANGSMITH_TRACING left on for another program must not send the prompt away.
+            with tracing_context(enabled=False):
+                results.append(read_answer(client.send(request, heard), client.name))
+        except Exception as error:
+            results.append(diagnose(error))
+        over.set()
+
+    deadline = time.monotonic() + request.seconds
+    Thread(target=call, daemon=True).start()
+    try:
+        while (left := deadline - time.monotonic()) > 0:
+            if over.wait(min(left, _BETWEEN_LOOKS) if watch else left):
+                return results[0]
+            if watch:
+                watch("".join(pieces))
+        return Fault("timed_out", "", f"{request.seconds:.3g} s")
+    finally:
+        over.set()

@@ -1,4 +1,4 @@
-"""Which model plays each role. A model is used only when the user names one."""
+"""Which providers this machine could use, and which model plays each role. A model is used only when named."""
 
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -6,9 +6,8 @@ from typing import Literal
 
 from rumbo.errors import RumboError
 from rumbo.messages import Message
-from rumbo.models.failures import ModelUnavailable
-from rumbo.models.providers import ALIASES, PROVIDERS, Provider
-from rumbo.models.redaction import without_secrets
+from rumbo.models.errors import ModelUnavailable
+from rumbo.models.providers import ALIASES, PROVIDERS, Provider, without_secrets
 from rumbo.settings import Settings
 
 Role = Literal["planner", "writer", "grader"]
@@ -104,3 +103,34 @@ def _likely_meant(text: str) -> str:
         return f"{close[0]}:{name or PROVIDERS[close[0]].example}"
     provider = _FAMILIES.get(prefix.split("-")[0], "ollama")
     return f"{provider}:{text or PROVIDERS[provider].example}"
+
+
+@dataclass(frozen=True)
+class FoundProvider:
+    """`through` is the variable that holds its key, or its address. `models` are those its server lists."""
+
+    provider: str
+    through: str
+    models: list[str]
+    example: str
+
+
+def find_providers() -> list[FoundProvider]:
+    return [found for provider in PROVIDERS.values() if (found := _find(provider))]
+
+
+def _find(provider: Provider) -> FoundProvider | None:
+    from rumbo.models.probes import served_models
+
+    try:
+        url = without_secrets(provider.url)
+    except ValueError:
+        return None
+    example = f"{provider.name}:{provider.example}"
+    if provider.needs_key:
+        return FoundProvider(provider.name, provider.key_variable, [], example) if provider.key_variable else None
+    served = served_models(provider)
+    if served is None and provider.name == "ollama":
+        return None
+    models = [f"{provider.name}:{name}" for name in served or () if "embed" not in name.lower()]
+    return FoundProvider(provider.name, url, models, models[0] if models else example)

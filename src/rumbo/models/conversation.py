@@ -13,7 +13,7 @@ from rumbo.models.dispatch import Dispatcher
 from rumbo.models.ledger import Ledger, Reply
 from rumbo.models.prompt import Prompt, Turn, storable
 from rumbo.models.schemas import inlined
-from rumbo.models.tool_calls import Said, read_said
+from rumbo.models.tool_calls import ParsedReply, parse_stored_reply
 
 # Mistral's chat templates accept no other length, and only letters and digits.
 _ID_LENGTH = 9
@@ -46,13 +46,13 @@ class Conversation:
         turns: list[Turn],
         tools: list[dict[str, Any]],
         *,
-        validate: Callable[[Said], None] | None = None,
+        validate: Callable[[ParsedReply], None] | None = None,
         on_text: Callable[[str], None] | None = None,
     ) -> ModelReply:
         """Plain text and whole tool calls; anything else, or what `validate` refuses, is asked for again."""
 
-        def accept(reply: Reply) -> tuple[Reply, Said]:
-            said = read_said(reply.text)
+        def accept(reply: Reply) -> tuple[Reply, ParsedReply]:
+            said = parse_stored_reply(reply.text)
             if said.calls and not tools:
                 raise ValueError("there are no tools now, so it must be text")
             if validate:

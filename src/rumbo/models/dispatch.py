@@ -10,13 +10,13 @@ from typing import TypeVar
 
 from rumbo.models.attempts import Attempts
 from rumbo.models.choice import ModelChoice, Role
-from rumbo.models.clients.client import Feature
+from rumbo.models.clients import Feature
 from rumbo.models.endpoint import Endpoint
-from rumbo.models.failures import BadReply, BudgetReached, ModelUnavailable, PromptTooLong
-from rumbo.models.faults import Fault, unavailable
+from rumbo.models.errors import BadReply, BudgetReached, ModelUnavailable, PromptTooLong
 from rumbo.models.ledger import Ledger, Reply
-from rumbo.models.prompt import Answer, Prompt, Turn, storable
-from rumbo.models.redaction import without_keys
+from rumbo.models.prompt import Prompt, RawReply, Turn, storable
+from rumbo.models.provider_errors import Fault, unavailable
+from rumbo.models.providers import without_keys
 from rumbo.settings import Settings
 
 T = TypeVar("T")
@@ -112,12 +112,12 @@ class Dispatcher:
             if made is None:
                 continue
             reservation, result = made
-            if isinstance(result, Answer) and result.outcome == "ok":
+            if isinstance(result, RawReply) and result.outcome == "ok":
                 endpoint.dropped |= dropped
                 return Reply(reservation.call, name, result.text)
-            if isinstance(result, Answer) and result.outcome == "tools_ignored":
+            if isinstance(result, RawReply) and result.outcome == "tools_ignored":
                 dropped |= {"tools"}
-            elif isinstance(result, Answer):
+            elif isinstance(result, RawReply):
                 _weigh_answer(endpoint, prompt, result, seen)
             elif feature := _feature_to_drop(endpoint, prompt, result, dropped):
                 dropped |= {feature}
@@ -156,7 +156,7 @@ def _feature_to_drop(endpoint: Endpoint, prompt: Prompt, fault: Fault, dropped: 
     return feature if routed or unstreamed or fault.kind in ("rejected", "server_error") else None
 
 
-def _weigh_answer(endpoint: Endpoint, prompt: Prompt, answer: Answer, seen: Counter[str]) -> None:
+def _weigh_answer(endpoint: Endpoint, prompt: Prompt, answer: RawReply, seen: Counter[str]) -> None:
     """Returns only if a reply that is not whole is worth another try."""
     if answer.outcome == "too_long":
         endpoint.shrink(prompt)

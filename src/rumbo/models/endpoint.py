@@ -9,14 +9,12 @@ from functools import cached_property
 from threading import Lock
 
 from rumbo.language.tokens import estimate_tokens
-from rumbo.models.answers import visible
 from rumbo.models.budget import Demand, most_tokens
 from rumbo.models.choice import usable_model
-from rumbo.models.clients import connect
-from rumbo.models.clients.client import Feature
-from rumbo.models.prompt import Answer, Prompt, size_of, text_of
+from rumbo.models.clients import Feature, connect, visible
+from rumbo.models.prompt import Prompt, RawReply, size_of, text_of
 from rumbo.models.schemas import compact
-from rumbo.models.tools_as_schema import answer_so_far, in_words, union
+from rumbo.models.tool_calls import answer_so_far, in_words, union
 from rumbo.settings import Settings
 
 _CAUTIOUS_WINDOW = 8192
@@ -78,7 +76,7 @@ class Endpoint:
         order = f"Answer with one JSON object that fits this schema, and nothing else:\n{compact(prompt.schema)}"
         return replace(prompt, messages=[first | {"content": f"{first['content']}\n\n{order}"}, *rest])
 
-    def ignored_tools(self, prompt: Prompt, answer: Answer) -> bool:
+    def ignored_tools(self, prompt: Prompt, answer: RawReply) -> bool:
         """Some servers take tools and never show them to the model. Its count of tokens gives that away."""
         if not prompt.tools or answer.calls or self._seen_calls or self._vendor or self.model.provider.name != "openai":
             return False
@@ -125,7 +123,7 @@ class Endpoint:
             with self._lock:
                 self._in_flight -= 1
 
-    def learn(self, prompt: Prompt, answer: Answer) -> None:
+    def learn(self, prompt: Prompt, answer: RawReply) -> None:
         with self._lock:
             self._seen_thinking |= answer.thought and answer.outcome in ("ok", "cut_off")
             self._seen_calls |= bool(answer.calls)

@@ -13,12 +13,12 @@ from pydantic import BaseModel
 
 from rumbo.language.tokens import estimate_tokens
 from rumbo.models.attempts import Attempts
+from rumbo.models.budget import price_of
 from rumbo.models.choice import ModelChoice, Role, parse_model
 from rumbo.models.conversation import Conversation
 from rumbo.models.dispatch import Dispatcher
 from rumbo.models.ledger import Ledger, Reply
 from rumbo.models.limits import Limits
-from rumbo.models.prices import price_of
 from rumbo.models.prompt import Prompt, Turn, storable
 from rumbo.models.schemas import parse_reply
 from rumbo.settings import Settings

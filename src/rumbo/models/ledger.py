@@ -1,26 +1,33 @@
-"""Every call to a model, written down before it is sent. Usage, the trace and replay all come from here."""
+"""Every call to a model, stored before it is sent. Usage, the trace, replay and monthly caps all come from here.
+
+Towards a member's cap, calls with a known price count in dollars and the others in tokens.
+"""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
-from datetime import datetime
+from datetime import UTC, datetime
 from threading import Lock
 from typing import Any
 
-from peewee import AutoField, Database, DoubleField, IntegerField, Model, TextField
+from peewee import AutoField, Database, DoubleField, IntegerField, Model, TextField, fn
 
-from rumbo.models import caps
-from rumbo.models.limits import Usage
-from rumbo.models.redaction import without_keys
-from rumbo.models.tally import Cost, Tally
-from rumbo.store.account_tables import FIRST_OWNER
+from rumbo.errors import RumboError
+from rumbo.models.errors import BudgetReached
+from rumbo.models.limits import Cost, CostTotal, Usage
+from rumbo.models.providers import without_keys
+from rumbo.store.account_tables import FIRST_OWNER, AccountRow, ChargeRow, account_with
 from rumbo.store.database import writing
 
 _OPEN = "open"
 
+# A call left open for longer has lost its process. It keeps its cost, and nobody waits for it.
+_LONGEST_WAIT_SECONDS = 300
 
-class Call(Model):
+
+class CallRow(Model):
     id = AutoField()
     run = TextField()
     fingerprint = TextField(null=True)
@@ -64,7 +71,7 @@ class CallRecord:
 
 
 @dataclass(frozen=True)
-class Entry:
+class PendingCall:
     """What is about to be asked, and of whom. Equal prompts have equal fingerprints."""
 
     fingerprint: str
@@ -99,7 +106,7 @@ class Ledger:
         self._counting = Lock()
         # SQLite has a writer sleep and try again, where a lock wakes it at once.
         self._writing = Lock()
-        self._ended = Tally()
+        self._ended = CostTotal()
         self._open: dict[int, Cost] = {}
         self._newest = 0
 
@@ -112,23 +119,23 @@ class Ledger:
     def calls(self, part: slice | None = None) -> list[CallRecord]:
         """All of them, or that `part` without reading the others' prompts."""
         names = [field.name for field in fields(CallRecord)]
-        wanted = True if part is None else Call.id.in_([call for (call,) in self._rows(Call.id)[part]])
-        rows = self._rows(*(getattr(Call, name) for name in names), where=wanted)
+        wanted = True if part is None else CallRow.id.in_([call for (call,) in self._rows(CallRow.id)[part]])
+        rows = self._rows(*(getattr(CallRow, name) for name in names), where=wanted)
         records = [dict(zip(names, row, strict=True)) for row in rows]
         return [CallRecord(**record | {"request": json.loads(record["request"])}) for record in records]
 
     def release_abandoned(self) -> None:
         """Ends the calls that a dead process left open. They may be billed, so they keep their cost."""
-        self._update(Call.outcome == _OPEN, outcome="abandoned")
+        self._update(CallRow.outcome == _OPEN, outcome="abandoned")
 
-    def reserve(self, entry: Entry, fit: Callable[[Tally, list[Cost]], Cost | None]) -> Reservation | None:
+    def reserve(self, entry: PendingCall, fit: Callable[[CostTotal, list[Cost]], Cost | None]) -> Reservation | None:
         """Opens a call at the cost that `fit` allows, given the ended and the open calls, in one step."""
         request = without_keys(json.dumps(entry.request, ensure_ascii=False))
         with self.connected(), self._writing, writing(self._db):
             cost = fit(*self._count())
-            if cost is None or not caps.fits_cap(self._db, self._payer, cost):
+            if cost is None or not fits_cap(self._db, self._payer, cost):
                 return None
-            query = Call.insert(
+            query = CallRow.insert(
                 **vars(entry) | vars(cost) | {"request": request},
                 run=self.run,
                 started=datetime.now().astimezone().isoformat(timespec="milliseconds"),
@@ -136,39 +143,39 @@ class Ledger:
                 allowance=cost.output_tokens,
             )
             call = query.execute(self._db)
-            caps.charge(self._db, self._payer, self.run, call, cost)
+            charge(self._db, self._payer, self.run, call, cost)
             return Reservation(call, cost)
 
     def settle(self, call: int, outcome: str, cost: Cost, seconds: float, **texts: str | None) -> None:
         """Ends a call. `texts` are its `stop_reason`, `reply`, `error` and what the provider `signed`."""
         values = {"outcome": outcome, "seconds": round(seconds, 3)} | vars(cost) | texts
         with self.connected(), self._writing, self._db.atomic():
-            Call.update(**values).where(Call.run == self.run, Call.id == call).execute(self._db)
-            caps.settle_charge(self._db, self.run, call, cost)
+            CallRow.update(**values).where(CallRow.run == self.run, CallRow.id == call).execute(self._db)
+            settle_charge(self._db, self.run, call, cost)
 
     def mark_invalid(self, call: int, problem: str) -> None:
-        self._update(Call.id == call, outcome="invalid", error=without_keys(problem))
+        self._update(CallRow.id == call, outcome="invalid", error=without_keys(problem))
 
     def reply_to(self, fingerprint: str) -> Reply | None:
         """An invalid reply is replayed too, so that a repair carries on from where it was."""
-        whole = (Call.fingerprint == fingerprint) & Call.outcome.in_(("ok", "invalid"))
-        rows = self._rows(Call.id, Call.model, Call.reply, where=whole)
+        whole = (CallRow.fingerprint == fingerprint) & CallRow.outcome.in_(("ok", "invalid"))
+        rows = self._rows(CallRow.id, CallRow.model, CallRow.reply, where=whole)
         return Reply(*rows[0]) if rows else None
 
     def signed(self, calls: list[int]) -> dict[int, str]:
         """What providers signed in those of these calls that are this run's. It is in no trace."""
-        return dict(self._rows(Call.id, Call.signed, where=Call.id.in_(calls) & Call.signed.is_null(False)))
+        return dict(self._rows(CallRow.id, CallRow.signed, where=CallRow.id.in_(calls) & CallRow.signed.is_null(False)))
 
     def cut_off_at(self, fingerprint: str, model: str) -> int:
         """The largest output allowance that has proved too small for this prompt, or 0."""
-        cut = (Call.fingerprint == fingerprint) & (Call.model == model) & (Call.outcome == "cut_off")
-        return max((allowance for (allowance,) in self._rows(Call.allowance, where=cut)), default=0)
+        cut = (CallRow.fingerprint == fingerprint) & (CallRow.model == model) & (CallRow.outcome == "cut_off")
+        return max((allowance for (allowance,) in self._rows(CallRow.allowance, where=cut)), default=0)
 
     def forget(self, fingerprints: list[str]) -> None:
         """Lets these prompts start afresh. Their calls stay in the trace and in the usage."""
-        self._update(Call.fingerprint.in_(fingerprints), fingerprint=None)
+        self._update(CallRow.fingerprint.in_(fingerprints), fingerprint=None)
 
-    def _count(self) -> tuple[Tally, list[Cost]]:
+    def _count(self) -> tuple[CostTotal, list[Cost]]:
         """The ended calls and the open ones. An ended call's cost is final, so it is read only once."""
         # Written out because it runs twice a call, and building a query takes longer than running it.
         columns = f"SELECT id, outcome, input_tokens, output_tokens, usd FROM model_call WHERE run = {self._db.param}"
@@ -184,13 +191,13 @@ class Ledger:
 
     def _rows(self, *columns: Any, where: Any = True) -> list[tuple[Any, ...]]:
         # Sorted here: asked for an order, SQLite would walk the run's calls instead of looking one up.
-        query = Call.select(Call.id, *columns).where(Call.run == self.run, where)
+        query = CallRow.select(CallRow.id, *columns).where(CallRow.run == self.run, where)
         with self.connected():
             return [row[1:] for row in sorted(self._db.execute(query).fetchall())]
 
     def _update(self, where: Any, **values: Any) -> None:
         with self.connected(), self._writing:
-            Call.update(**values).where(Call.run == self.run, where).execute(self._db)
+            CallRow.update(**values).where(CallRow.run == self.run, where).execute(self._db)
 
     @contextmanager
     def connected(self) -> Iterator[None]:
@@ -201,3 +208,72 @@ class Ledger:
         finally:
             if opened:
                 self._db.close()
+
+
+@dataclass(frozen=True)
+class Spent:
+    usd: float = 0
+    unpriced_tokens: int = 0
+
+
+class CapReached(BudgetReached):
+    def __init__(self, account: AccountRow, priced: bool) -> None:
+        usd, tokens = f"{account.monthly_usd:g}", account.monthly_tokens
+        RumboError.__init__(
+            self,
+            "budget_reached",
+            f"Going on could pass {account.name}'s monthly cap of {f'{usd} USD' if priced else f'{tokens} tokens'}. "
+            "Ask an owner to raise it, then resume.",
+            f"Seguir podría superar el tope mensual de {account.name}, "
+            f"{usd.replace('.', ',') + ' USD' if priced else f'{tokens} tokens'}. "
+            "Pide a quien administra Rumbo que lo suba y reanuda.",
+            details={"limit": "cap"},
+        )
+
+
+def spent_this_month(db: Database, *only: Any) -> defaultdict[str, Spent]:
+    """By account. Open calls count at the most that they could cost. Months are UTC's."""
+    first = datetime.now(UTC).replace(day=1, hour=0, minute=0, second=0, microsecond=0)
+    sums = ChargeRow.select(ChargeRow.account, fn.SUM(ChargeRow.usd), fn.SUM(ChargeRow.unpriced_tokens))
+    rows = db.execute(sums.where(ChargeRow.at >= int(first.timestamp()), *only).group_by(ChargeRow.account))
+    return defaultdict(Spent, {key: Spent(round(usd, 9), int(tokens)) for key, usd, tokens in rows})
+
+
+def fits_cap(db: Database, payer: str, cost: Cost) -> bool:
+    """False if the call should wait for the payer's open ones. Ask it in the transaction that makes the charge."""
+    account = account_with(db, payer)
+    if account is None or account.role == "owner":
+        return True
+    theirs = ChargeRow.account == account.id
+    if _leaves_room(account, spent_this_month(db, theirs)[account.id], cost):
+        return True
+    for_good = ChargeRow.settled | (ChargeRow.at < _now() - _LONGEST_WAIT_SECONDS)
+    if _leaves_room(account, spent_this_month(db, theirs, for_good)[account.id], cost):
+        return False
+    raise CapReached(account, priced=cost.usd is not None)
+
+
+def charge(db: Database, payer: str, run: str, call: int, cost: Cost) -> None:
+    """Whoever cannot sign in is at a terminal, as the first owner is."""
+    key = payer if (account := account_with(db, payer)) and account.signs_in else FIRST_OWNER
+    ChargeRow.insert(run=run, call=call, account=key, at=_now(), settled=False, **_amounts(cost)).execute(db)
+
+
+def settle_charge(db: Database, run: str, call: int, cost: Cost) -> None:
+    ChargeRow.update(settled=True, **_amounts(cost)).where(ChargeRow.run == run, ChargeRow.call == call).execute(db)
+
+
+def _leaves_room(account: AccountRow, spent: Spent, cost: Cost) -> bool:
+    if account.role != "member":
+        return False
+    if cost.usd is None:
+        return bool(spent.unpriced_tokens + cost.tokens <= account.monthly_tokens)
+    return bool(spent.usd + cost.usd <= account.monthly_usd)
+
+
+def _amounts(cost: Cost) -> dict[str, float]:
+    return {"usd": cost.usd or 0, "unpriced_tokens": cost.tokens if cost.usd is None else 0}
+
+
+def _now() -> int:
+    return int(datetime.now(UTC).timestamp())

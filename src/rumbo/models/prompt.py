@@ -56,7 +56,7 @@ class Prompt:
 
 
 @dataclass(frozen=True)
-class Answer:
+class RawReply:
     """A reply of any kind. A count of zero means that the server did not give it.
 
     `calls` are tools' names, each with the text of its arguments.

@@ -1,7 +1,6 @@
 """What the assistant is doing, as the person who waits is told."""
 
-from rumbo.messages import Message, quoted
-from rumbo.plain_text import cut_short, one_line
+from rumbo.messages import Message, cut_short, one_line, quoted
 
 _LONGEST_SUBJECT = 60
 _THINGS = {

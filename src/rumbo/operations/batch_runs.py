@@ -14,8 +14,8 @@ from rumbo.operations.run_kinds import Kind
 from rumbo.operations.runs.documents import document_names
 from rumbo.operations.runs.parameters import Paths
 from rumbo.operations.runs.results import LeftOut, Run, summary_of
+from rumbo.runs.errors import STATUS_NAMES
 from rumbo.runs.record import Answer, Json, RunRecord
-from rumbo.runs.refusals import STATUS_NAMES
 from rumbo.workflows.batch.plan import Plan, Route
 from rumbo.workflows.batch.table import Row, Scope, Table, outages, previews, table_of, tables
 
@@ -35,7 +35,7 @@ class BatchRun(Run):
 
 class Batch(Kind):
     def workflow(self, workspace: Workspace, record: RunRecord) -> "Workflow":
-        from rumbo.runs.planned import planned
+        from rumbo.runs.advance import planned
         from rumbo.workflows.batch.job import batch_workflow, is_a_large_refresh
 
         def needs_a_person(now: RunRecord, plan: Json) -> bool:

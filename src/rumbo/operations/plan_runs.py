@@ -14,7 +14,7 @@ from rumbo.operations.project.snapshot import looking
 from rumbo.operations.run_kinds import Kind
 from rumbo.operations.runs.results import LeftOut, Problem, Run, summary_of
 from rumbo.project.state import State
-from rumbo.runs import refusals
+from rumbo.runs import errors
 from rumbo.runs.record import Answer, Json, RunRecord
 from rumbo.workflows.planning.plan import Plan, Request, as_json
 from rumbo.workflows.planning.proposal import proposals_of
@@ -41,7 +41,7 @@ class PlanRun(Run):
 
 class Planning(Kind):
     def workflow(self, workspace: Workspace, record: RunRecord) -> "Workflow":
-        from rumbo.runs.planned import planned
+        from rumbo.runs.advance import planned
         from rumbo.workflows.planning.job import planning_workflow
 
         return planned(
@@ -76,7 +76,7 @@ class Planning(Kind):
 
     def errand(self, workspace: Workspace, record: RunRecord, feedback: str | None) -> Json:
         if not proposals_of(workspace.db, record.id):
-            raise refusals.no_report(record)
+            raise errors.no_report(record)
         return {"feedback": feedback} if feedback else {"refresh": True}
 
     def save(self, workspace: Workspace, record: RunRecord, path: str, version: int | None) -> int:
@@ -86,7 +86,7 @@ class Planning(Kind):
             each.report for each in proposals_of(workspace.db, record.id) if version in (None, each.report.version)
         ]
         if not reports:
-            raise refusals.no_report(record, version)
+            raise errors.no_report(record, version)
         write_report(reports[-1], Path(path))
         note_export(workspace.db, record.id, path)
         return reports[-1].version

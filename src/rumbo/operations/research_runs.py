@@ -10,7 +10,7 @@ from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.run_kinds import Kind
 from rumbo.operations.runs.documents import document_names
 from rumbo.operations.runs.results import LeftOut, Run, summary_of
-from rumbo.runs import refusals
+from rumbo.runs import errors
 from rumbo.runs.record import Json, RunRecord
 from rumbo.workflows.research.edition import editions_of, note_export, small_model_in, unreadable_in
 from rumbo.workflows.research.plan import Plan
@@ -28,7 +28,7 @@ class ResearchRun(Run):
 
 class Research(Kind):
     def workflow(self, workspace: Workspace, record: RunRecord) -> "Workflow":
-        from rumbo.runs.planned import planned
+        from rumbo.runs.advance import planned
         from rumbo.workflows.research.job import research_workflow
 
         return planned(research_workflow)
@@ -62,7 +62,7 @@ class Research(Kind):
 
     def errand(self, workspace: Workspace, record: RunRecord, feedback: str | None) -> Json:
         if not editions_of(workspace.db, record.id):
-            raise refusals.no_report(record)
+            raise errors.no_report(record)
         return {"feedback": feedback} if feedback else {"refresh": True}
 
     def save(self, workspace: Workspace, record: RunRecord, path: str, version: int | None) -> int:
@@ -71,7 +71,7 @@ class Research(Kind):
         editions = editions_of(workspace.db, record.id)
         reports = [each.report for each in editions if version in (None, each.report.version)]
         if not reports:
-            raise refusals.no_report(record, version)
+            raise errors.no_report(record, version)
         report = reports[0] if version else reports[-1]
         write_report(report, Path(path))
         note_export(workspace.db, record.id, path)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from rumbo.errors import RumboError
 from rumbo.messages import Message
 from rumbo.operations.core.workspace import Workspace
-from rumbo.runs import refusals
+from rumbo.runs import errors
 from rumbo.runs.record import Answer, Json, RunRecord
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class Kind(ABC):
 
     def errand(self, workspace: Workspace, record: RunRecord, feedback: str | None) -> Json:
         """What another lap of a finished run is to do: follow the feedback or, with none, reread the sources."""
-        raise refusals.no_report(record)
+        raise errors.no_report(record)
 
     def left_by_outage(self, workspace: Workspace, record: RunRecord) -> Json | None:
         """The errand that would redo what an outage kept out of a finished run's result, if it kept anything out."""
@@ -77,7 +77,7 @@ class Kind(ABC):
 
     def save(self, workspace: Workspace, record: RunRecord, path: str, version: int | None) -> int:
         """Writes that version of the result, or the latest, and says which it was."""
-        raise refusals.no_report(record, version)
+        raise errors.no_report(record, version)
 
 
 def kind_of(record: RunRecord) -> Kind:

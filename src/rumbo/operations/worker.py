@@ -17,8 +17,8 @@ from rumbo.progress import Progress, ignore
 )
 def work(workspace: Workspace) -> None:
     from rumbo.operations.runs.queue import running_queue
+    from rumbo.runs.errors import STATUS_NAMES
     from rumbo.runs.record import RunRecord
-    from rumbo.runs.refusals import STATUS_NAMES
 
     def tell(record: RunRecord) -> None:
         workspace.on_progress(Progress(record.id, record.id, STATUS_NAMES[record.status], finished=True))

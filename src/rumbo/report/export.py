@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from rumbo.atomic_write import save_file, unwritable
 from rumbo.errors import RumboError
 from rumbo.paths import typed_path
 from rumbo.report.structure import Report
-from rumbo.saving import save_file, unwritable
 
 SUFFIXES = (".md", ".html", ".pdf", ".docx", ".xlsx", ".json")
 

@@ -13,8 +13,7 @@ from rumbo.evidence.formula import LARGEST
 from rumbo.evidence.provenance import Calculation, Input, base_inputs, needed_for
 from rumbo.evidence.scales import read_measure
 from rumbo.evidence.shown_figures import find_shown, printed_figures, rewritten
-from rumbo.messages import current_language, say, speaking
-from rumbo.plain_text import cut_short
+from rumbo.messages import current_language, cut_short, say, speaking
 from rumbo.report.structure import Block, Emphasis, Report, Section, Sentence, ShownFigure
 from rumbo.report.workings import changeable_inputs, label_of, quantity
 

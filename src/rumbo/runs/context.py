@@ -10,16 +10,15 @@ from typing import TYPE_CHECKING, TypeVar
 from peewee import Database
 
 from rumbo.messages import Message, say
-from rumbo.models.failures import BudgetReached
+from rumbo.models.errors import BudgetReached
 from rumbo.models.ledger import Ledger
 from rumbo.models.limits import Limits
 from rumbo.progress import Listener, Progress
-from rumbo.runs.following import keeping_counts
-from rumbo.runs.notebook import Notebook
+from rumbo.runs.artifacts import Artifacts
 from rumbo.runs.record import INTERRUPTED, RunRecord
-from rumbo.runs.register import change_if_running, is_running, note_seconds
+from rumbo.runs.repository import change_if_running, is_running, note_seconds
 from rumbo.runs.spending import describe_usage
-from rumbo.runs.steps import Step, add_step
+from rumbo.runs.trace import StepRecord, add_step, storing_progress
 from rumbo.settings import Settings
 
 if TYPE_CHECKING:
@@ -33,7 +32,7 @@ class RunContext:
         self.record = record
         self.settings = settings
         self.db = db
-        self.listener = keeping_counts(db, record.id, listener)
+        self.listener = storing_progress(db, record.id, listener)
         self._watcher = listener
         self.ledger = Ledger(db, record.id, record.account)
         self._stop = stop
@@ -53,8 +52,8 @@ class RunContext:
         self.record = replace(self.record, limits=limits)
         self.gateway = self._open_gateway()
 
-    def notebook(self, kind: str, of: type[T]) -> Notebook[T]:
-        return Notebook(self.db, self.record.id, kind, of)
+    def artifacts(self, kind: str, of: type[T]) -> Artifacts[T]:
+        return Artifacts(self.db, self.record.id, kind, of)
 
     def begin(self, strand: str, label: str, stage: Message, details: Sequence[str] = ()) -> None:
         """Starts a step, unless the run has been cancelled or interrupted, or is out of time."""
@@ -65,7 +64,7 @@ class RunContext:
 
     def note(self, strand: str, label: str, stage: Message, details: Sequence[str] = (), finished: bool = True) -> None:
         """Records what happened, for the trace and for whoever is watching."""
-        step = Step(self.now().isoformat(timespec="milliseconds"), strand, label, stage, tuple(details), finished)
+        step = StepRecord(self.now().isoformat(timespec="milliseconds"), strand, label, stage, tuple(details), finished)
         add_step(self.db, self.record.id, step)
         note_seconds(self.db, self.record.id, self.elapsed())
         self._watcher(Progress(strand, label, stage, finished=finished))

@@ -20,10 +20,11 @@ from rumbo.errors import RumboError
 from rumbo.messages import say
 from rumbo.progress import Listener
 from rumbo.project.actors import Actor, actor_of, enrol
-from rumbo.runs import refusals
+from rumbo.runs import errors
+from rumbo.runs.liveness import machine_for, with_current_status
 from rumbo.runs.locks import RunBusy, holding
-from rumbo.runs.record import Answer, Halt, Json, RunRecord, Status, Terms
-from rumbo.runs.register import (
+from rumbo.runs.record import Answer, Json, RunRecord, Status, StopReason, Terms
+from rumbo.runs.repository import (
     ID_BYTES,
     add_run,
     change_if_running,
@@ -33,8 +34,6 @@ from rumbo.runs.register import (
     run_by_id,
     runs_with,
 )
-from rumbo.runs.standing import as_they_stand
-from rumbo.runs.workers import machine_for
 from rumbo.settings import Settings
 from rumbo.store.database import writing
 from rumbo.store.failures import OUTAGES
@@ -65,16 +64,16 @@ class Runs:
     hand_over: Callable[[str], None] | None = None
 
     def find(self, name: str) -> RunRecord:
-        return as_they_stand(self.settings, self.db, [find_run(self.db, name, self._is_visible)])[0]
+        return with_current_status(self.settings, self.db, [find_run(self.db, name, self._is_visible)])[0]
 
     def newest(self, limit: int | None, wanted: Callable[[RunRecord], bool] = lambda record: True) -> list[RunRecord]:
         records = newest_runs(self.db, limit, lambda record: self._is_visible(record) and wanted(record))
-        return as_they_stand(self.settings, self.db, records)
+        return with_current_status(self.settings, self.db, records)
 
     def having(self, status: Status) -> list[RunRecord]:
         """Newest first. One that has lost its process is stopped, though it is stored as running."""
         stored = [*runs_with(self.db, status), *(runs_with(self.db, "running") if status == "stopped" else ())]
-        records = as_they_stand(self.settings, self.db, [*filter(self._is_visible, stored)])
+        records = with_current_status(self.settings, self.db, [*filter(self._is_visible, stored)])
         return sorted((each for each in records if each.status == status), key=lambda each: each.created, reverse=True)
 
     def start(self, request: Any, **fields: Any) -> RunRecord:
@@ -92,9 +91,9 @@ class Runs:
 
         def transition(now: RunRecord) -> RunRecord:
             if now.status != "awaiting_approval":
-                raise refusals.not_awaiting_approval(now)
+                raise errors.not_awaiting_approval(now)
             if now.version != version:
-                raise refusals.plan_changed(now, version)
+                raise errors.plan_changed(now, version)
             return _running(now, terms, answer=answer, plan=answer.plan or now.plan)
 
         return self._go_on(run, transition)
@@ -102,19 +101,19 @@ class Runs:
     def resume(self, run: str, terms: Terms) -> RunRecord:
         def transition(now: RunRecord) -> RunRecord:
             if now.status == "cancelled":
-                raise refusals.cancelled(now)
+                raise errors.cancelled(now)
             is_idle = now.status in ("done", "awaiting_approval")
             return replace(_running(now, terms), status=now.status) if is_idle else _running(now, terms)
 
         return self._go_on(run, transition)
 
-    def go_round_again(self, run: str, errand: Json, terms: Terms, request: Json | None = None) -> RunRecord:
+    def start_revision(self, run: str, errand: Json, terms: Terms, request: Json | None = None) -> RunRecord:
         """Starts another lap of a run that has a result, to revise or refresh it, perhaps under a changed request."""
 
         def transition(now: RunRecord) -> RunRecord:
             if now.status == "running" and now.queued:
                 raise RunBusy(run)
-            before = {"request": (now if now.status == "done" else now.without_errand()).request}
+            before = {"request": (now if now.status == "done" else now.without_revision()).request}
             return _running(now, terms, lap=now.lap + 1, errand=errand | before, request=request or now.request)
 
         return self._go_on(run, transition)
@@ -124,7 +123,7 @@ class Runs:
 
         def transition(now: RunRecord) -> RunRecord:
             if now.status not in ("awaiting_approval", "failed"):
-                raise refusals.not_awaiting_approval(now)
+                raise errors.not_awaiting_approval(now)
             return _running(now, terms, lap=now.lap + 1, request=request, plan=None, answer=None)
 
         return self._go_on(run, transition)
@@ -134,8 +133,8 @@ class Runs:
 
         def transition(now: RunRecord) -> RunRecord:
             if now.status == "done":
-                raise refusals.already_done(now)
-            return now.without_errand() if now.errand else replace(now, status="cancelled", halt=None, out=())
+                raise errors.already_done(now)
+            return now.without_revision() if now.errand else replace(now, status="cancelled", halt=None, out=())
 
         return change_run(self.db, run, transition)
 
@@ -217,7 +216,7 @@ class Runs:
             context = RunContext(record, self.settings, self.db, self.listener, stop)
         except RumboError as error:  # A missing key, for example. Nobody is there to hear of it from a queue.
             if record.queued and error.code not in OUTAGES:
-                change_if_running(self.db, record.id, status="failed", halt=Halt.of(error))
+                change_if_running(self.db, record.id, status="failed", halt=StopReason.of(error))
             raise
         advance(context, workflow)
 
@@ -248,7 +247,7 @@ def _taken(record: RunRecord) -> RunRecord:
     if record.status != "running":
         return record
     if record.attempts >= _MOST_ATTEMPTS:
-        return replace(record, status="failed", halt=refusals.keeps_being_lost(record))
+        return replace(record, status="failed", halt=errors.keeps_being_lost(record))
     return replace(record, attempts=record.attempts + 1, ticket=record.ticket + 1)
 
 

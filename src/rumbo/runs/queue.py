@@ -15,11 +15,11 @@ from threading import Event, Thread
 from peewee import Database
 
 from rumbo.errors import RumboError
+from rumbo.runs.liveness import Worker, announce, forget_all_but, live_workers, machine_needed, this_machine
 from rumbo.runs.locks import holding, locks_of
 from rumbo.runs.queue_library import DBOS, SetWorkflowID, launched
 from rumbo.runs.record import RunRecord
-from rumbo.runs.register import run_by_id, runs_with
-from rumbo.runs.workers import Worker, announce, forget_all_but, live_workers, machine_needed, this_machine
+from rumbo.runs.repository import run_by_id, runs_with
 from rumbo.settings import Settings
 
 Work = Callable[[str, Event], None]

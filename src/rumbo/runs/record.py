@@ -37,7 +37,7 @@ class Estimate(Amounts):
 
 
 @dataclass(frozen=True)
-class Halt:
+class StopReason:
     """Why a run is not going on. The `limit` that it reached is one of its own, or its account's monthly "cap"."""
 
     code: str
@@ -45,14 +45,14 @@ class Halt:
     limit: str | None = None
 
     @classmethod
-    def of(cls, error: RumboError) -> "Halt":
+    def of(cls, error: RumboError) -> "StopReason":
         return cls(error.code, error.text, error.details.get("limit") if error.code == "budget_reached" else None)
 
     def error(self) -> RumboError:
         return RumboError(self.code, self.text.en, self.text.es, details={"limit": self.limit} if self.limit else None)
 
     @property
-    def may_pass(self) -> bool:
+    def is_temporary(self) -> bool:
         """Whether resuming later can help."""
         return self.status == "stopped" or self.code in ("model_unavailable", "search_failed")
 
@@ -61,7 +61,7 @@ class Halt:
         return "stopped" if self.code in ("budget_reached", "interrupted") else "failed"
 
 
-INTERRUPTED = Halt(
+INTERRUPTED = StopReason(
     "interrupted",
     Message(
         "The run was interrupted. Its finished work is kept.",
@@ -117,14 +117,14 @@ class RunRecord:
     estimate: Estimate | None = None
     question: str | None = None
     answer: Answer | None = None
-    halt: Halt | None = None
+    halt: StopReason | None = None
 
     @property
-    def goes_unseen(self) -> bool:
+    def is_auto_approved(self) -> bool:
         """Whether this lap's plan is approved without a person. An errand is, unless it "asks"."""
         return self.unattended if self.errand is None else not self.errand.get("asks")
 
-    def without_errand(self, halt: Halt | None = None) -> "RunRecord":
+    def without_revision(self, halt: StopReason | None = None) -> "RunRecord":
         """Finished, as it was before a lap that is given up: with the documents that its result rests on."""
         request = (self.errand or {}).get("request", self.request)
         return replace(self, status="done", errand=None, request=request, halt=halt, out=())

@@ -9,8 +9,7 @@ from typing import TypeVar
 
 from rumbo.errors import RumboError
 from rumbo.language.words import detect_language
-from rumbo.messages import Language, Message
-from rumbo.plain_text import cut_short
+from rumbo.messages import Language, Message, cut_short
 from rumbo.progress import Listener, ignore
 from rumbo.settings import Settings
 from rumbo.sources.index.cache import update_index

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 
 from rumbo.errors import RumboError
 from rumbo.language.words import words
-from rumbo.plain_text import cut_short
+from rumbo.messages import cut_short
 from rumbo.sources.divisions import ANNEX, division_of
 from rumbo.sources.document import OCR_MARK
 from rumbo.sources.passage import OutlineEntry, Passage

@@ -15,7 +15,7 @@ from rumbo.operations.core.signature import paths_named
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.hooks import Hooks
 from rumbo.operations.runs.results import runs_of
-from rumbo.runs.register import means_last
+from rumbo.runs.repository import means_last
 from rumbo.tools import declared
 from rumbo.tools.folders import closed, configured_folders, with_absolute_paths
 from rumbo.tools.tool import Call, Json, Result, Tool

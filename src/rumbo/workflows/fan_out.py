@@ -8,7 +8,7 @@ from langgraph.graph import StateGraph
 from langgraph.types import interrupt
 
 from rumbo.errors import RumboError
-from rumbo.runs.record import Answer, Estimate, Halt, Json
+from rumbo.runs.record import Answer, Estimate, Json, StopReason
 from rumbo.workflows.patterns import chain, orchestrate, refine
 from rumbo.workflows.patterns.orchestrating import AT_ONCE
 
@@ -40,7 +40,7 @@ class Proposal:
     estimate: Estimate | None = None
     feedback: tuple[str, ...] = ()
     remark: str | None = None
-    refusal: Halt | None = None
+    refusal: StopReason | None = None
 
 
 def approved_fan_out(job: Job, at_once: int = AT_ONCE) -> StateGraph[Any]:
@@ -59,7 +59,7 @@ def approved(proposal: Proposal) -> bool:
 
 
 def _wait_for_resume(error: RumboError) -> None:
-    interrupt({"halt": msgspec.to_builtins(Halt.of(error))})
+    interrupt({"halt": msgspec.to_builtins(StopReason.of(error))})
 
 
 @dataclass(frozen=True)
@@ -75,9 +75,9 @@ class _Steps:
         try:
             plan, estimate = self.job.plan(proposal.plan, list(feedback))
         except RumboError as error:
-            if not proposal.remark or Halt.of(error).may_pass:
+            if not proposal.remark or StopReason.of(error).is_temporary:
                 raise
-            return replace(proposal, refusal=Halt.of(error))  # The earlier plan stands.
+            return replace(proposal, refusal=StopReason.of(error))  # The earlier plan stands.
         return Proposal(plan, estimate, feedback)
 
     def approve(self, proposal: Proposal) -> Proposal:

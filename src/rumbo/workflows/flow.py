@@ -13,7 +13,7 @@ from rumbo.messages import Message
 from rumbo.models.choice import Role
 from rumbo.runs.context import RunContext
 from rumbo.runs.record import Json
-from rumbo.runs.register import change_if_running
+from rumbo.runs.repository import change_if_running
 from rumbo.workflows.patterns.block import on_step, step_name
 from rumbo.workflows.patterns.parallelising import ballots
 
@@ -38,7 +38,7 @@ class Flow:
 
     def __init__(self, context: RunContext) -> None:
         self._context = context
-        self._decisions = context.notebook("decision", Decision)
+        self._decisions = context.artifacts("decision", Decision)
         self._unanswered: dict[str, Json] = {}
 
     def ask(
@@ -73,7 +73,7 @@ class Flow:
 
         The result comes back as JSON holds it. A crash between the action and its record does repeat it.
         """
-        results = self._context.notebook("once", msgspec.Raw)
+        results = self._context.artifacts("once", msgspec.Raw)
         if (kept := results.get(key)) is None:
             self._context.begin(key, key, _STARTED)
             kept = msgspec.Raw(as_json(action()))
@@ -112,7 +112,7 @@ def run_flow(context: RunContext, function: Callable[[Flow, Any], Any]) -> None:
         changes = {"plan": asked, "version": record.version + 1, "question": key, "answer": None}
         change_if_running(context.db, record.id, status="awaiting_approval", **changes)
         return
-    context.notebook("result", msgspec.Raw).put({"result": msgspec.Raw(as_json(result))})
+    context.artifacts("result", msgspec.Raw).put({"result": msgspec.Raw(as_json(result))})
     change_if_running(context.db, record.id, status="done")
 
 

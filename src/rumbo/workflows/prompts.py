@@ -14,7 +14,7 @@ from typing_extensions import TypeAliasType
 from rumbo.language.tokens import estimate_tokens
 from rumbo.messages import Language
 from rumbo.models.choice import Role
-from rumbo.models.failures import PromptTooLong
+from rumbo.models.errors import PromptTooLong
 from rumbo.models.gateway import Gateway
 
 T = TypeVar("T")

@@ -18,7 +18,7 @@ from rumbo.cli.views.outcomes import after_asking, show_outcome
 from rumbo.cli.views.runs import show_run, show_ways_to_answer
 from rumbo.cli.views.speech import Watcher
 from rumbo.errors import RumboError
-from rumbo.garbage import collect_regularly
+from rumbo.gc_tuning import collect_regularly
 from rumbo.language.words import fold
 from rumbo.messages import Message, say
 from rumbo.operations.runs import lifecycle
@@ -26,7 +26,7 @@ from rumbo.operations.runs.results import Run
 from rumbo.runs.spending import describe_usage
 
 if TYPE_CHECKING:
-    from rumbo.assistant.session import Chat
+    from rumbo.assistant.turn_runs import Chat
 
 _TURNS_RECALLED = 3
 _EXIT = ("/exit", "/quit", "/salir", "exit", "quit", "salir")

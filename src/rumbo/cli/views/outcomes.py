@@ -6,10 +6,9 @@ from typing import Any
 from rumbo.cli.call import Call
 from rumbo.cli.screen import Screen
 from rumbo.errors import RumboError
-from rumbo.messages import Message, say
+from rumbo.messages import Message, one_line, say
 from rumbo.operations.project.change_labels import LABELS, DateWording, differences, value_text
 from rumbo.operations.project.results import ChangeInfo, Listing, Outcome
-from rumbo.plain_text import one_line
 from rumbo.project.phrases import Echo
 
 OTHER_HOURS = Message("same days, other hours", "mismos días, otras horas")

@@ -12,7 +12,7 @@ from rumbo.operations.run_kinds import KIND_NAMES
 from rumbo.operations.runs.lifecycle import Exported, Listed
 from rumbo.operations.runs.results import Run
 from rumbo.operations.runs.trace_labels import duration_text, outcome_text, step_text
-from rumbo.runs.refusals import STATUS_NAMES
+from rumbo.runs.errors import STATUS_NAMES
 from rumbo.runs.spending import describe_usage
 from rumbo.runs.trace import Trace
 

@@ -9,7 +9,7 @@ from rumbo.cli.screen import Screen
 from rumbo.cli.views.gantt import draw_chart
 from rumbo.cli.views.outcomes import OTHER_HOURS, after_asking, and_more, show_changes, show_outcome, show_readings
 from rumbo.errors import RumboError
-from rumbo.garbage import collecting_nothing
+from rumbo.gc_tuning import collecting_nothing
 from rumbo.messages import say
 from rumbo.operations.project.results import ChangeInfo, Outcome
 from rumbo.operations.scheduling.results import StepInfo, cause_text

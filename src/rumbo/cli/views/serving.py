@@ -7,7 +7,7 @@ from click.exceptions import Exit
 
 from rumbo.cli.call import Call
 from rumbo.cli.screen import Screen
-from rumbo.garbage import collect_regularly
+from rumbo.gc_tuning import collect_regularly
 from rumbo.messages import say
 from rumbo.web.serving import ON_LISTENING, Listening
 

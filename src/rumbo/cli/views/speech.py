@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from rumbo.assistant.speech import Speech
+from rumbo.assistant.streaming import StreamedText
 from rumbo.cli.screen import Screen, printable
 from rumbo.messages import current_language
 from rumbo.progress import Progress
@@ -46,9 +46,9 @@ class Watcher:
 
     def hear(self, progress: Progress) -> None:
         if not self.is_live:
-            if progress.strand != "spending" and not isinstance(progress, Speech):
+            if progress.strand != "spending" and not isinstance(progress, StreamedText):
                 self._screen.progress(progress)
-        elif isinstance(progress, Speech):
+        elif isinstance(progress, StreamedText):
             self._text = progress.text
         elif progress.strand != "spending":
             who = "" if progress.strand == "assistant" else f"{progress.label[:40]}: "

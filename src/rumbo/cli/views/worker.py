@@ -4,7 +4,7 @@ import signal
 from datetime import datetime
 
 from rumbo.cli.call import Call
-from rumbo.garbage import collect_regularly
+from rumbo.gc_tuning import collect_regularly
 from rumbo.progress import Progress
 
 

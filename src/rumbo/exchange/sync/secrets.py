@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from rumbo.atomic_write import save_file
 from rumbo.errors import RumboError
-from rumbo.saving import save_file
 from rumbo.settings import Settings
 
 

@@ -1,7 +1,7 @@
 """Why a phrase cannot be read."""
 
 from rumbo.errors import RumboError
-from rumbo.plain_text import cut_short, one_line
+from rumbo.messages import cut_short, one_line
 
 
 class Unreadable(Exception):

@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 from rumbo.models.choice import ModelName
-from rumbo.models.clients.client import NO_TOOLS_WORDS, SCHEMA_WORDS, Client, Feature, Request
+from rumbo.models.clients import NO_TOOLS_WORDS, SCHEMA_WORDS, Client, Feature, ModelRequest
 
 # maxItems is documented, but over nested lists and enums it is rejected as having "too many states".
 _CONSTRAINTS = ("minItems",)
@@ -34,7 +34,7 @@ class GoogleClient(Client):
         self.thinks = self.profile.get("reasoning_output") is not False
         self._takes_budget = "gemini-2.5" in model.name
 
-    def options(self, request: Request) -> dict[str, Any]:
+    def options(self, request: ModelRequest) -> dict[str, Any]:
         options: dict[str, Any] = {
             "max_output_tokens": request.allowance,
             "timeout": max(request.seconds, _SHORTEST_DEADLINE),

@@ -8,7 +8,7 @@ from typing import Any
 from langchain_core.messages import AIMessage
 
 from rumbo.models.choice import ModelName
-from rumbo.models.clients.client import Client, Request
+from rumbo.models.clients import Client, ModelRequest
 from rumbo.models.probes import ollama_model
 
 _CONSTRAINTS = ("minItems", "maxItems", "minimum", "maximum")
@@ -31,7 +31,7 @@ class OllamaClient(Client):
     def has_tools(self) -> bool:
         return self._has_tools
 
-    def options(self, request: Request) -> dict[str, Any]:
+    def options(self, request: ModelRequest) -> dict[str, Any]:
         schema = request.native_schema
         return {
             # One size for the whole run: Ollama reloads the model when it changes.
@@ -40,7 +40,7 @@ class OllamaClient(Client):
             "reasoning": None if "effort" in request.dropped else self._think,
         }
 
-    def send(self, request: Request, heard: Callable[[str], None]) -> AIMessage:
+    def send(self, request: ModelRequest, heard: Callable[[str], None]) -> AIMessage:
         _seconds.set(request.seconds)
         return super().send(request, heard)
 

@@ -4,7 +4,7 @@ import re
 from typing import Any, ClassVar
 
 from rumbo.models.choice import ModelName
-from rumbo.models.clients.client import NO_TOOLS_WORDS, SCHEMA_WORDS, Client, Feature, Request
+from rumbo.models.clients import NO_TOOLS_WORDS, SCHEMA_WORDS, Client, Feature, ModelRequest
 from rumbo.models.probes import compatible_window, template_ignores_tools
 
 _CONSTRAINTS = ("minItems", "maxItems", "minimum", "maximum")
@@ -35,7 +35,7 @@ class OpenAIClient(Client):
         # The Responses API is strict unless told, and then has the model fill in every optional argument.
         return super().tool(tool | {"strict": False} if self._vendor else tool)
 
-    def options(self, request: Request) -> dict[str, Any]:
+    def options(self, request: ModelRequest) -> dict[str, Any]:
         options: dict[str, Any] = {}
         if form := self._response_format(request):
             options["response_format"] = form
@@ -52,7 +52,7 @@ class OpenAIClient(Client):
         usage = {"stream_usage": "stream_usage" not in request.dropped} if request.streams else {}
         return {"extra_body": options, "timeout": request.seconds} | usage
 
-    def _response_format(self, request: Request) -> dict[str, Any] | None:
+    def _response_format(self, request: ModelRequest) -> dict[str, Any] | None:
         if schema := request.native_schema:
             name = re.sub(r"[^\w-]", "_", schema.get("title", "Reply"), flags=re.ASCII)[:64]
             described = {"name": name, "strict": not request.conversing, "schema": request.shaped(schema, _CONSTRAINTS)}

@@ -83,7 +83,7 @@ def acting_as(workspace: W, account: str) -> W:
 
 
 def describe_accounts(workspace: Workspace, *rows: Any) -> list[Account]:
-    from rumbo.models.caps import spent_this_month
+    from rumbo.models.ledger import spent_this_month
 
     spent = spent_this_month(workspace.db)
     return [

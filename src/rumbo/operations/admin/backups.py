@@ -61,8 +61,7 @@ def back_up(
     *,
     yes: Overwrite = False,
 ) -> BackupInfo:
-    from rumbo.runs.backups import new_backup
-    from rumbo.runs.moving import store_of
+    from rumbo.runs.backups import new_backup, store_of
 
     path = typed_path(file)
     with _file_errors(path):
@@ -108,8 +107,7 @@ def restore(
 def _replace(
     workspace: Workspace, backup: "Backup", info: BackupInfo, lets_in: list[Admitted], yes: bool
 ) -> Path | None:
-    from rumbo.runs.backups import new_backup
-    from rumbo.runs.moving import store_of
+    from rumbo.runs.backups import new_backup, store_of
     from rumbo.store.database import writing
 
     earlier = None

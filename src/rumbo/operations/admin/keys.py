@@ -11,9 +11,9 @@ from urllib.parse import unquote, urlsplit
 
 import msgspec
 
+from rumbo.atomic_write import save_file
 from rumbo.errors import RumboError
 from rumbo.models.providers import PROVIDERS
-from rumbo.saving import save_file
 from rumbo.settings import Settings
 
 _SHORTEST_REAL_KEY = 16

@@ -10,9 +10,8 @@ from typing import Annotated, Any
 
 from rumbo.errors import RumboError, cause_of
 from rumbo.messages import Message, say
-from rumbo.models.choice import means_none, parse_model, usable_model
-from rumbo.models.discovery import FoundProvider, find_providers
-from rumbo.models.redaction import holds_key, without_secrets
+from rumbo.models.choice import FoundProvider, find_providers, means_none, parse_model, usable_model
+from rumbo.models.providers import holds_key, without_secrets
 from rumbo.operations.core.declaration import About, Effect, operation
 from rumbo.operations.core.workspace import Workspace
 from rumbo.progress import Progress
@@ -204,7 +203,7 @@ def _test_model(workspace: Workspace, name: str | None) -> str:
             "None: reports quote their sources. Choose one with rumbo setup.",
             "Ninguno: los informes citan sus fuentes literalmente. Elige uno con rumbo setup.",
         )
-    from rumbo.models.trial import try_model
+    from rumbo.models.health_check import try_model
 
     model = str(usable_model(name))
     workspace.on_progress(Progress("doctor", model, Message("testing", "probando")))

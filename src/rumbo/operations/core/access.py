@@ -140,7 +140,7 @@ def require_usable_by(workspace: Workspace, model: str) -> None:
 
 def _refuse_others_run(workspace: Workspace, run: str) -> None:
     from rumbo.operations.runs.results import runs_of
-    from rumbo.runs.register import means_last
+    from rumbo.runs.repository import means_last
 
     # "last" could be someone else's run by the time the operation looks it up.
     if means_last(run) or not workspace.actor.owns(runs_of(workspace).find(run).account):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rumbo.errors import RumboError
-from rumbo.plain_text import one_line
+from rumbo.messages import one_line
 
 
 def several(values: Sequence[str | Path] | str | Path) -> list[str]:

@@ -9,10 +9,10 @@ from typing import Annotated
 
 import msgspec
 
+from rumbo.atomic_write import save_file, unwritable
 from rumbo.errors import RumboError
 from rumbo.operations.core.declaration import About
 from rumbo.operations.core.workspace import Workspace
-from rumbo.saving import save_file, unwritable
 
 Overwrite = Annotated[bool, About("Replace the file if it exists", "Sustituye el archivo si ya existe")]
 

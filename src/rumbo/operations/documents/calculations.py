@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from rumbo.errors import RumboError
 from rumbo.evidence.provenance import Calculation
-from rumbo.messages import say
+from rumbo.messages import cut_short, say
 from rumbo.operations.core.arguments import several
 from rumbo.operations.core.declaration import About, Effect, operation
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.find import open_library
-from rumbo.plain_text import cut_short
 from rumbo.sources.passage import Passage
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from rumbo.errors import RumboError
 from rumbo.operations.core.workspace import Workspace
-from rumbo.runs.register import runs_mentioning
+from rumbo.runs.repository import runs_mentioning
 from rumbo.sources.uploads import REFERENCE, copies_of, forget_copy, is_upload
 from rumbo.store import uploads as stored
 from rumbo.store.database import writing

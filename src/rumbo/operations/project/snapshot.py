@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from rumbo.errors import RumboError
-from rumbo.garbage import collecting_nothing
+from rumbo.gc_tuning import collecting_nothing
 from rumbo.operations.core.arguments import several
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project_presenter import Presenter

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+from rumbo.atomic_write import save_file
 from rumbo.messages import Message
 from rumbo.operations.core.declaration import About, Effect, operation
 from rumbo.operations.core.overwriting import Overwrite, replacing
@@ -15,7 +16,6 @@ from rumbo.operations.project.results import Notice, Outcome
 from rumbo.operations.project.snapshot import looking
 from rumbo.paths import typed_path
 from rumbo.project.state import State
-from rumbo.saving import save_file
 
 if TYPE_CHECKING:
     from rumbo.exchange.history import History

@@ -168,7 +168,7 @@ def retry(
     errand = {"version": table.version, "retry": named}
     limits = limits_given(max_calls, max_tokens, max_usd, max_seconds)
     terms = Terms(limits, reserve(workspace, KIND.destinations(out), yes))
-    return deliver(workspace, runs.go_round_again(record.id, errand, terms))
+    return deliver(workspace, runs.start_revision(record.id, errand, terms))
 
 
 def _at_their_defaults(settings: Settings) -> list[str]:

@@ -13,7 +13,7 @@ from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.runs.parameters import Model, RunName
 from rumbo.operations.runs.results import runs_of
 from rumbo.report.structure import Report, Sentence
-from rumbo.runs import refusals
+from rumbo.runs import errors
 from rumbo.workflows.research.edition import answers_in, editions_of
 
 LONGEST_QUESTION = 2000
@@ -55,7 +55,7 @@ def ask_run(
             f"La ejecución {record.id} no es una investigación y no tiene informe. Consulta: rumbo runs list",
         )
     if not editions_of(db, record.id):
-        raise refusals.no_report(record)
+        raise errors.no_report(record)
     # The documents go to the model that has already seen them, unless another is named.
     models = record.models if record.models and not model else choose_models(settings, model)
     if not models:

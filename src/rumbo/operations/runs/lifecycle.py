@@ -27,7 +27,7 @@ from rumbo.operations.runs.parameters import (
 from rumbo.operations.runs.plan_follow_up import apply_run, edit_run
 from rumbo.operations.runs.research import spare_the_documents
 from rumbo.operations.runs.results import Run, deliver, describe_run, local_time, runs_of, save_result
-from rumbo.runs import refusals
+from rumbo.runs import errors
 from rumbo.runs.record import Json, RunRecord, Status, Terms
 from rumbo.runs.trace import Trace
 from rumbo.workflows.research.plan import Plan
@@ -118,7 +118,7 @@ def approve_run(
     runs = runs_of(workspace)
     record = runs.find(run)
     if record.status != "awaiting_approval":
-        raise refusals.not_awaiting_approval(record)
+        raise errors.not_awaiting_approval(record)
     answer = kind_of(record).answer(workspace, record, plan, None)
     terms = _terms(workspace, record, limits_given(max_calls, max_tokens, max_usd, max_seconds), out, yes)
     return deliver(workspace, runs.answer(record.id, answer, _seen(record, version), terms))
@@ -152,7 +152,7 @@ def revise_run(
         answer = kind_of(record).answer(workspace, record, None, feedback)
         record = runs.answer(record.id, answer, _seen(record, version), terms)
     else:
-        record = runs.go_round_again(record.id, kind_of(record).errand(workspace, record, feedback), terms)
+        record = runs.start_revision(record.id, kind_of(record).errand(workspace, record, feedback), terms)
     return deliver(workspace, record)
 
 
@@ -188,13 +188,13 @@ def refresh_run(
     if add or remove:
         has_result = bool(describe_run(workspace, record).versions)
         if not takes_documents(record, has_result):
-            raise refusals.documents_fixed(record)
+            raise errors.documents_fixed(record)
         request = with_documents(workspace, record, add, remove)
         spare_the_documents(workspace, request["docs"], terms.out)
         if not has_result:
             return deliver(workspace, runs.plan_again(record.id, request, terms))
     errand = kind_of(record).errand(workspace, record, None)
-    return deliver(workspace, runs.go_round_again(record.id, errand, terms, request))
+    return deliver(workspace, runs.start_revision(record.id, errand, terms, request))
 
 
 @operation(
@@ -220,7 +220,7 @@ def assume_in_run(
     yes: Overwrite = False,
 ) -> Run:
     from rumbo.report.recalculation import assuming
-    from rumbo.runs.register import change_run
+    from rumbo.runs.repository import change_run
     from rumbo.workflows.research.edition import add_version, editions_of
 
     record = runs_of(workspace).find(run)
@@ -229,9 +229,9 @@ def assume_in_run(
     def with_new_version(now: RunRecord) -> RunRecord:
         editions = editions_of(workspace.db, now.id)
         if not editions:
-            raise refusals.no_report(now)
+            raise errors.no_report(now)
         if now.status != "done":
-            raise refusals.being_revised(now)
+            raise errors.being_revised(now)
         add_version(workspace.db, now.id, editions[-1], assuming(editions[-1].report, several(values)))
         return replace(now, out=files)
 
@@ -260,7 +260,7 @@ def resume_run(
     record = runs.find(run)
     terms = _terms(workspace, record, limits_given(max_calls, max_tokens, max_usd, max_seconds), out, yes)
     if record.status == "done" and (errand := kind_of(record).left_by_outage(workspace, record)):
-        return deliver(workspace, runs.go_round_again(record.id, errand, terms))
+        return deliver(workspace, runs.start_revision(record.id, errand, terms))
     return deliver(workspace, runs.resume(record.id, terms))
 
 

@@ -12,8 +12,8 @@ from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.documents.uploads import is_upload, own_uploads
 from rumbo.operations.runs.results import local_time, runs_of
 from rumbo.progress import Progress
-from rumbo.runs.following import progress_of
 from rumbo.runs.record import Estimate, RunRecord, Status
+from rumbo.runs.trace import progress_of
 
 _RUNS_LOOKED_AT = 100
 

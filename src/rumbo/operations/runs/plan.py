@@ -20,8 +20,8 @@ from rumbo.operations.runs.results import deliver, runs_of
 from rumbo.paths import typed_path
 from rumbo.project.names import checked
 from rumbo.project.phrases import When
-from rumbo.runs import refusals
-from rumbo.runs.register import means_last
+from rumbo.runs import errors
+from rumbo.runs.repository import means_last
 from rumbo.workflows.planning.plan import Constraint, Request
 from rumbo.workflows.research.edition import editions_of
 
@@ -140,7 +140,7 @@ def _report_of(workspace: Workspace, name: str) -> tuple[str, "Report"]:
             f"La ejecución {record.id} no es una investigación, que es lo que admite --from. Consulta: rumbo runs list",
         )
     if not (editions := editions_of(workspace.db, record.id)):
-        raise refusals.no_report(record)
+        raise errors.no_report(record)
     return record.id, editions[-1].report
 
 

@@ -18,9 +18,9 @@ from rumbo.operations.run_price import price_of_edit
 from rumbo.operations.runs.parameters import RunName, Seen
 from rumbo.operations.runs.results import Run, deliver, describe_run, runs_of
 from rumbo.project.records import Task
-from rumbo.runs import refusals
+from rumbo.runs import errors
 from rumbo.runs.record import RunRecord, Terms
-from rumbo.runs.register import change_run
+from rumbo.runs.repository import change_run
 from rumbo.workflows.planning.plan import Plan, as_json
 from rumbo.workflows.planning.proposal import proposals_of
 
@@ -53,7 +53,7 @@ def edit_run(
     runs = runs_of(workspace)
     record = _a_plan(runs.find(run), "edit")
     if record.status not in ("awaiting_approval", "done"):
-        raise refusals.not_awaiting_approval(record)
+        raise errors.not_awaiting_approval(record)
     if plan is None:
         raise RumboError(
             "no_edit",
@@ -64,7 +64,7 @@ def edit_run(
 
     def replaced(now: RunRecord) -> RunRecord:
         if now.version != seen or now.status != record.status:
-            raise refusals.plan_changed(now, seen)
+            raise errors.plan_changed(now, seen)
         if now.status == "done":
             return now
         estimate = price_of_edit(workspace, now, [step.kind for step in edited.steps])
@@ -72,7 +72,7 @@ def edit_run(
 
     record = change_run(workspace.db, record.id, replaced)
     if record.status == "done":
-        return deliver(workspace, runs.go_round_again(record.id, {"plan": as_json(edited)}, Terms({}, ())))
+        return deliver(workspace, runs.start_revision(record.id, {"plan": as_json(edited)}, Terms({}, ())))
     return describe_run(workspace, record)
 
 
@@ -145,7 +145,7 @@ def _approved(workspace: Workspace, record: RunRecord) -> tuple[Plan, int]:
         return proposals[-1].plan, proposals[-1].report.version
     if record.answer and not record.answer.feedback and record.status not in ("awaiting_approval", "cancelled"):
         return msgspec.convert(record.plan, Plan), record.version
-    status = refusals.STATUS_NAMES[record.status]
+    status = errors.STATUS_NAMES[record.status]
     command = "approve" if record.status == "awaiting_approval" else "show"
     raise RumboError(
         "not_approved",

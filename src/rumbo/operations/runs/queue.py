@@ -13,13 +13,13 @@ from rumbo.errors import RumboError
 from rumbo.messages import speaking
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.runs.results import deliver, runs_of
+from rumbo.runs.liveness import live_workers
 from rumbo.runs.locks import RunBusy, locks_of
 from rumbo.runs.record import RunRecord
-from rumbo.runs.register import run_by_id, runs_with
-from rumbo.runs.workers import live_workers
+from rumbo.runs.repository import run_by_id, runs_with
 from rumbo.store.fence import CutOff
 
-_WORKFLOWS = ("runs.planned", "workflows.research.job", "assistant.workflow")
+_WORKFLOWS = ("runs.advance", "workflows.research.job", "assistant.workflow")
 
 _log = logging.getLogger(__name__)
 

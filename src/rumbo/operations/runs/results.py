@@ -105,7 +105,7 @@ def summary_of(workspace: Workspace, record: RunRecord) -> dict[str, Any]:
 
 def deliver(workspace: Workspace, record: RunRecord) -> Run:
     """The run, with its result saved to the files that wait for it, once: the user may edit them afterwards."""
-    from rumbo.runs.register import change_run
+    from rumbo.runs.repository import change_run
 
     run = describe_run(workspace, record)
     if not (record.status == "done" and record.out):

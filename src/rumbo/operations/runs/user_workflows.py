@@ -19,7 +19,7 @@ from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.run_kinds import Kind
 from rumbo.operations.runs.parameters import limits_given
 from rumbo.operations.runs.results import Run, runs_of, summary_of
-from rumbo.runs.notebook import Notebook
+from rumbo.runs.artifacts import Artifacts
 from rumbo.runs.record import RunRecord
 
 if TYPE_CHECKING:
@@ -107,7 +107,7 @@ class OwnWorkflow(Kind):
         return WorkflowRun(
             **summary_of(workspace, record),
             plan=msgspec.convert(record.plan, Question | None),
-            result=Notebook(workspace.db, record.id, "result", object).get("result"),
+            result=Artifacts(workspace.db, record.id, "result", object).get("result"),
             report=None,
         )
 

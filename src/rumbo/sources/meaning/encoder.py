@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from rumbo.errors import RumboError
 from rumbo.messages import Message
-from rumbo.models.redaction import without_secrets
+from rumbo.models.providers import without_secrets
 
 Vectors = NDArray[np.float32]
 

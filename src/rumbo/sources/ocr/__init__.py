@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING
 import msgspec
 from filelock import FileLock, Timeout
 
+from rumbo.atomic_write import save_file
 from rumbo.messages import Message
 from rumbo.progress import Listener, Progress, ignore
-from rumbo.saving import save_file
 from rumbo.settings import Settings
 
 if TYPE_CHECKING:

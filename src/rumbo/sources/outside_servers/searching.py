@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from rumbo.errors import RumboError
-from rumbo.plain_text import one_line
+from rumbo.messages import one_line
 from rumbo.sources.outside_servers.configuration import SCHEME
 from rumbo.sources.outside_servers.connection import Connection, texts_of
 from rumbo.sources.passage import Passage

@@ -13,8 +13,8 @@ from time import time
 import msgspec
 from httpx2 import Request, Response
 
+from rumbo.atomic_write import save_file
 from rumbo.errors import RumboError
-from rumbo.saving import save_file
 from rumbo.settings import Settings
 
 MAX_BYTES = 256 * 2**20

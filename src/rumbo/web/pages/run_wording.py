@@ -8,7 +8,7 @@ from rumbo.operations.run_kinds import KIND_NAMES
 from rumbo.operations.runs.trace_labels import duration_text, outcome_text, step_text
 from rumbo.report.wording import figure
 from rumbo.runs import spending
-from rumbo.runs.refusals import STATUS_NAMES
+from rumbo.runs.errors import STATUS_NAMES
 from rumbo.workflows.research import plan
 
 KINDS, STATUSES = KIND_NAMES, STATUS_NAMES

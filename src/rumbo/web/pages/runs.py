@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 
 from rumbo.errors import RumboError
-from rumbo.garbage import collecting_nothing
+from rumbo.gc_tuning import collecting_nothing
 from rumbo.operations.cited_page import cited_page
 from rumbo.operations.run_price import price_of_edit
 from rumbo.operations.runs import overview
@@ -19,7 +19,7 @@ from rumbo.operations.runs.results import describe_run, runs_of
 from rumbo.report.html import render_answer, render_reading, shared_file
 from rumbo.report.workings import changeable_inputs
 from rumbo.runs.record import RunRecord, Status
-from rumbo.runs.steps import steps_of
+from rumbo.runs.trace import steps_of
 from rumbo.web.pages import run_wording
 from rumbo.web.pages.assistant import undone
 from rumbo.web.pages.choices import Choosing, PageNumber

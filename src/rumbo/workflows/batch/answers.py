@@ -7,10 +7,10 @@ from typing import TypeVar
 
 import msgspec
 
+from rumbo.runs.artifacts import Artifacts
 from rumbo.runs.context import RunContext
-from rumbo.runs.notebook import Notebook
 from rumbo.runs.record import RunRecord
-from rumbo.runs.register import newest_runs
+from rumbo.runs.repository import newest_runs
 from rumbo.workflows.batch.choosing import spread
 from rumbo.workflows.batch.items import Content, Inventory, Item, digest_of
 from rumbo.workflows.batch.plan import Plan, Request
@@ -37,8 +37,8 @@ class Answers:
     def __init__(self, context: RunContext, request: Request) -> None:
         self._context = context
         self._request = request
-        self._answers = context.notebook("answer", Answer)
-        self.failures = context.notebook(f"failure/{context.record.lap}", str)
+        self._answers = context.artifacts("answer", Answer)
+        self.failures = context.artifacts(f"failure/{context.record.lap}", str)
         self.outages = outages(context.db, context.record.id, context.record.lap)
         # What an outage failed before the run last paused gets one more try.
         self.to_retry = set(self.outages.stored_keys())
@@ -63,7 +63,7 @@ class Answers:
     def inherited(self, kind: str, of: type[T], keys: Collection[str]) -> dict[str, T]:
         found: dict[str, T] = {}
         for run in self._earlier:
-            found |= Notebook(self._context.db, run.id, kind, of).some([key for key in keys if key not in found])
+            found |= Artifacts(self._context.db, run.id, kind, of).some([key for key in keys if key not in found])
         return found
 
     def last_plan(self, inventory: Inventory) -> tuple[str, Plan] | None:
@@ -74,7 +74,7 @@ class Answers:
             is_same = all(getattr(ours, key) == getattr(theirs, key) for key in ("columns", "routes", "by", "language"))
             if not (run.plan and is_same and bool(run.models) == bool(self._context.gateway)):
                 continue
-            if theirs.docs == ours.docs or Notebook(self._context.db, run.id, "content", Content).some(digests):
+            if theirs.docs == ours.docs or Artifacts(self._context.db, run.id, "content", Content).some(digests):
                 return run.id, msgspec.convert(run.plan, Plan)
         return None
 
@@ -82,7 +82,7 @@ class Answers:
         """Those of the items that are answered or have failed."""
         keys = self.keys(plan, items)
         known, failures = self.known(set(keys.values())), self.failures.some(set(keys.values()))
-        contents = self._context.notebook("content", Content).some({item.digest for item in items if item.locator})
+        contents = self._context.artifacts("content", Content).some({item.digest for item in items if item.locator})
         rows = []
         for item in items:
             row = Row(id=item.id, item=item.name, source=item.source, locator=item.locator)

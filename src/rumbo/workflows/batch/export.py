@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from rumbo.atomic_write import save_file
 from rumbo.files.spreadsheets import csv_bytes, guarded, workbook_bytes
 from rumbo.messages import say, speaking
 from rumbo.report.characters import one_line
-from rumbo.saving import save_file
 from rumbo.workflows.batch import wording
 from rumbo.workflows.batch.plan import Column
 from rumbo.workflows.batch.table import Cell, Row, Table

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from rumbo.models.failures import BadReply, PromptTooLong
+from rumbo.models.errors import BadReply, PromptTooLong
 from rumbo.settings import Settings
 from rumbo.sources.passage import Passage
 from rumbo.workflows.batch import choosing

@@ -13,8 +13,7 @@ import msgspec
 from rumbo.errors import RumboError
 from rumbo.files.totals import rows_of_sums
 from rumbo.language.tokens import estimate_tokens
-from rumbo.messages import Message, joined
-from rumbo.plain_text import cut_short
+from rumbo.messages import Message, cut_short, joined
 from rumbo.progress import Listener
 from rumbo.settings import Settings
 from rumbo.sources.document import Block, Document

@@ -12,7 +12,7 @@ from langgraph.graph import StateGraph
 
 from rumbo.errors import RumboError
 from rumbo.messages import Message, speaking
-from rumbo.models.failures import BadReply
+from rumbo.models.errors import BadReply
 from rumbo.models.limits import Limits
 from rumbo.runs.context import RunContext
 from rumbo.runs.record import Estimate, Json, RunRecord
@@ -70,8 +70,8 @@ class Batch:
         self._request = msgspec.convert(context.record.request, Request)
         self._errand = context.record.errand or {}
         self._answers = Answers(context, self._request)
-        self._inventories = context.notebook("inventory", Inventory)
-        self._contents = context.notebook("content", Content)
+        self._inventories = context.artifacts("inventory", Inventory)
+        self._contents = context.artifacts("content", Content)
         self._workers: dict[str, Worker] = {}
         self._lock = Lock()
 
@@ -199,10 +199,10 @@ class Batch:
 
     def _make_room(self, estimate: Estimate, scope: Scope) -> None:
         """Raises the limits that no person has set. That on money rises only in a plan that a person will see."""
-        record, set_here = self._context.record, self._context.notebook("limits", Limits)
+        record, set_here = self._context.record, self._context.artifacts("limits", Limits)
         last = set_here.get("latest")
         names = [n for n in self._request.open_limits if not last or getattr(last, n) == getattr(record.limits, n)]
-        is_seen = not record.goes_unseen or is_a_large_refresh(record, scope)
+        is_seen = not record.is_auto_approved or is_a_large_refresh(record, scope)
         limits = pricing.limits_for(estimate, record.limits, [n for n in names if n != "usd" or is_seen])
         # A limit that the person has since set stays theirs, however often the plan changes.
         set_here.put({"latest": replace(last or limits, **{name: getattr(limits, name) for name in names})})
@@ -224,7 +224,7 @@ class Batch:
                 remarks = remarks_on(gateway, table, figures, self._context.now().date())
         except BadReply:
             return Synthesis(figures, notes=(*notes, str(_NO_REMARKS)))
-        self._context.notebook("remarks", kind).put({key: remarks})
+        self._context.artifacts("remarks", kind).put({key: remarks})
         return Synthesis(figures, remarks, notes)
 
     def _begin(self, stage: Message, *details: str) -> None:

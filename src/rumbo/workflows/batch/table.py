@@ -6,7 +6,7 @@ from typing import Literal
 from peewee import Database
 
 from rumbo.messages import Language
-from rumbo.runs.notebook import Notebook
+from rumbo.runs.artifacts import Artifacts
 from rumbo.workflows.batch.plan import By, Column, Plan, Route
 
 CellStatus = Literal["quoted", "not_found", "judged", "written", "undecided"]
@@ -116,19 +116,19 @@ class Preview:
     trial: tuple[Row, ...]
 
 
-def previews(db: Database, run: str) -> Notebook[Preview]:
+def previews(db: Database, run: str) -> Artifacts[Preview]:
     """The newest is under "latest"."""
-    return Notebook(db, run, "preview", Preview)
+    return Artifacts(db, run, "preview", Preview)
 
 
-def outages(db: Database, run: str, lap: int) -> Notebook[str]:
+def outages(db: Database, run: str, lap: int) -> Artifacts[str]:
     """The ids of the items that failed because the model was unavailable, by their answers' keys."""
-    return Notebook(db, run, f"outage/{lap}", str)
+    return Artifacts(db, run, f"outage/{lap}", str)
 
 
-def tables(db: Database, run: str) -> Notebook[Table]:
+def tables(db: Database, run: str) -> Artifacts[Table]:
     """By version."""
-    return Notebook(db, run, "table", Table)
+    return Artifacts(db, run, "table", Table)
 
 
 def table_of(db: Database, run: str, lap: int) -> Table | None:

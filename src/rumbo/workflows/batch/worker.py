@@ -5,7 +5,7 @@ from threading import Lock
 
 from rumbo.errors import RumboError
 from rumbo.messages import Message
-from rumbo.models.failures import BadReply, ModelUnavailable
+from rumbo.models.errors import BadReply, ModelUnavailable
 from rumbo.progress import Progress
 from rumbo.runs.context import RunContext
 from rumbo.workflows.batch.answers import Answer, Answers
@@ -87,7 +87,7 @@ class Worker:
             return self._line.popleft() if self._line else None
 
     def _answer(self, item: Item) -> Answer:
-        content, lap = self._context.notebook("content", Content).get(item.digest), self._context.record.lap
+        content, lap = self._context.artifacts("content", Content).get(item.digest), self._context.record.lap
         assert content
         if not self._graph:
             return Answer(lap, {each.name: look_up(each, content, self._language) for each in self.plan.columns})

@@ -7,7 +7,7 @@ import msgspec
 from langgraph.types import Command, Send
 
 from rumbo.errors import RumboError
-from rumbo.runs.record import Halt
+from rumbo.runs.record import StopReason
 from rumbo.workflows.patterns.block import Block, State, Wiring, on_step
 
 A = TypeVar("A")
@@ -62,14 +62,14 @@ def orchestrate(
                         listener(worker)
                     results.append(work(value, item))
             except RumboError as error:  # Raising would cancel the other workers.
-                failure = msgspec.to_builtins(Halt.of(error)) if wiring.kept_as else error
+                failure = msgspec.to_builtins(StopReason.of(error)) if wiring.kept_as else error
             return Command(update={"notes": {share["key"]: {"results": results, "failure": failure}}}, goto=meeting)
 
         def meet(state: State) -> Command[str]:
             notes = state["notes"]
             shares = [notes[f"{worker}/{n}"] for n in range(notes[worker])]
             if failure := next((share["failure"] for share in shares if share["failure"]), None):
-                on_failure(msgspec.convert(failure, Halt).error() if wiring.kept_as else failure)
+                on_failure(msgspec.convert(failure, StopReason).error() if wiring.kept_as else failure)
                 return Command(goto=planner)
             so_far = [*notes.get(meeting, ()), *gather([share["results"] for share in shares])]
             return Command(update={"notes": {meeting: so_far}}, goto=planner if in_waves else last)

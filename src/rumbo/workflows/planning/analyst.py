@@ -11,9 +11,8 @@ from pydantic import Field, create_model
 from rumbo.evidence.addresses import invents_an_address
 from rumbo.evidence.origins import unplaced_figures
 from rumbo.language.sentences import split_sentences
-from rumbo.messages import say
-from rumbo.models.failures import BadReply
-from rumbo.plain_text import one_line
+from rumbo.messages import one_line, say
+from rumbo.models.errors import BadReply
 from rumbo.project.records import Evidence
 from rumbo.workflows.judging import REASONS, Case, Setting, judge
 from rumbo.workflows.patterns import refine

@@ -20,7 +20,7 @@ from rumbo.project.names import name_key
 from rumbo.report.structure import Method, Report
 from rumbo.runs.context import RunContext
 from rumbo.runs.record import Estimate, Json
-from rumbo.runs.register import find_run
+from rumbo.runs.repository import find_run
 from rumbo.workflows.fan_out import approved_fan_out
 from rumbo.workflows.patterns import Block, chain, named, refine
 from rumbo.workflows.planning import restating
@@ -65,7 +65,7 @@ class Planning:
         self._context = context
         self._reviewer = Reviewer(context.db, context.settings, record.id, self.request, project_copy)
         self._desk = Desk(context.gateway, self.request, self._reviewer.findings) if context.gateway else None
-        self._notes = context.notebook(f"note/{record.lap}", Note)
+        self._notes = context.artifacts(f"note/{record.lap}", Note)
 
     def survey(self) -> None:
         """Each check reads the people and their calendars afresh."""
@@ -101,7 +101,7 @@ class Planning:
             *notes, opening = analyst.graded(notes, analyst.propose(notes), context.now().date())
         findings = self._reviewer.findings
         report = proposal_report(whole, notes, opening, findings.report if findings else None, self._blank_report())
-        context.notebook("proposal", Proposal).put({str(context.record.lap): Proposal(whole, report)})
+        context.artifacts("proposal", Proposal).put({str(context.record.lap): Proposal(whole, report)})
         context.note("proposal", label, Message("compiled", "compilada"))
 
     def draft(self, drafting: Drafting) -> Drafting:
@@ -110,7 +110,7 @@ class Planning:
     def check(self, drafting: Drafting) -> Drafting:
         """A review is kept, so that a resumed run tells the model the same and gets its stored reply."""
         self._begin(Message("checking", "comprobando"))
-        reviews, record = self._context.notebook("review", Plan), self._context.record
+        reviews, record = self._context.artifacts("review", Plan), self._context.record
         key = sha256(msgspec.json.encode([record.lap, record.version, drafting.plan])).hexdigest()
         plan = reviews.get(key) or self._reviewer.review(self._reviewer.linked(drafting.plan, guess=False))
         reviews.put({key: plan})

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, create_m
 
 from rumbo.language.decimals import decimal_text
 from rumbo.language.words import words
-from rumbo.plain_text import one_line
+from rumbo.messages import one_line
 from rumbo.project.records import Evidence, Person
 from rumbo.project.workdays import OwnDays
 from rumbo.workflows.planning.desk import Desk

@@ -12,7 +12,7 @@ from rumbo.messages import say
 from rumbo.project.records import Evidence
 from rumbo.report.structure import Block, Citation, Removal, Report, Section, Sentence, Source
 from rumbo.report.wording import long_date
-from rumbo.runs.notebook import Notebook
+from rumbo.runs.artifacts import Artifacts
 from rumbo.workflows.planning.plan import Plan, Step
 from rumbo.workflows.planning.wording import PROBLEMS, UNCHECKED, VERDICTS, dates_of, facts_of, kind_or_length
 
@@ -45,7 +45,7 @@ class Proposal:
 
 def proposals_of(db: Database, run: str) -> list[Proposal]:
     """Oldest first."""
-    return sorted(Notebook(db, run, "proposal", Proposal).all().values(), key=lambda each: each.report.version)
+    return sorted(Artifacts(db, run, "proposal", Proposal).all().values(), key=lambda each: each.report.version)
 
 
 def step_line(step: Step) -> str:

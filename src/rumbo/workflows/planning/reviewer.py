@@ -10,7 +10,7 @@ from peewee import Database
 from rumbo.messages import Language, speaking
 from rumbo.project.actors import actor_of
 from rumbo.project.state import State
-from rumbo.runs.notebook import Notebook
+from rumbo.runs.artifacts import Artifacts
 from rumbo.settings import Settings
 from rumbo.workflows.planning.evidence import Findings
 from rumbo.workflows.planning.handover import Destination
@@ -28,9 +28,9 @@ def reader_of(db: Database, state: State, settings: Settings, language: Language
     return Reader(state.now, language, settings.lang, settings.country, people, me.name if me else settings.me)
 
 
-def applied_plans(db: Database, run: str) -> Notebook[Plan]:
+def applied_plans(db: Database, run: str) -> Artifacts[Plan]:
     """By version, each plan that was put to the project."""
-    return Notebook(db, run, "applied", Plan)
+    return Artifacts(db, run, "applied", Plan)
 
 
 def destination(db: Database, run: str, version: int, project: str | None = None) -> Destination:

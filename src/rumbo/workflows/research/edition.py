@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from peewee import Database
 
 from rumbo.report.structure import Report
-from rumbo.runs.notebook import Notebook, keys_of_every_run
+from rumbo.runs.artifacts import Artifacts, keys_of_every_run
 from rumbo.sources.passage import Unreadable
 from rumbo.workflows.research.plan import Plan
 
@@ -22,18 +22,18 @@ class Edition:
 
 def editions_of(db: Database, run: str) -> list[Edition]:
     """Oldest first."""
-    editions = Notebook(db, run, "edition", Edition).all().values()
+    editions = Artifacts(db, run, "edition", Edition).all().values()
     return sorted(editions, key=lambda edition: (edition.lap, edition.report.version))
 
 
 def add_version(db: Database, run: str, last: Edition, report: Report) -> None:
     """One that code made from the last edition, without another lap."""
-    Notebook(db, run, "edition", Edition).put({f"{last.lap}.{report.version}": replace(last, report=report)})
+    Artifacts(db, run, "edition", Edition).put({f"{last.lap}.{report.version}": replace(last, report=report)})
 
 
-def answers_in(db: Database, run: str) -> Notebook[Report]:
+def answers_in(db: Database, run: str) -> Artifacts[Report]:
     """The answers to follow-up questions, each under the time when it was given."""
-    return Notebook(db, run, "follow-up", Report)
+    return Artifacts(db, run, "follow-up", Report)
 
 
 def answers_of(db: Database, run: str) -> list[Report]:
@@ -41,18 +41,18 @@ def answers_of(db: Database, run: str) -> list[Report]:
     return [answer for _, answer in sorted(answers_in(db, run).all().items())]
 
 
-def unreadable_in(db: Database, run: str) -> Notebook[list[Unreadable]]:
+def unreadable_in(db: Database, run: str) -> Artifacts[list[Unreadable]]:
     """The sources that could not be read, to be shown with the plan. The newest list is under "latest"."""
-    return Notebook(db, run, "unreadable", list[Unreadable])
+    return Artifacts(db, run, "unreadable", list[Unreadable])
 
 
-def small_model_in(db: Database, run: str) -> Notebook[bool]:
+def small_model_in(db: Database, run: str) -> Artifacts[bool]:
     """Under "latest", whether the model was treated as small when the plan was made."""
-    return Notebook(db, run, "small model", bool)
+    return Artifacts(db, run, "small model", bool)
 
 
 def note_export(db: Database, run: str, path: str) -> None:
-    Notebook(db, run, "export", bool).put({path: True})
+    Artifacts(db, run, "export", bool).put({path: True})
 
 
 def exported_files(db: Database) -> set[str]:

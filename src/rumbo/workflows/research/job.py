@@ -39,7 +39,7 @@ class Research:
         self._reading = self._last.reading if self._last and self._feedback else record.lap
         request = msgspec.convert(record.request, Request)
         self._shelves = Shelves(context, request, self._reading, resources)
-        self._revisions = context.notebook("revision", Revision)
+        self._revisions = context.artifacts("revision", Revision)
         self._author: Author
         if context.gateway:
             from rumbo.workflows.research.writing.author import ModelAuthor
@@ -79,7 +79,7 @@ class Research:
         report = self._author.report(whole, revision)
         if self._last:
             report = as_next_version(report, self._last.report, revision.reasons)
-        self._context.notebook("edition", Edition).put({str(lap): Edition(report, whole, lap, self._reading)})
+        self._context.artifacts("edition", Edition).put({str(lap): Edition(report, whole, lap, self._reading)})
         self._context.note("report", say("Report", "Informe"), Message("compiled", "compilado"))
 
     def _replan(self, last: Edition) -> Plan:

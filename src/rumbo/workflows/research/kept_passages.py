@@ -10,7 +10,7 @@ class KeptPassages:
     """In the database, and in memory too, since every step of a section asks for the same ones."""
 
     def __init__(self, context: RunContext) -> None:
-        self._notebook = context.notebook("passage", Passage)
+        self._notebook = context.artifacts("passage", Passage)
         self._known: dict[str, Passage] = {}
 
     def keep(self, passages: Iterable[Passage]) -> None:

@@ -29,7 +29,7 @@ _SNIPPET = 300
 class Page:
     passages: tuple[str, ...] = ()
     failure: Unreadable | None = None
-    may_pass: bool = False
+    is_temporary: bool = False
     links: tuple[Lead, ...] = ()
 
 
@@ -52,8 +52,8 @@ class WebShelf:
         self._settings = context.settings
         self._request = request
         self._passages = passages
-        self._leads = context.notebook(f"search/{reading}", tuple[Lead, ...])
-        self._pages = context.notebook(f"page/{reading}", Page)
+        self._leads = context.artifacts(f"search/{reading}", tuple[Lead, ...])
+        self._pages = context.artifacts(f"page/{reading}", Page)
         self._sets: dict[tuple[str, ...], PassageSet] = {}
         self._entry_of = cache(make_entry)
         self._tried: set[str] = set()
@@ -88,7 +88,7 @@ class WebShelf:
     def read(self, urls: Sequence[str]) -> Page:
         """The pages' passages, as one."""
         pages = self._pages.some(urls)
-        if unread := [url for url in urls if url not in pages or (pages[url].may_pass and url not in self._tried)]:
+        if unread := [url for url in urls if url not in pages or (pages[url].is_temporary and url not in self._tried)]:
             self._tried.update(unread)
             reading = self._web.read(unread)
             self._passages.keep(reading.passages)
@@ -96,7 +96,7 @@ class WebShelf:
             new = {url: Page(tuple(each.id for each in its), links=links[url]) for url, its in reading.by_url.items()}
             failed = [url for url in dict.fromkeys(unread) if url not in new]
             for url, each in zip(failed, reading.unreadable, strict=True):
-                new[url] = Page((), Unreadable(each.source, each.reason), may_pass=each.cause == "unreachable")
+                new[url] = Page((), Unreadable(each.source, each.reason), is_temporary=each.cause == "unreachable")
             self._pages.put(new)
             pages |= new
         return Page(tuple(id for url in urls for id in pages[url].passages))
@@ -142,7 +142,7 @@ class WebShelf:
         if self.read(urls).passages or self._request.docs:
             return
         for page in self._pages.some(urls).values():
-            if page.failure and page.may_pass:
+            if page.failure and page.is_temporary:
                 url, reason = page.failure.source, page.failure.reason
                 raise RumboError(
                     "search_failed",

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 from rumbo.messages import Message, joined, say
-from rumbo.models.failures import BadReply, BudgetReached
+from rumbo.models.errors import BadReply, BudgetReached
 from rumbo.models.gateway import Gateway
 from rumbo.progress import Listener, Progress
 from rumbo.workflows.judging import REASONS, Case, Setting, judge

@@ -38,7 +38,7 @@ class Brief:
         self._context, self._request, self._shelves, self._last = context, request, shelves, last
         self._quoter = QuotingAuthor(request, shelves)
         self._searcher = searcher or Searcher(context, request, shelves, self._quoter.public_queries)
-        self._drafts = context.notebook(f"draft/{context.record.lap}", Draft)
+        self._drafts = context.artifacts(f"draft/{context.record.lap}", Draft)
 
     def survey(self) -> None:
         self._quoter.survey()
@@ -150,7 +150,7 @@ class Brief:
         return [why.in_(self._request.language)]
 
     def _earlier_drafts(self) -> dict[str, Draft]:
-        return self._context.notebook(f"draft/{self._last.lap}", Draft).all() if self._last else {}
+        return self._context.artifacts(f"draft/{self._last.lap}", Draft).all() if self._last else {}
 
 
 def _section(planned: PlannedSection, draft: Draft, passages: Mapping[str, Passage]) -> Section:

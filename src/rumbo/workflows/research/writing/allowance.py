@@ -25,7 +25,7 @@ class Allowance:
 
     def __init__(self, context: ModelContext, plan: Plan) -> None:
         self._context, self._plan = context, plan
-        self._allowed = context.run.notebook(f"allowed/{context.run.record.lap}", bool)
+        self._allowed = context.run.artifacts(f"allowed/{context.run.record.lap}", bool)
 
     def allows_reading(self, step: str, calls: int, tokens: int) -> bool:
         """So many calls by each of the readers, with all of the writing to follow."""

@@ -8,7 +8,7 @@ from rapidfuzz.fuzz import ratio
 from rumbo.evidence.calculations import refreshed
 from rumbo.evidence.provenance import Citation, base_inputs
 from rumbo.messages import Message
-from rumbo.models.failures import BadReply, PromptTooLong
+from rumbo.models.errors import BadReply, PromptTooLong
 from rumbo.report.structure import Report, Section, Sentence
 from rumbo.runs.context import RunContext
 from rumbo.runs.record import Estimate

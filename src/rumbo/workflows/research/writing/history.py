@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rumbo.runs.artifacts import Artifacts
 from rumbo.runs.context import RunContext
-from rumbo.runs.notebook import Notebook
 from rumbo.workflows.research.edition import Edition
 from rumbo.workflows.research.quoting.draft import Draft
 from rumbo.workflows.research.writing.reader import Finding, Findings
@@ -31,15 +31,15 @@ class History:
     def keep_gaps(self, gaps: Sequence[str]) -> None:
         self._lines("gaps").put({str(self.run.record.lap): list(gaps)})
 
-    def findings_of(self, lap: int) -> Notebook[Findings]:
-        return self.run.notebook(f"findings/{lap}", Findings)
+    def findings_of(self, lap: int) -> Artifacts[Findings]:
+        return self.run.artifacts(f"findings/{lap}", Findings)
 
     def last_findings(self) -> dict[str, Findings]:
         """A report that was stored as drafts, section by section, has their sentences for findings."""
         for edition in reversed(self.editions):
             if findings := self.findings_of(edition.lap).all():
                 return findings
-            if drafts := self.run.notebook(f"draft/{edition.lap}", Draft).all():
+            if drafts := self.run.artifacts(f"draft/{edition.lap}", Draft).all():
                 return {id: _as_findings(draft) for id, draft in drafts.items()}
         return {}
 
@@ -47,8 +47,8 @@ class History:
     def _laps(self) -> list[str]:
         return [str(each.lap) for each in self.editions]
 
-    def _lines(self, kind: str) -> Notebook[list[str]]:
-        return self.run.notebook(kind, list[str])
+    def _lines(self, kind: str) -> Artifacts[list[str]]:
+        return self.run.artifacts(kind, list[str])
 
 
 def _as_findings(draft: Draft) -> Findings:

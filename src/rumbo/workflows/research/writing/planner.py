@@ -13,7 +13,7 @@ from rumbo.evidence.origins import unplaced_figures
 from rumbo.evidence.selection import choose_passages
 from rumbo.messages import Message
 from rumbo.models.choice import Role
-from rumbo.models.failures import BadReply
+from rumbo.models.errors import BadReply
 from rumbo.report.structure import Report
 from rumbo.workflows.prompts import ask_about
 from rumbo.workflows.research.author import Revision
@@ -40,7 +40,7 @@ class Planner:
     def __init__(self, context: ModelContext) -> None:
         self._context = context
         self._request = context.request
-        self._public = context.run.notebook("public-queries", tuple[str, ...])
+        self._public = context.run.artifacts("public-queries", tuple[str, ...])
 
     def survey(self) -> None:
         shelves, request = self._context.shelves, self._request

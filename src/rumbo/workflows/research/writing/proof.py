@@ -12,7 +12,7 @@ from rumbo.evidence.scales import stated_scale
 from rumbo.evidence.shown_figures import find_shown
 from rumbo.language.words import detect_language, terms
 from rumbo.messages import Message
-from rumbo.models.failures import BadReply
+from rumbo.models.errors import BadReply
 from rumbo.report.structure import Check
 from rumbo.sources.passage import Passage
 from rumbo.workflows.judging import REASONS, Case, Setting, Working, judge

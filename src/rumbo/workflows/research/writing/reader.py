@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from rumbo.messages import Message
-from rumbo.models.failures import BadReply
+from rumbo.models.errors import BadReply
 from rumbo.workflows.patterns import Block, chain, refine
 from rumbo.workflows.research.plan import Plan, PlannedSection
 from rumbo.workflows.research.searching import Search

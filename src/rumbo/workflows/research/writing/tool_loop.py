@@ -12,7 +12,7 @@ from rumbo.language.tokens import estimate_tokens
 from rumbo.models.conversation import Conversation, ModelReply, describe_tool
 from rumbo.models.prompt import Turn, size_of, storable
 from rumbo.models.schemas import problems_in
-from rumbo.models.tool_calls import Said
+from rumbo.models.tool_calls import ParsedReply
 from rumbo.workflows.prompts import Prompt
 
 _MOST_CALLS_A_TURN = 12
@@ -70,7 +70,7 @@ class ToolLoop:
     def tell(self, text: str) -> None:
         self._turns.append({"role": "user", "content": storable(text)})
 
-    def think(self, validate: Callable[[Said], None] | None = None) -> None:
+    def think(self, validate: Callable[[ParsedReply], None] | None = None) -> None:
         self.replies.append(self._conversation.reply(self._turns, self._described, validate=validate))
         self._turns.append(self._conversation.as_turn(self.last))
 

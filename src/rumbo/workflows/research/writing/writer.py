@@ -14,8 +14,8 @@ from rumbo.evidence.calculations import calculate
 from rumbo.evidence.provenance import Calculation
 from rumbo.language.tokens import estimate_tokens
 from rumbo.messages import Message, say
-from rumbo.models.failures import BadReply, BudgetReached
-from rumbo.models.tool_calls import Said
+from rumbo.models.errors import BadReply, BudgetReached
+from rumbo.models.tool_calls import ParsedReply
 from rumbo.report.structure import Report
 from rumbo.sources.passage import Passage
 from rumbo.sources.table import whole_table
@@ -214,7 +214,7 @@ class Writer:
         empty = [each.title for each in self._plan.sections if not self.paragraphs[each.id]]
         return [*failed, *(f"Nothing stands under “## {title}”." for title in empty if not self._assignment.question)]
 
-    def _require_text(self, said: Said) -> None:
+    def _require_text(self, said: ParsedReply) -> None:
         if said.calls and not self._loop.turns_left:
             raise ValueError("you have no more turns with tools, so it must be the text")
         if not said.calls:

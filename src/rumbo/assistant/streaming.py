@@ -7,32 +7,32 @@ from peewee import Database
 
 from rumbo.messages import Message
 from rumbo.progress import Listener, Progress
-from rumbo.runs.notebook import Notebook
+from rumbo.runs.artifacts import Artifacts
 
 _SECONDS_BETWEEN_WRITES = 0.2
 
 
 @dataclass(frozen=True, slots=True)
-class Speech(Progress):
+class StreamedText(Progress):
     """`text` is all of the message so far. It starts again with each message, and when one is retried."""
 
     text: str = ""
 
 
-def spoken(db: Database, run: str) -> str:
-    return Notebook(db, run, "speech", str).get("text") or ""
+def streamed_text(db: Database, run: str) -> str:
+    return Artifacts(db, run, "speech", str).get("text") or ""
 
 
-class Speaker:
+class TextStream:
     def __init__(self, db: Database, run: str, listener: Listener) -> None:
-        self._stored = Notebook(db, run, "speech", str)
+        self._stored = Artifacts(db, run, "speech", str)
         self._listener = listener
         self._text = ""
         self._due = 0.0
 
     def add(self, words: str) -> None:
         self._text += words
-        self._listener(Speech("assistant", "Rumbo", Message("answering", "respondiendo"), text=self._text))
+        self._listener(StreamedText("assistant", "Rumbo", Message("answering", "respondiendo"), text=self._text))
         if monotonic() >= self._due:
             self._stored.put({"text": self._text.replace("\0", "")})
             self._due = monotonic() + _SECONDS_BETWEEN_WRITES

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 import msgspec
 from peewee import Database, chunked
 
-from rumbo.runs.tables import KeptRow
+from rumbo.runs.repository import ArtifactRow
 from rumbo.store.database import writing
 
 T = TypeVar("T")
@@ -16,7 +16,7 @@ _ROWS_A_STATEMENT = 200
 
 
 @dataclass(frozen=True)
-class Notebook(Generic[T]):
+class Artifacts(Generic[T]):
     """One run's values of one kind, by key. No other run can see them."""
 
     db: Database
@@ -29,10 +29,10 @@ class Notebook(Generic[T]):
             {"run": self.run, "kind": self.kind, "key": key, "body": msgspec.json.encode(value).decode()}
             for key, value in values.items()
         ]
-        unique = [KeptRow.run, KeptRow.kind, KeptRow.key]
+        unique = [ArtifactRow.run, ArtifactRow.kind, ArtifactRow.key]
         with writing(self.db):
             for some in chunked(rows, _ROWS_A_STATEMENT):
-                upsert = KeptRow.insert_many(some).on_conflict(conflict_target=unique, preserve=[KeptRow.body])
+                upsert = ArtifactRow.insert_many(some).on_conflict(conflict_target=unique, preserve=[ArtifactRow.body])
                 upsert.execute(self.db)
 
     def get(self, key: str) -> T | None:
@@ -41,21 +41,21 @@ class Notebook(Generic[T]):
     def some(self, keys: Collection[str]) -> dict[str, T]:
         found: dict[str, T] = {}
         for batch in chunked(keys, _ROWS_A_STATEMENT):
-            found |= self._where(KeptRow.key.in_(batch))
+            found |= self._where(ArtifactRow.key.in_(batch))
         return {key: found[key] for key in keys if key in found}
 
     def all(self) -> dict[str, T]:
         return self._where()
 
     def stored_keys(self) -> list[str]:
-        query = KeptRow.select(KeptRow.key).where(KeptRow.run == self.run, KeptRow.kind == self.kind)
+        query = ArtifactRow.select(ArtifactRow.key).where(ArtifactRow.run == self.run, ArtifactRow.kind == self.kind)
         return [row.key for row in query.execute(self.db)]
 
     def _where(self, *conditions: object) -> dict[str, T]:
-        query = KeptRow.select(KeptRow.key, KeptRow.body)
-        rows = query.where(KeptRow.run == self.run, KeptRow.kind == self.kind, *conditions).execute(self.db)
+        query = ArtifactRow.select(ArtifactRow.key, ArtifactRow.body)
+        rows = query.where(ArtifactRow.run == self.run, ArtifactRow.kind == self.kind, *conditions).execute(self.db)
         return {row.key: msgspec.json.decode(row.body, type=self.type) for row in rows}
 
 
 def keys_of_every_run(db: Database, kind: str) -> set[str]:
-    return {row.key for row in KeptRow.select(KeptRow.key).where(KeptRow.kind == kind).execute(db)}
+    return {row.key for row in ArtifactRow.select(ArtifactRow.key).where(ArtifactRow.kind == kind).execute(db)}

@@ -1,18 +1,23 @@
-"""The processes that take queued runs, and the machines that they are on."""
+"""Which workers are alive, on which machines, and whether a run marked as running still has a process."""
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from secrets import token_hex
 from socket import gethostname
+from time import time
 
 from filelock import FileLock
 from peewee import Database
 
-from rumbo.runs.locks import locks_of
-from rumbo.runs.record import RunRecord
-from rumbo.runs.tables import WorkerRow
+from rumbo.runs import errors
+from rumbo.runs.locks import RunBusy, holding, locks_of
+from rumbo.runs.record import INTERRUPTED, RunRecord
+from rumbo.runs.repository import WorkerRow, change_run, run_by_id
 from rumbo.settings import Settings
+
+# A thread that is handed a run takes it well within this time.
+_SECONDS_TO_TAKE = 5
 
 
 @dataclass(frozen=True)
@@ -57,3 +62,33 @@ def machine_for(settings: Settings, record: RunRecord) -> str | None:
 def machine_needed(settings: Settings, record: RunRecord) -> str | None:
     """On SQLite there is only one."""
     return record.machine if settings.database_url else None
+
+
+def with_current_status(settings: Settings, db: Database, records: list[RunRecord]) -> list[RunRecord]:
+    """A running run whose lock is free has lost its process, unless it waits in a queue that somebody serves."""
+    running = {record.id for record in records if record.status == "running"}
+    unattended = running - locks_of(settings).held(running) if running else set()
+    if not unattended:
+        return records
+    workers = live_workers(settings, db)
+    return [_unattended(settings, db, record, workers) if record.id in unattended else record for record in records]
+
+
+def _unattended(settings: Settings, db: Database, record: RunRecord, workers: list[Worker]) -> RunRecord:
+    machine = machine_needed(settings, record)
+    is_fresh = not record.attempts and abs(time() - record.handed) < _SECONDS_TO_TAKE
+    if record.queued and (is_fresh or any(machine in (None, worker.machine) for worker in workers)):
+        return record
+    try:
+        with holding(settings, record.id, patience=0):
+            if not record.queued:
+                return change_run(db, record.id, _interrupted)
+            now = run_by_id(db, record.id)
+    except RunBusy:
+        return record
+    # This is not stored, so the next worker that starts takes the run up.
+    return replace(now, status="stopped", halt=errors.no_worker(now, machine)) if now == record else now
+
+
+def _interrupted(now: RunRecord) -> RunRecord:
+    return replace(now, status="stopped", halt=INTERRUPTED) if now.status == "running" and not now.queued else now

@@ -2,7 +2,7 @@
 
 from rumbo.errors import RumboError
 from rumbo.messages import Message
-from rumbo.runs.record import Halt, RunRecord, Status
+from rumbo.runs.record import RunRecord, Status, StopReason
 
 STATUS_NAMES: dict[Status, Message] = {
     "awaiting_approval": Message("awaiting approval", "pendiente de aprobación"),
@@ -79,8 +79,8 @@ def documents_fixed(run: RunRecord) -> RumboError:
     )
 
 
-def keeps_being_lost(run: RunRecord) -> Halt:
-    return Halt(
+def keeps_being_lost(run: RunRecord) -> StopReason:
+    return StopReason(
         "worker_lost",
         Message(
             f"Work on this run was cut short {run.attempts} times. Check the workers' memory and their connection "
@@ -91,9 +91,9 @@ def keeps_being_lost(run: RunRecord) -> Halt:
     )
 
 
-def no_worker(run: RunRecord, machine: str | None) -> Halt:
+def no_worker(run: RunRecord, machine: str | None) -> StopReason:
     en, es = (f" on {machine}, which has its files", f" en {machine}, que tiene sus archivos") if machine else ("", "")
-    return Halt(
+    return StopReason(
         "no_worker",
         Message(
             f"No server or worker is running{en}. The run goes on when one starts, or with: rumbo runs resume {run.id}",

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from rumbo.messages import Message
 from rumbo.models.choice import ModelName
-from rumbo.models.failures import ModelUnavailable
+from rumbo.models.errors import ModelUnavailable
 from rumbo.models.prompt import storable
-from rumbo.models.redaction import without_secrets
+from rumbo.models.providers import without_secrets
 from rumbo.retry_after import seconds_asked
 
 Kind = Literal[

@@ -1,4 +1,4 @@
-"""Reading and writing run records."""
+"""The tables behind runs, and reading and writing run records. Bodies are JSON."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -6,11 +6,10 @@ from itertools import islice
 from typing import Any
 
 import msgspec
-from peewee import Database, Tuple
+from peewee import AutoField, CompositeKey, Database, DoubleField, Model, TextField, Tuple
 
 from rumbo.errors import RumboError
 from rumbo.runs.record import RunRecord, Status
-from rumbo.runs.tables import RunRow
 from rumbo.store.database import writing
 
 ID_BYTES = 5
@@ -19,6 +18,45 @@ _IN_COLUMNS = ("id", "created", "status", "seconds")
 _ROWS_A_PAGE = 100
 
 Visible = Callable[[RunRecord], bool]
+
+
+class RunRow(Model):
+    id = TextField(primary_key=True)
+    created = TextField()
+    status = TextField()
+    seconds = DoubleField()
+    body = TextField()
+
+    class Meta:
+        table_name = "run"
+
+
+class ArtifactRow(Model):
+    run = TextField()
+    kind = TextField()
+    key = TextField()
+    body = TextField()
+
+    class Meta:
+        table_name = "run_kept"
+        primary_key = CompositeKey("run", "kind", "key")
+
+
+class StepRow(Model):
+    id = AutoField()
+    run = TextField()
+    body = TextField()
+
+    class Meta:
+        table_name = "run_step"
+
+
+class WorkerRow(Model):
+    id = TextField(primary_key=True)
+    machine = TextField()
+
+    class Meta:
+        table_name = "worker"
 
 
 def add_run(db: Database, record: RunRecord) -> None:

@@ -8,10 +8,10 @@ from typing import Any
 
 import msgspec
 
-from rumbo.assistant.logbook import Logbook
 from rumbo.assistant.subagents import Subagent, delegating_tool, subagents_of
+from rumbo.assistant.tool_log import ToolLog
 from rumbo.assistant.transcripts import Transcript
-from rumbo.assistant.turn import Request
+from rumbo.assistant.turn import TurnRequest
 from rumbo.errors import RumboError
 from rumbo.models.gateway import Gateway
 from rumbo.operations.accounts.lookup import own_person
@@ -22,31 +22,31 @@ from rumbo.tools.toolbox import Toolbox
 
 
 @dataclass(frozen=True)
-class Desk:
+class TurnContext:
     workspace: Workspace
-    context: RunContext
+    run: RunContext
     gateway: Gateway
-    request: Request
+    request: TurnRequest
     transcript: Transcript
-    logbook: Logbook
+    tool_log: ToolLog
     toolbox: Toolbox
     subagents: dict[str, Subagent]
 
     def fire(self, event: Event, transcripts: Mapping[str, Lines] = {}, /, **fields: Any) -> Verdict:
         verdict = self.toolbox.hooks.fire(event, transcripts, **fields)
-        self.heed(verdict.messages, verdict.stop)
+        self.apply_hook_output(verdict.messages, verdict.stop)
         return verdict
 
-    def heed(self, messages: Sequence[str], stop: str | None) -> None:
+    def apply_hook_output(self, messages: Sequence[str], stop: str | None) -> None:
         """Passes on what hooks have to say, and ends the turn if one asks."""
-        self.logbook.warn(*messages)
+        self.tool_log.warn(*messages)
         if stop:
             raise RumboError("stopped_by_hook", f"A hook stopped the turn: {stop}", f"Un hook detuvo el turno: {stop}")
 
-    def surroundings(self) -> str:
+    def environment_note(self) -> str:
         """It depends on the turn's start and not on the clock, so that a resumed turn asks the same."""
         settings = self.workspace.settings
-        now = datetime.fromisoformat(self.context.record.created).astimezone(settings.zone)
+        now = datetime.fromisoformat(self.run.record.created).astimezone(settings.zone)
         lines = [f"Now: {now:%A %Y-%m-%d %H:%M} {settings.zone.key}."]
         if settings.me:
             person = own_person(self.workspace)
@@ -57,10 +57,10 @@ class Desk:
 
 
 @contextmanager
-def open_desk(workspace: Workspace, context: RunContext) -> Iterator[Desk]:
-    record, gateway = context.record, context.gateway
+def open_turn_context(workspace: Workspace, run_context: RunContext) -> Iterator[TurnContext]:
+    record, gateway = run_context.record, run_context.gateway
     assert gateway, "a turn starts only with a model"
-    request = msgspec.convert(record.request, Request)
+    request = msgspec.convert(record.request, TurnRequest)
     # A run that a tool starts is planned there and then, by the turn's own model.
     workspace = workspace.varied(hand_over=None, draft=None, seen=None)
     workspace = workspace.with_settings(model=request.model or workspace.settings.model)
@@ -75,6 +75,6 @@ def open_desk(workspace: Workspace, context: RunContext) -> Iterator[Desk]:
         small=gateway.is_small("writer"),
         extra=[delegating_tool(subagents)],
     ) as toolbox:
-        yield Desk(
-            workspace, context, gateway, request, transcript, Logbook(workspace.db, record.id), toolbox, subagents
+        yield TurnContext(
+            workspace, run_context, gateway, request, transcript, ToolLog(workspace.db, record.id), toolbox, subagents
         )

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from datetime import timedelta
 
-from rumbo.assistant.logbook import Deed
 from rumbo.assistant.messages import RECORD_ID
+from rumbo.assistant.tool_log import ToolCallRecord
 from rumbo.language.words import STOP_WORDS, words
 from rumbo.messages import say
 from rumbo.project.names import candidates, name_key
@@ -32,13 +32,17 @@ _WEEKDAYS = (
 _NEAR_DAYS = {timedelta(0): "today hoy", timedelta(1): "tomorrow manana"}
 
 
-def guesses(state: State, deeds: Sequence[Deed], request: str, earlier: str, in_hand: Collection[str]) -> list[str]:
+def guesses(
+    state: State, entries: Sequence[ToolCallRecord], request: str, earlier: str, in_hand: Collection[str]
+) -> list[str]:
     """Each choice that the turn's writes made for the person, in words for them.
 
     `earlier` is what they said in the turns before, and `in_hand` the records that the last one changed.
     """
-    chosen = {r.id: r for deed in deeds if deed.nature != "read" and not deed.problem for r in _named(state, deed)}
-    unresolved = [name for deed in deeds if deed.candidates for _, name in _references(deed)]
+    chosen = {
+        r.id: r for entry in entries if entry.nature != "read" and not entry.problem for r in _named(state, entry)
+    }
+    unresolved = [name for entry in entries if entry.candidates for _, name in _references(entry)]
     mentioned = _telling_words(" ".join([request, *unresolved]))
     said = _telling_words(f"{earlier} {request}")
     settled = {*in_hand, *RECORD_ID.findall(request)}
@@ -51,15 +55,15 @@ def guesses(state: State, deeds: Sequence[Deed], request: str, earlier: str, in_
     return found
 
 
-def _references(deed: Deed) -> Iterator[tuple[type[Named], str]]:
-    for argument, value in deed.call.arguments.items():
+def _references(entry: ToolCallRecord) -> Iterator[tuple[type[Named], str]]:
+    for argument, value in entry.call.arguments.items():
         if kind := _KIND_OF_ARGUMENT.get(argument):
             yield from ((kind, str(each)) for each in (value if isinstance(value, list) else [value]))
 
 
-def _named(state: State, deed: Deed) -> Iterator[Named]:
+def _named(state: State, entry: ToolCallRecord) -> Iterator[Named]:
     """A name that several records have was settled by the rules, and not by the model."""
-    for kind, reference in _references(deed):
+    for kind, reference in _references(entry):
         found = candidates(kind, state.all(kind), _OCCURRENCE_OR_SHARE.sub("", reference).strip())
         yield from found if len(found) == 1 else ()
 

@@ -4,20 +4,18 @@ from dataclasses import dataclass
 
 import msgspec
 
-from rumbo.assistant.claims import Done, admits_trouble, deeds_told, done_by, unfounded_claims, without
-from rumbo.assistant.logbook import Deed, Logbook, Page
-from rumbo.assistant.review import refused
-from rumbo.assistant.speech import spoken
+from rumbo.assistant.claims import Done, admits_trouble, claimed_actions, done_by, unfounded_claims, without
+from rumbo.assistant.streaming import streamed_text
+from rumbo.assistant.tool_log import ToolCallRecord, ToolLog, TurnRecord, refused
 from rumbo.assistant.turn import Approval, Turn, WaitingCall
 from rumbo.errors import RumboError
-from rumbo.messages import Message, quoted, say
+from rumbo.messages import Message, cut_short, one_line, quoted, say
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.drafts import preview_draft
 from rumbo.operations.project.results import ChangeInfo, Notice, Outcome
 from rumbo.operations.runs.results import Problem, summary_of
-from rumbo.plain_text import cut_short, one_line
 from rumbo.runs.record import RunRecord
-from rumbo.runs.steps import steps_of
+from rumbo.runs.trace import steps_of
 
 _MOST_NAMED = 10
 _VERBS = {
@@ -49,11 +47,11 @@ class Question:
     calls: dict[str, WaitingCall]
 
 
-def draft_of(workspace: Workspace, page: Page) -> Outcome:
+def draft_of(workspace: Workspace, turn_record: TurnRecord) -> Outcome:
     """The turn's change set as the journal has it, applied or not. It is empty if there is none."""
     try:
-        if page.draft:
-            return preview_draft(workspace, page.draft)
+        if turn_record.draft:
+            return preview_draft(workspace, turn_record.draft)
     except RumboError as error:
         if error.code != "unknown_change":
             raise
@@ -61,34 +59,36 @@ def draft_of(workspace: Workspace, page: Page) -> Outcome:
 
 
 def describe_turn(workspace: Workspace, record: RunRecord) -> Turn:
-    logbook = Logbook(workspace.db, record.id)
-    page, deeds = logbook.page(), logbook.standing()
-    draft = draft_of(workspace, page)
+    tool_log = ToolLog(workspace.db, record.id)
+    turn_record, entries = tool_log.turn_record(), tool_log.current()
+    draft = draft_of(workspace, turn_record)
     changes, unsaved = (draft.changes, []) if draft.applied else ([], draft.changes)
-    worked = [deed for deed in deeds if not deed.problem and deed.nature != "read"]
-    direct = [deed for deed in worked if deed.nature == "direct"]
-    actions = [_named(deed) for deed in direct if not deed.run]
-    failed = refused(deeds, record.subject)
-    not_done = [f"{_named(deed)}: {deed.problem}" for deed in failed] + [*filter(None, [page.failure])]
+    worked = [entry for entry in entries if not entry.problem and entry.nature != "read"]
+    direct = [entry for entry in worked if entry.nature == "direct"]
+    actions = [_named(entry) for entry in direct if not entry.run]
+    failed = refused(entries, record.subject)
+    not_done = [f"{_named(entry)}: {entry.problem}" for entry in failed] + [*filter(None, [turn_record.failure])]
     running, waiting = record.status == "running", record.status == "awaiting_approval"
-    if record.status in ("stopped", "failed") and not page.committed:
+    if record.status in ("stopped", "failed") and not turn_record.committed:
         not_done = [*map(_unsaved, [change for change in unsaved if change.requested][:_MOST_NAMED]), *not_done]
     if running:
-        answer = spoken(workspace.db, record.id)
+        answer = streamed_text(workspace.db, record.id)
     else:
-        said = page.said if record.status == "done" or waiting else ""
+        said = turn_record.said if record.status == "done" or waiting else ""
         # Asking which of two namesakes was meant already says that it is not done.
-        only_asks = said.endswith("?") and not draft.changes and all(deed.candidates for deed in failed)
-        done = done_by([*changes, *page.memories], deeds)
-        answer = _answer(record, said, changes, [*actions, *page.remembered], done, [] if only_asks else not_done)
-    shown = worked if waiting or page.committed else direct
-    is_settled = shown is worked and page.cautions is not None
-    raised = page.cautions or () if is_settled else [each for deed in shown for each in deed.warnings]
-    warnings = [*raised, *page.warnings]
-    if page.memories and not draft.applied:
+        only_asks = said.endswith("?") and not draft.changes and all(entry.candidates for entry in failed)
+        done = done_by([*changes, *turn_record.memories], entries)
+        answer = _answer(
+            record, said, changes, [*actions, *turn_record.remembered], done, [] if only_asks else not_done
+        )
+    shown = worked if waiting or turn_record.committed else direct
+    is_settled = shown is worked and turn_record.cautions is not None
+    raised = turn_record.cautions or () if is_settled else [each for entry in shown for each in entry.warnings]
+    warnings = [*raised, *turn_record.warnings]
+    if turn_record.memories and not draft.applied:
         warnings.append(_nothing_to_undo())
     summary = summary_of(workspace, record)
-    if page.failure and record.status == "done":  # A script that approved it must not take it as saved.
+    if turn_record.failure and record.status == "done":  # A script that approved it must not take it as saved.
         summary["error"] = Problem(
             "nothing_saved", say("Nothing was saved. Ask again.", "No se guardó nada. Pídelo de nuevo.")
         )
@@ -100,12 +100,12 @@ def describe_turn(workspace: Workspace, record: RunRecord) -> Turn:
         answer=answer,
         change=draft.id if draft.applied else None,
         changes=changes,
-        remembered=list(page.remembered),
+        remembered=list(turn_record.remembered),
         actions=actions,
-        runs=[deed.run for deed in direct if deed.run],
+        runs=[entry.run for entry in direct if entry.run],
         not_done=[] if running else not_done,
         warnings=list(dict.fromkeys(warnings)),
-        readings=list({echo.phrase: echo for deed in shown for echo in deed.readings}.values()),
+        readings=list({echo.phrase: echo for entry in shown for echo in entry.readings}.values()),
         activity=[str(step.stage) for step in steps_of(workspace.db, record.id)] if running else [],
     )
 
@@ -116,16 +116,16 @@ def _answer(
     # "Both done", when one was refused, is true of neither.
     false = unfounded_claims(said, Done() if not_done and not admits_trouble(said) else done)
     if record.status == "awaiting_approval" and not others:
-        false += deeds_told(said)
+        false += claimed_actions(said)
     parts = [without(said, false)]
     if record.status != "done" or false or not_done or not said:
-        parts.append(_standing(record, changes, others))
+        parts.append(_status_text(record, changes, others))
     if not_done:
         parts.append(say("Not done:", "Sin hacer:") + "".join(f"\n- {each}" for each in not_done))
     return "\n\n".join(filter(None, parts))
 
 
-def _standing(record: RunRecord, changes: list[ChangeInfo], others: list[str]) -> str:
+def _status_text(record: RunRecord, changes: list[ChangeInfo], others: list[str]) -> str:
     opening = {
         "awaiting_approval": say("This waits for your approval.", "Esto espera tu aprobación."),
         "cancelled": say("This request was cancelled.", "Esta petición se canceló."),
@@ -158,11 +158,11 @@ def _unsaved(change: ChangeInfo) -> str:
     return f"{_VERBS[change.action]} {_quoted(change.name)} " + say("(prepared, not saved)", "(preparado, sin guardar)")
 
 
-def _named(deed: Deed) -> str:
+def _named(entry: ToolCallRecord) -> str:
     """In the person's words if the tool is one of the usual ones."""
-    tool = deed.call.tool
+    tool = entry.call.tool
     verb = _WHOLE_TOOLS.get(tool) or _VERBS.get(_ACTIONS.get(tool.partition("_")[2], "")) or tool
-    return f"{verb} {_quoted(deed.subject)}" if deed.subject else str(verb)
+    return f"{verb} {_quoted(entry.subject)}" if entry.subject else str(verb)
 
 
 def _quoted(name: str) -> str:

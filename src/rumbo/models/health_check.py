@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from rumbo.errors import RumboError
 from rumbo.messages import say
 from rumbo.models.choice import ModelChoice
-from rumbo.models.failures import BudgetReached
+from rumbo.models.errors import BudgetReached
 from rumbo.models.gateway import outside_a_run
 from rumbo.models.limits import Limits
 from rumbo.settings import Settings
