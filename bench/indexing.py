@@ -19,7 +19,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from rumbo import Rumbo
-from rumbo.operations.find import find
+from rumbo.operations.documents.reading import find
 from rumbo.sources.library import Library
 
 QUERIES = 300

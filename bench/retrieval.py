@@ -16,7 +16,7 @@ import tantivy
 
 from rumbo import Rumbo
 from rumbo.language.words import words
-from rumbo.operations.find import find
+from rumbo.operations.documents.reading import find
 from rumbo.sources.outline import pages_of
 
 LAYOUTS = {

@@ -1,121 +1,142 @@
-"""Where each command is declared, so that a command imports only its own module."""
+"""Where each command and each kind of run is declared, so that a command imports only what it needs.
+
+The interfaces hand this module down as `Workspace.registry`. No layer below names one above it.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from rumbo.operations.core.declaration import Operation
+    from rumbo.operations.runs.results import RunKind
+    from rumbo.workflows.drawing import Edge
 
 
-class Entry(NamedTuple):
+class Command(NamedTuple):
     module: str
     en: str
     es: str
 
 
 CATALOG = {
-    "research": Entry(
+    "research": Command(
         "rumbo.operations.runs.research", "Plan and write a cited report", "Planifica y escribe un informe con citas"
     ),
-    "plan": Entry(
+    "plan": Command(
         "rumbo.operations.runs.plan", "Turn a goal into checked steps", "Convierte una meta en pasos revisados"
     ),
-    "batch": Entry(
+    "batch": Command(
         "rumbo.operations.runs.batch", "One instruction over many documents", "Una instrucción para muchos documentos"
     ),
-    "retry": Entry(
+    "retry": Command(
         "rumbo.operations.runs.batch", "Redo the failed items of a batch", "Repite los elementos fallidos de un lote"
     ),
-    "runs": Entry(
+    "runs": Command(
         "rumbo.operations.runs.lifecycle",
         "Approve, resume, revise and export runs",
         "Aprueba, reanuda, revisa y exporta",
     ),
-    "find": Entry("rumbo.operations.find", "Find passages in your documents", "Busca pasajes en tus documentos"),
-    "documents": Entry(
+    "find": Command(
+        "rumbo.operations.documents.reading", "Find passages in your documents", "Busca pasajes en tus documentos"
+    ),
+    "documents": Command(
         "rumbo.operations.documents.reading", "List the documents in a folder", "Enumera los documentos de una carpeta"
     ),
-    "read": Entry(
+    "read": Command(
         "rumbo.operations.documents.reading",
         "Read a document's outline or pages",
         "Lee el índice o las páginas de un documento",
     ),
-    "verify": Entry(
+    "verify": Command(
         "rumbo.operations.documents.verify", "Check a report against its sources", "Coteja un informe con sus fuentes"
     ),
-    "check": Entry(
+    "check": Command(
         "rumbo.operations.documents.verify", "Check one claim against a text", "Coteja una afirmación con un texto"
     ),
-    "calculate": Entry(
+    "calculate": Command(
         "rumbo.operations.documents.calculations",
         "Work out figures from your documents",
         "Calcula con cifras de tus documentos",
     ),
-    "ask": Entry("rumbo.assistant.conversations", "Ask the assistant for something", "Pide algo al asistente"),
-    "chat": Entry("rumbo.assistant.conversations", "Talk with the assistant", "Conversa con el asistente"),
-    "conversation": Entry("rumbo.assistant.conversations", "Earlier conversations", "Conversaciones anteriores"),
-    "memory": Entry("rumbo.assistant.memories", "What the assistant remembers", "Lo que recuerda el asistente"),
-    "status": Entry(
+    "ask": Command("rumbo.assistant.conversations", "Ask the assistant for something", "Pide algo al asistente"),
+    "chat": Command("rumbo.assistant.conversations", "Talk with the assistant", "Conversa con el asistente"),
+    "conversation": Command("rumbo.assistant.conversations", "Earlier conversations", "Conversaciones anteriores"),
+    "memory": Command("rumbo.assistant.memories", "What the assistant remembers", "Lo que recuerda el asistente"),
+    "status": Command(
         "rumbo.operations.scheduling.status", "What is late, at risk and next", "Qué va tarde, qué peligra y qué sigue"
     ),
-    "task": Entry("rumbo.operations.project.tasks", "Add, edit and finish tasks", "Crea, edita y termina tareas"),
-    "event": Entry("rumbo.operations.project.events", "Add, edit and list events", "Crea, edita y consulta eventos"),
-    "person": Entry(
+    "task": Command("rumbo.operations.project.tasks", "Add, edit and finish tasks", "Crea, edita y termina tareas"),
+    "event": Command("rumbo.operations.project.events", "Add, edit and list events", "Crea, edita y consulta eventos"),
+    "person": Command(
         "rumbo.operations.project.people", "People, their hours and time off", "Personas, horarios y ausencias"
     ),
-    "resource": Entry(
+    "resource": Command(
         "rumbo.operations.project.resources", "Rooms and equipment that tasks share", "Salas y equipos compartidos"
     ),
-    "project": Entry(
+    "project": Command(
         "rumbo.operations.project.projects", "Projects that share people", "Proyectos que comparten personas"
     ),
-    "schedule": Entry(
+    "schedule": Command(
         "rumbo.operations.scheduling.schedule",
         "Level the plan so nobody is overbooked",
         "Nivela el plan sin sobrecargar a nadie",
     ),
-    "what-if": Entry(
+    "what-if": Command(
         "rumbo.operations.scheduling.schedule",
         "Try a delay or an absence, unsaved",
         "Prueba un retraso o una ausencia sin guardar",
     ),
-    "gantt": Entry("rumbo.operations.scheduling.schedule", "Chart the plan", "Dibuja el plan"),
-    "free": Entry(
+    "gantt": Command("rumbo.operations.scheduling.schedule", "Chart the plan", "Dibuja el plan"),
+    "free": Command(
         "rumbo.operations.project.events", "Find times that suit everyone", "Busca huecos que valgan para todos"
     ),
-    "when": Entry(
+    "when": Command(
         "rumbo.operations.scheduling.when", "Show how a date phrase is read", "Muestra cómo se lee una fecha"
     ),
-    "confirm": Entry("rumbo.operations.project.changes", "Apply a previewed change", "Aplica un cambio previsualizado"),
-    "preview": Entry("rumbo.operations.previews", "Changes that wait for a yes", "Cambios que esperan un sí"),
-    "undo": Entry("rumbo.operations.project.changes", "Undo a change", "Deshace un cambio"),
-    "history": Entry("rumbo.operations.project.changes", "Who changed what, and when", "Quién cambió qué y cuándo"),
-    "import": Entry(
+    "confirm": Command(
+        "rumbo.operations.project.changes", "Apply a previewed change", "Aplica un cambio previsualizado"
+    ),
+    "preview": Command("rumbo.operations.project.changes", "Changes that wait for a yes", "Cambios que esperan un sí"),
+    "undo": Command("rumbo.operations.project.changes", "Undo a change", "Deshace un cambio"),
+    "history": Command("rumbo.operations.project.changes", "Who changed what, and when", "Quién cambió qué y cuándo"),
+    "import": Command(
         "rumbo.operations.project.transfer", "Import a project from a file", "Importa un proyecto de un archivo"
     ),
-    "export": Entry(
+    "export": Command(
         "rumbo.operations.project.transfer", "Export a project to a file", "Exporta un proyecto a un archivo"
     ),
-    "sync": Entry("rumbo.operations.sync.sync", "Sync with your calendars", "Sincroniza con tus calendarios"),
-    "calendar": Entry("rumbo.operations.sync.calendars", "Connect outside calendars", "Conecta calendarios externos"),
-    "serve": Entry("rumbo.web.serving", "Open the web app and its API", "Abre la aplicación web y su API"),
-    "mcp": Entry("rumbo.mcp.stdio", "Serve these operations over MCP", "Sirve estas operaciones por MCP"),
-    "worker": Entry("rumbo.operations.worker", "Work on a server's queued runs", "Atiende la cola de un servidor"),
-    "account": Entry("rumbo.operations.accounts.accounts", "Who may use the server", "Quién puede usar el servidor"),
-    "token": Entry("rumbo.operations.accounts.accounts", "Tokens for the server", "Claves de acceso al servidor"),
-    "backup": Entry(
+    "sync": Command("rumbo.operations.sync.sync", "Sync with your calendars", "Sincroniza con tus calendarios"),
+    "calendar": Command("rumbo.operations.sync.calendars", "Connect outside calendars", "Conecta calendarios externos"),
+    "serve": Command("rumbo.web.serving", "Open the web app and its API", "Abre la aplicación web y su API"),
+    "mcp": Command("rumbo.mcp.stdio", "Serve these operations over MCP", "Sirve estas operaciones por MCP"),
+    "worker": Command(
+        "rumbo.operations.runs.queue", "Work on a server's queued runs", "Atiende la cola de un servidor"
+    ),
+    "account": Command("rumbo.operations.accounts.accounts", "Who may use the server", "Quién puede usar el servidor"),
+    "token": Command("rumbo.operations.accounts.accounts", "Tokens for the server", "Claves de acceso al servidor"),
+    "backup": Command(
         "rumbo.operations.admin.backups", "Save all the data to a file", "Guarda todos los datos en un archivo"
     ),
-    "restore": Entry("rumbo.operations.admin.backups", "Load a backup", "Carga una copia de seguridad"),
-    "graph": Entry("rumbo.operations.runs.graphs", "Draw a built-in graph", "Dibuja un grafo de Rumbo"),
-    "setup": Entry(
+    "restore": Command("rumbo.operations.admin.backups", "Load a backup", "Carga una copia de seguridad"),
+    "graph": Command("rumbo.operations.runs.graphs", "Draw a built-in graph", "Dibuja un grafo de Rumbo"),
+    "setup": Command(
         "rumbo.operations.admin.setup",
         "Choose a model and search by meaning",
         "Elige modelo y búsqueda por significado",
     ),
-    "doctor": Entry(
+    "doctor": Command(
         "rumbo.operations.admin.setup", "Test the settings and the model", "Prueba los ajustes y el modelo"
     ),
+}
+
+# Each module has a KIND. A run's record stores the name.
+RUN_KINDS = {
+    "research": "rumbo.operations.runs.research",
+    "plan": "rumbo.operations.runs.plan",
+    "batch": "rumbo.operations.runs.batch",
+    "workflow": "rumbo.operations.runs.user_workflows",
+    "ask": "rumbo.assistant.turn_runs",
+    "call": "rumbo.mcp.waiting_calls",
 }
 
 
@@ -131,3 +152,22 @@ def operations_under(word: str) -> list["Operation"]:
 
 def every_operation() -> list["Operation"]:
     return [each for word in CATALOG for each in operations_under(word)]
+
+
+def run_kind(name: str) -> "RunKind":
+    kind: RunKind = import_module(RUN_KINDS[name]).KIND
+    return kind
+
+
+def assistant_edges() -> list["Edge"]:
+    from rumbo.assistant.graph import diagram
+    from rumbo.workflows.drawing import edges_of
+
+    return edges_of(diagram())
+
+
+def load_workflows() -> None:
+    """Imports the graphs that queued runs need."""
+    import rumbo.assistant.workflow
+    import rumbo.runs.advance
+    import rumbo.workflows.research.job  # noqa: F401

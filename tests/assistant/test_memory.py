@@ -4,7 +4,7 @@ from rumbo.assistant.memories import add_memory, edit_memory, list_memories, rem
 from rumbo.assistant.recall import MOST_TOKENS, as_context, recall
 from rumbo.errors import RumboError
 from rumbo.language.tokens import estimate_tokens
-from rumbo.operations.memory.staging import commit_staged, discard_staged, staged
+from rumbo.operations.project.memories import commit_staged, discard_staged, staged
 from rumbo.store.database import writing
 from tests.standins.model_server import ModelServer, ToolCall
 

@@ -8,10 +8,10 @@ import openpyxl
 import pytest
 
 from rumbo.errors import RumboError
-from rumbo.operations.hooks import Hooks
 from rumbo.report.markdown import render_markdown
 from rumbo.report.recalculation import assuming
 from rumbo.report.structure import Block, Section, Sentence
+from rumbo.tools.hooks import Hooks
 from rumbo.tools.toolbox import Toolbox
 from tests.report.reading import written
 from tests.report.samples import HIGH, LOW, SAVING, calculated_report, full_report, run_with

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from rumbo.operations.find import find
+from rumbo.operations.documents.reading import find
 from tests.standins.folders import write_folder
 
 

@@ -14,9 +14,10 @@ from rumbo.operations.project.events import add_event
 from rumbo.operations.project.people import add_person
 from rumbo.operations.project.tasks import add_task
 from rumbo.operations.core.workspace import Workspace
+from rumbo import registry
 from rumbo.settings import load_settings
 
-app = Workspace(load_settings())
+app = Workspace(load_settings(), registry)
 print("ready", flush=True)
 sys.stdin.readline()
 

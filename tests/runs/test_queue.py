@@ -7,10 +7,9 @@ from dataclasses import replace
 
 import pytest
 
-from rumbo import Rumbo, RumboError
+from rumbo import Rumbo, RumboError, registry
 from rumbo.messages import current_language
 from rumbo.models.limits import Limits
-from rumbo.operations import run_kinds
 from rumbo.operations.runs.queue import health, running_queue
 from rumbo.operations.runs.results import runs_of
 from rumbo.runs import liveness, queue
@@ -48,7 +47,7 @@ def start_turn(monkeypatch):
                     change_if_running(app.db, context.record.id, status="done"),
                 )
 
-        monkeypatch.setitem(run_kinds._MODULES, "ask", __name__)
+        monkeypatch.setitem(registry.RUN_KINDS, "ask", __name__)
         monkeypatch.setattr(sys.modules[__name__], "KIND", Turn())
         limits = Limits.from_settings(app.settings)
         return runs_of(app).start(kind="ask", subject="Hi", request={}, models=None, limits=limits, unattended=False).id

@@ -1,8 +1,8 @@
 import pytest
 
-from rumbo.operations.hooks import Hooks
 from rumbo.operations.project.drafts import open_draft
 from rumbo.tools.approval import call_must_wait, draft_must_wait
+from rumbo.tools.hooks import Hooks
 from rumbo.tools.tool import Result
 from rumbo.tools.toolbox import Toolbox
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from rumbo.tools.folders import named_in, working_folder
+from rumbo.tools.approval import named_in, working_folder
 
 INVITATION = """BEGIN:VCALENDAR
 VERSION:2.0

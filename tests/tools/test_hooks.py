@@ -6,7 +6,7 @@ from typing import get_args
 import pytest
 
 from rumbo import Rumbo, RumboError
-from rumbo.operations.hooks import Event, Hooks
+from rumbo.tools.hooks import Event, Hooks
 from tests.standins.loopback import Loopback
 
 

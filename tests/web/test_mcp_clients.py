@@ -7,7 +7,7 @@ import pytest
 from mcp.client.streamable_http import streamable_http_client
 
 from rumbo import Rumbo
-from rumbo.operations.hooks import Hooks
+from rumbo.tools.hooks import Hooks
 from rumbo.tools.toolbox import Toolbox
 from tests.mcp.conftest import YES, Connected
 

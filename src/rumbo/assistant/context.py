@@ -16,8 +16,8 @@ from rumbo.errors import RumboError
 from rumbo.models.gateway import Gateway
 from rumbo.operations.accounts.lookup import own_person
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.hooks import Event, Lines, Verdict
 from rumbo.runs.context import RunContext
+from rumbo.tools.hooks import Event, Lines, Verdict
 from rumbo.tools.toolbox import Toolbox
 
 

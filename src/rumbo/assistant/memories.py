@@ -12,8 +12,7 @@ from rumbo.messages import one_line, say
 from rumbo.models.providers import holds_key
 from rumbo.operations.core.declaration import About, Effect, operation
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.memory.records import Kind, Memory, MemoryChange, worded
-from rumbo.operations.memory.staging import make_change, memories_of
+from rumbo.operations.project.memories import Kind, Memory, MemoryChange, make_change, memories_of, worded
 from rumbo.operations.project.results import ChangeInfo
 from rumbo.project.names import checked, name_key
 from rumbo.project.records import given

@@ -9,8 +9,7 @@ from rumbo.language.tokens import estimate_tokens
 from rumbo.language.words import stem, words
 from rumbo.messages import Language
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.memory.records import Memory, worded
-from rumbo.operations.memory.staging import memories_of
+from rumbo.operations.project.memories import Memory, memories_of, worded
 
 MOST_TOKENS = 500
 

@@ -9,10 +9,9 @@ from rumbo.assistant.turn_runs import drop_draft
 from rumbo.assistant.turn_summary import Question, draft_of
 from rumbo.errors import RumboError
 from rumbo.messages import Message, say
-from rumbo.operations.memory.records import MemoryChange
-from rumbo.operations.memory.staging import commit_staged, move_staged
 from rumbo.operations.project.drafts import commit_draft, discard_draft, warnings_that_hold
-from rumbo.operations.project.snapshot import looking
+from rumbo.operations.project.memories import MemoryChange, commit_staged, move_staged
+from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.runs.record import INTERRUPTED
 from rumbo.runs.repository import is_running
 from rumbo.store.database import writing
@@ -111,5 +110,5 @@ def _guesses(context: TurnContext) -> list[str]:
     before = transcript.before(context.run.record.id)
     in_hand = draft_of(workspace, ToolLog(workspace.db, before).turn_record()) if before else None
     ids = [change.id for change in in_hand.changes] if in_hand and in_hand.applied else []
-    with looking(workspace) as look:
+    with read_snapshot(workspace) as look:
         return guesses(look.state, context.tool_log.current(), request, earlier, ids)

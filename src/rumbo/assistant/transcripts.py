@@ -10,11 +10,11 @@ from peewee import SQL, AutoField, BooleanField, Database, Model, TextField
 from rumbo.assistant.messages import ChatMessage, for_hooks
 from rumbo.errors import RumboError
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.hooks import Hooks
 from rumbo.project.actors import Actor
 from rumbo.runs.record import RunRecord
 from rumbo.runs.repository import means_last
 from rumbo.store.database import writing
+from rumbo.tools.hooks import Hooks
 
 _LONGEST_TITLE = 80
 

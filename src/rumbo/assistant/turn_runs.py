@@ -13,20 +13,19 @@ from rumbo.messages import speaking
 from rumbo.models.choice import choose_models
 from rumbo.models.ledger import CallRow
 from rumbo.models.limits import Limits
-from rumbo.operations.core.arguments import several, typed_text
+from rumbo.operations.core.signature import several, typed_text
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.memory.staging import discard_staged
 from rumbo.operations.project.drafts import discard_draft
-from rumbo.operations.run_kinds import Kind
+from rumbo.operations.project.memories import discard_staged
 from rumbo.operations.runs.lifecycle import cancel_run
 from rumbo.operations.runs.parameters import Paths
-from rumbo.operations.runs.results import runs_of
+from rumbo.operations.runs.results import RunKind, runs_of
 from rumbo.project.names import checked
 from rumbo.runs.locks import RunBusy
 from rumbo.runs.record import Json, RunRecord
 from rumbo.runs.repository import RunRow
 from rumbo.store.database import writing
-from rumbo.tools.folders import named_in, working_folder
+from rumbo.tools.approval import named_in, working_folder
 
 if TYPE_CHECKING:
     from rumbo.runs.advance import Workflow
@@ -34,7 +33,7 @@ if TYPE_CHECKING:
 LONGEST_REQUEST = 20_000
 
 
-class TurnKind(Kind):
+class TurnKind(RunKind):
     def workflow(self, workspace: Workspace, record: RunRecord) -> "Workflow":
         from rumbo.assistant.workflow import turn_workflow
 

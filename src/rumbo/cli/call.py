@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
+from rumbo import registry
 from rumbo.cli.screen import Screen
 from rumbo.cli.views import view_module
 from rumbo.errors import RumboError
@@ -41,7 +42,7 @@ class Call:
 
 def perform(operation: Operation, arguments: dict[str, Any], as_json: bool) -> int:
     screen = Screen(as_json)
-    call = Call(operation, arguments, Workspace(load_settings(), screen.progress), screen)
+    call = Call(operation, arguments, Workspace(load_settings(), registry, screen.progress), screen)
     views = import_module(view_module(operation.name))
     with closing(call.workspace):
         result = getattr(views, "conduct", Call.run)(call)

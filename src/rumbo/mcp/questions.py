@@ -8,7 +8,7 @@ import msgspec
 from rumbo.messages import Message, one_line, say
 from rumbo.operations.project.change_labels import LABELS, DateWording, differences
 from rumbo.operations.project.results import ChangeInfo, Outcome
-from rumbo.operations.research_runs import ResearchRun
+from rumbo.operations.runs.research import ResearchRun
 from rumbo.operations.runs.results import Run
 from rumbo.runs.spending import describe_range, describe_spending, limit_warning
 from rumbo.tools.tool import Call, Json, Result

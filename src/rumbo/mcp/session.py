@@ -12,13 +12,13 @@ from rumbo.mcp.waiting_calls import leave_waiting, take_back
 from rumbo.messages import say, speaking
 from rumbo.operations.core.access import require_role
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.hooks import Hooks
 from rumbo.operations.project.drafts import discard_draft
-from rumbo.operations.project.snapshot import looking
+from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.operations.runs.lifecycle import approve_run, show_run
 from rumbo.operations.runs.results import runs_of
 from rumbo.tools.approval import call_must_wait
 from rumbo.tools.declared import PLANNED_KINDS
+from rumbo.tools.hooks import Hooks
 from rumbo.tools.shortening import shortened
 from rumbo.tools.tool import Call, Json, Result
 from rumbo.tools.toolbox import Toolbox, refusal
@@ -120,6 +120,6 @@ class Session:
         return Result({"error": {"code": "declined", "message": message}}, is_error=True)
 
     def _is_own_draft(self, id: str) -> bool:
-        with looking(self._workspace) as look:
+        with read_snapshot(self._workspace) as look:
             draft = look.journal.get(id)
             return look.me.owns(draft.account) and draft.proposal.action in (ACTION, "undo")

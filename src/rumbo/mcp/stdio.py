@@ -6,8 +6,8 @@ from threading import Thread
 from typing import TYPE_CHECKING, Annotated, Any
 
 from rumbo.gc_tuning import collect_regularly
-from rumbo.operations.core.arguments import several
 from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.runs.parameters import Paths
 from rumbo.progress import ignore
@@ -38,9 +38,9 @@ def serve_mcp(
     import anyio
 
     from rumbo.mcp.server import INSTRUCTIONS, build_server
-    from rumbo.operations.hooks import Hooks
     from rumbo.sources.index.walk import resolve_roots
-    from rumbo.tools.folders import configured_folders, working_folder
+    from rumbo.tools.approval import configured_folders, working_folder
+    from rumbo.tools.hooks import Hooks
 
     folders = [*resolve_roots(several(docs)), *configured_folders(workspace)] or working_folder()
     session = f"mcp-{token_hex(5)}"

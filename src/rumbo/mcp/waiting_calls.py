@@ -10,14 +10,13 @@ from rumbo.mcp.acting import act
 from rumbo.mcp.questions import Question
 from rumbo.models.limits import Limits
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.hooks import Hooks
-from rumbo.operations.run_kinds import Kind
-from rumbo.operations.runs.results import Run, summary_of
+from rumbo.operations.runs.results import Run, RunKind, summary_of
 from rumbo.runs.artifacts import Artifacts
 from rumbo.runs.lifecycle import new_record
 from rumbo.runs.record import Answer, RunRecord
 from rumbo.runs.repository import RunRow, add_run, change_if_running, run_by_id
 from rumbo.store.database import writing
+from rumbo.tools.hooks import Hooks
 from rumbo.tools.tool import Call, Json
 from rumbo.tools.toolbox import Toolbox
 
@@ -63,7 +62,7 @@ def take_back(workspace: Workspace, run: str) -> Call | None:
     return msgspec.convert(record.request["call"], Call)
 
 
-class WaitingCall(Kind):
+class WaitingCall(RunKind):
     def workflow(self, workspace: Workspace, record: RunRecord) -> "Workflow":
         return lambda context, checkpoints: _carry_out(workspace, context)
 

@@ -1,18 +1,24 @@
-"""The one policy on what a model may do by itself, for the assistant and for MCP."""
+"""The one policy on what a model may do and read without asking, for the assistant and for MCP."""
 
-from collections.abc import Iterator, Sequence
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import Literal
 
 from rumbo.errors import RumboError
 from rumbo.messages import say, speaking
-from rumbo.operations.core.declaration import Effect
+from rumbo.operations.core.access import real
+from rumbo.operations.core.declaration import Effect, Operation
+from rumbo.operations.core.signature import Json, parameters
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.memory.records import MemoryChange
-from rumbo.operations.memory.staging import reversals, staged
-from rumbo.operations.project.snapshot import looking
+from rumbo.operations.documents.uploads import is_upload
+from rumbo.operations.project.memories import MemoryChange, reversals, staged
+from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.operations.runs.results import runs_of
+from rumbo.paths import typed_path
 from rumbo.project.journal import Journal
 from rumbo.tools.declared import PLANNED_KINDS, is_removal
 from rumbo.tools.tool import Call, Tool
@@ -102,10 +108,10 @@ def _of_another_plan(workspace: Workspace) -> Iterator[Reason]:
 def _of_draft(workspace: Workspace, draft: str, calls: Sequence[Call], read_outside: bool) -> Iterator[Reason]:
     from rumbo.project.review import reaches_further
 
-    with looking(workspace.varied(draft=draft)) as look:
-        proposal = look.journal.get(draft).proposal
+    with read_snapshot(workspace.varied(draft=draft)) as snapshot:
+        proposal = snapshot.journal.get(draft).proposal
         changes, named = proposal.changes, proposal.named
-        spreads = reaches_further(look.state, changes[:named], changes[named:])
+        spreads = reaches_further(snapshot.state, changes[:named], changes[named:])
     memories = memories_in(workspace, draft)
     if not changes and not memories:
         return
@@ -137,3 +143,49 @@ def _after_outside_text() -> Reason:
             "El modelo ha leído texto escrito por otros, que puede haberlo influido.",
         ),
     )
+
+
+_WORD = re.compile(r'"([^"]+)"|“([^”]+)”|«([^»]+)»|\'([^\']+)\'|(\S+)')
+_LOOKS_LIKE_A_PATH = re.compile(r"[/\\]\w|\w[/\\]|\w\.\w")
+
+
+def working_folder() -> list[str]:
+    """The folder that the person started Rumbo in, unless that is their whole home folder or more."""
+    here = Path.cwd()
+    return [] if real(Path.home()).is_relative_to(here) or here == Path(here.anchor) else [str(here)]
+
+
+def named_in(request: str) -> list[str]:
+    """The files and folders that a person names in their own request."""
+    words = ("".join(groups).rstrip(",;:?!)").lstrip("(") for groups in _WORD.findall(request))
+    paths = (each for word in words for each in {word, word.rstrip(".")} if _LOOKS_LIKE_A_PATH.search(each))
+    return [str(real(each)) for each in paths if os.path.exists(typed_path(each))]  # noqa: PTH110
+
+
+def configured_folders(workspace: Workspace) -> list[str]:
+    return [str(real(each.strip())) for each in workspace.settings.documents.split(",") if each.strip()]
+
+
+def with_absolute_paths(operation: Operation, arguments: Json) -> Json:
+    """A call that waits may be approved from another folder."""
+
+    def absolute(path: str) -> str:
+        return path if is_upload(path) else os.path.normpath(typed_path(path))
+
+    changed = dict(arguments)
+    for each in parameters(operation):
+        if paths := [*map(absolute, filter(None, each.paths_in(arguments.get(each.name))))]:
+            changed[each.name] = paths if isinstance(arguments[each.name], list) else paths[0]
+    return changed
+
+
+def closed(paths: Iterable[str], folders: Sequence[str], workspace: Workspace) -> tuple[str, ...]:
+    """Where those paths really lead, for those that are outside the folders, hidden, or Rumbo's own."""
+    home = real(workspace.settings.home)
+
+    def is_open(path: Path) -> bool:
+        inside = (path.relative_to(each) for each in map(real, folders) if path.is_relative_to(each))
+        is_plain = any(not any(part.startswith(".") for part in rest.parts) for rest in inside)
+        return is_plain and not path.is_relative_to(home)
+
+    return tuple(str(real(each)) for each in paths if not is_upload(each) and not is_open(real(each)))

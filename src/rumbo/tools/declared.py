@@ -1,22 +1,33 @@
-"""Which operations a model is offered, and each of them as a tool."""
+"""Each declared operation as a tool: its schema, how it is run, and whether its result is outside text."""
 
+import json
+import re
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 from rumbo.errors import RumboError
 from rumbo.operations.core.declaration import Effect, Operation
-from rumbo.operations.core.signature import Json, checked_arguments, parameters
+from rumbo.operations.core.signature import Json, Parameter, checked_arguments, parameters
 from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.project.snapshot import Snapshot, read_snapshot
+from rumbo.project.names import name_key
+from rumbo.project.records import KINDS, AnyRecord, Event
 from rumbo.registry import operations_under
 from rumbo.store.database import writing
-from rumbo.tools.documents import ON_DOCUMENTS, shown_to_a_model
-from rumbo.tools.outside_text import quotes_outsiders
 from rumbo.tools.read_set import ReadSet
-from rumbo.tools.schemas import as_arguments, description_of, drop_repeats, schema_of
-from rumbo.tools.shortening import PAGE, clipped, shortened, sightings
+from rumbo.tools.shortening import (
+    ON_DOCUMENTS,
+    PAGE,
+    REPORT_PAGE,
+    SMALL_REPORT_PAGE,
+    clipped,
+    records_shown,
+    shortened,
+    shown_to_a_model,
+)
 from rumbo.tools.tool import Call, Result, Tool
-from rumbo.tools.whole_report import REPORT_PAGE, SMALL_REPORT_PAGE
 
 # A new command is no tool until it is named here.
 _ON_THE_PROJECT = (
@@ -164,11 +175,11 @@ def _result(operation: Operation, workspace: Workspace, call: Call, limit: Json)
     read = ReadSet(workspace.db, call.reader)
     if operation.effect == Effect.READS:
         result = perform()
-        read.note(sightings(result, operation.key, call.page))
+        read.note(records_shown(result, operation.key, call.page))
         return result
     with writing(workspace.db):
         result = perform()
-        records, changes = sightings(result, None, 1), result.changes[:_MOST_CHANGES_NOTED]
+        records, changes = records_shown(result, None, 1), result.changes[:_MOST_CHANGES_NOTED]
         if verb in (["edit"], ["done"], ["remove"]):
             read.refuse_if_stale(call, changes, *(each.values["id"] for each in records[:1]))
         read.note([each._replace(shown=()) for each in records], changes)
@@ -189,3 +200,125 @@ def _is_outside_text(operation: Operation, workspace: Workspace, call: Call, dat
         return quotes_outsiders(workspace, call.arguments, data, failed=failed)
     except RumboError:  # What stops this look has stopped the operation too, which then read nothing.
         return not failed
+
+
+_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
+# Help is written to the person at a terminal. A model would take "you" to mean itself.
+_REWORDINGS = {
+    r" \(repeatable\)|[;,] repeatable| With no model, [^.]*\.": "",
+    r"Go ahead despite a guard, with a warning": "Override a refusal",
+    r"The run's id, its first letters, or": "An id, or",
+    r"Only those (in|of) this \w+|Whether it is settled": "",
+    r"Someone who attends": "Who attends, besides the user",
+    r"\byours?\b": "the user's",
+}
+# Their names say it all.
+_UNDESCRIBED = {
+    *("title", "name", "description", "project", "place", "email", "task", "event", "person", "resource"),
+    *("tags", "untag", "unassign", "add_assignee", "all_day", "without_me", "sort", "due", "deadline"),
+    *("query", "claim", "topic", "instruction", "columns", "urls", "lang", "depth"),
+}
+_NOT_GUESSABLE = {"when", "priority", "status"}
+
+
+def schema_of(operation: Operation, names: Collection[str], *, terse: bool = False) -> Json:
+    """A `terse` one describes only what cannot be guessed."""
+    chosen = [each for each in parameters(operation) if each.name in names]
+    properties = {each.name: _type(each) for each in chosen}
+    for each in chosen:
+        is_wanted = each.name in _NOT_GUESSABLE or not (terse or each.name in _UNDESCRIBED)
+        if is_wanted and (text := _for_a_model(each.about.en, operation)):
+            properties[each.name]["description"] = text
+    required = [each.name for each in chosen if each.required]
+    return {"type": "object", "properties": properties} | ({"required": required} if required else {})
+
+
+def drop_repeats(schema: Json, other: Operation) -> str:
+    """Takes out of the schema what the other tool's says too, and returns the sentence that points there."""
+    for name, said in schema_of(other, schema["properties"].keys() - _NOT_GUESSABLE)["properties"].items():
+        if said == schema["properties"][name]:
+            schema["properties"][name].pop("description", None)
+    return f" The rest as in {other.name.replace(' ', '_')}."
+
+
+def description_of(operation: Operation, *, terse: bool = False) -> str:
+    text = _for_a_model(operation.description.en, operation)
+    return text.split(". ")[0] if terse else text
+
+
+def _for_a_model(text: str, operation: Operation) -> str:
+    for pattern, instead in _REWORDINGS.items():
+        text = re.sub(pattern, instead, text)
+    return as_arguments(text, operation)
+
+
+def as_arguments(text: str, operation: Operation) -> str:
+    """Text written for the command line, with its options under their names as arguments."""
+    names = {each.about.flag or "--" + each.name.replace("_", "-"): each.name for each in parameters(operation)}
+    return re.sub(r"--[a-z][a-z-]*", lambda flag: f"`{names[flag[0]]}`" if flag[0] in names else flag[0], text)
+
+
+def _type(parameter: Parameter) -> Json:
+    if parameter.item_members:
+        return {"type": "array", "items": _scalar(parameter.item_members)}
+    return _scalar(parameter.members)
+
+
+def _scalar(members: Sequence[Any]) -> Json:
+    if choices := [choice for each in members if get_origin(each) is Literal for choice in get_args(each)]:
+        return {"type": _TYPES[type(choices[0])], "enum": choices}
+    return {"type": next((_TYPES[each] for each in members if each in _TYPES), "string")}
+
+
+_ID = re.compile(r"\b[tepjr]-[0-9]{1,9}\b")
+_TELLING_START = 40
+_CHANGES_IN_A_RESULT = 20
+
+
+def quotes_outsiders(workspace: Workspace, given: Json, shown: Json, *, failed: bool) -> bool:
+    """An imported name that was `given` in the call tells the model nothing new, and so does not count.
+
+    A call that `failed` may suggest any record's name, without its id.
+    """
+    text, known = json.dumps(shown, ensure_ascii=False), name_key(json.dumps(given, ensure_ascii=False))
+    ids = set(_ID.findall(text))
+    if not ids and not failed:
+        return False
+    with read_snapshot(workspace.varied(draft=None)) as snapshot:
+        every = [record for kind in KINDS.values() for record in snapshot.state.all(kind).values()] if failed else []
+        records = [
+            *filter(None, map(snapshot.state.get, ids)),
+            *every,
+            *_as_they_were(snapshot, workspace.draft, shown),
+        ]
+        return any(_quoted(each, text) for record in records for each in _written_by_others(snapshot, record, known))
+
+
+def _as_they_were(snapshot: Snapshot, draft: str | None, shown: Json) -> Iterator[AnyRecord]:
+    """History quotes records that have since been renamed or removed, and an undo brings them back."""
+    entries = [
+        snapshot.journal.summary(each["id"], _CHANGES_IN_A_RESULT).change_set for each in shown.get("history", ())
+    ]
+    for entry in [*entries, *([snapshot.journal.get(draft)] if draft else ())]:
+        yield from (record for change in entry.proposal.changes for record in (change.before, change.after) if record)
+
+
+def _written_by_others(snapshot: Snapshot, record: AnyRecord, known: str) -> list[str]:
+    if isinstance(record, Event) and record.block:  # It bears the name of its task.
+        tasks = filter(None, map(snapshot.state.get, record.tasks))
+        return [each for task in tasks for each in _written_by_others(snapshot, task, known)]
+    if isinstance(record, Event) and (record.outside or record.organiser):
+        is_veiled = record.outside and record.outside.hidden
+        return [] if is_veiled else [record.name, record.description, record.place]
+    if not record.origin:
+        return []
+    names = [record.name, getattr(record, "place", ""), *getattr(record, "tags", ())]
+    return [getattr(record, "description", ""), *(name for name in names if name_key(_escaped(name)) not in known)]
+
+
+def _quoted(written: str, text: str) -> bool:
+    return bool(written) and _escaped(written[:_TELLING_START]) in text
+
+
+def _escaped(written: str) -> str:
+    return json.dumps(written, ensure_ascii=False)[1:-1]

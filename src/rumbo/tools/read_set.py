@@ -14,7 +14,7 @@ from peewee import Database, DoubleField, Model, TextField
 from rumbo.errors import RumboError
 from rumbo.operations.project.results import ChangeInfo
 from rumbo.store.database import writing
-from rumbo.tools.shortening import LONGEST_TEXT, Sighting
+from rumbo.tools.shortening import LONGEST_TEXT, ShownRecord
 from rumbo.tools.tool import Call
 
 _KEPT_SECONDS = 30 * 24 * 3600
@@ -48,11 +48,11 @@ class ReadSet:
     def __init__(self, db: Database, reader: str) -> None:
         self._db, self._reader = db, reader
 
-    def note(self, sightings: Sequence[Sighting], changes: Sequence[ChangeInfo] = ()) -> None:
+    def note(self, records_shown: Sequence[ShownRecord], changes: Sequence[ChangeInfo] = ()) -> None:
         """A field that was not shown counts as read when its record first was."""
-        if not sightings and not changes:
+        if not records_shown and not changes:
             return
-        seen = [pair for each in sightings for pair in _by_id(each)]
+        seen = [pair for each in records_shown for pair in _by_id(each)]
         with writing(self._db):
             known = self._load({*(id_ for id_, _ in seen), *(change.id for change in changes)})
             for change in changes:
@@ -90,7 +90,7 @@ class ReadSet:
         return (_ReadRow.reader == self._reader) & _ReadRow.record.in_(list(ids))
 
 
-def _by_id(sighting: Sighting) -> Iterator[tuple[str, Sighting]]:
+def _by_id(sighting: ShownRecord) -> Iterator[tuple[str, ShownRecord]]:
     """An occurrence, "e-3@2031-03-10", also tells of its series."""
     series, is_occurrence, _ = sighting.values["id"].partition("@")
     yield sighting.values["id"], sighting
@@ -99,7 +99,7 @@ def _by_id(sighting: Sighting) -> Iterator[tuple[str, Sighting]]:
         yield series, sighting._replace(values=shared)
 
 
-def _note_read(fields: Fields, sighting: Sighting) -> None:
+def _note_read(fields: Fields, sighting: ShownRecord) -> None:
     for key, value in sighting.values.items():
         digest, is_shown = _digest(value), key in sighting.shown
         if is_shown and isinstance(value, str) and len(value) > LONGEST_TEXT:

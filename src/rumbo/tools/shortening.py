@@ -1,6 +1,6 @@
 """An operation's result as a model sees it: what matters, a page at a time, whatever the project's size."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import is_dataclass
 from datetime import datetime
 from itertools import islice
@@ -8,8 +8,77 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from rumbo.evidence.provenance import Calculation, Citation, Input
+from rumbo.operations.core.declaration import Operation
 from rumbo.operations.core.signature import Json
-from rumbo.tools.whole_report import REPORT_PAGE, calculation_fields, report_page
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.documents.reading import WARNING
+from rumbo.progress import Progress
+from rumbo.report.structure import Report
+from rumbo.tools.tool import Call
+
+REPORT_PAGE, SMALL_REPORT_PAGE = 60_000, 4000
+"""In characters. The first is about 15,000 tokens."""
+_MOST_INPUTS = 50
+
+
+def report_page(report: Report, page: int, characters: int) -> Json:
+    """Lists at the top, which go on in `next_page` if they do not fit."""
+    shown: Json = {"title": report.title, "sentences": []}
+    number, used = 1, 0
+    for key, item in _items(report):
+        size = len(msgspec.json.encode(item))
+        if used and used + size > characters:
+            number, used = number + 1, 0
+        used += size
+        if number == page:
+            shown.setdefault(key, []).append(item)
+    return shown | ({"next_page": page + 1} if number > page else {})
+
+
+def calculation_fields(it: Calculation) -> Json:
+    inputs = [_input_fields(each) for each in it.inputs if each.origin != "calculation"]
+    if len(inputs) > _MOST_INPUTS:
+        inputs[_MOST_INPUTS:] = [{"more": len(inputs) - _MOST_INPUTS}]
+    return _said(name=it.name, label=it.label, formula=it.formula, value=it.value, unit=it.unit, inputs=inputs)
+
+
+def _items(report: Report) -> Iterator[tuple[str, Json | str]]:
+    yield from (("gaps", gap) for gap in report.gaps)
+    for section in report.sections:
+        for block, sentences in section.layout():
+            for it in sentences:
+                fields = _said(
+                    section=section.title,
+                    text=it.text,
+                    check=it.check,
+                    sources=list(dict.fromkeys(map(_place, it.citations))),
+                    quotes=[each.quote for each in dict.fromkeys(it.citations) if each.quote != it.text],
+                    calculations=list(dict.fromkeys([*(each.calculation for each in it.figures), *it.rests_on])),
+                    outdated=it.outdated,
+                )
+                yield "sentences", fields
+            if block.kind == "disagreement":
+                sides = [{"text": it.text, "sources": list(map(_place, it.citations))} for it in sentences]
+                yield "disagreements", {"section": section.title, "sides": sides}
+    yield from (("calculations", calculation_fields(each)) for each in report.calculations)
+    for source in report.sources:
+        yield "sources", _said(source=source.source, title=source.title, date=source.date, status=source.status)
+    yield from (("unreadable", {"source": it.source, "reason": it.reason}) for it in report.unreadable)
+
+
+def _input_fields(it: Input) -> Json:
+    cited = {"source": _place(it.citations[0]), "quote": it.citations[0].quote} if it.citations else {"note": it.note}
+    return _said(name=it.name, value=it.value, unit=it.unit, origin=it.origin, **cited)
+
+
+def _place(citation: Citation) -> str:
+    return f"{citation.source} {citation.locator}".strip()
+
+
+def _said(**fields: object) -> Json:
+    return {name: value for name, value in fields.items() if value or name == "value"}
+
 
 PAGE = 10
 LONGEST_TEXT = 2000
@@ -37,7 +106,7 @@ _SAID_EVEN_IF_EMPTY = ("supported", "applied")
 _RECORDS = ("TaskInfo", "EventInfo", "PersonInfo", "ResourceInfo", "ProjectInfo", "Memory")
 
 
-class Sighting(NamedTuple):
+class ShownRecord(NamedTuple):
     """A record in a result: all its `values`, and the keys of those that the model is `shown`."""
 
     values: Json
@@ -75,7 +144,7 @@ def shortened(
     return shown | ({"total": totals} if totals else {}) | more
 
 
-def sightings(result: Any, key: str | None, page: int) -> list[Sighting]:
+def records_shown(result: Any, key: str | None, page: int) -> list[ShownRecord]:
     """The records on that page of the result."""
     found = []
     for value in _top_fields(result, key).values():
@@ -83,7 +152,7 @@ def sightings(result: Any, key: str | None, page: int) -> list[Sighting]:
         for each in value[(page - 1) * PAGE : page * PAGE] if is_list else [value]:
             if (kind := type(each).__name__) in _RECORDS:
                 values = vars(each)
-                found.append(Sighting(values, _IN_A_LIST.get(kind, values) if is_list else values))
+                found.append(ShownRecord(values, _IN_A_LIST.get(kind, values) if is_list else values))
     return found
 
 
@@ -152,3 +221,40 @@ def _fields(value: Any) -> Json:
 def _is_worth_saying(name: str, value: Any) -> bool:
     is_empty = value is None or value is False or (isinstance(value, str | list | tuple | dict) and not value)
     return not is_empty or name in _SAID_EVEN_IF_EMPTY
+
+
+ON_DOCUMENTS = ("find", "documents", "read")
+
+_DOCUMENTS_A_PAGE = 50
+
+
+def shown_to_a_model(operation: Operation, workspace: Workspace, call: Call, limit: Json) -> Json:
+    warnings: list[str] = []
+
+    def listen(progress: Progress) -> None:
+        if progress.strand.startswith(WARNING):
+            warnings.append(clipped(str(progress.stage)))
+        workspace.on_progress(progress)
+
+    first_part = {"part": 1} if operation.name == "read" else {}
+    result = operation.function(
+        workspace.varied(for_model=True, on_progress=listen), **first_part | call.arguments, **limit
+    )
+    if operation.name == "read":
+        data = _reading(result)
+    else:
+        data = shortened(
+            result, operation.key, call.page, size=_DOCUMENTS_A_PAGE if operation.name == "documents" else PAGE
+        )
+    more = [f"… (+{len(warnings) - PAGE})"] if warnings[PAGE:] else []
+    return data | ({"warnings": warnings[:PAGE] + more} if warnings and call.page == 1 else {})
+
+
+def _reading(reading: Any) -> Json:
+    about = {
+        name: value for name in ("source", "title", "date", "status", "pages") if (value := getattr(reading, name))
+    }
+    if not reading.part:
+        lines = (f"{'#' * each.level} {each.title}{each.place}" for each in reading.outline)
+        return about | {"outline": "\n".join(lines)}
+    return about | {"text": reading.text} | ({"next_part": reading.part + 1} if reading.part < reading.parts else {})

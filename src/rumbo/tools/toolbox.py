@@ -1,24 +1,32 @@
-"""The tools of one session. A call is prepared, put to the approval policy, run, and reviewed."""
+"""The tools of one session, outside MCP servers' included. A call is prepared, approved, run and reviewed."""
 
 import logging
+import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
-from typing import Any, Self
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self
 
 from rumbo.errors import RumboError
 from rumbo.messages import say, speaking
 from rumbo.operations.core.access import may_use, require_allowed
+from rumbo.operations.core.declaration import Effect
 from rumbo.operations.core.signature import paths_named
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.hooks import Hooks
 from rumbo.operations.runs.results import runs_of
 from rumbo.runs.repository import means_last
 from rumbo.tools import declared
-from rumbo.tools.folders import closed, configured_folders, with_absolute_paths
+from rumbo.tools.approval import closed, configured_folders, with_absolute_paths
+from rumbo.tools.hooks import Hooks
 from rumbo.tools.tool import Call, Json, Result, Tool
+
+if TYPE_CHECKING:
+    from mcp import types
+
+    from rumbo.sources.outside_servers.connection import Connection
 
 _LAST_PAGE = 100_000
 
@@ -171,7 +179,6 @@ class Toolbox:
 
     def _outside_tools(self) -> list[Tool]:
         from rumbo.sources.outside_servers.configuration import configured_servers
-        from rumbo.tools.outside import tools_of
 
         settings, role = self.workspace.settings, self.workspace.role
         tools = []
@@ -199,3 +206,39 @@ def _page(given: Any) -> int:
     raise RumboError(
         "bad_arguments", f"page must be a number from 1 to {_LAST_PAGE}.", f"page debe ser de 1 a {_LAST_PAGE}."
     )
+
+
+_LONGEST_NAME = 64
+_LONGEST_DESCRIPTION = 600
+_LONGEST_RESULT = 8000
+
+
+def tools_of(connection: "Connection") -> list[Tool]:
+    return [_tool(connection, each) for each in connection.tools()]
+
+
+def _tool(connection: "Connection", offered: "types.Tool") -> Tool:
+    hints = offered.annotations
+    reads = bool(hints and hints.read_only_hint)
+    # The protocol takes a tool to be destructive unless it says otherwise.
+    removes = not reads and not (hints and hints.destructive_hint is False)
+    return Tool(
+        name=re.sub(r"[^A-Za-z0-9_-]", "_", f"mcp__{connection.name}__{offered.name}")[:_LONGEST_NAME],
+        description=(offered.description or offered.name)[:_LONGEST_DESCRIPTION],
+        schema={"properties": {}} | offered.input_schema,
+        effect=Effect.READS if reads else Effect.IRREVERSIBLE,
+        perform=partial(_perform, connection, offered.name),
+        removes=removes,
+        may_leave_machine=not connection.server.local,
+    )
+
+
+def _perform(connection: "Connection", name: str, workspace: Workspace, call: Call) -> Result:
+    from rumbo.sources.outside_servers.connection import texts_of
+
+    result = connection.call(name, call.arguments)
+    text = "\n\n".join(texts_of(result))
+    if len(text) > _LONGEST_RESULT:
+        text = f"{text[:_LONGEST_RESULT]}… (+{len(text) - _LONGEST_RESULT})"
+    data = {"error": {"code": "tool_failed", "message": text}} if result.is_error else {"text": text}
+    return Result(data, result.is_error, outside_text=True)

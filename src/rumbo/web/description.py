@@ -9,7 +9,7 @@ from pydantic.json_schema import models_json_schema
 from rumbo.operations.core.access import least_role
 from rumbo.operations.core.declaration import Effect, Operation
 from rumbo.operations.core.signature import Json, arguments_model
-from rumbo.operations.find import FromDocuments
+from rumbo.operations.documents.reading import FromDocuments
 from rumbo.operations.project.results import Listing, Outcome
 from rumbo.web import files
 from rumbo.web.api import is_gettable, needs_revision, path_of, served_operations

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from itertools import combinations, count, islice, permutations
 
-from rumbo.operations.project.snapshot import looking
+from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.project.records import Assignment, Duration, Moment, Person, Task, TimeOff
 from rumbo.project.records import Plan as Dates
 from rumbo.workflows.planning.constraints import constraints_in, merged
@@ -140,7 +140,7 @@ def review(app, case, chance):
         Step(goal=work[index], reason="Needed", owners=tuple(owners), days=days, after=tuple(n + 1 for n in after))
         for index, (days, owners, after) in enumerate(zip(case.days, case.owners, case.after, strict=True))
     ]
-    with looking(app) as look:
+    with read_snapshot(app) as look:
         state = look.state
         for name in PEOPLE:
             midnights = (datetime.fromisoformat(str(day(each))) for each in sorted(case.away[name]))

@@ -7,7 +7,7 @@ from typing import Any
 from rumbo.cli.call import Call
 from rumbo.cli.screen import Screen
 from rumbo.messages import say
-from rumbo.operations.find import WARNING
+from rumbo.operations.documents.reading import WARNING
 from rumbo.progress import Progress
 from rumbo.sources.passage import Passage
 

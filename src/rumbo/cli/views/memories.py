@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rumbo.assistant.memories import Remembered
 from rumbo.cli.screen import Screen
 from rumbo.messages import Message, say
-from rumbo.operations.memory.records import Memory, worded
+from rumbo.operations.project.memories import Memory, worded
 
 _KINDS = {
     "fact": Message("fact", "dato"),

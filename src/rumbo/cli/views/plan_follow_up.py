@@ -5,8 +5,8 @@ from typing import Any
 from rumbo.cli.call import Call
 from rumbo.cli.views import outcomes, runs
 from rumbo.cli.views.approval import ask_for_approval
-from rumbo.operations.plan_runs import PlanRun
 from rumbo.operations.runs.lifecycle import show_run
+from rumbo.operations.runs.plan import PlanRun
 
 edit_run = runs.show_run
 apply_run = outcomes.show_outcome

@@ -6,8 +6,7 @@ from rumbo.cli.screen import Screen
 from rumbo.cli.views.changes import history
 from rumbo.cli.views.outcomes import show_changes
 from rumbo.messages import say
-from rumbo.operations.previews import Discarded
-from rumbo.operations.project.changes import Entry
+from rumbo.operations.project.changes import Discarded, Entry
 
 
 def list_previews(previews: Sequence[Entry], screen: Screen) -> None:

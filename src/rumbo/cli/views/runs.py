@@ -8,9 +8,8 @@ from rumbo.cli.screen import Screen
 from rumbo.cli.views.approval import ask_for_approval
 from rumbo.cli.views.kinds import view_of
 from rumbo.messages import say
-from rumbo.operations.run_kinds import KIND_NAMES
 from rumbo.operations.runs.lifecycle import Exported, Listed
-from rumbo.operations.runs.results import Run
+from rumbo.operations.runs.results import KIND_NAMES, Run
 from rumbo.operations.runs.trace_labels import duration_text, outcome_text, step_text
 from rumbo.runs.errors import STATUS_NAMES
 from rumbo.runs.spending import describe_usage

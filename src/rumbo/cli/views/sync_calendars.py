@@ -19,7 +19,12 @@ from rumbo.operations.sync.calendars import NO_CALENDARS, TYPED_SECRET, Calendar
 
 def conduct(call: Call) -> Any:
     # A code to sign in with must be shown whole, and stay on the screen.
-    call = replace(call, workspace=Workspace(call.workspace.settings, lambda each: call.screen.note(str(each.stage))))
+    call = replace(
+        call,
+        workspace=Workspace(
+            call.workspace.settings, call.workspace.registry, lambda each: call.screen.note(str(each.stage))
+        ),
+    )
     try:
         return call.run()
     except RumboError as error:

@@ -18,8 +18,8 @@ from rumbo.operations.accounts.lookup import (
     workspace_of,
 )
 from rumbo.operations.core.access import require_role
-from rumbo.operations.core.arguments import require_one_of, typed_text
 from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.signature import require_one_of, typed_text
 from rumbo.operations.core.workspace import Role, Workspace
 from rumbo.project.actors import account_named, all_accounts
 from rumbo.project.names import name_key

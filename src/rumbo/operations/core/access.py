@@ -1,6 +1,8 @@
 """What each role may do. An operation that is not listed here is the owner's alone."""
 
+import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from rumbo.errors import RumboError
@@ -8,6 +10,7 @@ from rumbo.messages import Message
 from rumbo.operations.core.declaration import Operation
 from rumbo.operations.core.signature import paths_named
 from rumbo.operations.core.workspace import Role, Workspace
+from rumbo.paths import typed_path
 
 
 def _named(**groups: str) -> set[str]:
@@ -96,10 +99,12 @@ def require_allowed(workspace: Workspace, operation: Operation, arguments: Mappi
         _refuse_others_run(workspace, arguments["run"])
 
 
+def real(path: str | Path) -> Path:
+    return Path(os.path.realpath(typed_path(str(path).replace("\0", ""))))  # It would raise on a null byte.
+
+
 def _refuse_secret_files(workspace: Workspace, paths: list[str]) -> None:
     """Read as documents, these would show keys and people's calendar passwords."""
-    from rumbo.tools.folders import real
-
     settings = workspace.settings
     closed = [real(each) for each in (settings.keys_file.parent, settings.config_file, "/proc")]
     for path in map(real, paths):

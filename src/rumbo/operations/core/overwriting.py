@@ -72,7 +72,7 @@ def require_replaceable(workspace: Workspace, path: Path, yes: bool) -> None:
             )
         if yes or str(target) in workspace.may_replace or not target.stat().st_size:
             return
-        from rumbo.operations.own_output import is_own_output
+        from rumbo.operations.core.own_output import is_own_output
 
         written = _load(workspace).written.get(str(target))
         if written == _digest(target) if written else is_own_output(target):

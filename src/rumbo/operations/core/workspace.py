@@ -1,11 +1,11 @@
-"""What every operation is given: the settings, the database and someone to tell of progress."""
+"""What every operation is given: the settings, the database, the registry and a listener for progress."""
 
 import os
 from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self
 
 from rumbo.progress import Listener, ignore
 from rumbo.settings import Settings
@@ -13,9 +13,24 @@ from rumbo.settings import Settings
 if TYPE_CHECKING:
     from peewee import Database
 
+    from rumbo.operations.core.declaration import Operation
+    from rumbo.operations.runs.results import RunKind
     from rumbo.project.actors import Actor
+    from rumbo.workflows.drawing import Edge
 
 Role = Literal["owner", "member", "viewer"]
+
+
+class Registry(Protocol):
+    """What the layers above add: their operations, kinds of run and graphs. `rumbo.registry` loads each on demand."""
+
+    def every_operation(self) -> list["Operation"]: ...
+
+    def run_kind(self, name: str) -> "RunKind": ...
+
+    def assistant_edges(self) -> list["Edge"]: ...
+
+    def load_workflows(self) -> None: ...
 
 
 class Workspace:
@@ -37,8 +52,9 @@ class Workspace:
     may_replace: frozenset[str] = frozenset()
     """The files that the person, when asked, has agreed to overwrite."""
 
-    def __init__(self, settings: Settings, on_progress: Listener = ignore) -> None:
+    def __init__(self, settings: Settings, registry: Registry, on_progress: Listener = ignore) -> None:
         self.settings = settings
+        self.registry = registry
         self.on_progress = on_progress
         if os.path.exists(settings.keys_file):  # noqa: PTH110 - Path.exists raises on a folder that cannot be read.
             from rumbo.operations.admin.keys import use_saved_keys

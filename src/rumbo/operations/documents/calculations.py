@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 from rumbo.errors import RumboError
 from rumbo.evidence.provenance import Calculation
 from rumbo.messages import cut_short, say
-from rumbo.operations.core.arguments import several
 from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.find import open_library
+from rumbo.operations.documents.reading import open_library
 from rumbo.sources.passage import Passage
 
 if TYPE_CHECKING:

@@ -1,19 +1,118 @@
-"""Walking the user's documents: what a folder holds, a document's outline, and its pages or sections."""
+"""Searching the user's documents, listing them, and reading one's outline, pages or sections."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from rumbo.errors import RumboError
-from rumbo.operations.core.arguments import several
+from rumbo.messages import Message, say
 from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.find import FromDocuments, open_library, usable_sources
-from rumbo.sources.passage import DocumentInfo, OutlineEntry
+from rumbo.progress import Progress
+from rumbo.sources.passage import DocumentInfo, OutlineEntry, Passage
 
 if TYPE_CHECKING:
     from rumbo.sources.library import Library
+
+T = TypeVar("T")
+
+WARNING = "warning"
+"""How the strand of a `Progress` begins when it carries something that the user should know."""
+
+
+@dataclass(frozen=True, slots=True)
+class NotRead:
+    source: str
+    message: str
+
+
+class FromDocuments(list[T]):
+    """A list that also names the files, or parts of them, that could not be read."""
+
+    def __init__(self, items: Iterable[T], library: "Library") -> None:
+        super().__init__(items)
+        self.unreadable = [NotRead(each.source, str(each.reason)) for each in library.unreadable]
+
+
+@operation(
+    "find",
+    Effect.READS,
+    "Find the passages of your documents that best answer a question.",
+    "Busca los pasajes de tus documentos que mejor responden a una pregunta.",
+    key="passages",
+)
+def find(
+    workspace: Workspace,
+    query: Annotated[str, About("A question, or a few words", "Una pregunta o unas palabras")],
+    *,
+    docs: Annotated[
+        Sequence[str | Path] | str | Path,
+        About(
+            "A file or folder to search; repeatable",
+            "Archivo o carpeta donde buscar; repetible",
+            metavar="PATH",
+        ),
+    ],
+    limit: Annotated[int, About("How many passages (5 by default)", "Cuántos pasajes (5 por defecto)")] = 5,
+) -> FromDocuments[Passage]:
+    paths = several(docs)
+    _check(query, limit)
+    library = open_library(workspace, paths)
+    if advice := library.language_advice(query):
+        workspace.on_progress(Progress(f"{WARNING} language", say("Language", "Idioma"), advice, finished=True))
+    hits = library.search(query, limit, usable_sources(workspace, library, paths))
+    return FromDocuments((hit.passage for hit in hits), library)
+
+
+def open_library(workspace: Workspace, paths: Sequence[str], *, needs_one: bool = False) -> "Library":
+    """Names each document that could not be read. With `needs_one`, having none is an error."""
+    from rumbo.sources.library import Library
+
+    if not paths:
+        raise RumboError(
+            "docs_not_found",
+            "There is nowhere to search. Name a file or folder with --docs.",
+            "No hay dónde buscar. Indica un archivo o una carpeta con --docs.",
+        )
+    library = Library.open(workspace.settings, paths, workspace.on_progress)
+    warnings = [(each.source, each.reason) for each in library.unreadable]
+    if not library.documents:
+        where = ", ".join(paths)
+        nothing = Message(f"There is no readable document in {where}.", f"No hay ningún documento legible en {where}.")
+        warnings.append((where, nothing))
+        if needs_one:
+            raise RumboError("docs_unreadable", warnings[0][1].en, warnings[0][1].es)
+    for number, (label, text) in enumerate(warnings):
+        workspace.on_progress(Progress(f"{WARNING} {number}", label, text, finished=True))
+    return library
+
+
+def usable_sources(workspace: Workspace, library: "Library", paths: Sequence[str]) -> set[str] | None:
+    """For a model, the documents less Rumbo's own reports, unless those were named or are all there is. Else None."""
+    if not workspace.for_model:
+        return None
+    from rumbo.workflows.research.edition import exported_files
+
+    sources = {each.source for each in library.contents()}
+    reports = sources & exported_files(workspace.db) - set(paths)
+    return sources - reports if reports and reports != sources else None
+
+
+def _check(query: str, limit: int) -> None:
+    if not query.strip():
+        raise RumboError(
+            "empty_query",
+            "The query is empty. Write a question or a few words.",
+            "La consulta está vacía. Escribe una pregunta o unas palabras.",
+        )
+    if limit < 1:
+        raise RumboError(
+            "bad_limit",
+            f"The limit must be 1 or more, not {limit}.",
+            f"El límite debe ser 1 o más, no {limit}.",
+        )
 
 
 @dataclass(frozen=True, slots=True)

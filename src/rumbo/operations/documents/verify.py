@@ -9,8 +9,8 @@ from typing import Annotated, Literal
 
 from rumbo.errors import RumboError
 from rumbo.models.limits import Limits, Usage
-from rumbo.operations.core.arguments import several
 from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
 from rumbo.paths import typed_path
 from rumbo.report.structure import Citation, Skipped

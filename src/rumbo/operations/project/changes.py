@@ -1,4 +1,4 @@
-"""Confirming a previewed change, undoing an applied one, and the history of them all."""
+"""Listing, confirming and discarding previews, undoing a change, and the history of changes."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,12 +7,11 @@ from typing import Annotated
 from rumbo.errors import RumboError
 from rumbo.operations.core.declaration import About, Effect, operation
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.memory.staging import with_memories_undone
-from rumbo.operations.ownership import refuse_loose_ends
-from rumbo.operations.project.editing import Edit, editing
+from rumbo.operations.project.editing import Edit, editing, refuse_loose_ends
+from rumbo.operations.project.memories import with_memories_undone
 from rumbo.operations.project.options import Offset, Yes
 from rumbo.operations.project.results import ChangeInfo, Outcome
-from rumbo.operations.project.snapshot import Look, looking
+from rumbo.operations.project.snapshot import Snapshot, read_snapshot
 from rumbo.operations.sync.sync import confirm_sync, is_approval
 from rumbo.project.drafts import replay
 from rumbo.project.journal import ChangeSet, Summary
@@ -92,22 +91,22 @@ def undo(
         return with_memories_undone(app, edit.conclude(reverts=target.id), target.id)
 
 
-def _take_back(app: Workspace, look: Look, target: ChangeSet) -> None:
+def _take_back(app: Workspace, snapshot: Snapshot, target: ChangeSet) -> None:
     inverse = [change.reversed() for change in target.proposal.changes]
-    revert(look.state, target, inverse, look.journal.later_than(target.id))
-    refuse_loose_ends(app.db, look.state, is_undo=True)
+    revert(snapshot.state, target, inverse, snapshot.journal.later_than(target.id))
+    refuse_loose_ends(app.db, snapshot.state, is_undo=True)
 
 
 def _offering_earlier(app: Workspace, error: RumboError) -> RumboError:
     """For a last change that stays for good. Passing over it unasked would take back something that nobody named."""
     en, es = f"Your last change cannot be undone. {error.text.en}", f"Tu último cambio no se deshace. {error.text.es}"
-    look = Look(app)
-    for earlier in map(look.journal.as_redone, list(look.journal.standing(look.me, _MOST_PASSED_OVER))[1:]):
+    snapshot = Snapshot(app)
+    for earlier in map(snapshot.journal.as_redone, list(snapshot.journal.standing(snapshot.me, _MOST_PASSED_OVER))[1:]):
         try:
-            _take_back(app, Look(app), earlier)
+            _take_back(app, Snapshot(app), earlier)
         except RumboError:
             continue
-        if shown := look.show.changes(earlier.proposal.changes[:1], 1):
+        if shown := snapshot.show.changes(earlier.proposal.changes[:1], 1):
             en += f" Before that you changed “{shown[0].name}”. Take that back with “rumbo undo {earlier.id}”."
             es += f" Antes cambiaste «{shown[0].name}». Deshazlo con «rumbo undo {earlier.id}»."
             return RumboError(error.code, en, es, details=error.details | {"earlier": earlier.id})
@@ -123,13 +122,13 @@ def history(
     offset: Offset = 0,
     changes: MostChanges = None,
 ) -> list[Entry]:
-    with looking(app) as look:
+    with read_snapshot(app) as snapshot:
         if id is None:
-            latest = look.journal.latest(
+            latest = snapshot.journal.latest(
                 min(max(limit, 0), 10**9), min(max(offset, 0), 10**9), changes or CHANGES_SHOWN
             )
-            return [entry_of(look, each) for each in latest]
-        summary = look.journal.summary(checked(id), changes)
+            return [entry_of(snapshot, each) for each in latest]
+        summary = snapshot.journal.summary(checked(id), changes)
         found = summary.change_set
         if not found.applied:
             raise RumboError(
@@ -137,26 +136,26 @@ def history(
                 f"{found.id} is a preview. Apply it with “rumbo confirm {found.id}”.",
                 f"{found.id} es una vista previa. Aplícala con «rumbo confirm {found.id}».",
             )
-        return [entry_of(look, summary)]
+        return [entry_of(snapshot, summary)]
 
 
 def is_undone(app: Workspace, id_: str) -> bool:
     """False again once its undo has been undone."""
-    with looking(app) as look:
-        return bool(look.journal.as_redone(look.journal.summary(id_, 0).change_set).undone_by)
+    with read_snapshot(app) as snapshot:
+        return bool(snapshot.journal.as_redone(snapshot.journal.summary(id_, 0).change_set).undone_by)
 
 
-def entry_of(look: Look, summary: Summary) -> Entry:
+def entry_of(snapshot: Snapshot, summary: Summary) -> Entry:
     change_set, proposal = summary.change_set, summary.change_set.proposal
     return Entry(
         change_set.id,
-        change_set.at.astimezone(look.state.zone),
+        change_set.at.astimezone(snapshot.state.zone),
         change_set.author,
         proposal.action,
         proposal.reverts,
         change_set.undone_by,
         summary.count,
-        look.show.changes(proposal.changes, proposal.named),
+        snapshot.show.changes(proposal.changes, proposal.named),
     )
 
 
@@ -182,3 +181,59 @@ def _applied_already(edit: Edit, applied: ChangeSet) -> Outcome:
     edit.warn("already_applied", None, f"{applied.id} was already applied.", f"{applied.id} ya estaba aplicado.")
     changes = edit.show.changes(applied.proposal.changes, applied.proposal.named)
     return Outcome(True, applied.id, changes, edit.notices, [])
+
+
+PreviewId = Annotated[str, About("The preview's id", "El id de la vista previa")]
+
+
+@dataclass(frozen=True)
+class Discarded:
+    id: str
+
+
+@operation(
+    "preview list",
+    Effect.READS,
+    "List your previews that wait for a yes, latest first.",
+    "Lista tus vistas previas que esperan un sí, de más a menos reciente.",
+    key="previews",
+    person_only=True,
+)
+def list_previews(app: Workspace) -> list[Entry]:
+    with read_snapshot(app) as snapshot:
+        # The assistant's drafts are approved with the turn that made them.
+        waiting = (each for each in snapshot.journal.previews(snapshot.me, CHANGES_SHOWN) if each.count)
+        return [entry_of(snapshot, each) for each in waiting if each.change_set.proposal.action != "ask"]
+
+
+@operation(
+    "preview show",
+    Effect.READS,
+    "Show all that a preview would change.",
+    "Muestra todo lo que cambiaría una vista previa.",
+    key="preview",
+    person_only=True,
+)
+def show_preview(app: Workspace, id: PreviewId, *, changes: MostChanges = None) -> Entry:
+    with read_snapshot(app) as snapshot:
+        return entry_of(snapshot, _own_preview(snapshot, id, changes))
+
+
+@operation("preview discard", Effect.WRITES, "Drop a preview.", "Descarta una vista previa.", person_only=True)
+def discard_preview(app: Workspace, id: PreviewId) -> Discarded:
+    with editing(app, "preview discard") as edit:
+        draft = _own_preview(edit, id, 0).change_set
+        edit.journal.discard(draft.id)
+        return Discarded(draft.id)
+
+
+def _own_preview(snapshot: Snapshot, id_: str, most_changes: int | None) -> Summary:
+    summary = snapshot.journal.summary(checked(id_), most_changes)
+    found = summary.change_set
+    if found.applied or not snapshot.me.owns(found.account):
+        raise RumboError(
+            "unknown_preview",
+            f"{found.id} has been applied, or is someone else's preview. “rumbo preview list” shows yours.",
+            f"{found.id} ya se ha aplicado o es de otra persona. «rumbo preview list» muestra tus vistas previas.",
+        )
+    return summary

@@ -7,8 +7,8 @@ from rumbo.operations.project.changes import confirm
 from rumbo.operations.project.editing import Edit, editing
 from rumbo.operations.project.people import warn_of_meetings
 from rumbo.operations.project.results import Notice, Outcome
-from rumbo.operations.project.snapshot import looking
-from rumbo.operations.task_warnings import overbookings_of, warn_if_parent
+from rumbo.operations.project.snapshot import read_snapshot
+from rumbo.operations.project.tasks import overbookings_of, warn_if_parent
 from rumbo.project.journal import Journal, Proposal
 from rumbo.project.records import Person, Task
 from rumbo.store.database import writing
@@ -25,9 +25,9 @@ def open_draft(app: Workspace, action: str = "ask") -> str:
 
 def preview_draft(app: Workspace, id_: str) -> Outcome:
     """The changes that the draft holds or, once `applied`, that the journal has under its id."""
-    with looking(app.varied(draft=None)) as look:
-        draft = look.journal.get(id_)
-        changes = look.show.changes(draft.proposal.changes, draft.proposal.named)
+    with read_snapshot(app.varied(draft=None)) as snapshot:
+        draft = snapshot.journal.get(id_)
+        changes = snapshot.show.changes(draft.proposal.changes, draft.proposal.named)
         return Outcome(draft.applied, draft.id, changes, [], [])
 
 

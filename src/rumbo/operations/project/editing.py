@@ -1,29 +1,31 @@
-"""An operation's edit of the project, which becomes a change set: committed, or kept for a yes."""
+"""An operation's edit of the project, which becomes a change set: committed, or stored as a preview."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
+from peewee import Database
 
 from rumbo.errors import RumboError
 from rumbo.messages import say
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.ownership import keep_accounts_tied, refuse_loose_ends
 from rumbo.operations.project.results import Notice, Outcome
-from rumbo.operations.project.snapshot import Look
+from rumbo.operations.project.snapshot import Snapshot
+from rumbo.project.actors import Actor, all_accounts, enrol, keep_ties
 from rumbo.project.changes import named_first
 from rumbo.project.journal import ChangeSet, Proposal
 from rumbo.project.names import candidates, checked, nearest
-from rumbo.project.records import Project
+from rumbo.project.records import Event, Person, Project
+from rumbo.project.state import State
 from rumbo.store.database import writing
 
 if TYPE_CHECKING:
     from rumbo.project.review import Review
 
 
-class Edit(Look):
+class Edit(Snapshot):
     """Edits to `state` that `conclude` checks, completes, and either commits or keeps as a draft."""
 
     def __init__(self, app: Workspace, action: str, yes: bool, force: bool) -> None:
@@ -167,3 +169,59 @@ def editing(app: Workspace, action: str, *, yes: bool = False, force: bool = Fal
         yield edit
     if edit.question:
         raise edit.question
+
+
+T = TypeVar("T")
+
+
+def joined(old: Iterable[T], new: Iterable[T], identity: Callable[[T], str]) -> tuple[T, ...]:
+    """Both, with a new item taking the place of an old one of the same identity."""
+    return tuple({identity(item): item for item in (*old, *new)}.values())
+
+
+def minus(owner: str, old: Sequence[T], unwanted: dict[str, str], identity: Callable[[T], str]) -> tuple[T, ...]:
+    """`unwanted` gives each identity's name, to refuse one that is not there."""
+    for missing in unwanted.keys() - set(map(identity, old)):
+        raise RumboError(
+            "not_there",
+            f"“{unwanted[missing]}” cannot be taken off “{owner}”, because it is not there.",
+            f"No se puede quitar «{unwanted[missing]}» de «{owner}», porque no figura ahí.",
+        )
+    return tuple(item for item in old if identity(item) not in unwanted)
+
+
+def contradiction(one: str, other: str) -> RumboError:
+    return RumboError(
+        "bad_value", f"Give {one} or {other}, not both.", f"Indica {one} o {other}, pero no las dos cosas."
+    )
+
+
+def refuse_loose_ends(db: Database, state: State, *, is_undo: bool) -> None:
+    if people := {id_: record for id_, record in state.removed().items() if isinstance(record, Person)}:
+        for account in all_accounts(db).values():
+            if account.is_invited and account.person in people:
+                name = people[account.person].name
+                raise RumboError(
+                    "has_account",
+                    f"{name} has an account, and stays among the people until an owner closes it.",
+                    f"{name} tiene cuenta y seguirá entre las personas hasta que quien administra Rumbo la cierre.",
+                )
+    if is_undo and (back := {new.outside.calendar for old, new in state.changed(Event) if new.outside and not old}):
+        from rumbo.exchange.sync.links import all_calendars
+
+        if back - {"", *(calendar.connection for calendar in all_calendars(db))}:
+            raise RumboError(
+                "undo_blocked",
+                "A disconnected calendar's events return only with it, so connect it again.",
+                "Los eventos de un calendario desconectado solo vuelven con él, así que conéctalo de nuevo.",
+                details={"blocked_by": None},
+            )
+
+
+def keep_accounts_tied(db: Database, actor: Actor, state: State) -> None:
+    """Call it as the edits to `state` are committed."""
+    enrol(db, actor)
+    if changed := state.changed(Person):
+        added = {new.id for old, new in changed if old is None}
+        before = {id_: person for id_, person in state.people.items() if id_ not in added}
+        keep_ties(db, before | {old.id: old for old, _ in changed if old}, state.people)

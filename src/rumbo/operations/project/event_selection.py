@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from rumbo.errors import RumboError
 from rumbo.operations.project.results import EventInfo
-from rumbo.operations.project.snapshot import Look
+from rumbo.operations.project.snapshot import Snapshot
 from rumbo.project.names import find
 from rumbo.project.phrases import When
 from rumbo.project.records import Event
@@ -22,7 +22,7 @@ _OCCURRENCE = re.compile(r"(e-\d+)@(\d{4}-\d\d-\d\d(?:T\d\d:\d\d)?)")
 
 
 @dataclass(frozen=True)
-class Choice:
+class EventSelection:
     """`occurrence` is None for a single event or a whole series. Its own event may be an edited one."""
 
     event: Event
@@ -50,66 +50,66 @@ class Choice:
         )
 
 
-def choose(look: Look, reference: str, on: When | None) -> Choice:
-    events = look.state.events
+def choose(snapshot: Snapshot, reference: str, on: When | None) -> EventSelection:
+    events = snapshot.state.events
     if match := _OCCURRENCE.fullmatch(str(reference).strip()):
         series = find(Event, events, match[1])
-        day = look.phrases.first_day(match[2][:10])
-        near = _on_day(look, series, day, ZoneInfo(series.zone), as_ruled=True)
+        day = snapshot.phrases.first_day(match[2][:10])
+        near = _on_day(snapshot, series, day, ZoneInfo(series.zone), as_ruled=True)
         return _only(series, [o for o in near if label(series, o.event.replaces or o.start) == match[0]], day)
-    day_named = None if on is None else look.phrases.first_day(on)
+    day_named = None if on is None else snapshot.phrases.first_day(on)
     event = find(
         Event,
         events,
         reference,
-        lambda each: not day_named or bool(_on_day(look, each, day_named, look.state.zone)),
+        lambda each: not day_named or bool(_on_day(snapshot, each, day_named, snapshot.state.zone)),
         lambda each: not each.series,
-        lambda each: extent(each)[1] >= look.state.now,
-        lambda each: not _has_part_before(look, each),
+        lambda each: extent(each)[1] >= snapshot.state.now,
+        lambda each: not _has_part_before(snapshot, each),
     )
     if event.series:
-        return Choice(events[event.series], Occurrence(event.start, event.end, event))
+        return EventSelection(events[event.series], Occurrence(event.start, event.end, event))
     if day_named is None:
-        return Choice(event, None)
-    choice = _only(event, _on_day(look, event, day_named, look.state.zone), day_named)
-    return choice if is_series(event) else Choice(event, None)
+        return EventSelection(event, None)
+    choice = _only(event, _on_day(snapshot, event, day_named, snapshot.state.zone), day_named)
+    return choice if is_series(event) else EventSelection(event, None)
 
 
 def next_start(series: Event, now: datetime) -> datetime:
     return next(rule_starts(series, now.astimezone(UTC), FOREVER), series.start)
 
 
-def occurrence_info(look: Look, occurrence: Occurrence, loaded: dict[str, Event] | None = None) -> EventInfo:
+def occurrence_info(snapshot: Snapshot, occurrence: Occurrence, loaded: dict[str, Event] | None = None) -> EventInfo:
     """`loaded` are events at hand, to look for an edited occurrence's series before loading them all."""
     event = occurrence.event
     if event.series and event.replaces:
-        series = (loaded or {}).get(event.series) or look.state.events[event.series]
-        return look.show.occurrence(occurrence, label(series, event.replaces), series.id)
+        series = (loaded or {}).get(event.series) or snapshot.state.events[event.series]
+        return snapshot.show.occurrence(occurrence, label(series, event.replaces), series.id)
     if is_series(event):
-        return look.show.occurrence(occurrence, label(event, occurrence.start), event.id)
-    return look.show.event(event)
+        return snapshot.show.occurrence(occurrence, label(event, occurrence.start), event.id)
+    return snapshot.show.event(event)
 
 
-def _has_part_before(look: Look, event: Event) -> bool:
+def _has_part_before(snapshot: Snapshot, event: Event) -> bool:
     """A series that was split is still one: its name means the part that is running."""
-    earlier = (each for each in parts_of(look.state, event) if each.start < event.start and each.name == event.name)
-    return any(extent(each)[1] >= look.state.now for each in earlier)
+    earlier = (each for each in parts_of(snapshot.state, event) if each.start < event.start and each.name == event.name)
+    return any(extent(each)[1] >= snapshot.state.now for each in earlier)
 
 
-def _on_day(look: Look, event: Event, day: date, zone: ZoneInfo, as_ruled: bool = False) -> list[Occurrence]:
+def _on_day(snapshot: Snapshot, event: Event, day: date, zone: ZoneInfo, as_ruled: bool = False) -> list[Occurrence]:
     """Those that start that day. `as_ruled` looks for edited ones where the series had them."""
     start, end = midnight(day, zone), midnight(day + ONE_DAY, zone)
     found = [o for o in occurrences(event, start, end, zone) if o.on_clock(zone)[0] >= start]
-    for each in exceptions(look.state, event) if is_series(event) else ():
+    for each in exceptions(snapshot.state, event) if is_series(event) else ():
         edited = Occurrence(each.start, each.end, each)
         if start <= (each.replaces if as_ruled and each.replaces else edited.on_clock(zone)[0]) < end:
             found.append(edited)
     return found
 
 
-def _only(event: Event, found: list[Occurrence], day: date) -> Choice:
+def _only(event: Event, found: list[Occurrence], day: date) -> EventSelection:
     if len(found) == 1:
-        return Choice(event, found[0])
+        return EventSelection(event, found[0])
     if found:
         raise RumboError(
             "which_occurrence",

@@ -11,25 +11,52 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from rumbo.errors import RumboError
-from rumbo.operations import event_options as options
-from rumbo.operations.core.arguments import several
 from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.event_repeats import bring_along, other_parts, part_to_edit, retime, stop_repeating
-from rumbo.operations.field_edits import joined, minus
-from rumbo.operations.project.editing import Edit, editing
-from rumbo.operations.project.event_selection import choose, occurrence_info
+from rumbo.operations.project.editing import Edit, editing, joined, minus
+from rumbo.operations.project.event_selection import Scope, choose, occurrence_info
+from rumbo.operations.project.event_timing import bring_along, other_parts, part_to_edit, retime, stop_repeating
 from rumbo.operations.project.options import Description, Force, InProject, Yes
 from rumbo.operations.project.results import EventInfo, Listing, Outcome
-from rumbo.operations.project.snapshot import looking
+from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.project import series
 from rumbo.project.availability import Agenda, Slot, attendees, next_quarter
 from rumbo.project.invariants import length_of
 from rumbo.project.names import checked
 from rumbo.project.phrases import Echo, When
-from rumbo.project.records import USUAL_LENGTH, Event, given
+from rumbo.project.records import USUAL_LENGTH, Event, EventStatus, given
 from rumbo.project.recurrence import Occurrence, midnight, occurrences
 from rumbo.project.workdays import ONE_DAY
+
+EventName = Annotated[str, About("The event's id or title", "El id o el título del evento")]
+Minutes = Annotated[int | None, About("How long it lasts (60)", "Cuánto dura (60)")]
+People = Annotated[Sequence[str], About("Someone who attends", "Alguien que asiste", "--with", "PERSON")]
+WithoutMe = Annotated[bool, About("You (RUMBO_ME) do not attend", "Tú (RUMBO_ME) no asistes")]
+Tasks = Annotated[Sequence[str], About("A task that it is about", "Una tarea de la que trata", "--task", "TASK")]
+Repeat = Annotated[
+    str | None, About("“every Monday”, or an RFC 5545 rule", "«cada lunes», o una regla RFC 5545", metavar="RULE")
+]
+AllDay = Annotated[bool, About("It takes whole days", "Ocupa días enteros")]
+Zone = Annotated[str | None, About("Its time zone, if not yours", "Su zona horaria, si no es la tuya", metavar="ZONE")]
+Place = Annotated[str | None, About("Place or link", "Lugar o enlace")]
+Firmness = Annotated[EventStatus | None, About("Whether it is settled", "Si es firme o provisional")]
+ShowAs = Annotated[
+    Literal["busy", "free"] | None, About("Whether it takes people's time (busy)", "Si ocupa a la gente (busy)")
+]
+On = Annotated[When | None, About("The day of an occurrence", "El día de una repetición", metavar="WHEN")]
+Reach = Annotated[
+    Scope | None,
+    About("In a series: that occurrence, from it on, or all", "En una serie: esa vez, desde esa, o todas"),
+]
+From = Annotated[When | None, About("First day (today)", "Primer día (hoy)", "--from", "DATE")]
+To = Annotated[When | None, About("Last day, included", "Último día, incluido", "--to", "DATE")]
+WHEN = About(
+    "A time; or a day or range, to book its first free slot",
+    "Una hora; o un día o tramo, para reservar su primer hueco",
+    metavar="WHEN",
+)
+
 
 _CLEARED: dict[str, Any] = {"description": "", "place": "", "participants": (), "tasks": (), "project": None}
 _MOST_DAYS_LISTED, _MOST_DAYS_SEARCHED, _MOST_LISTED = 36_600, 1_100, 500_000
@@ -54,19 +81,19 @@ def add_event(
     app: Workspace,
     title: Annotated[str, About("What it is", "De qué se trata")],
     *,
-    when: Annotated[When, options.WHEN],
-    minutes: options.Minutes = None,
-    people: options.People = (),
-    without_me: options.WithoutMe = False,
-    tasks: options.Tasks = (),
+    when: Annotated[When, WHEN],
+    minutes: Minutes = None,
+    people: People = (),
+    without_me: WithoutMe = False,
+    tasks: Tasks = (),
     block: Annotated[bool, About("It is time to work on --task", "Es tiempo para trabajar en --task")] = False,
-    repeat: options.Repeat = None,
-    all_day: options.AllDay = False,
-    tz: options.Zone = None,
-    place: options.Place = None,
+    repeat: Repeat = None,
+    all_day: AllDay = False,
+    tz: Zone = None,
+    place: Place = None,
     description: Description = None,
-    status: options.Firmness = None,
-    show_as: options.ShowAs = None,
+    status: Firmness = None,
+    show_as: ShowAs = None,
     project: InProject = None,
     force: Force = False,
     yes: Yes = False,
@@ -106,18 +133,18 @@ def add_event(
 def list_events(
     app: Workspace,
     *,
-    start: options.From = None,
-    end: options.To = None,
+    start: From = None,
+    end: To = None,
     people: Annotated[Sequence[str], About("Only this person's", "Solo los de esta persona", "--with", "PERSON")] = (),
     task: Annotated[str | None, About("Only about this task", "Solo los de esta tarea", metavar="TASK")] = None,
     project: InProject = None,
 ) -> Listing[EventInfo]:
-    with looking(app) as look:
-        zone, project_id = look.state.zone, look.project(project)
-        first, last = _stretch(*look.phrases.period(start, end, 7), zone, _MOST_DAYS_LISTED)
-        wanted = {person.id for person in look.people(people)}
-        task_id = None if task is None else look.task(task, project_id).id
-        events = {event.id: event for event in look.state.events_around(first, last)}
+    with read_snapshot(app) as snapshot:
+        zone, project_id = snapshot.state.zone, snapshot.project(project)
+        first, last = _stretch(*snapshot.phrases.period(start, end, 7), zone, _MOST_DAYS_LISTED)
+        wanted = {person.id for person in snapshot.people(people)}
+        task_id = None if task is None else snapshot.task(task, project_id).id
+        events = {event.id: event for event in snapshot.state.events_around(first, last)}
         found: list[Occurrence] = []
         for event in events.values():
             theirs = not wanted or not wanted.isdisjoint(event.participants)
@@ -129,16 +156,16 @@ def list_events(
                     f"That period holds over {_MOST_LISTED} occurrences. Ask for a shorter one.",
                     f"Ese periodo tiene más de {_MOST_LISTED} repeticiones. Pide uno más corto.",
                 )
-        infos = [occurrence_info(look, each, events) for each in found]
-        return Listing(sorted(infos, key=lambda e: (e.start.timestamp(), not e.all_day)), look.phrases.echoes)
+        infos = [occurrence_info(snapshot, each, events) for each in found]
+        return Listing(sorted(infos, key=lambda e: (e.start.timestamp(), not e.all_day)), snapshot.phrases.echoes)
 
 
 @operation("event show", Effect.READS, "Show an event.", "Muestra un evento.")
-def show_event(app: Workspace, event: options.EventName, *, on: options.On = None) -> EventDetail:
-    with looking(app) as look:
-        choice = choose(look, event, on)
-        info = occurrence_info(look, choice.occurrence) if choice.occurrence else look.show.event(choice.event)
-        return EventDetail(info, [look.show.name(id_) for id_ in info.tasks], look.phrases.echoes)
+def show_event(app: Workspace, event: EventName, *, on: On = None) -> EventDetail:
+    with read_snapshot(app) as snapshot:
+        choice = choose(snapshot, event, on)
+        info = occurrence_info(snapshot, choice.occurrence) if choice.occurrence else snapshot.show.event(choice.event)
+        return EventDetail(info, [snapshot.show.name(id_) for id_ in info.tasks], snapshot.phrases.echoes)
 
 
 @operation(
@@ -149,24 +176,24 @@ def show_event(app: Workspace, event: options.EventName, *, on: options.On = Non
 )
 def edit_event(
     app: Workspace,
-    event: options.EventName,
+    event: EventName,
     *,
-    on: options.On = None,
-    scope: options.Reach = None,
+    on: On = None,
+    scope: Reach = None,
     title: Annotated[str | None, About("A new title", "Un título nuevo")] = None,
-    when: Annotated[When | None, options.WHEN] = None,
-    minutes: options.Minutes = None,
-    people: options.People = (),
+    when: Annotated[When | None, WHEN] = None,
+    minutes: Minutes = None,
+    people: People = (),
     without: Annotated[Sequence[str], About("Take a person off", "Quita a una persona", metavar="PERSON")] = (),
-    tasks: options.Tasks = (),
+    tasks: Tasks = (),
     not_task: Annotated[Sequence[str], About("Unlink a task", "Desvincula una tarea", metavar="TASK")] = (),
-    repeat: options.Repeat = None,
-    all_day: options.AllDay = False,
-    tz: options.Zone = None,
-    place: options.Place = None,
+    repeat: Repeat = None,
+    all_day: AllDay = False,
+    tz: Zone = None,
+    place: Place = None,
     description: Description = None,
-    status: options.Firmness = None,
-    show_as: options.ShowAs = None,
+    status: Firmness = None,
+    show_as: ShowAs = None,
     project: InProject = None,
     clear: Annotated[
         Sequence[Literal["description", "place", "participants", "tasks", "project", "repeat"]],
@@ -210,9 +237,7 @@ def edit_event(
 
 
 @operation("event remove", Effect.WRITES, "Remove an event.", "Elimina un evento.")
-def remove_event(
-    app: Workspace, event: options.EventName, *, on: options.On = None, scope: options.Reach = None, yes: Yes = False
-) -> Outcome:
+def remove_event(app: Workspace, event: EventName, *, on: On = None, scope: Reach = None, yes: Yes = False) -> Outcome:
     with editing(app, "event remove", yes=yes) as edit:
         choice = choose(edit, event, on)
         reach = choice.scope(scope)
@@ -240,25 +265,25 @@ def free(
     app: Workspace,
     others: Annotated[Sequence[str], About("More people, as in --with Ana Luis", "Más personas: --with Ana Luis")] = (),
     *,
-    people: options.People = (),
+    people: People = (),
     minutes: Annotated[int, About("How long (60)", "Cuánto tiempo (60)")] = 60,
-    start: options.From = None,
-    end: options.To = None,
-    without_me: options.WithoutMe = False,
+    start: From = None,
+    end: To = None,
+    without_me: WithoutMe = False,
     limit: Annotated[int | None, About("At most this many", "Como mucho, estos")] = None,
 ) -> Listing[Slot]:
-    with looking(app) as look:
-        state, length = look.state, length_of(minutes, "free")
-        named = look.people([*several(people), *several(others)])
-        everyone = attendees(named + ([] if without_me else look.myself()), state.zone.key)
-        first, last = _stretch(*look.phrases.period(start, end, 7), state.zone, _MOST_DAYS_SEARCHED)
-        first, last = look.phrases.within_hours(start, end, first, last)
+    with read_snapshot(app) as snapshot:
+        state, length = snapshot.state, length_of(minutes, "free")
+        named = snapshot.people([*several(people), *several(others)])
+        everyone = attendees(named + ([] if without_me else snapshot.myself()), state.zone.key)
+        first, last = _stretch(*snapshot.phrases.period(start, end, 7), state.zone, _MOST_DAYS_SEARCHED)
+        first, last = snapshot.phrases.within_hours(start, end, first, last)
         agenda = Agenda(state.events_around(first, last), state.country)
         slots = agenda.slots(everyone, length, max(first, next_quarter(state.now)), last)
-        allows = look.phrases.daily_hours(start)
+        allows = snapshot.phrases.daily_hours(start)
         slots = (slot for slot in slots if allows(slot.start, slot.end))
         shown = islice(slots, None if limit is None else min(max(limit, 0), _MOST_LISTED))
-        return Listing((slot.on_clock(state.zone) for slot in shown), look.phrases.echoes)
+        return Listing((slot.on_clock(state.zone) for slot in shown), snapshot.phrases.echoes)
 
 
 def _stretch(first: date, last: date, zone: ZoneInfo, most_days: int) -> tuple[datetime, datetime]:

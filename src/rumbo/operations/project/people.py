@@ -13,7 +13,7 @@ from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import Edit, editing
 from rumbo.operations.project.options import Yes
 from rumbo.operations.project.results import Outcome, PersonInfo
-from rumbo.operations.project.snapshot import looking
+from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.project.hours import read_hours
 from rumbo.project.names import checked
 from rumbo.project.phrases import When
@@ -61,8 +61,8 @@ def add_person(
 
 @operation("person list", Effect.READS, "List the people.", "Lista las personas.", key="people")
 def list_people(app: Workspace) -> list[PersonInfo]:
-    with looking(app) as look:
-        return [look.show.person(person) for person in look.state.people.values()]
+    with read_snapshot(app) as snapshot:
+        return [snapshot.show.person(person) for person in snapshot.state.people.values()]
 
 
 @operation("person edit", Effect.WRITES, "Change what you name in a person.", "Cambia lo que indiques de alguien.")

@@ -10,7 +10,7 @@ from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import editing
 from rumbo.operations.project.options import Description, Yes
 from rumbo.operations.project.results import Outcome, ProjectInfo
-from rumbo.operations.project.snapshot import looking
+from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.project.names import checked, find
 from rumbo.project.records import Project, Task, edited
 
@@ -43,10 +43,10 @@ def add_project(
 
 @operation("project list", Effect.READS, "List the projects.", "Lista los proyectos.", key="projects")
 def list_projects(app: Workspace) -> list[ProjectSummary]:
-    with looking(app) as look:
-        summaries, projects = [], look.state.all(Project)
+    with read_snapshot(app) as snapshot:
+        summaries, projects = [], snapshot.state.all(Project)
         tasks_of: dict[str | None, list[Task]] = defaultdict(list)
-        for task in look.state.tasks.values() if projects else ():
+        for task in snapshot.state.tasks.values() if projects else ():
             tasks_of[task.project].append(task)
         for project in projects.values():
             tasks = tasks_of[project.id]

@@ -8,7 +8,7 @@ from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import editing
 from rumbo.operations.project.options import Yes
 from rumbo.operations.project.results import Outcome, ResourceInfo
-from rumbo.operations.project.snapshot import looking
+from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.project.names import checked, find
 from rumbo.project.records import Resource, edited, given
 
@@ -33,8 +33,8 @@ def add_resource(
 
 @operation("resource list", Effect.READS, "List the resources.", "Lista los recursos.", key="resources")
 def list_resources(app: Workspace) -> list[ResourceInfo]:
-    with looking(app) as look:
-        return [look.show.resource(resource) for resource in look.state.all(Resource).values()]
+    with read_snapshot(app) as snapshot:
+        return [snapshot.show.resource(resource) for resource in snapshot.state.all(Resource).values()]
 
 
 @operation("resource edit", Effect.WRITES, "Change a name or a capacity.", "Cambia un nombre o una capacidad.")

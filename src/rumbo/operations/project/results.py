@@ -1,11 +1,17 @@
-"""Project records as operations return them."""
+"""Project records as operations return them: with names for ids, and times in the reader's zone."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, Literal, TypeVar
+from zoneinfo import ZoneInfo
 
+from rumbo.project.changes import Change
+from rumbo.project.hours import write_hours
 from rumbo.project.phrases import Echo
+from rumbo.project.records import AnyRecord, Event, Person, Project, Resource, Task, TimeOff
+from rumbo.project.recurrence import Occurrence
+from rumbo.project.state import State
 
 T = TypeVar("T")
 
@@ -146,3 +152,139 @@ class Outcome:
     changes: list[ChangeInfo]
     warnings: list[Notice]
     readings: list[Echo]
+
+
+_WORKED_OUT = ("id", "key", "created", "late", "at_risk", "waiting_on", "after")
+_TELLING_ZEROS = (("days", 0), ("busy", False))
+
+
+class Presenter:
+    """Remembers names, so it is for use once the edits are made."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._today = state.today
+        self._names: dict[str, str] = {}
+        self._former: dict[str, str] = {}
+
+    def name(self, id_: str) -> str:
+        if id_ not in self._names:
+            record = self._state.get(id_)
+            self._names[id_] = record.name if record else self._former.get(id_, id_)
+        return self._names[id_]
+
+    def task(self, task: Task, waiting_on: Sequence[str] = ()) -> TaskInfo:
+        plan, duration = task.planned, task.duration
+        amount = _plain(duration.amount) if duration else None
+        shares = {self.name(each.person): each.share for each in task.assignees} if task.assignees else {}
+        # By position: with this many fields, keywords take longer than all the rest.
+        return TaskInfo(
+            task.id,
+            task.name,
+            task.status,
+            task.priority,
+            list(shares),
+            shares,
+            {self.name(need.resource): need.amount for need in task.needs} if task.needs else {},
+            amount if duration and duration.unit == "days" else None,
+            amount if duration and duration.unit == "hours" else None,
+            plan.start.day if plan else None,
+            plan.finish.day if plan else None,
+            task.due,
+            task.not_before,
+            task.pinned,
+            task.actual_start,
+            task.actual_finish,
+            [link.task for link in task.after] if task.after else [],
+            [LinkInfo(link.task, link.type, _plain(link.lag)) for link in task.after] if task.after else [],
+            list(waiting_on),
+            task.parent,
+            task.project and self.name(task.project),
+            list(task.tags),
+            task.description,
+            task.is_late(self._today),
+            task.misses_deadline,
+            task.created.astimezone(self._state.zone),
+            task.origin.key if task.origin else None,
+        )
+
+    def event(self, event: Event) -> EventInfo:
+        """A single event, or a series by its first occurrence."""
+        return self.occurrence(Occurrence(event.start, event.end, event), event.id, event.series)
+
+    def occurrence(self, occurrence: Occurrence, id_: str, series: str | None) -> EventInfo:
+        event, zone = occurrence.event, self._state.zone
+        start, end = occurrence.on_clock(zone)
+        return EventInfo(
+            id=id_,
+            title=event.name,
+            start=start,
+            end=end,
+            all_day=event.all_day,
+            participants=[self.name(person) for person in event.participants],
+            tasks=list(event.tasks),
+            place=event.place,
+            status=event.status,
+            busy=event.busy,
+            block=event.block,
+            tz=event.zone,
+            repeat=event.repeat,
+            skipped=[each.astimezone(zone) for each in event.skipped] if id_ == event.id else [],
+            series=series,
+            project=event.project and self.name(event.project),
+            description=event.description,
+        )
+
+    def person(self, person: Person) -> PersonInfo:
+        country = self._state.country if person.country is None else person.country
+        absences = [_absence(off, person) for off in person.time_off]
+        hours = write_hours(person.hours)
+        return PersonInfo(person.id, person.name, person.zone, hours, country or None, person.email, absences)
+
+    def resource(self, resource: Resource) -> ResourceInfo:
+        return ResourceInfo(resource.id, resource.name, resource.capacity)
+
+    def project(self, project: Project) -> ProjectInfo:
+        return ProjectInfo(project.id, project.name, project.description)
+
+    def changes(self, changes: Sequence[Change], named: int) -> list[ChangeInfo]:
+        self._former |= {change.record.id: change.record.name for change in changes}
+        return [self._change(change, index < named) for index, change in enumerate(changes)]
+
+    def _change(self, change: Change, requested: bool) -> ChangeInfo:
+        record, before, after = change.record, self._keys(change.before), self._keys(change.after)
+        if before and after:
+            differing = [key for key in after if before[key] != after[key] and key not in _WORKED_OUT]
+            if {"start", "end", "finish"}.intersection(differing):
+                differing += [key for key in ("start", "end", "finish", "all_day") if key in after]
+            before, after = {key: before[key] for key in differing}, {key: after[key] for key in differing}
+            if evidence := change.fields().get("evidence"):
+                before["evidence"], after["evidence"] = ([each.text for each in side] for side in evidence)
+        else:
+            before, after = _filled(before), _filled(after)
+            if isinstance(record, Task) and record.evidence:
+                (after or before)["evidence"] = [each.text for each in record.evidence]
+        action: Any = "added" if change.before is None else "removed" if change.after is None else "changed"
+        titles = {id_: name for id_ in (*_ids_in(before), *_ids_in(after)) if (name := self.name(id_)) != id_}
+        kind = type(record).__name__.lower()
+        return ChangeInfo(action, kind, record.id, record.name, requested, before, after, titles)
+
+    def _keys(self, record: AnyRecord | None) -> dict[str, Any]:
+        return vars(getattr(self, type(record).__name__.lower())(record)) if record else {}
+
+
+def _filled(keys: dict[str, Any]) -> dict[str, Any]:
+    return {k: value for k, value in keys.items() if (value or (k, value) in _TELLING_ZEROS) and k not in _WORKED_OUT}
+
+
+def _ids_in(keys: dict[str, Any]) -> list[str]:
+    ids = [*(link.task for link in keys.get("links", ())), *keys.get("tasks", ())]
+    return [*ids, *filter(None, (keys.get("parent"), keys.get("series")))]
+
+
+def _plain(number: float) -> float:
+    return int(number) if number % 1 == 0 else number
+
+
+def _absence(off: TimeOff, person: Person) -> Absence:
+    return Absence(*(edge.replace(tzinfo=ZoneInfo(person.zone)) for edge in (off.start, off.end)))

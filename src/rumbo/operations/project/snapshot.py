@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 
 from rumbo.errors import RumboError
 from rumbo.gc_tuning import collecting_nothing
-from rumbo.operations.core.arguments import several
+from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.project_presenter import Presenter
+from rumbo.operations.project.results import Presenter
 from rumbo.project.changes import Change
 from rumbo.project.decoded import DecodedStorage
 from rumbo.project.journal import ChangeSet, Journal
@@ -27,7 +27,7 @@ def local_time_of(app: Workspace) -> datetime:
     return current_time().astimezone(app.settings.zone)
 
 
-class Look:
+class Snapshot:
     """The project at one moment, and the means to find what the user names in it."""
 
     def __init__(self, app: Workspace) -> None:
@@ -100,6 +100,6 @@ def revision(app: Workspace) -> int:
 
 
 @contextmanager
-def looking(app: Workspace) -> Iterator[Look]:
+def read_snapshot(app: Workspace) -> Iterator[Snapshot]:
     with reading(app.db), collecting_nothing():
-        yield Look(app)
+        yield Snapshot(app)

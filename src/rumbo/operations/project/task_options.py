@@ -8,10 +8,9 @@ from typing import Annotated, Any, Literal
 from msgspec.structs import replace
 
 from rumbo.errors import RumboError
-from rumbo.operations.core.arguments import several
 from rumbo.operations.core.declaration import About
-from rumbo.operations.field_edits import contradiction, joined, minus
-from rumbo.operations.project.editing import Edit
+from rumbo.operations.core.signature import several
+from rumbo.operations.project.editing import Edit, contradiction, joined, minus
 from rumbo.project.invariants import end_before_start
 from rumbo.project.names import candidates, checked, find, name_key
 from rumbo.project.phrases import When

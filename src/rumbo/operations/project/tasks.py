@@ -1,28 +1,32 @@
 """Adding, editing, finishing and finding tasks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec.structs import replace
 
+from rumbo.language.words import fold
+from rumbo.messages import quoted, say
 from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project import task_options as options
 from rumbo.operations.project.editing import Edit, editing
 from rumbo.operations.project.options import Description, Force, InProject, Limit, Offset, Yes, part_of
-from rumbo.operations.project.results import EventInfo, Listing, Outcome, TaskInfo
-from rumbo.operations.project.snapshot import Look, looking
+from rumbo.operations.project.results import EventInfo, Listing, Notice, Outcome, TaskInfo
+from rumbo.operations.project.snapshot import Snapshot, read_snapshot
 from rumbo.operations.project.task_evidence import EvidenceInfo, evidence_of, mark_task_reviewed
 from rumbo.operations.project.task_options import TaskName
-from rumbo.operations.task_search import ORDERS, matching
-from rumbo.operations.task_warnings import new_overbookings, warn_if_parent
-from rumbo.project.names import checked, find
+from rumbo.project.changes import Change
+from rumbo.project.names import checked, find, name_key
 from rumbo.project.network import Network
 from rumbo.project.phrases import When
 from rumbo.project.progress import read_status, with_status
-from rumbo.project.records import Task, edited, given
+from rumbo.project.records import EARLIEST, LATEST, Resource, Task, edited, given, number_of
+from rumbo.project.state import State
+from rumbo.project.wording import day_text, listed
 
 __all__ = ["mark_task_reviewed"]  # Importing it declares it, among these commands.
 
@@ -170,37 +174,37 @@ def list_tasks(
     limit: Limit = None,
     offset: Offset = 0,
 ) -> Listing[TaskInfo]:
-    with looking(app) as look:
-        network = Network(look.state.tasks)
+    with read_snapshot(app) as snapshot:
+        network = Network(snapshot.state.tasks)
         wanted = status and read_status(status)
         found = [t for t in network.tasks.values() if (t.status == wanted if wanted else all or t.is_open)]
-        if project_id := look.project(project):
+        if project_id := snapshot.project(project):
             found = [task for task in found if task.project == project_id]
         if parent is not None:
-            below = network.family(network.children.get(look.task(parent, project_id).id, ()))
+            below = network.family(network.children.get(snapshot.task(parent, project_id).id, ()))
             found = [task for task in found if task.id in below]
-        found = matching(look, found, words, assignee, priority, tags, due)
+        found = matching(snapshot, found, words, assignee, priority, tags, due)
         found = sorted(found, key=ORDERS[sort]) if sort else found
-        return Listing(_infos(look, network, part_of(found, offset, limit)), look.phrases.echoes, len(found))
+        return Listing(_infos(snapshot, network, part_of(found, offset, limit)), snapshot.phrases.echoes, len(found))
 
 
 @operation("task show", Effect.READS, "Show a task and what it is tied to.", "Muestra una tarea y sus vínculos.")
 def show_task(app: Workspace, task: TaskName, *, project: InProject = None) -> TaskDetail:
-    with looking(app) as look:
-        found = _task_in(look, task, project)
-        network = Network(look.state.tasks)
+    with read_snapshot(app) as snapshot:
+        found = _task_in(snapshot, task, project)
+        network = Network(snapshot.state.tasks)
 
         def infos(ids: Sequence[str]) -> list[TaskInfo]:
-            return _infos(look, network, [network.tasks[id_] for id_ in ids])
+            return _infos(snapshot, network, [network.tasks[id_] for id_ in ids])
 
-        events = sorted((e for e in look.state.events.values() if found.id in e.tasks), key=lambda e: e.start)
+        events = sorted((e for e in snapshot.state.events.values() if found.id in e.tasks), key=lambda e: e.start)
         return TaskDetail(
             infos([found.id])[0],
             infos([found.parent])[0] if found.parent else None,
             infos([link.task for link in found.after]),
             infos(network.children.get(found.id, ())),
             infos(network.dependents.get(found.id, ())),
-            [look.show.event(event) for event in events],
+            [snapshot.show.event(event) for event in events],
             evidence_of(app, found),
         )
 
@@ -228,11 +232,11 @@ def remove_task(app: Workspace, task: TaskName, *, project: InProject = None, ye
         return edit.conclude()
 
 
-def _task_in(look: Look, reference: str, project: str | None) -> Task:
-    if project_id := look.project(project):
-        tasks = {task.id: task for task in look.state.tasks.values() if task.project == project_id}
+def _task_in(snapshot: Snapshot, reference: str, project: str | None) -> Task:
+    if project_id := snapshot.project(project):
+        tasks = {task.id: task for task in snapshot.state.tasks.values() if task.project == project_id}
         return find(Task, tasks, reference, lambda task: task.is_open)
-    return look.task(reference)
+    return snapshot.task(reference)
 
 
 def _concluded(edit: Edit, id_: str) -> TaskOutcome:
@@ -242,5 +246,87 @@ def _concluded(edit: Edit, id_: str) -> TaskOutcome:
     return TaskOutcome(**vars(outcome), task=task)
 
 
-def _infos(look: Look, network: Network, tasks: Sequence[Task]) -> list[TaskInfo]:
-    return [look.show.task(task, network.waiting_on(task) if task.is_open else ()) for task in tasks]
+def _infos(snapshot: Snapshot, network: Network, tasks: Sequence[Task]) -> list[TaskInfo]:
+    return [snapshot.show.task(task, network.waiting_on(task) if task.is_open else ()) for task in tasks]
+
+
+ORDERS: dict[str, Callable[[Task], Any]] = {
+    "priority": lambda task: (task.priority, task.due or LATEST),
+    "due": lambda task: (task.due or LATEST, task.priority),
+    "start": lambda task: task.planned.start if task.planned else (LATEST,),
+    "title": lambda task: name_key(task.name),
+    "newest": lambda task: (LATEST - (task.actual_finish or EARLIEST), -number_of(task.id)),
+}
+
+
+def matching(
+    snapshot: Snapshot,
+    tasks: list[Task],
+    words: Sequence[str],
+    assignee: str | None,
+    priority: int | None,
+    tags: Sequence[str],
+    due: When | None,
+) -> list[Task]:
+    if assignee is not None:
+        person = snapshot.person(assignee).id
+        tasks = [task for task in tasks if task.is_assigned_to(person)]
+    if priority is not None:
+        tasks = [task for task in tasks if task.priority == priority]
+    if wanted := set(map(name_key, several(tags))):
+        tasks = [task for task in tasks if wanted <= set(map(name_key, task.tags))]
+    if due is not None:
+        last = snapshot.phrases.last_day(due)
+        tasks = [task for task in tasks if task.due and task.due <= last]
+    for word in fold(" ".join(several(words))).split():
+        tasks = [task for task in tasks if word in fold(" ".join((task.name, task.description, *task.tags)))]
+    return tasks
+
+
+def warn_if_parent(edit: Edit, task: Task) -> None:
+    if any(each.parent == task.id and each.planned and each.duration for each in edit.state.tasks.values()):
+        edit.warn(
+            "spans_subtasks",
+            task.id,
+            f"“{task.name}” spans its subtasks: only a later --start moves them, and they set how long it takes.",
+            f"«{task.name}» abarca sus subtareas: solo un --start posterior las mueve, y ellas fijan su duración.",
+        )
+
+
+def new_overbookings(state: State, task: Task) -> list[Notice]:
+    """Those that the task has just come into. A new one with no date of its own is still to be scheduled."""
+    old = state.original(task)
+    if not (old or task.not_before) or not Change(old, task).touches("planned", "assignees", "needs"):
+        return []
+    now = overbookings_of(state, task)
+    before = overbookings_of(state, old) if old and now else {}
+    return [notice for subject, notice in now.items() if subject not in before]
+
+
+def overbookings_of(state: State, task: Task) -> dict[str, Notice]:
+    from rumbo.scheduling.scope import Scope, uses
+    from rumbo.scheduling.validation import overbookings
+
+    if not (plan := task.planned) or not (subjects := uses(task).keys()):
+        return {}
+    meanwhile = {
+        other.id: other
+        for other in state.tasks.values()
+        if other.planned and other.planned.start < plan.finish and plan.start < other.planned.finish
+        if other.id != task.id and not subjects.isdisjoint(uses(other))
+    }
+    if not meanwhile:
+        return {}
+    scope = Scope(state.tasks, state.people, state.all(Resource), state.country, state.today)
+    notices = {}
+    for each in overbookings(scope, meanwhile | {task.id: task}):
+        if task.id in each.tasks and each.subject in subjects and each.subject not in notices:
+            name, day = scope.name(each.subject), day_text(each.day)
+            others = listed([quoted(scope.name(id_)) for id_ in each.tasks if id_ != task.id])
+            text = say(
+                f"{name} is overbooked from {day.en}, with {others.en} too. “rumbo schedule” can spread the work out.",
+                f"{name} tiene sobrecarga desde el {day.es}: coincide con {others.es}. "
+                "«rumbo schedule» puede repartir el trabajo.",
+            )
+            notices[each.subject] = Notice("overbooked", each.subject, text)
+    return notices

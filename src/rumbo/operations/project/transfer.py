@@ -13,7 +13,7 @@ from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import Edit, editing
 from rumbo.operations.project.options import InProject, Yes
 from rumbo.operations.project.results import Notice, Outcome
-from rumbo.operations.project.snapshot import looking
+from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.paths import typed_path
 from rumbo.project.state import State
 
@@ -71,10 +71,10 @@ def export_file(
 
     file = typed_path(path)
     require_writable_format(file)
-    with replacing(app, file, yes), looking(app) as look:
-        project = look.project(project)
-        hidden = [] if private else hide_private(look.state, project)
-        counts, left_out = (_write_calendar if is_calendar(file) else _write_project)(look.state, project, file)
+    with replacing(app, file, yes), read_snapshot(app) as snapshot:
+        project = snapshot.project(project)
+        hidden = [] if private else hide_private(snapshot.state, project)
+        counts, left_out = (_write_calendar if is_calendar(file) else _write_project)(snapshot.state, project, file)
     return Exported(str(file), *counts, [Notice("export", None, str(each)) for each in (*hidden, *left_out)])
 
 

@@ -7,8 +7,8 @@ from typing import Annotated
 from rumbo.errors import RumboError
 from rumbo.models.choice import choose_models
 from rumbo.models.limits import Limits, Usage
-from rumbo.operations.core.arguments import typed_text
 from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.signature import typed_text
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.runs.parameters import Model, RunName
 from rumbo.operations.runs.results import runs_of

@@ -1,13 +1,12 @@
 """Drawing the built-in graphs, from the code that runs them."""
 
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Annotated, Literal
 
-from rumbo.operations.core.arguments import require_one_of
 from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.signature import require_one_of
 from rumbo.operations.core.workspace import Workspace
-from rumbo.workflows.drawing import Edge, as_mermaid, as_text, edges_of, in_order
+from rumbo.workflows.drawing import Edge, as_mermaid, as_text, in_order
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,7 @@ def graph(
 ) -> Drawing:
     from rumbo.workflows.built_in import GRAPHS
 
-    # Named, not imported, as its kind of run is: the assistant is built on these operations.
-    graphs = GRAPHS | {"assistant": lambda: edges_of(import_module("rumbo.assistant.graph").diagram())}
+    graphs = GRAPHS | {"assistant": workspace.registry.assistant_edges}
     require_one_of("NAME", name, list(graphs))
     require_one_of("format", format, ["text", "mermaid"])
     nodes, edges = in_order(graphs[name]())

@@ -6,11 +6,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
-from rumbo.operations.core.arguments import several, typed_text
 from rumbo.operations.core.declaration import About, Effect, operation
 from rumbo.operations.core.overwriting import Overwrite, reserve
+from rumbo.operations.core.signature import several, typed_text
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.run_kinds import kind_of
 from rumbo.operations.runs.documents import takes_documents, with_documents
 from rumbo.operations.runs.follow_up import ask_run
 from rumbo.operations.runs.parameters import (
@@ -26,7 +25,7 @@ from rumbo.operations.runs.parameters import (
 )
 from rumbo.operations.runs.plan_follow_up import apply_run, edit_run
 from rumbo.operations.runs.research import spare_the_documents
-from rumbo.operations.runs.results import Run, deliver, describe_run, local_time, runs_of, save_result
+from rumbo.operations.runs.results import Run, deliver, describe_run, kind_of, local_time, runs_of, save_result
 from rumbo.runs import errors
 from rumbo.runs.record import Json, RunRecord, Status, Terms
 from rumbo.runs.trace import Trace
@@ -119,7 +118,7 @@ def approve_run(
     record = runs.find(run)
     if record.status != "awaiting_approval":
         raise errors.not_awaiting_approval(record)
-    answer = kind_of(record).answer(workspace, record, plan, None)
+    answer = kind_of(workspace, record).answer(workspace, record, plan, None)
     terms = _terms(workspace, record, limits_given(max_calls, max_tokens, max_usd, max_seconds), out, yes)
     return deliver(workspace, runs.answer(record.id, answer, _seen(record, version), terms))
 
@@ -149,10 +148,10 @@ def revise_run(
     feedback = typed_text(feedback, LONGEST_FEEDBACK, "The feedback", "el comentario")
     terms = _terms(workspace, record, limits_given(max_calls, max_tokens, max_usd, max_seconds), out, yes)
     if record.status == "awaiting_approval":
-        answer = kind_of(record).answer(workspace, record, None, feedback)
+        answer = kind_of(workspace, record).answer(workspace, record, None, feedback)
         record = runs.answer(record.id, answer, _seen(record, version), terms)
     else:
-        record = runs.start_revision(record.id, kind_of(record).errand(workspace, record, feedback), terms)
+        record = runs.start_revision(record.id, kind_of(workspace, record).errand(workspace, record, feedback), terms)
     return deliver(workspace, record)
 
 
@@ -193,7 +192,7 @@ def refresh_run(
         spare_the_documents(workspace, request["docs"], terms.out)
         if not has_result:
             return deliver(workspace, runs.plan_again(record.id, request, terms))
-    errand = kind_of(record).errand(workspace, record, None)
+    errand = kind_of(workspace, record).errand(workspace, record, None)
     return deliver(workspace, runs.start_revision(record.id, errand, terms, request))
 
 
@@ -224,7 +223,7 @@ def assume_in_run(
     from rumbo.workflows.research.edition import add_version, editions_of
 
     record = runs_of(workspace).find(run)
-    files = reserve(workspace, kind_of(record).destinations(out), yes) if out else ()
+    files = reserve(workspace, kind_of(workspace, record).destinations(out), yes) if out else ()
 
     def with_new_version(now: RunRecord) -> RunRecord:
         editions = editions_of(workspace.db, now.id)
@@ -259,7 +258,7 @@ def resume_run(
     runs = runs_of(workspace)
     record = runs.find(run)
     terms = _terms(workspace, record, limits_given(max_calls, max_tokens, max_usd, max_seconds), out, yes)
-    if record.status == "done" and (errand := kind_of(record).left_by_outage(workspace, record)):
+    if record.status == "done" and (errand := kind_of(workspace, record).left_by_outage(workspace, record)):
         return deliver(workspace, runs.start_revision(record.id, errand, terms))
     return deliver(workspace, runs.resume(record.id, terms))
 
@@ -268,7 +267,7 @@ def resume_run(
 def cancel_run(workspace: Workspace, run: RunName) -> Run:
     runs = runs_of(workspace)
     record = runs.cancel(runs.find(run).id)
-    kind_of(record).cancelled(workspace, record)
+    kind_of(workspace, record).cancelled(workspace, record)
     return describe_run(workspace, record)
 
 
@@ -306,7 +305,7 @@ def export_run(
     yes: Overwrite = False,
 ) -> Exported:
     record = runs_of(workspace).find(run)
-    (path,) = kind_of(record).destinations(file)
+    (path,) = kind_of(workspace, record).destinations(file)
     return Exported(record.id, path, save_result(workspace, record, path, version, yes))
 
 
@@ -321,5 +320,5 @@ def _seen(record: RunRecord, version: int | None) -> int:
 
 def _terms(workspace: Workspace, record: RunRecord, limits: Json, out: Paths, yes: bool) -> Terms:
     """Files named days ago are checked again before anything more is spent."""
-    files = kind_of(record).destinations(out or record.out)
+    files = kind_of(workspace, record).destinations(out or record.out)
     return Terms(limits, reserve(workspace, files, yes) if out else files)

@@ -1,4 +1,4 @@
-"""What there is to know about runs at a glance, without reading their results."""
+"""Quick facts about runs, for pages: summaries, progress and the price of an edited plan."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
@@ -10,16 +10,16 @@ from rumbo.models.ledger import CallRecord, Ledger
 from rumbo.models.limits import Usage
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.documents.uploads import is_upload, own_uploads
-from rumbo.operations.runs.results import local_time, runs_of
+from rumbo.operations.runs.results import Run, describe_run, local_time, runs_of
 from rumbo.progress import Progress
-from rumbo.runs.record import Estimate, RunRecord, Status
+from rumbo.runs.record import Amounts, Estimate, RunRecord, Status
 from rumbo.runs.trace import progress_of
 
 _RUNS_LOOKED_AT = 100
 
 
 @dataclass(frozen=True)
-class Glance:
+class RunSummary:
     record: RunRecord
     created: datetime
     usage: Usage
@@ -33,19 +33,19 @@ class Documents:
     names: list[str]
 
 
-def glance_at(workspace: Workspace, record: RunRecord) -> Glance:
-    return Glance(record, local_time(workspace, record.created), Ledger(workspace.db, record.id).usage())
+def run_summary(workspace: Workspace, record: RunRecord) -> RunSummary:
+    return RunSummary(record, local_time(workspace, record.created), Ledger(workspace.db, record.id).usage())
 
 
 def latest_runs(
     workspace: Workspace, kinds: Sequence[str], status: Status | None, offset: int, limit: int
-) -> list[Glance]:
+) -> list[RunSummary]:
     runs = runs_of(workspace)
     if status in ("running", "stopped"):  # What is stored does not tell these two apart.
         found = [each for each in runs.having(status) if each.kind in kinds]
     else:
         found = runs.newest(offset + limit, lambda each: each.kind in kinds and status in (None, each.status))
-    return [glance_at(workspace, record) for record in found[offset : offset + limit]]
+    return [run_summary(workspace, record) for record in found[offset : offset + limit]]
 
 
 def earlier_documents(workspace: Workspace, most: int) -> list[Documents]:
@@ -101,3 +101,56 @@ def has_model(workspace: Workspace) -> bool:
         return choose_models(workspace.settings) is not None
     except RumboError:
         return True  # Starting a run says what is wrong with it.
+
+
+# Beside one section's reading: a section that is written from the others, and what writing costs with any plan.
+_DRAWN, _WRITING = 0.1, 1
+# What a column adds to each item's prompt.
+_TOKENS_TO_ASK = 40
+
+
+def price_of_edit(workspace: Workspace, record: RunRecord, parts: Sequence[str]) -> Estimate:
+    """`parts` has the kind of each part of the edited plan: of a step, of a column, or "researched" or "drawn"."""
+    run = describe_run(workspace, record)
+    if not (run.plan and run.model):
+        return run.estimate
+    if run.kind == "plan":
+        return _scaled(run, record, (len(parts) + 1) / (len(run.plan.steps) + 1))
+    if run.kind == "research":
+        shown = ["researched" if section.research else "drawn" for section in run.plan.sections]
+        return _scaled(run, record, _section_work(parts) / _section_work(shown))
+    if run.kind == "batch":
+        added = _column_tokens(parts) - _column_tokens([column.kind for column in run.plan.columns])
+        calls = run.estimate.calls - run.usage.calls
+        tokens = run.estimate.tokens - run.usage.input_tokens - run.usage.output_tokens
+        scale = max(1 + added * calls / tokens, 0) if tokens > 0 else 1
+        return _scaled(run, record, scale, calls_too=False)
+    return run.estimate
+
+
+def _section_work(kinds: Sequence[str]) -> float:
+    return _WRITING + sum(_DRAWN if kind == "drawn" else 1 for kind in kinds)
+
+
+def _column_tokens(kinds: Sequence[str]) -> int:
+    from rumbo.workflows.batch.pricing import USUAL_OUTPUT
+
+    return sum(_TOKENS_TO_ASK + USUAL_OUTPUT.get(kind, 0) for kind in kinds)
+
+
+def _scaled(run: Run, record: RunRecord, scale: float, *, calls_too: bool = True) -> Estimate:
+    """Only what is still to be spent changes."""
+    was, spent = run.estimate, run.usage
+
+    def scaled(whole: float, past: float) -> float:
+        return past + max(whole - past, 0) * scale if scale != 1 else whole
+
+    def amounts(of: Amounts) -> Amounts:
+        return Amounts(
+            calls=round(scaled(of.calls, spent.calls)) if calls_too else of.calls,
+            tokens=round(scaled(of.tokens, spent.input_tokens + spent.output_tokens)),
+            usd=of.usd and round(scaled(of.usd, spent.usd or 0), 4),
+            seconds=of.seconds and round(scaled(of.seconds, record.seconds)),
+        )
+
+    return Estimate(**vars(amounts(was)), low=amounts(was.low), high=amounts(was.high))

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from rumbo.errors import RumboError
-from rumbo.operations.core.arguments import several
 from rumbo.operations.core.declaration import About
+from rumbo.operations.core.signature import several
 
 Paths = Sequence[str | Path] | str | Path
 

@@ -1,32 +1,135 @@
-"""Starting a plan."""
+"""The `plan` command, and its kind of run."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
+
+import msgspec
 
 from rumbo.errors import RumboError
 from rumbo.messages import Language
 from rumbo.models.limits import Limits
-from rumbo.operations.core.arguments import require_one_of, several, typed_text
 from rumbo.operations.core.declaration import About, Effect, operation
 from rumbo.operations.core.overwriting import reserve
+from rumbo.operations.core.signature import require_one_of, several, typed_text
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.plan_runs import PlanRun
-from rumbo.operations.project.snapshot import Look, looking
+from rumbo.operations.project.snapshot import Snapshot, read_snapshot
 from rumbo.operations.runs import parameters as shared
 from rumbo.operations.runs.parameters import Approve, MaxCalls, MaxSeconds, MaxTokens, MaxUsd, Model, Out, Paths
-from rumbo.operations.runs.results import deliver, runs_of
+from rumbo.operations.runs.results import LeftOut, Problem, Run, RunKind, deliver, runs_of, summary_of
 from rumbo.paths import typed_path
 from rumbo.project.names import checked
 from rumbo.project.phrases import When
+from rumbo.project.state import State
 from rumbo.runs import errors
+from rumbo.runs.record import Answer, Json, RunRecord
 from rumbo.runs.repository import means_last
-from rumbo.workflows.planning.plan import Constraint, Request
-from rumbo.workflows.research.edition import editions_of
+from rumbo.workflows.planning.plan import Constraint, Plan, Request, as_json
+from rumbo.workflows.planning.proposal import proposals_of
+from rumbo.workflows.planning.wording import plan_as_text
+from rumbo.workflows.research.edition import editions_of, note_export
 
 if TYPE_CHECKING:
     from rumbo.report.structure import Report
+    from rumbo.runs.advance import Workflow
+    from rumbo.workflows.planning.reviewer import Reviewer
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanRun(Run):
+    """`report` is the proposal. `outline` is the plan as text to edit, and `from_run` the research behind it.
+
+    `warnings` name all that fails the review, and each constraint that was not checked. An approval does not mend them.
+    """
+
+    plan: Plan | None
+    outline: str | None
+    from_run: str | None
+    warnings: tuple[Problem, ...]
+
+
+class PlanKind(RunKind):
+    def workflow(self, workspace: Workspace, record: RunRecord) -> "Workflow":
+        from rumbo.runs.advance import planned
+        from rumbo.workflows.planning.job import planning_workflow
+
+        return planned(
+            partial(planning_workflow, project_copy=partial(_project_copy, workspace)),
+            needs_a_person=lambda now, plan: not now.errand and msgspec.convert(plan, Plan).breaks_what_was_asked,
+        )
+
+    def describe(self, workspace: Workspace, record: RunRecord) -> PlanRun:
+        proposals = proposals_of(workspace.db, record.id)
+        plan = proposals[-1].plan if record.status == "done" else msgspec.convert(record.plan, Plan | None)
+        editions = editions_of(workspace.db, source) if (source := record.request["report"]) else []
+        is_rechecked = record.status == "done" and "refresh" in (record.errand or {})
+        return PlanRun(
+            **summary_of(workspace, record),
+            plan=plan,
+            report=proposals[-1].report if proposals else None,
+            outline=plan_as_text(plan) if plan else None,
+            from_run=source,
+            unreadable=tuple(LeftOut(e.source, e.reason) for last in editions[-1:] for e in last.report.unreadable),
+            versions=tuple(dict.fromkeys(each.report.version for each in proposals)),
+            unchanged=is_rechecked and plan in [each.plan for each in proposals[-2:-1]],
+            warnings=tuple(Problem(each.code, each.message) for each in plan.doubts) if plan else (),
+        )
+
+    def answer(self, workspace: Workspace, record: RunRecord, edit: Any, feedback: str | None) -> Answer:
+        """About the plan as last shown, which may be an edit. Approval checks it against today's calendars."""
+        if feedback:
+            return Answer(feedback, record.plan)
+        shown = msgspec.convert(record.plan, Plan)
+        plan = _reviewer(workspace, record).review(shown) if edit is None else checked_edit(workspace, record, edit)
+        return Answer(plan=as_json(plan))
+
+    def errand(self, workspace: Workspace, record: RunRecord, feedback: str | None) -> Json:
+        if not proposals_of(workspace.db, record.id):
+            raise errors.no_report(record)
+        return {"feedback": feedback} if feedback else {"refresh": True}
+
+    def save(self, workspace: Workspace, record: RunRecord, path: str, version: int | None) -> int:
+        from rumbo.report.export import write_report
+
+        reports = [
+            each.report for each in proposals_of(workspace.db, record.id) if version in (None, each.report.version)
+        ]
+        if not reports:
+            raise errors.no_report(record, version)
+        write_report(reports[-1], Path(path))
+        note_export(workspace.db, record.id, path)
+        return reports[-1].version
+
+
+def checked_edit(workspace: Workspace, record: RunRecord, edit: Any) -> Plan:
+    from rumbo.workflows.planning.edits import edited_plan
+
+    reviewer, shown = _reviewer(workspace, record), KIND.describe(workspace, record).plan
+    assert shown
+    edited = edited_plan(edit, shown, reviewer.reader(shown))
+    linked, earlier = reviewer.linked(edited, guess=True), {step.id for step in shown.steps}
+    steps = (old if old.id in earlier else new for old, new in zip(edited.steps, linked.steps, strict=True))
+    return reviewer.review(replace(edited, steps=tuple(steps)))
+
+
+def _reviewer(workspace: Workspace, record: RunRecord) -> "Reviewer":
+    from rumbo.workflows.planning.reviewer import Reviewer
+
+    request = msgspec.convert(record.request, Request)
+    return Reviewer(workspace.db, workspace.settings, record.id, request, partial(_project_copy, workspace))
+
+
+@contextmanager
+def _project_copy(workspace: Workspace) -> Iterator[State]:
+    with read_snapshot(workspace) as snapshot:
+        yield snapshot.state
+
+
+KIND = PlanKind()
+
 
 LONGEST_GOAL = 4000
 
@@ -93,8 +196,8 @@ def plan(
     if models is None and outline is None:
         raise _nothing_to_plan_with()
     language = lang or detect_language(goal) or (report.language if report else settings.lang)
-    with looking(workspace) as look:
-        reader, dates = reader_of(workspace.db, look.state, settings, language), _dates(look, start, deadline)
+    with read_snapshot(workspace) as snapshot:
+        reader, dates = reader_of(workspace.db, snapshot.state, settings, language), _dates(snapshot, start, deadline)
     own = Outline(()) if outline is None else outline_of(outline, reader)
     goals = [step.goal for step in own.steps]
     reader = reader.knowing(name for step in own.steps for name in step.owners)
@@ -155,10 +258,10 @@ def _destinations(out: Paths, outline: object) -> tuple[str, ...]:
     return files
 
 
-def _dates(look: Look, start: When | None, deadline: When | None) -> list[Constraint]:
-    found = [] if start is None else [Constraint(kind="start", text=str(start), day=look.phrases.first_day(start))]
+def _dates(snapshot: Snapshot, start: When | None, deadline: When | None) -> list[Constraint]:
+    found = [] if start is None else [Constraint(kind="start", text=str(start), day=snapshot.phrases.first_day(start))]
     if deadline is not None:
-        found.append(Constraint(kind="deadline", text=str(deadline), day=look.phrases.last_day(deadline)))
+        found.append(Constraint(kind="deadline", text=str(deadline), day=snapshot.phrases.last_day(deadline)))
     return found
 
 

@@ -9,13 +9,13 @@ import msgspec
 from rumbo.errors import RumboError
 from rumbo.operations.core.declaration import About, Effect, operation
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.plan_runs import checked_edit
 from rumbo.operations.project.editing import editing
 from rumbo.operations.project.options import Force, InProject, Yes
 from rumbo.operations.project.results import EventInfo, Outcome, TaskInfo
-from rumbo.operations.project.snapshot import looking
-from rumbo.operations.run_price import price_of_edit
+from rumbo.operations.project.snapshot import read_snapshot
+from rumbo.operations.runs.overview import price_of_edit
 from rumbo.operations.runs.parameters import RunName, Seen
+from rumbo.operations.runs.plan import checked_edit
 from rumbo.operations.runs.results import Run, deliver, describe_run, runs_of
 from rumbo.project.records import Task
 from rumbo.runs import errors
@@ -93,9 +93,11 @@ def apply_run(
     record = _a_plan(runs_of(workspace).find(run), "apply")
     plan, version = _approved(workspace, record)
     to = destination(workspace.db, record.id, version)
-    with looking(workspace) as look:  # Before the write, which then need not wait for the search to be compiled.
-        problems = reviewed(look.state, plan, to, record.request["language"]).doubts
-        problems = problems if look.state.changes() else []
+    with read_snapshot(
+        workspace
+    ) as snapshot:  # Before the write, which then need not wait for the search to be compiled.
+        problems = reviewed(snapshot.state, plan, to, record.request["language"]).doubts
+        problems = problems if snapshot.state.changes() else []
     with editing(workspace, "runs apply", yes=yes, force=force) as edit:
         applied_plans(workspace.db, record.id).put({str(version): plan})
         if not made_by(edit.state, Task, record.id):

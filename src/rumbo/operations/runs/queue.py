@@ -1,4 +1,4 @@
-"""Working on queued runs in this process, and telling whether anyone does."""
+"""Working on queued runs, in a server or with the `worker` command, and the queue's health."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -10,16 +10,16 @@ from time import time
 from typing import Literal
 
 from rumbo.errors import RumboError
-from rumbo.messages import speaking
+from rumbo.messages import Message, say, speaking
+from rumbo.operations.core.declaration import Effect, operation
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.runs.results import deliver, runs_of
+from rumbo.progress import Progress, ignore
 from rumbo.runs.liveness import live_workers
 from rumbo.runs.locks import RunBusy, locks_of
 from rumbo.runs.record import RunRecord
 from rumbo.runs.repository import run_by_id, runs_with
 from rumbo.store.fence import CutOff
-
-_WORKFLOWS = ("runs.advance", "workflows.research.job", "assistant.workflow")
 
 _log = logging.getLogger(__name__)
 
@@ -63,8 +63,9 @@ def _load_libraries(workspace: Workspace) -> None:
     with suppress(RumboError):  # A run that needs the model will say what is wrong with it.
         models = choose_models(workspace.settings)
         providers = {parse_model(name).provider.name for name in models.names} if models else set()
-        for module in (*_WORKFLOWS, *(f"models.clients.{name}" for name in providers)):
-            import_module(f"rumbo.{module}")
+        workspace.registry.load_workflows()
+        for name in providers:
+            import_module(f"rumbo.models.clients.{name}")
 
 
 def health(workspace: Workspace) -> Health:
@@ -98,3 +99,25 @@ def _as_its_person(workspace: Workspace, record: RunRecord) -> Workspace:
     from rumbo.operations.accounts.accounts import acting_as
 
     return acting_as(workspace, record.account).with_settings(me=record.by, lang=record.lang, own_tz=record.tz)
+
+
+@operation(
+    "worker",
+    Effect.WRITES,
+    "Work on the runs that servers put in the queue, until it is stopped. Stopping it loses nothing.",
+    "Atiende las ejecuciones que los servidores ponen en la cola, hasta que lo pares. Al pararlo no se pierde nada.",
+    person_only=True,
+)
+def work(workspace: Workspace) -> None:
+    from rumbo.runs.errors import STATUS_NAMES
+    from rumbo.runs.record import RunRecord
+
+    def tell(record: RunRecord) -> None:
+        workspace.on_progress(Progress(record.id, record.id, STATUS_NAMES[record.status], finished=True))
+
+    with running_queue(workspace.varied(on_progress=ignore), tell):
+        ready = Message("waiting for runs (Ctrl-C stops it)", "esperando ejecuciones (Ctrl-C lo detiene)")
+        workspace.on_progress(Progress("worker", say("Worker", "Proceso de trabajo"), ready, finished=True))
+        forever = Event()
+        while not forever.wait(1):  # Windows delivers Ctrl-C only between waits.
+            pass

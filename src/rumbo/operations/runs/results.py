@@ -1,19 +1,23 @@
-"""A run as users see it."""
+"""A run as operations return it, and `RunKind`: what each kind of run adds to the operations that all share."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rumbo.errors import RumboError
+from rumbo.messages import Message
 from rumbo.models.limits import Limits, Usage
 from rumbo.operations.core.overwriting import is_reserved, replacing
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.run_kinds import kind_of
 from rumbo.report.structure import Report
-from rumbo.runs.record import Estimate, RunRecord, Status
+from rumbo.runs import errors
+from rumbo.runs.record import Answer, Estimate, Json, RunRecord, Status
 
 if TYPE_CHECKING:
+    from rumbo.operations.runs.parameters import Paths
+    from rumbo.runs.advance import Workflow
     from rumbo.runs.lifecycle import Runs
 
 
@@ -68,6 +72,10 @@ class Run:
         return self.error is None
 
 
+def kind_of(workspace: Workspace, record: RunRecord) -> "RunKind":
+    return workspace.registry.run_kind(record.kind)
+
+
 def runs_of(workspace: Workspace) -> "Runs":
     from rumbo.runs.lifecycle import Runs
 
@@ -75,13 +83,13 @@ def runs_of(workspace: Workspace) -> "Runs":
         workspace.settings,
         workspace.db,
         workspace.on_progress,
-        lambda record: kind_of(record).workflow(workspace, record),
+        lambda record: kind_of(workspace, record).workflow(workspace, record),
         workspace.hand_over,
     )
 
 
 def describe_run(workspace: Workspace, record: RunRecord) -> Run:
-    return kind_of(record).describe(workspace, record)
+    return kind_of(workspace, record).describe(workspace, record)
 
 
 def summary_of(workspace: Workspace, record: RunRecord) -> dict[str, Any]:
@@ -125,7 +133,7 @@ def deliver(workspace: Workspace, record: RunRecord) -> Run:
 
 
 def save_result(workspace: Workspace, record: RunRecord, path: str, version: int | None, yes: bool) -> int:
-    kind = kind_of(record)
+    kind = kind_of(workspace, record)
     kind.spare_sources(workspace, record, path)
     with replacing(workspace, Path(path), yes):
         return kind.save(workspace, record, path, version)
@@ -133,3 +141,59 @@ def save_result(workspace: Workspace, record: RunRecord, path: str, version: int
 
 def local_time(workspace: Workspace, moment: str) -> datetime:
     return datetime.fromisoformat(moment).astimezone(workspace.settings.zone).replace(microsecond=0)
+
+
+KIND_NAMES = {
+    "research": Message("Report", "Informe"),
+    "plan": Message("Plan", "Plan"),
+    "batch": Message("Table", "Tabla"),
+    "ask": Message("Assistant", "Asistente"),
+    "call": Message("Another agent's request", "Petición de otro agente"),
+    "workflow": Message("Workflow", "Flujo de trabajo"),
+}
+
+
+class RunKind(ABC):
+    @abstractmethod
+    def workflow(self, workspace: Workspace, record: RunRecord) -> "Workflow":
+        """What advances the run."""
+
+    @abstractmethod
+    def describe(self, workspace: Workspace, record: RunRecord) -> "Run":
+        """The run with its plan and its result."""
+
+    def edited_plan(self, edit: Any, record: RunRecord) -> Json:
+        """The person's own version of the plan, from a file or a mapping, once it is checked."""
+        raise RumboError(
+            "not_editable",
+            f"Run {record.id} has no plan to edit. Approve it as it is, or cancel it.",
+            f"La ejecución {record.id} no tiene un plan que editar. Apruébala tal cual o cancélala.",
+        )
+
+    def answer(self, workspace: Workspace, record: RunRecord, edit: Any, feedback: str | None) -> Answer:
+        """What a waiting run is told: feedback, or else approval, perhaps of an edit."""
+        return Answer(feedback, None if edit is None else self.edited_plan(edit, record))
+
+    def cancelled(self, workspace: Workspace, record: RunRecord) -> None:  # noqa: B027
+        """Drops whatever a cancelled run would leave behind."""
+
+    def errand(self, workspace: Workspace, record: RunRecord, feedback: str | None) -> Json:
+        """What another lap of a finished run is to do: follow the feedback or, with none, reread the sources."""
+        raise errors.no_report(record)
+
+    def left_by_outage(self, workspace: Workspace, record: RunRecord) -> Json | None:
+        """The errand that would redo what an outage kept out of a finished run's result, if it kept anything out."""
+        return None
+
+    def destinations(self, out: "Paths") -> tuple[str, ...]:
+        """Absolute paths that the result can be written to."""
+        from rumbo.operations.runs.parameters import destinations
+
+        return destinations(out)
+
+    def spare_sources(self, workspace: Workspace, record: RunRecord, path: str) -> None:  # noqa: B027
+        """Refuses a file that the result must not replace, even with the person's consent."""
+
+    def save(self, workspace: Workspace, record: RunRecord, path: str, version: int | None) -> int:
+        """Writes that version of the result, or the latest, and says which it was."""
+        raise errors.no_report(record, version)

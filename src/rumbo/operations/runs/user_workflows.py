@@ -16,9 +16,8 @@ from rumbo.errors import RumboError
 from rumbo.messages import speaking
 from rumbo.models.limits import Limits
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.run_kinds import Kind
 from rumbo.operations.runs.parameters import limits_given
-from rumbo.operations.runs.results import Run, runs_of, summary_of
+from rumbo.operations.runs.results import Run, RunKind, runs_of, summary_of
 from rumbo.runs.artifacts import Artifacts
 from rumbo.runs.record import RunRecord
 
@@ -95,7 +94,7 @@ def run_workflow(
         return KIND.describe(app, record)
 
 
-class OwnWorkflow(Kind):
+class UserWorkflowKind(RunKind):
     def workflow(self, workspace: Workspace, record: RunRecord) -> "Workflow":
         from rumbo.workflows.flow import run_flow
 
@@ -151,4 +150,4 @@ def _names_in(code: _Code) -> dict[str, Any]:
     return vars(import_module(code.module)) if code.module else runpy.run_path(code.file, run_name=file.stem)
 
 
-KIND = OwnWorkflow()
+KIND = UserWorkflowKind()

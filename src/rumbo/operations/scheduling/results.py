@@ -5,8 +5,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from rumbo.messages import quoted, say
-from rumbo.operations.project.results import Notice, TaskInfo
-from rumbo.operations.project_presenter import Presenter
+from rumbo.operations.project.results import Notice, Presenter, TaskInfo
 from rumbo.project.records import number_of
 from rumbo.project.wording import day_text, listed
 from rumbo.scheduling.chain import Cause, Chains, Step

@@ -1,30 +1,32 @@
 """Levelling the project, asking what if, and charting the plan."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from operator import attrgetter
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
 from rumbo.errors import RumboError
 from rumbo.messages import Message
-from rumbo.operations.core.arguments import several
 from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import editing
 from rumbo.operations.project.options import InProject, Limit, Offset, Yes, part_of
 from rumbo.operations.project.results import ChangeInfo, Notice, Outcome, TaskInfo
-from rumbo.operations.project.snapshot import Look, looking
-from rumbo.operations.schedule_suppositions import absent, lengthened
+from rumbo.operations.project.snapshot import Snapshot, read_snapshot
 from rumbo.operations.scheduling.results import PlanInfo, StepInfo, plan_info, plan_warnings, step_infos
 from rumbo.project.changes import Change
-from rumbo.project.invariants import check_range
+from rumbo.project.invariants import MOST_DAYS, check_range
 from rumbo.project.network import nested
 from rumbo.project.phrases import Echo, When
-from rumbo.project.records import Person, Resource, Task
+from rumbo.project.records import WHOLE_DAY, Duration, Person, Resource, Task, TimeOff
 from rumbo.project.state import State
+from rumbo.project.stretches import merged
 from rumbo.scheduling.chain import Chains
 from rumbo.scheduling.scope import Scope
 from rumbo.scheduling.validation import finish_of
@@ -89,12 +91,12 @@ def schedule(
     from rumbo.scheduling.levelling import level
 
     _check_seconds(seconds)
-    with looking(app) as look:
-        scope = _scope(look, start, project)
-        last_booked = scope.first + _BOOKED_AHEAD if book_until is None else look.phrases.last_day(book_until)
+    with read_snapshot(app) as snapshot:
+        scope = _scope(snapshot, start, project)
+        last_booked = scope.first + _BOOKED_AHEAD if book_until is None else snapshot.phrases.last_day(book_until)
     plan = level(scope, seconds, app.on_progress)  # Outside the transaction, so that others can go on writing.
     with editing(app, "schedule", yes=yes, force=True) as edit:
-        edit.phrases.echoes += look.phrases.echoes
+        edit.phrases.echoes += snapshot.phrases.echoes
         if _records(edit.state) != (scope.tasks, scope.people, scope.resources):
             scope = _scope(edit, scope.first, project)
             plan = level(scope, seconds, app.on_progress)
@@ -155,24 +157,24 @@ def what_if(
             "Say what to suppose, with --longer TASK:DAYS or --away PERSON:WHEN.",
             "Indica qué suponer, con --longer TAREA:DÍAS o --away PERSONA:CUÁNDO.",
         )
-    with looking(app) as look:
-        scope = _scope(look, start or _where_the_plan_begins(look, project), project)
+    with read_snapshot(app) as snapshot:
+        scope = _scope(snapshot, start or _where_the_plan_begins(snapshot, project), project)
         for text in several(longer):
-            look.state.put(lengthened(look, scope, text))
+            snapshot.state.put(lengthened(snapshot, scope, text))
         for text in several(away):
-            look.state.put(absent(look, text))
+            snapshot.state.put(absent(snapshot, text))
     baseline = level(scope, seconds / 2, app.on_progress)
-    tasks = {id_: replace(task, planned=baseline.tasks[id_].planned) for id_, task in look.state.tasks.items()}
-    supposed = Scope(tasks, look.state.people, scope.resources, scope.country, scope.first, scope.project)
+    tasks = {id_: replace(task, planned=baseline.tasks[id_].planned) for id_, task in snapshot.state.tasks.items()}
+    supposed = Scope(tasks, snapshot.state.people, scope.resources, scope.country, scope.first, scope.project)
     plan = level(supposed, seconds / 2, app.on_progress)
     changes = [Change(baseline.tasks[id_], plan.tasks[id_]) for id_ in scope.order]
     changes = [change for change in changes if change.before != change.after]
     return WhatIf(
-        **vars(plan_info(plan, look.show)),
+        **vars(plan_info(plan, snapshot.show)),
         baseline_finish=baseline.finish,
-        changes=look.show.changes(changes, len(changes)),
+        changes=snapshot.show.changes(changes, len(changes)),
         warnings=plan_warnings(plan),
-        readings=look.phrases.echoes,
+        readings=snapshot.phrases.echoes,
     )
 
 
@@ -187,11 +189,11 @@ def gantt(
     limit: Limit = None,
     offset: Offset = 0,
 ) -> Chart:
-    with looking(app) as look:
-        first = None if start is None else look.phrases.first_day(start)
-        last = None if end is None else look.phrases.last_day(end)
-        project_id, person_id = look.project(project), None if person is None else look.person(person).id
-        scope = _scope(look, None, project)
+    with read_snapshot(app) as snapshot:
+        first = None if start is None else snapshot.phrases.first_day(start)
+        last = None if end is None else snapshot.phrases.last_day(end)
+        project_id, person_id = snapshot.project(project), None if person is None else snapshot.person(person).id
+        scope = _scope(snapshot, None, project)
         chosen = [task for task in scope.to_do if project_id in (None, task.project)]
         if person_id:
             chosen = [task for task in chosen if task.is_assigned_to(person_id)]
@@ -203,12 +205,12 @@ def gantt(
         return Chart(
             first,
             last,
-            [look.show.task(task, scope.network.waiting_on(task)) for task in rows],
+            [snapshot.show.task(task, scope.network.waiting_on(task)) for task in rows],
             len(within),
             sum(task.planned is None for task in chosen),
             finish_of(scope, scope.tasks),
             step_infos(scope, Chains(scope, scope.tasks, {}).to_the_finish()),
-            look.phrases.echoes,
+            snapshot.phrases.echoes,
         )
 
 
@@ -220,12 +222,55 @@ def _records(state: State) -> tuple[dict[str, Task], dict[str, Person], dict[str
     return state.tasks, state.people, state.all(Resource)
 
 
-def _where_the_plan_begins(look: Look, project: str | None) -> date:
+def _where_the_plan_begins(snapshot: Snapshot, project: str | None) -> date:
     """A supposition is about the saved plan, which may begin later than today."""
-    starts = [task.planned.start.day for task in _scope(look, None, project).to_do if task.planned]
-    return max(look.state.today, min(starts, default=date.min))
+    starts = [task.planned.start.day for task in _scope(snapshot, None, project).to_do if task.planned]
+    return max(snapshot.state.today, min(starts, default=date.min))
 
 
-def _scope(look: Look, start: When | None, project: str | None) -> Scope:
-    first = look.state.today if start is None else look.phrases.first_day(start)
-    return Scope(*_records(look.state), look.state.country, first, look.project(project))
+def _scope(snapshot: Snapshot, start: When | None, project: str | None) -> Scope:
+    first = snapshot.state.today if start is None else snapshot.phrases.first_day(start)
+    return Scope(*_records(snapshot.state), snapshot.state.country, first, snapshot.project(project))
+
+
+def lengthened(snapshot: Snapshot, scope: Scope, text: str) -> Task:
+    match = re.fullmatch(
+        r"(.+?)\s*[:=]\s*([+-]?\d{1,9}(?:[.,]\d{1,9})?)\s*(?:d|days?|d[ií]as?)?\s*", text, re.IGNORECASE
+    )
+    if not match:
+        raise RumboError(
+            "bad_value",
+            f"Cannot read “{text}”. Give --longer a task and a number of days, as in Build:3.",
+            f"No entiendo «{text}». Indica en --longer una tarea y un número de días, como en Montaje:3.",
+        )
+    task, days = snapshot.task(match[1], scope.project), float(match[2].replace(",", "."))
+    if task.id in scope.parents or not task.is_open:
+        raise RumboError(
+            "bad_value",
+            f"“{task.name}” is closed or only spans its subtasks. Name an open task with no subtasks.",
+            f"«{task.name}» está cerrada o solo abarca sus subtareas. Indica una tarea abierta y sin subtareas.",
+        )
+    duration = task.duration or Duration(0)
+    a_day = _hours_a_day(snapshot, task) if duration.unit == "hours" else 1
+    check_range(task.name, Message("the days", "el número de días"), duration.amount / a_day + days, 0, MOST_DAYS)
+    return replace(task, duration=Duration(duration.amount + days * a_day, duration.unit))
+
+
+def _hours_a_day(snapshot: Snapshot, task: Task) -> float:
+    """The usual working day of the assignee whose day is shortest."""
+    weeks = [snapshot.state.people[each.person].hours for each in task.assignees]
+    usual = [sum(end - start for day in week for start, end in day) / sum(map(bool, week)) for week in weeks]
+    return min(usual, default=WHOLE_DAY) / 60
+
+
+def absent(snapshot: Snapshot, text: str) -> Person:
+    name, _, when = text.partition(":")
+    if not when.strip():
+        raise RumboError(
+            "bad_value",
+            f"Cannot read “{text}”. Give --away a person and their days off, as in “María:next week”.",
+            f"No entiendo «{text}». Indica en --away una persona y sus días, como en «María:la próxima semana».",
+        )
+    person = snapshot.person(name)
+    absences = (*person.time_off, snapshot.phrases.time_off(when, ZoneInfo(person.zone)))
+    return replace(person, time_off=tuple(TimeOff(*each) for each in merged((off.start, off.end) for off in absences)))

@@ -9,7 +9,7 @@ from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.event_selection import occurrence_info
 from rumbo.operations.project.options import InProject, part_of
 from rumbo.operations.project.results import EventInfo, TaskInfo
-from rumbo.operations.project.snapshot import looking
+from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.operations.project.task_evidence import with_changed_evidence
 from rumbo.project.forecast import forecast_of
 from rumbo.project.outlook import look_ahead
@@ -55,9 +55,9 @@ def status(
         int | None, About("At most this many tasks of each kind", "Como mucho, estas de cada tipo")
     ] = None,
 ) -> Status:
-    with looking(app) as look:
-        state, project_id = look.state, look.project(project)
-        person_id = None if person is None else look.person(person).id
+    with read_snapshot(app) as snapshot:
+        state, project_id = snapshot.state, snapshot.project(project)
+        person_id = None if person is None else snapshot.person(person).id
         forecast = forecast_of(state.tasks, state.people, state.country, state.today)
         network = forecast.network
         theirs = [task for task in state.tasks.values() if task.is_open and project_id in (None, task.project)]
@@ -66,11 +66,11 @@ def status(
         outlook = look_ahead(theirs, forecast, state.today)
 
         def infos(tasks: list[Task]) -> list[TaskInfo]:
-            return [look.show.task(task, network.waiting_on(task)) for task in part_of(tasks, 0, limit)]
+            return [snapshot.show.task(task, network.waiting_on(task)) for task in part_of(tasks, 0, limit)]
 
         events = {event.id: event for event in state.events_around(state.now, state.now + _NEXT_DAYS)}
         coming = [
-            occurrence_info(look, each, events)
+            occurrence_info(snapshot, each, events)
             for event in events.values()
             if project_id in (None, event.project) and person_id in (None, *event.participants)
             for each in occurrences(event, state.now, state.now + _NEXT_DAYS, state.zone)
@@ -88,5 +88,5 @@ def status(
             events=sorted(coming, key=lambda event: event.start),
             forecast={task.id: plan.finish.day for task in late + at_risk if (plan := forecast.tasks[task.id].planned)},
             counts={name: len(each.tasks) for name, each in vars(outlook).items()} | {"evidence_changed": len(changed)},
-            titles={id_: look.show.name(id_) for task in blocked for id_ in task.waiting_on},
+            titles={id_: snapshot.show.name(id_) for task in blocked for id_ in task.waiting_on},
         )

@@ -17,7 +17,7 @@ from rumbo.operations.core.declaration import About, Effect, operation
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import editing
 from rumbo.operations.project.results import Outcome
-from rumbo.operations.project.snapshot import Look, current_time, looking
+from rumbo.operations.project.snapshot import Snapshot, current_time, read_snapshot
 from rumbo.paths import typed_path
 from rumbo.progress import Progress
 from rumbo.project.actors import all_accounts, enrol, tie
@@ -35,6 +35,19 @@ NO_CALENDARS = Message(
     "You have no calendars connected. Use “rumbo calendar connect”.",
     "No tienes calendarios conectados. Usa «rumbo calendar connect».",
 )
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    """A write to an outside calendar: `create`, `update`, `delete`, `delete_occurrences` or `invite`."""
+
+    calendar: str
+    action: str
+    event: str
+    title: str
+    invited: list[str]
+    uninvited: list[str]
+    message: str
 
 
 @dataclass(frozen=True)
@@ -98,8 +111,8 @@ def connect_calendar(
     from rumbo.exchange.sync.links import Calendar, all_calendars, calendar_id, keep_calendar
     from rumbo.exchange.sync.secrets import keep_secret
 
-    with looking(app) as look:
-        _person(look)
+    with read_snapshot(app) as snapshot:
+        _person(snapshot)
     user, name = checked(user or ""), checked(name or "")
     found = _find(app, kind, checked(address or ""), user, name, str(client or ""), tenant)
     with alone(app), editing(app, "calendar connect") as edit:
@@ -155,8 +168,8 @@ def connect_calendar(
     key="calendars",
 )
 def list_calendars(app: Workspace) -> list[CalendarInfo]:
-    with looking(app) as look:
-        return _listed(app, look)
+    with read_snapshot(app) as snapshot:
+        return _listed(app, snapshot)
 
 
 @operation(
@@ -238,20 +251,20 @@ def alone(app: Workspace) -> Iterator[None]:
         ) from None
 
 
-def _person(look: Look) -> str:
-    if look.me.name and not look.myself():
+def _person(snapshot: Snapshot) -> str:
+    if snapshot.me.name and not snapshot.myself():
         raise RumboError(
             "unknown_person",
-            f"{look.me.name} is not one of the project's people. Add a person of that name first.",
-            f"{look.me.name} no figura entre las personas del proyecto. Añade antes a una persona con ese nombre.",
+            f"{snapshot.me.name} is not one of the project's people. Add a person of that name first.",
+            f"{snapshot.me.name} no figura entre las personas del proyecto. Añade antes a una persona con ese nombre.",
         )
-    return next((person.id for person in look.myself()), "")
+    return next((person.id for person in snapshot.myself()), "")
 
 
-def _listed(app: Workspace, look: Look) -> list[CalendarInfo]:
+def _listed(app: Workspace, snapshot: Snapshot) -> list[CalendarInfo]:
     from rumbo.exchange.sync.links import calendars_of
 
-    calendars = calendars_of(app.db, look.me.ids)
+    calendars = calendars_of(app.db, snapshot.me.ids)
     receiver = next((each for each in calendars if not each.read_only), None)
     return [
         CalendarInfo(
@@ -261,7 +274,7 @@ def _listed(app: Workspace, look: Look) -> list[CalendarInfo]:
             c.user,
             c.read_only,
             c is receiver,
-            c.synced and c.synced.astimezone(look.state.zone),
+            c.synced and c.synced.astimezone(snapshot.state.zone),
         )
         for c in calendars
     ]
@@ -270,7 +283,7 @@ def _listed(app: Workspace, look: Look) -> list[CalendarInfo]:
 def _find(app: Workspace, kind: str, address: str, user: str, name: str, client: str, tenant: str) -> "Found":
     from rumbo.exchange.sync import providers, signing_in
     from rumbo.exchange.sync.http import secure
-    from rumbo.operations.sync_guard import calendar_transport
+    from rumbo.operations.sync.transport import calendar_transport
 
     zone = app.settings.zone
     needed = {"caldav": {"ADDRESS": address, "--user": user}, "url": {}}.get(kind, {"--client": client})

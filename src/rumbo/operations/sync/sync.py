@@ -8,24 +8,12 @@ from rumbo.errors import RumboError
 from rumbo.messages import say
 from rumbo.operations.core.declaration import About, Effect, operation
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.field_edits import contradiction
+from rumbo.operations.project.editing import contradiction
 from rumbo.operations.project.results import Notice, Outcome
+from rumbo.operations.sync.calendars import Outgoing
 
 if TYPE_CHECKING:
-    from rumbo.operations.sync_round import Round
-
-
-@dataclass(frozen=True)
-class Outgoing:
-    """A write to an outside calendar: `create`, `update`, `delete`, `delete_occurrences` or `invite`."""
-
-    calendar: str
-    action: str
-    event: str
-    title: str
-    invited: list[str]
-    uninvited: list[str]
-    message: str
+    from rumbo.operations.sync.round import SyncRound
 
 
 @dataclass(frozen=True)
@@ -83,15 +71,15 @@ def confirm_sync(app: Workspace, id_: str) -> Synced:
     return _concluded(first)
 
 
-def _round(app: Workspace, calendar: str | None, approves: Callable[[str], bool], decline: bool) -> "Round":
-    from rumbo.operations.sync_round import Round
+def _round(app: Workspace, calendar: str | None, approves: Callable[[str], bool], decline: bool) -> "SyncRound":
+    from rumbo.operations.sync.round import SyncRound
 
-    round_ = Round(app)
+    round_ = SyncRound(app)
     round_.run(calendar, approves, decline)
     return round_
 
 
-def _concluded(round_: "Round") -> Synced:
+def _concluded(round_: "SyncRound") -> Synced:
     failures = list(round_.failures.values())
     error = {"code": failures[0].code, "message": " ".join(each.message for each in failures)} if failures else None
     notices = list(dict.fromkeys(round_.notices))

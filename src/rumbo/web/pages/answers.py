@@ -11,7 +11,7 @@ from rumbo.assistant.messages import RECORD_ID
 from rumbo.assistant.turn import Turn
 from rumbo.messages import quoted, say
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.project.snapshot import looking
+from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.project.names import name_key
 from rumbo.web.pages.messages import for_page
 
@@ -41,7 +41,7 @@ def _titles(workspace: Workspace, turn: Turn, text: str) -> dict[str, str]:
     titles = {change.id: change.name for change in (*turn.changes, *(turn.plan.changes if turn.plan else ()))}
     if not (ids := {id_ for id_ in RECORD_ID.findall(text) if id_[0] != "c"} - titles.keys()):
         return titles
-    with looking(workspace) as look:
+    with read_snapshot(workspace) as look:
         return titles | {id_: name for id_ in ids if (name := look.show.name(id_)) != id_}
 
 

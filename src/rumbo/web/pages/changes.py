@@ -3,8 +3,7 @@
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from rumbo.operations.previews import show_preview
-from rumbo.operations.project.changes import history
+from rumbo.operations.project.changes import history, show_preview
 from rumbo.web.pages.choices import Choosing, PageNumber
 from rumbo.web.pages.rendering import render
 from rumbo.web.visits import Visit

@@ -9,7 +9,7 @@ from fastapi import Depends, Query, Request
 from rumbo.operations.project.people import list_people
 from rumbo.operations.project.projects import ProjectSummary
 from rumbo.operations.project.results import PersonInfo
-from rumbo.operations.project.snapshot import looking
+from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.project.records import Project
 from rumbo.web.visits import Visit
 
@@ -46,7 +46,7 @@ def _address(path: str, query: dict[str, Any]) -> str:
 
 def _choices(visit: Visit, request: Request, project: str = "", person: str = "") -> Choices:
     """A project or a person that has been removed since the address was made no longer narrows it."""
-    with looking(visit.workspace) as look:
+    with read_snapshot(visit.workspace) as look:
         projects = list(look.state.all(Project).values())
     people = list_people(visit.workspace)
     ids = {each.id for each in projects} | {each.id for each in people}

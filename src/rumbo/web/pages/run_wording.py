@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from rumbo.messages import say
-from rumbo.operations.run_kinds import KIND_NAMES
+from rumbo.operations.runs.results import KIND_NAMES
 from rumbo.operations.runs.trace_labels import duration_text, outcome_text, step_text
 from rumbo.report.wording import figure
 from rumbo.runs import spending

@@ -10,11 +10,10 @@ from fastapi.responses import HTMLResponse
 
 from rumbo.errors import RumboError
 from rumbo.gc_tuning import collecting_nothing
-from rumbo.operations.cited_page import cited_page
-from rumbo.operations.run_price import price_of_edit
 from rumbo.operations.runs import overview
-from rumbo.operations.runs.documents import takes_documents
+from rumbo.operations.runs.documents import cited_page, takes_documents
 from rumbo.operations.runs.follow_up import LONGEST_QUESTION
+from rumbo.operations.runs.overview import price_of_edit
 from rumbo.operations.runs.results import describe_run, runs_of
 from rumbo.report.html import render_answer, render_reading, shared_file
 from rumbo.report.workings import changeable_inputs
@@ -154,7 +153,7 @@ def reading_script() -> Response:
 
 def _about(visit: Visit, record: RunRecord, template: str, **shown: Any) -> HTMLResponse:
     workspace = visit.workspace
-    shown |= {"glance": overview.glance_at(workspace, record), "may_steer": overview.may_steer(workspace, record)}
+    shown |= {"glance": overview.run_summary(workspace, record), "may_steer": overview.may_steer(workspace, record)}
     return render(visit, f"runs/{template}.html", words=run_wording, record=record, **shown)
 
 

@@ -5,10 +5,10 @@ from typing import Literal
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from rumbo.operations.previews import list_previews
-from rumbo.operations.run_kinds import KIND_NAMES
+from rumbo.operations.project.changes import list_previews
 from rumbo.operations.runs.lifecycle import list_runs
 from rumbo.operations.runs.overview import unfinished_runs
+from rumbo.operations.runs.results import KIND_NAMES
 from rumbo.operations.scheduling.status import status
 from rumbo.web.pages.choices import Choosing
 from rumbo.web.pages.rendering import render

@@ -6,7 +6,7 @@ from typing import Any
 from rumbo.cli.screen import Screen, Span
 from rumbo.cli.views.kinds import RunView, show_price, show_unreadable
 from rumbo.messages import cut_short, say
-from rumbo.operations.batch_runs import BatchRun
+from rumbo.operations.runs.batch import BatchRun
 from rumbo.runs.spending import describe_spending, describe_usage
 from rumbo.workflows.batch import wording
 from rumbo.workflows.batch.plan import Plan

@@ -8,7 +8,7 @@ from rumbo.cli.views.kinds import RunView, show_price, show_unreadable
 from rumbo.cli.views.report import show_report
 from rumbo.language.words import words
 from rumbo.messages import Message, say
-from rumbo.operations.plan_runs import PlanRun
+from rumbo.operations.runs.plan import PlanRun
 from rumbo.project.wording import day_text
 from rumbo.workflows.planning.plan import Finding, Plan
 from rumbo.workflows.planning.wording import PROBLEMS, UNCHECKED, VERDICTS, facts_of

@@ -6,7 +6,7 @@ from rumbo.cli.screen import Screen
 from rumbo.cli.views.kinds import RunView, show_price, show_unreadable
 from rumbo.cli.views.report import show_report
 from rumbo.messages import say
-from rumbo.operations.research_runs import ResearchRun
+from rumbo.operations.runs.research import ResearchRun
 from rumbo.workflows.research.plan import LISTS, SMALL_MODEL
 
 

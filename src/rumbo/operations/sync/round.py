@@ -1,4 +1,4 @@
-"""One sync. No transaction spans a request, and whatever a kill leaves behind, the next sync can finish."""
+"""One sync. No transaction spans a request, and the next sync finishes whatever a killed one left."""
 
 from collections.abc import Callable
 from typing import cast
@@ -18,10 +18,9 @@ from rumbo.messages import Message, say
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import editing
 from rumbo.operations.project.results import ChangeInfo, Notice
-from rumbo.operations.project.snapshot import looking
-from rumbo.operations.sync.calendars import NO_CALENDARS, alone, calendar_named
-from rumbo.operations.sync.sync import Outgoing
-from rumbo.operations.sync_guard import calendar_transport
+from rumbo.operations.project.snapshot import read_snapshot
+from rumbo.operations.sync.calendars import NO_CALENDARS, Outgoing, alone, calendar_named
+from rumbo.operations.sync.transport import calendar_transport
 from rumbo.progress import Progress
 from rumbo.project.records import Person
 from rumbo.project.recurrence import Occurrence
@@ -29,7 +28,7 @@ from rumbo.project.wording import stretch_text
 from rumbo.store.database import writing
 
 
-class Round:
+class SyncRound:
     """`waiting` holds, for each calendar's id, the steps that lack approval, by their tokens."""
 
     def __init__(self, app: Workspace) -> None:
@@ -44,9 +43,9 @@ class Round:
     def run(self, name: str | None, approves: Callable[[str], bool], decline: bool) -> None:
         self.failures.clear()
         with alone(self._app):
-            with looking(self._app) as look:
-                calendars = stored.calendars_of(self._app.db, look.me.ids)
-                people, now = look.state.people, look.state.now
+            with read_snapshot(self._app) as snapshot:
+                calendars = stored.calendars_of(self._app.db, snapshot.me.ids)
+                people, now = snapshot.state.people, snapshot.state.now
             if not calendars:
                 self.notices.append(Notice("no_calendars", None, str(NO_CALENDARS)))
             for calendar in calendars if name is None else [calendar_named(calendars, name)]:

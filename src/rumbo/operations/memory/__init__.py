@@ -1,1 +1,0 @@
-"""What the assistant keeps from one conversation to the next."""
