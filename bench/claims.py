@@ -24,8 +24,8 @@ from rumbo.language.sentences import split_sentences
 from rumbo.models.choice import choose_models
 from rumbo.models.gateway import outside_a_run
 from rumbo.models.limits import Limits
-from rumbo.workflows.judging import Case, judge
-from rumbo.workflows.source import Source
+from rumbo.workflows.shared.grading import GradingCase, judge
+from rumbo.workflows.shared.source import Source
 
 FAITHFUL = Path(__file__).parent / "data" / "faithful.jsonl"
 BUSINESS = FAITHFUL.with_name("business.jsonl")
@@ -251,7 +251,7 @@ def score_with_grader(app: Rumbo, shared: Path, options: argparse.Namespace) -> 
     verdicts = [check_claim(claim.text, claim.evidence).supported for _, claim in sample]
     left = [place for place, verdict in enumerate(verdicts) if verdict is None]
     cases = [
-        Case(claim.text, (Source(f"document {place + 1}", "\n".join(claim.evidence)),))
+        GradingCase(claim.text, (Source(f"document {place + 1}", "\n".join(claim.evidence)),))
         for place in left
         if (claim := sample[place][1])
     ]

@@ -21,7 +21,7 @@ from pathlib import Path
 import msgspec
 
 from rumbo import Rumbo
-from rumbo.report import wording
+from rumbo.report import labels
 from rumbo.report.markdown import render_markdown
 from tests.standins.web_server import WebServer
 
@@ -62,7 +62,7 @@ def research(app, name, out, question, **options):
     if not run.report:
         return f"{name}: {run.status}: {run.error.message}"
     text = render_markdown(replace(run.report, removed=()))
-    method = wording.METHOD.in_(run.report.language)
+    method = labels.METHOD.in_(run.report.language)
     (out / f"{name}.md").write_text(text.partition(f"\n## {method}")[0], encoding="utf-8")
     tokens, replies = cost(app.trace_run(run.run).calls)
     used, (low, high) = run.usage.input_tokens + run.usage.output_tokens, (run.estimate.low, run.estimate.high)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from rumbo.operations.core.declaration import Operation
     from rumbo.operations.runs.results import RunKind
-    from rumbo.workflows.drawing import Edge
+    from rumbo.workflows.shared.drawing import Edge
 
 
 class Command(NamedTuple):
@@ -161,7 +161,7 @@ def run_kind(name: str) -> "RunKind":
 
 def assistant_edges() -> list["Edge"]:
     from rumbo.assistant.graph import diagram
-    from rumbo.workflows.drawing import edges_of
+    from rumbo.workflows.shared.drawing import edges_of
 
     return edges_of(diagram())
 

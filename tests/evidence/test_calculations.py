@@ -4,7 +4,7 @@ from dataclasses import replace
 import msgspec
 import pytest
 
-from rumbo.evidence.calculation_request import Calculate
+from rumbo.evidence.calculation_inputs import Calculate
 from rumbo.evidence.calculations import calculate, refreshed, with_values
 from rumbo.evidence.provenance import Calculation, ShownFigure
 from rumbo.evidence.shown_figures import find_shown, rewritten

@@ -1,6 +1,6 @@
 import pytest
 
-from rumbo.evidence.disagreement import Statement, find_disagreements
+from rumbo.evidence.conflicts import SourceSentence, find_disagreements
 from rumbo.language.words import detect_language
 from rumbo.sources.passage import Passage
 
@@ -11,7 +11,7 @@ def passage(source, text, title=""):
 
 
 def sides(cited, *others):
-    groups = find_disagreements([Statement(cited, cited.text)], [cited, *others])
+    groups = find_disagreements([SourceSentence(cited, cited.text)], [cited, *others])
     return [[statement.text for statement in group] for group in groups]
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from rumbo.evidence.calculation_request import Calculate
+from rumbo.evidence.calculation_inputs import Calculate
 from rumbo.evidence.calculations import calculate
 from rumbo.evidence.provenance import needed_for
 from rumbo.evidence.shown_figures import find_shown

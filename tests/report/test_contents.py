@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from rumbo.messages import speaking
-from rumbo.report.addresses import public_names
+from rumbo.report.annexes import public_names
 from rumbo.report.markdown import render_markdown
 from rumbo.report.structure import Block, CellProof, Citation, Emphasis, Section, Sentence
 from tests.report.reading import READABLE, seen

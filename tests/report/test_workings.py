@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from rumbo.evidence.calculation_request import Calculate
+from rumbo.evidence.calculation_inputs import Calculate
 from rumbo.evidence.calculations import calculate
 from rumbo.messages import speaking
 from rumbo.report.workings import quantity, worked_formula

@@ -17,7 +17,7 @@ from rumbo.messages import Message, cut_short, one_line
 from rumbo.models.errors import BadReply
 from rumbo.models.gateway import Gateway
 from rumbo.runs.repository import find_run
-from rumbo.workflows.prompts import Prompt, ask_about, render
+from rumbo.workflows.shared.prompts import Prompt, ask_about, render
 
 _PROMPT = Path(__file__).parent / "prompts" / "compact.j2"
 # Every call pays for the history, so it stays short even in a large window.

@@ -11,7 +11,7 @@ from fractions import Fraction
 
 from rumbo.errors import RumboError
 from rumbo.evidence import calculation_inputs as sources
-from rumbo.evidence.calculation_request import Calculate, FormulaRequest, InputRequest
+from rumbo.evidence.calculation_inputs import Calculate, FormulaRequest, InputRequest
 from rumbo.evidence.formula import (
     AGGREGATES,
     LARGEST,

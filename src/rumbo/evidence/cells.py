@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from rumbo.evidence.agreement import Agreement, agreement, are_comparable
 from rumbo.evidence.cell_lookup import NamedCell, column_keys, keys_of, named_cells
 from rumbo.evidence.conflicts import Conflict, are_at_odds, may_follow
 from rumbo.evidence.origins import is_placed
-from rumbo.evidence.statements import Statement, Term, Terms, term_agreement
+from rumbo.evidence.statements import Agreement, Statement, Term, Terms, agreement, are_comparable, term_agreement
 from rumbo.language.figure import Figure
 from rumbo.language.qualifiers import speaks_of_a_fall, word_set
 

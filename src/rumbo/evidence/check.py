@@ -1,27 +1,45 @@
 """Does the evidence say what a sentence says? Code answers only what it can prove."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from math import isclose
 from typing import Literal
 
 from babel.numbers import format_decimal
 
-from rumbo.evidence.agreement import Agreement
 from rumbo.evidence.candidates import likeliest, shared_words
 from rumbo.evidence.cells import find_cell_conflict, proving_rows
 from rumbo.evidence.conflicts import find_conflict
 from rumbo.evidence.formula import Formula, parse_formula
 from rumbo.evidence.origins import figures_of, is_count_in_words, is_placed, is_quantity
-from rumbo.evidence.quotations import absent_quotations
 from rumbo.evidence.restatement import restates
-from rumbo.evidence.results import check_result
-from rumbo.evidence.statements import Evidence, Statement, Term, read_evidence
+from rumbo.evidence.statements import Agreement, Evidence, Statement, Term, are_comparable, read_evidence, rounding
 from rumbo.language.cohesion import takes_back
+from rumbo.language.figure import Figure
+from rumbo.language.figures import unit_of_label
 from rumbo.language.glossary import LITTLE_WORDS, language_of
+from rumbo.language.qualifiers import speaks_of_a_fall, speaks_of_a_rise, word_set
 from rumbo.language.sentences import split_sentences
+from rumbo.language.words import STOP_WORDS, detect_language, words
 from rumbo.messages import Language, Message, joined
 from rumbo.sources.passage import Passage
+from rumbo.sources.table_units import unit_in
+
+_QUOTED = re.compile(
+    r"""«([^«»]+)» | “([^“”]+)” | (?<![\w"])"([^"]+)"
+    | (?<!\w)‘(.{1,500}?)’(?!\w) | (?<![\w'])'([^\W\d].{0,500}?)'(?!\w)""",
+    re.VERBOSE,
+)
+_OMISSION = re.compile(r"\[[^\]]*\]|\(?(?:…|\.\s?\.\s?\.)\)?")
+# Fewer words in quotation marks are as often the writer's own label.
+_FEWEST_WORDS = 4
+
+_CONSTANTS = {0, 1, 2, 3, 4, 6, 7, 12, 24, 30, 52, 60, 100, 360, 365, 366, 1e3, 1e6, 1e9}
+_COPULAS = word_set("is are was were es son fue fueron")
+_CHANGES = word_set("change variation variación cambio")
+_SCALES = (1.0, 1e3, 1e6, 1e9)
 
 Figures = Literal["match", "differ", "unknown", "none"]
 
@@ -53,6 +71,137 @@ _TOO_LONG = Message(
 )
 
 
+def absent_quotations(
+    claim: str, language: Language, texts: Sequence[str], languages: Collection[Language]
+) -> list[str]:
+    """Not those that may be a title, or a translation from one of the texts' `languages`."""
+    quotations = [found[found.lastindex or 0] for found in _QUOTED.finditer(claim)]
+    spoken = [f" {' '.join(_singular(text))} " for text in texts] if quotations else []
+    return [
+        quotation
+        for quotation in quotations
+        if len(words(quotation)) >= _FEWEST_WORDS
+        and any(word.islower() and word.isalpha() and word not in STOP_WORDS[language] for word in quotation.split())
+        and set(languages) == {detect_language(quotation) or language}
+        and not any(_is_in(quotation, text) for text in spoken)
+    ]
+
+
+def _singular(text: str) -> list[str]:
+    """A quoted word is often made plural, or singular, to fit its sentence."""
+    return [word.removesuffix("s") for word in words(text)]
+
+
+def _is_in(quotation: str, text: str) -> bool:
+    position = 0
+    for piece in filter(None, map(_singular, _OMISSION.split(quotation))):
+        position = text.find(f" {' '.join(piece)} ", position)
+        if position < 0:
+            return False
+    return True
+
+
+@dataclass(frozen=True)
+class FormulaResult:
+    """`stated` is the claim's figure that is the result, or else the one that should have been."""
+
+    value: float
+    stated: Term | None
+    agreement: Agreement
+    absent: tuple[float, ...]
+    """The formula's numbers that are neither in the evidence nor ordinary constants."""
+    rows: tuple[Statement, ...]
+
+
+def check_result(claim: Statement, formula: Formula, sources: Sequence[Statement]) -> FormulaResult:
+    value = float(formula.value())
+    numbers = [abs(float(number)) for number in formula.numbers]
+    holders = {number: _holders(number, sources) for number in dict.fromkeys(numbers)}
+    years = {each.value for source in sources for each in source.figures if each.kind == "year"}
+    spans = {last - first + extra for first in years for last in years if last > first for extra in (0, 1)}
+    constants = _CONSTANTS | spans | set(range(len(numbers) + 1))
+    absent = tuple(number for number, found in holders.items() if not found and number not in constants)
+    inputs = [pair for number, found in holders.items() for pair in found if number not in _CONSTANTS]
+    inputs = inputs or [pair for found in holders.values() for pair in found]
+    figures, scales = [figure for figure, _ in inputs], _scales(inputs, sources)
+    candidates = [term for term in claim.terms if term.amount and is_quantity(term)]
+    scored = [
+        (_agreement(claim, term, value, figures, scales, "/" in formula.text), _likelihood(term, numbers), term)
+        for term in candidates
+    ]
+    best, _, stated = max(scored, key=lambda each: each[:2], default=(Agreement.LOOSE, (), None))
+    if best == Agreement.NONE and [term.figures[0].kind for term in candidates] == ["year"]:
+        best, stated = Agreement.LOOSE, None
+    rows = tuple(dict.fromkeys(found[0][1] for number, found in holders.items() if found and number not in _CONSTANTS))
+    return FormulaResult(value, stated, best, absent, rows)
+
+
+def _scales(inputs: Sequence[tuple[Figure, Statement]], sources: Sequence[Statement]) -> set[float]:
+    """What the result may be in. A table that states no scale may have it somewhere else."""
+    notes = {unit_in(text) for source in sources for text in (source.text[-300:], source.unit, *source.context)}
+    stated = {figure.scale for figure, source in inputs if source.cells}
+    stated |= {unit_of_label(note)[1] for note in notes if note}
+    is_unstated = stated <= {1} and any(source.cells for _, source in inputs)
+    return set(_SCALES) if is_unstated else stated | {figure.scale for figure, _ in inputs}
+
+
+def _likelihood(term: Term, numbers: Sequence[float]) -> tuple[bool, bool, int]:
+    """That it is the result: the last amount that is not an input."""
+    figure = term.figures[0]
+    return figure.kind == "amount", figure.value / figure.scale not in numbers, figure.start
+
+
+def _holders(number: float, sources: Sequence[Statement]) -> list[tuple[Figure, Statement]]:
+    """Each figure that the number may stand for, with the scale that is still to be applied to it."""
+    found = []
+    for source in sources:
+        for figure in source.figures:
+            if figure.kind not in ("amount", "year", "day", "ordinal"):
+                continue
+            is_share = figure.unit is not None and figure.unit.measure == "percent"
+            for value in figure.values:
+                shares = (value / 100, 1 + value / 100, 1 - value / 100) if is_share else ()
+                scales = [scale for scale in _SCALES if scale <= figure.scale and isclose(number * scale, value)]
+                if scales or any(isclose(number, each) for each in shares):
+                    found.append((replace(figure, scale=scales[0] if scales else 1), source))
+    return found
+
+
+def _agreement(
+    claim: Statement, term: Term, value: float, inputs: Sequence[Figure], scales: set[float], is_ratio: bool
+) -> Agreement:
+    """Millions over millions have no scale. Otherwise, so many euros are not so many millions of them."""
+    said = term.figures[0]
+    if said.kind == "year":
+        return Agreement.SAME if round(abs(value)) == said.value else Agreement.NONE
+    factors = scales | {1}
+    is_money = said.unit is not None and said.unit.is_money
+    if said.unit and said.unit.measure in ("percent", "points"):
+        factors = {1, 100, 100 / said.unit.size}
+    elif is_money and said.scale == 1 and inputs and all(each.scale > 1 for each in inputs) and not is_ratio:
+        factors = scales - {1}
+    found = max(rounding(said, each, abs(value) * factor) for each in said.values for factor in factors)
+    currencies = [each.unit for each in inputs if each.unit and each.unit.is_money]
+    if is_money and currencies and not any(are_comparable(said.unit, each) for each in currencies):
+        found = min(found, Agreement.LOOSE)
+    return min(found, _of_signs(claim, term, value)) if said.value else found
+
+
+def _of_signs(claim: Statement, term: Term, value: float) -> Agreement:
+    """A fall may be given without its sign, and worked out either way round. A rise may not be negative."""
+    if term.figures[0].is_negative or value >= 0:
+        return Agreement.SAME if term.figures[0].is_negative == (value < 0) else Agreement.NONE
+    before = claim.terms[: claim.terms.index(term)]
+    lead = [each.word for each in before[-2:] if each.word != "de"]
+    is_equated = bool(lead) and lead[-1] in _COPULAS
+    after = frozenset(each.word for each in claim.terms[len(before) + 1 : len(before) + 4])
+    if is_equated and not _CHANGES.isdisjoint(claim.words) and not speaks_of_a_fall(after):
+        return Agreement.NONE
+    if speaks_of_a_fall(claim.words):
+        return Agreement.SAME
+    return Agreement.NONE if is_equated or speaks_of_a_rise(claim.words) else Agreement.LOOSE
+
+
 @dataclass(frozen=True)
 class Quote:
     """An exact stretch of the text at index `evidence`."""
@@ -62,7 +211,7 @@ class Quote:
 
 
 @dataclass(frozen=True)
-class Finding:
+class ClaimCheck:
     """`supported` is True with a proof, False with a veto, and otherwise None.
 
     `quotes` are the proof or the conflict; with neither, what bears most on the claim in each text.
@@ -78,7 +227,7 @@ class Finding:
 
 def check_claim(
     claim: str, evidence: Sequence[str], *, context: Sequence[str] = (), formula: str | None = None
-) -> Finding:
+) -> ClaimCheck:
     """`context` holds the titles and headings of the evidence. A bad `formula` raises `bad_formula`."""
     language = _language(claim, evidence)
     # Of several texts, it is not known which has which heading.
@@ -86,7 +235,7 @@ def check_claim(
     return _check(claim, language, [Evidence(text, shared, language) for text in evidence], formula)
 
 
-def check_passages(claim: str, passages: Sequence[Passage], *, formula: str | None = None) -> Finding:
+def check_passages(claim: str, passages: Sequence[Passage], *, formula: str | None = None) -> ClaimCheck:
     evidence = [Evidence(each.text, (each.title, *each.headings), each.language) for each in passages]
     return _check(claim, _language(claim, [each.text for each in passages]), evidence, formula)
 
@@ -95,16 +244,16 @@ def _language(claim: str, texts: Sequence[str]) -> Language:
     return language_of(claim) or language_of(" ".join(text[:1000] for text in texts[:20])) or "en"
 
 
-def _check(text: str, language: Language, evidence: Sequence[Evidence], formula: str | None) -> Finding:
+def _check(text: str, language: Language, evidence: Sequence[Evidence], formula: str | None) -> ClaimCheck:
     parsed = parse_formula(formula) if formula is not None else None
     comparison = _Comparison(Statement(text[:LONGEST_CLAIM], language), evidence, formula or "")
     copied = _copied(text, comparison.sources) if parsed is None else ()
     if copied and copied[-1] not in comparison.taken_back:
         return comparison.proved(_VERBATIM, copied, verbatim=True)
     if len(text) > LONGEST_CLAIM:
-        return Finding(None, _TOO_LONG, quotes=comparison.bearing(), figures="unknown")
+        return ClaimCheck(None, _TOO_LONG, quotes=comparison.bearing(), figures="unknown")
     if not comparison.sources and parsed is None:
-        return Finding(None, _NO_EVIDENCE, figures="unknown" if comparison.quantities else "none")
+        return ClaimCheck(None, _NO_EVIDENCE, figures="unknown" if comparison.quantities else "none")
     return comparison.with_formula(parsed) if parsed else comparison.finding()
 
 
@@ -126,7 +275,7 @@ class _Comparison:
         self._titles = [Statement(text, language_of(text) or claim.language) for text in contexts]
         self.quantities = [term for term in claim.terms if is_quantity(term)]
 
-    def finding(self) -> Finding:
+    def finding(self) -> ClaimCheck:
         claim = self._claim
         parts = split_sentences(claim.text, claim.language)
         sentences = [claim] if len(parts) < 2 else [Statement(part, claim.language) for part in parts]
@@ -138,30 +287,30 @@ class _Comparison:
             if conflict and not self._proof(each):
                 said, given = conflict.said.text, conflict.given.text
                 veto = Message(f"The source says “{given}”, not “{said}”.", f"La fuente dice «{given}», no «{said}».")
-                return Finding(False, veto, (veto,), self._quotes([conflict.source]), "differ")
+                return ClaimCheck(False, veto, (veto,), self._quotes([conflict.source]), "differ")
         return self._open(self._unplaced(self.quantities), _FIGURES_MATCH if self.quantities else _OTHER_WORDS)
 
-    def with_formula(self, formula: Formula) -> Finding:
+    def with_formula(self, formula: Formula) -> ClaimCheck:
         result = check_result(self._claim, formula, self.sources)
         quotes = self._quotes(result.rows) or self.bearing()
         value = _number(result.value)
         if result.stated and result.agreement == Agreement.NONE:
             said = result.stated.text
             veto = Message(f"The formula gives {value.en}, not “{said}”.", f"La fórmula da {value.es}, no «{said}».")
-            return Finding(False, veto, (veto,), quotes, "differ")
+            return ClaimCheck(False, veto, (veto,), quotes, "differ")
         if result.absent:
             absent = _number(result.absent[0])
             reason = Message(
                 f"The formula's {absent.en} is not in the source.",
                 f"El {absent.es} de la fórmula no está en la fuente.",
             )
-            return Finding(None, reason, quotes=quotes, figures="unknown")
+            return ClaimCheck(None, reason, quotes=quotes, figures="unknown")
         if result.agreement < Agreement.FOUND:
             reason = Message(
                 f"The formula gives {value.en}, which may or may not be what the sentence says.",
                 f"La fórmula da {value.es}, y no está claro que sea lo que dice la frase.",
             )
-            return Finding(None, reason, quotes=quotes, figures="unknown")
+            return ClaimCheck(None, reason, quotes=quotes, figures="unknown")
         # "The average of the 3 years" counts the formula's terms.
         used = {*(abs(float(number)) for number in formula.numbers), *range(len(formula.numbers) + 1)}
         others = (
@@ -171,8 +320,8 @@ class _Comparison:
         )
         return self._open(self._unplaced(others), _FORMULA_MATCHES, quotes)
 
-    def proved(self, reason: Message, proof: Sequence[Statement], *, verbatim: bool = False) -> Finding:
-        return Finding(True, reason, (), self._quotes(proof), "match" if self.quantities else "none", verbatim)
+    def proved(self, reason: Message, proof: Sequence[Statement], *, verbatim: bool = False) -> ClaimCheck:
+        return ClaimCheck(True, reason, (), self._quotes(proof), "match" if self.quantities else "none", verbatim)
 
     def _proof(self, claim: Statement) -> list[Statement]:
         standing = (each for each in self.sources if each not in self.taken_back)
@@ -190,7 +339,7 @@ class _Comparison:
         }
         return list(dict.fromkeys(t.text for t in terms if not is_placed(t, counts if t in counting else known)))
 
-    def _open(self, unplaced: Sequence[str], reason: Message, quotes: tuple[Quote, ...] = ()) -> Finding:
+    def _open(self, unplaced: Sequence[str], reason: Message, quotes: tuple[Quote, ...] = ()) -> ClaimCheck:
         """With no proof and no conflict of figures, only a quotation can still settle it."""
         figures: Figures = "unknown" if unplaced else "match" if self.quantities else "none"
         texts = [text for each in self._evidence for text in (each.text, *each.context)]
@@ -203,7 +352,7 @@ class _Comparison:
         if unplaced:
             en, es = (", ".join(f"{a}{each}{b}" for each in unplaced[:5]) for a, b in ("“”", "«»"))
             reason = Message(f"Not found in the source: {en}.", f"No aparece en la fuente: {es}.")
-        return Finding(
+        return ClaimCheck(
             False if vetoes else None, joined(vetoes) if vetoes else reason, vetoes, quotes or self.bearing(), figures
         )
 

@@ -1,16 +1,21 @@
-"""Is each figure of a sentence somewhere in the texts that it may come from?"""
+"""Checks that each figure and each web or mail address in a sentence comes from the texts given."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from math import isclose
 
-from rumbo.evidence.agreement import Agreement, agreement
-from rumbo.evidence.statements import Evidence, Statement, Term, read_evidence
+from rumbo.evidence.statements import Agreement, Evidence, Statement, Term, agreement, read_evidence
 from rumbo.language.figure import Figure
 from rumbo.language.glossary import language_of
 from rumbo.language.qualifiers import word_set
 from rumbo.messages import Language
+
+ADDRESS = re.compile(
+    r"(?:https?://|www\.)[^\s<>\"”»)\]]*[\w/]|\b[\w.+-]{1,64}@[\w-]{1,63}\.[\w.-]*\w"
+    r"|\b(?:[\w-]{1,63}\.){1,4}(?:(?:com|org|net|edu|gov|info)\b|[a-z]{2,10}(?=/\w))(?:/[\w./-]*\w)?",
+    re.IGNORECASE,
+)
 
 _TABLE_SCALES = (1e3, 1e6, 1e9)
 _SMALL_COUNT = 12
@@ -21,6 +26,10 @@ NUMBERED = word_set(
 )
 # A year's months, weeks or days, and the like: (count, seconds in the unit).
 _CALENDAR = {(12, 2629800), (52, 604800), (365, 86400), (7, 86400), (24, 3600), (60, 60)}
+
+
+def invents_an_address(sentence: str, grounds: Sequence[str]) -> bool:
+    return any(all(address not in each for each in grounds) for address in ADDRESS.findall(sentence))
 
 
 def unplaced_figures(

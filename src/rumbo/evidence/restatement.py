@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import takewhile
 
-from rumbo.evidence.agreement import Agreement
-from rumbo.evidence.statements import Statement, Term, Terms, term_agreement, terms_of
+from rumbo.evidence.statements import Agreement, Statement, Term, Terms, term_agreement, terms_of
 from rumbo.language.cohesion import without_connective
 from rumbo.language.glossary import translates
 from rumbo.language.qualifiers import PERIODS, QUALIFIERS, word_set

@@ -46,16 +46,16 @@ class _Candidate:
 
 
 def choose_passages(
-    shelves: Sequence[Searchable], queries: Sequence[str], token_budget: int, *, exclude: Collection[str] = ()
+    indexes: Sequence[Searchable], queries: Sequence[str], token_budget: int, *, exclude: Collection[str] = ()
 ) -> list[Passage]:
-    """Relevant passages that fit the budget, best first; none if the shelves have nothing on the queries.
+    """Relevant passages that fit the budget, best first; none if the indexes have nothing on the queries.
 
     Each choice lowers the worth of what resembles it, so every query and source gets its turn. The
     passages whose ids are in `exclude` count as read: neither they nor their copies are chosen.
     """
     wanted = token_budget // _TOKENS_PER_HIT * 2 // max(len(queries), 2)
     depth = min(max(wanted, _FEWEST_HITS) + len(exclude), _MOST_HITS)
-    found = _relevant(shelves, queries, depth, exclude)
+    found = _relevant(indexes, queries, depth, exclude)
     read = [Wording.of(each.passage) for each in found if each.passage.id in exclude]
     chosen = []
     by_query, by_source = Counter[str](), Counter[str]()
@@ -88,8 +88,8 @@ def choose_passages(
     return chosen
 
 
-def best_hits(shelves: Sequence[Searchable], query: str, limit: int) -> list[Hit]:
-    hits = [hit for shelf in shelves for hit in shelf.search(query, limit)]
+def best_hits(indexes: Sequence[Searchable], query: str, limit: int) -> list[Hit]:
+    hits = [hit for index in indexes for hit in index.search(query, limit)]
     return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
 
@@ -103,20 +103,20 @@ def tokens_to_name(passage: Passage) -> int:
     return estimate_tokens(passage.title) + _TAG_TOKENS
 
 
-def answers(shelves: Sequence[Searchable], query: str, limit: int, read: Collection[str] = ()) -> list[Hit]:
+def answers(indexes: Sequence[Searchable], query: str, limit: int, read: Collection[str] = ()) -> list[Hit]:
     """The hits that bear on the query. Weak ones are kept only if already read, so that their copies can be told."""
-    hits = best_hits(shelves, query, limit)
+    hits = best_hits(indexes, query, limit)
     if not hits or hits[0].score < _least_score(query):
         return []
     return [hit for hit in hits if hit.score >= _SHARE_OF_BEST * hits[0].score or hit.passage.id in read]
 
 
 def _relevant(
-    shelves: Sequence[Searchable], queries: Sequence[str], depth: int, read: Collection[str]
+    indexes: Sequence[Searchable], queries: Sequence[str], depth: int, read: Collection[str]
 ) -> list[_Candidate]:
     candidates: dict[str, _Candidate] = {}
     for query in dict.fromkeys(queries):
-        hits = answers(shelves, query, depth, read)
+        hits = answers(indexes, query, depth, read)
         for hit in hits:
             # Half way to equal standing: a hard query's best passage counts, but less than a full answer.
             candidate = candidates.setdefault(hit.passage.id, _Candidate(hit.passage))

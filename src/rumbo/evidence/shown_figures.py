@@ -36,7 +36,7 @@ _CHANGE = re.compile(r"\b(?:change|growth|variacion|cambio|crecimiento)\b")
 _LEVEL = re.compile(r"\b(?:to|from|at|of only|a|al|hasta|desde|del?)(?: (?:el|los|un|about|unos))? ?$")
 
 
-class Reading(NamedTuple):
+class NumberReading(NamedTuple):
     """One way to read some digits: "1,500" has two."""
 
     number: Fraction
@@ -51,7 +51,7 @@ class PrintedFigure:
     start: int
     end: int
     digits: tuple[int, int]
-    readings: tuple[Reading, ...]
+    readings: tuple[NumberReading, ...]
     scale: Fraction
     """That of its own words: a million, or a hundredth for a percentage."""
     unit: Unit | None
@@ -66,7 +66,7 @@ class PrintedFigure:
 
 
 @dataclass(frozen=True)
-class Showing:
+class ShownFigures:
     """`figures` include inputs that are shown without being cited. `missing` says, by name, why no figure shows one."""
 
     figures: tuple[ShownFigure, ...]
@@ -81,7 +81,7 @@ def find_shown(
     *,
     cell: int | None = None,
     context: str = "",
-) -> Showing:
+) -> ShownFigures:
     """The figures of `text` that show the calculations or inputs that it cites, within their rounding, scale and sign.
 
     For a table's cell, give its number, and as `context` its column's heading, its row's label and the caption.
@@ -108,7 +108,7 @@ def find_shown(
             if is_telling and calculation.name not in taken.values() and _has_same_unit(fit):
                 taken[fit.figure] = calculation.name
     shown = (ShownFigure(calculation=name, start=it.start, end=it.end, cell=cell) for it, name in taken.items())
-    return Showing(tuple(sorted(shown, key=lambda each: each.start)), missing)
+    return ShownFigures(tuple(sorted(shown, key=lambda each: each.start)), missing)
 
 
 def rewritten(
@@ -140,11 +140,11 @@ def printed_figures(text: str, language: Language) -> list[PrintedFigure]:
     return [printed for figure in amounts if (printed := _printed(text, tokens, figure, language))]
 
 
-def readings_of(digits: str, language: Language) -> tuple[Reading, ...]:
+def readings_of(digits: str, language: Language) -> tuple[NumberReading, ...]:
     """The likeliest in this language first."""
     digits, usual = "0" * digits.startswith(".") + digits, "," if language == "es" else "."
     found = (
-        Reading(Fraction(each), len(each.partition(".")[2]), decimal_mark_of(digits, each) or usual)
+        NumberReading(Fraction(each), len(each.partition(".")[2]), decimal_mark_of(digits, each) or usual)
         for each in digit_readings(digits)
     )
     return tuple(sorted(found, key=lambda each: each.decimal_mark != usual))
@@ -166,7 +166,7 @@ def _printed(text: str, tokens: Tokens, figure: Figure, language: Language) -> P
         last = words[-1 - (len(words) > 1 and unit is not None and not figure.is_fraction)]
         numerals = (tokens[it] for it in range(figure.start, figure.end) if read_numeral(tokens, it, language))
         span = (min(next(numerals, last).start, last.start), last.end)
-        readings, scale = (Reading(value, 0, "," if language == "es" else "."),), ONE
+        readings, scale = (NumberReading(value, 0, "," if language == "es" else "."),), ONE
     if unit and unit.measure in ("percent", "points"):
         scale *= PERCENT * exact(unit.size)
     prefix = _PREFIX.search(text, max(start - 1, span[0] - 8, 0), span[0])
@@ -189,7 +189,7 @@ def _printed(text: str, tokens: Tokens, figure: Figure, language: Language) -> P
 class _Fit(NamedTuple):
     error: Fraction
     figure: PrintedFigure
-    reading: Reading
+    reading: NumberReading
     scale: Fraction
     calculation: Calculation
 
@@ -261,12 +261,12 @@ def _has_same_unit(fit: _Fit) -> bool:
     return measure.scale < 1 if fit.figure.scale < 1 else measure.unit is not None and unit.may_be(measure.unit)
 
 
-def _zeros(reading: Reading) -> int:
+def _zeros(reading: NumberReading) -> int:
     digits = plain_number(reading.number)
     return 0 if reading.places or not reading.number else len(digits) - len(digits.rstrip("0"))
 
 
-def _is_rounding(size: Fraction, reading: Reading, figure: PrintedFigure) -> bool:
+def _is_rounding(size: Fraction, reading: NumberReading, figure: PrintedFigure) -> bool:
     """Last zeros may be rounding in "181,000" and in "about 40", but not in "40"."""
     number, gap = reading.number, size - reading.number
     if abs(gap) * 2 <= Fraction(10) ** -reading.places:

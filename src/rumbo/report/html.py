@@ -12,11 +12,11 @@ from jinja2 import Environment, StrictUndefined, Template
 from rumbo.evidence.formula import exact, plain_number
 from rumbo.evidence.provenance import Calculation
 from rumbo.messages import speaking
-from rumbo.report import wording
-from rumbo.report.addresses import web_link
+from rumbo.report import labels
+from rumbo.report.annexes import web_link
 from rumbo.report.characters import one_line, rewrite
 from rumbo.report.chart import LONGEST_FIGURE
-from rumbo.report.edition import answer_parts, compose
+from rumbo.report.layout import answer_parts, compose
 from rumbo.report.marks import pages_of
 from rumbo.report.pieces import Claim
 from rumbo.report.structure import Citation, Report
@@ -42,14 +42,14 @@ def render_reading(report: Report, pages: str = "", after_body: str = "") -> str
     """
     with speaking(report.language):
         shown = {"edition": compose(report), "pages": pages, "after_body": after_body, "answer": None, "prefix": ""}
-        return _template("reading.html").render(proofs=_Proofs(report), wording=wording, **shown)
+        return _template("reading.html").render(proofs=_Proofs(report), labels=labels, **shown)
 
 
 def render_answer(answer: Report, prefix: str, latest_version: int) -> str:
     """The answer to a follow-up question, for a reading's `after_body`. `prefix` keeps its ids apart."""
     with speaking(answer.language):
         shown = {"answer": answer, "parts": answer_parts(answer), "prefix": prefix, "latest_version": latest_version}
-        return _template("reading.html").render(proofs=_Proofs(answer), wording=wording, **shown)
+        return _template("reading.html").render(proofs=_Proofs(answer), labels=labels, **shown)
 
 
 @cache
@@ -134,11 +134,11 @@ class _Proofs:
         return self.places.get(passage_id)
 
     def data(self) -> dict[str, Any]:
-        checks = {it: [str(name), str(wording.MEANINGS[it])] for it, name in wording.CHECKS.items()}
+        checks = {it: [str(name), str(labels.MEANINGS[it])] for it, name in labels.CHECKS.items()}
         return {
             "checks": checks,
             "claims": self.claims,
             "passages": self.passages,
             "figures": self.figures,
-            "page": str(wording.PAGE_PICTURE),
+            "page": str(labels.PAGE_PICTURE),
         }

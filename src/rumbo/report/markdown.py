@@ -5,21 +5,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from rumbo.report.chart import Chart
-from rumbo.report.edition import answer_parts, compose
-from rumbo.report.paper import on_paper
+from rumbo.report.layout import answer_parts, compose, on_paper
 from rumbo.report.pieces import (
     Claim,
     Disagreement,
-    Edition,
-    Items,
+    ItemList,
     Note,
     Part,
     Piece,
     Prose,
     Reference,
     References,
+    ReportLayout,
     Subheading,
-    Table,
+    TableLayout,
 )
 from rumbo.report.structure import Report
 
@@ -70,7 +69,7 @@ def _link(text: str, target: str) -> str:
     return f"[{label}]({target})"
 
 
-def _paragraphs(edition: Edition) -> Iterator[str]:
+def _paragraphs(edition: ReportLayout) -> Iterator[str]:
     yield f"# {_escape(edition.title)}"
     yield _escape(edition.subtitle)
     yield _marked(f"{edition.label} · {edition.dateline}".strip(), "*")
@@ -96,7 +95,7 @@ def _piece(piece: Piece) -> Iterator[str]:
             yield f"### {_escape(piece.text)}"
         case Prose():
             yield from _prose(piece)
-        case Table():
+        case TableLayout():
             yield _marked(piece.caption, "**")
             rows = [[_escape(column.title) for column in piece.columns], *([*map(_claim, row)] for row in piece.rows)]
             yield _grid(rows, [column.numeric for column in piece.columns])
@@ -109,9 +108,9 @@ def _piece(piece: Piece) -> Iterator[str]:
                 yield _grid([origins, [_claim(side.claim) for side in sides]], [False] * len(sides))
         case Note():
             yield _marked(piece.text, "*")
-        case Items(kind="facts"):
+        case ItemList(kind="facts"):
             yield _bullets(f"**{item.text}:** {_escape(item.detail)}" for item in piece.items)
-        case Items():
+        case ItemList():
             yield _bullets(" — ".join(map(_escape, filter(None, (i.text, i.detail)))) for i in piece.items)
         case References():
             yield "\n".join(map(_reference, piece.entries))

@@ -8,8 +8,7 @@ import msgspec.json
 import typst
 
 from rumbo.report.chart import Chart
-from rumbo.report.edition import compose
-from rumbo.report.paper import on_paper
+from rumbo.report.layout import compose, on_paper
 from rumbo.report.structure import Report
 
 

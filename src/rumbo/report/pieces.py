@@ -70,7 +70,7 @@ class Column:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table:
+class TableLayout:
     """Every row has a cell for each column. `source` and `note` go under it, and are about all of it."""
 
     kind: Literal["table"] = "table"
@@ -106,16 +106,16 @@ class Note:
 
 
 @dataclass(frozen=True)
-class Item:
+class ListItem:
     text: str
     detail: str = ""
 
 
 @dataclass(frozen=True)
-class Items:
+class ItemList:
     """A list whose items may have a line of detail. As `facts`, each item is the label of its detail."""
 
-    items: tuple[Item, ...]
+    items: tuple[ListItem, ...]
     kind: Literal["items", "facts"] = "items"
 
 
@@ -137,7 +137,7 @@ class References:
     kind: Literal["references"] = "references"
 
 
-Piece = Subheading | Prose | Table | Disagreement | Note | Items | References
+Piece = Subheading | Prose | TableLayout | Disagreement | Note | ItemList | References
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -151,7 +151,7 @@ class Part:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Edition:
+class ReportLayout:
     """In reading order. `summary` or `highlights` opens it; with no `contents_title` it has no contents."""
 
     language: Language

@@ -8,10 +8,10 @@ from itertools import pairwise
 from rumbo.evidence.provenance import base_inputs
 from rumbo.language.words import fold
 from rumbo.messages import quoted
-from rumbo.report import wording
+from rumbo.report import labels
 from rumbo.report.chart import LONGEST_FIGURE, find_charts, is_numeric
 from rumbo.report.marks import calculation_marks, citation_marks, tag
-from rumbo.report.pieces import Claim, Column, Mark, Prose, Span, Table, plain
+from rumbo.report.pieces import Claim, Column, Mark, Prose, Span, TableLayout, plain
 from rumbo.report.structure import Block, CellProof, Check, Citation, Report, Sentence
 from rumbo.report.workings import formula_numbers
 
@@ -48,16 +48,16 @@ class Statements:
             items=tuple(
                 _flagged(item if common else _tagged(item, is_said, is_paragraph=not is_list)) for item in items
             ),
-            note=str(wording.NOTES[common]) if common and not (is_said and common == "assumption") else "",
+            note=str(labels.NOTES[common]) if common and not (is_said and common == "assumption") else "",
         )
 
-    def table(self, block: Block, sentences: Sequence[Sentence]) -> Table:
+    def table(self, block: Block, sentences: Sequence[Sentence]) -> TableLayout:
         width = max(1, len(block.columns), *(len(sentence.cells) for sentence in sentences))
         titles = block.columns + ("",) * (width - len(block.columns))
         rows = [self.cells(sentence, width) for sentence in sentences]
         texts = [["" if cell.is_gap else cell.text for cell in row] for row in rows]
         has_data = any(sentence.check != "planned" for sentence in sentences)
-        table = Table(
+        table = TableLayout(
             caption=block.caption,
             columns=tuple(
                 Column(title, has_data and index > 0 and is_numeric([row[index] for row in texts]))
@@ -68,7 +68,7 @@ class Statements:
         )
         is_by_row = not any(sentence.cell_proofs for sentence in sentences)
         table = _with_tags(self.with_sources(table, is_by_row), is_by_row)
-        outdated = (tag(wording.OUTDATED_TAG),)
+        outdated = (tag(labels.OUTDATED_TAG),)
         flagged = (
             (_marked(row[0], outdated), *row[1:]) if sentence.outdated else row
             for row, sentence in zip(table.rows, sentences, strict=False)
@@ -84,14 +84,14 @@ class Statements:
         for index in range(width):
             proof = proofs[index] if index < len(proofs) else CellProof()
             if proof.gap:
-                cells.append(Claim(spans=(Span(str(wording.NO_DATA), "italic"),), is_gap=True))
+                cells.append(Claim(spans=(Span(str(labels.NO_DATA), "italic"),), is_gap=True))
             else:
                 spans = _spans(row, index) if index < len(row.cells) else ()
                 check = proof.check or ("calculated" if any(span.calculation for span in spans) else None)
                 cells.append(self.proved(spans, check, proof.citations, ()))
         return cells
 
-    def with_sources(self, table: Table, is_by_row: bool) -> Table:
+    def with_sources(self, table: TableLayout, is_by_row: bool) -> TableLayout:
         """Under the table if its cells share them; else in a last column or row, or in the cells of long text."""
         own = [[self.marks([cell]) for cell in row] for row in table.rows]
         distinct = {marks for row in own for marks in row if marks}
@@ -99,7 +99,7 @@ class Statements:
         if not distinct:
             return table
         if len(distinct) == 1 and not is_by_row:
-            return replace(table, source=Claim(spans=(Span(f"{wording.SOURCE}:"),), marks=pooled))
+            return replace(table, source=Claim(spans=(Span(f"{labels.SOURCE}:"),), marks=pooled))
         by_row = [self.marks(row) for row in table.rows]
         by_column = [self.marks(column) for column in zip(*table.rows, strict=True)]
         cited = (
@@ -107,16 +107,16 @@ class Statements:
         )
         if not is_by_row and all(len(cell.text) <= LONGEST_FIGURE for cell in cited):
             if len(set(filter(None, by_row))) == len(set(filter(None, by_column))) == 1:
-                return replace(table, source=Claim(spans=(Span(f"{wording.SOURCE}:"),), marks=pooled))
+                return replace(table, source=Claim(spans=(Span(f"{labels.SOURCE}:"),), marks=pooled))
             if not by_column[0] and _longest(by_column) < _longest(by_row):
-                last = (plain(str(wording.SOURCE)), *(Claim(spans=(), marks=marks) for marks in by_column[1:]))
+                last = (plain(str(labels.SOURCE)), *(Claim(spans=(), marks=marks) for marks in by_column[1:]))
                 return replace(table, rows=(*table.rows, last))
         elif not is_by_row and any(len(set(filter(None, marks))) > 1 for marks in own):
             rows = (tuple(map(_marked, row, marks)) for row, marks in zip(table.rows, own, strict=True))
             return replace(table, rows=tuple(rows))
         return replace(
             table,
-            columns=(*table.columns, Column(str(wording.SOURCE), numeric=False, has_sources=True)),
+            columns=(*table.columns, Column(str(labels.SOURCE), numeric=False, has_sources=True)),
             rows=tuple((*row, Claim(spans=(), marks=it)) for row, it in zip(table.rows, by_row, strict=True)),
         )
 
@@ -169,7 +169,7 @@ def _longest(marks: Sequence[tuple[Mark, ...]]) -> int:
 def _common_kind(claims: Iterable[Claim]) -> Check | None:
     """Analysis or assumption, if they are all one of those."""
     kinds = {claim.check for claim in claims if claim.check}
-    return kind if len(kinds) == 1 and (kind := kinds.pop()) in wording.TAGS else None
+    return kind if len(kinds) == 1 and (kind := kinds.pop()) in labels.TAGS else None
 
 
 def _tagged(claims: Sequence[Claim], is_said_assumed: bool, *, is_paragraph: bool = False) -> tuple[Claim, ...]:
@@ -182,7 +182,7 @@ def _tagged(claims: Sequence[Claim], is_said_assumed: bool, *, is_paragraph: boo
     last = {check: place for place, check in enumerate(kinds)}
     is_judgement = is_paragraph and len(claims) > 1 and {*kinds} == {"analysis"} and not claims[-1].text.endswith(":")
     due = {"analysis": is_judgement, "assumption": not is_said_assumed}
-    for check, word in wording.TAGS.items():
+    for check, word in labels.TAGS.items():
         if check in last and due[check]:
             tagged[last[check]] = _marked(claims[last[check]], (tag(word),))
     return tuple(tagged)
@@ -192,21 +192,21 @@ def _flagged(claims: Sequence[Claim]) -> tuple[Claim, ...]:
     """Marks the end of each run of sentences that a writer should go over."""
     following = [*(claim.is_outdated for claim in claims[1:]), False]
     return tuple(
-        _marked(claim, (tag(wording.OUTDATED_TAG),)) if claim.is_outdated and not goes_on else claim
+        _marked(claim, (tag(labels.OUTDATED_TAG),)) if claim.is_outdated and not goes_on else claim
         for claim, goes_on in zip(claims, following, strict=True)
     )
 
 
-def _with_tags(table: Table, is_by_row: bool) -> Table:
+def _with_tags(table: TableLayout, is_by_row: bool) -> TableLayout:
     """Under a table that is all of one kind; else an assumption is marked on its column's heading, or its cell."""
     if common := _common_kind(cell for row in table.rows for cell in row):
-        return replace(table, note=str(wording.NOTES[common]))
+        return replace(table, note=str(labels.NOTES[common]))
     columns, rows = list(table.columns), [list(row) for row in table.rows]
     for index, column in enumerate(table.columns):
         common = None if is_by_row or not index else _common_kind(row[index] for row in rows)
         is_said = bool(_SAYS_ASSUMED.search(fold(column.title)))
         if common == "assumption" and not is_said:
-            columns[index] = replace(column, title=f"{column.title} {tag(wording.TAGS[common]).text}")
+            columns[index] = replace(column, title=f"{column.title} {tag(labels.TAGS[common]).text}")
         for row in () if common else rows:
             [row[index]] = _tagged([row[index]], is_said or bool(_SAYS_ASSUMED.search(fold(row[0].text))))
     return replace(table, columns=tuple(columns), rows=tuple(map(tuple, rows)))

@@ -15,23 +15,22 @@ from docx.text.paragraph import Paragraph
 from docx.text.run import Run
 
 from rumbo.report.chart import Chart
-from rumbo.report.edition import compose
-from rumbo.report.paper import on_paper
+from rumbo.report.layout import compose, on_paper
 from rumbo.report.pdf import chart_picture
 from rumbo.report.pieces import (
     Claim,
     Disagreement,
-    Edition,
-    Items,
+    ItemList,
     Note,
     Part,
     Piece,
     Prose,
     Reference,
     References,
+    ReportLayout,
     Span,
     Subheading,
-    Table,
+    TableLayout,
 )
 from rumbo.report.structure import Report
 from rumbo.report.word_styles import TEXT_WIDTH, apply_styles, element, new_numbering
@@ -48,7 +47,7 @@ def render_word(report: Report) -> bytes:
 
 
 class _Writer:
-    def __init__(self, edition: Edition) -> None:
+    def __init__(self, edition: ReportLayout) -> None:
         self.edition = edition
         self.document = docx.Document()
         apply_styles(self.document, edition.language)
@@ -132,13 +131,13 @@ class _Writer:
                 self.paragraph("Heading 2", piece.text)
             case Prose():
                 self.prose(piece, text if piece.kind == "paragraph" else bullet)
-            case Table():
+            case TableLayout():
                 self.table(piece)
             case Disagreement():
                 self.disagreement(piece)
             case Note():
                 self.paragraph("Note", piece.text)
-            case Items():
+            case ItemList():
                 self.items(piece, bullet)
             case References():
                 for entry in piece.entries:
@@ -155,7 +154,7 @@ class _Writer:
             self.sentences(line, claims)
         self.note(piece.note)
 
-    def items(self, piece: Items, bullet: str) -> None:
+    def items(self, piece: ItemList, bullet: str) -> None:
         for item in piece.items:
             if piece.kind == "facts":
                 line = self.paragraph("Fact")
@@ -164,7 +163,7 @@ class _Writer:
             else:
                 self.detail(self.paragraph(bullet, item.text), item.detail)
 
-    def table(self, table: Table) -> None:
+    def table(self, table: TableLayout) -> None:
         self.caption(table.caption)
         grid = self.grid("Report Table", len(table.rows) + 1, table.shares)
         looks = ["Table Figure" if column.numeric else "Table Text" for column in table.columns]

@@ -10,7 +10,7 @@ from rumbo.evidence.formula import constant, formula_text, parse_formula
 from rumbo.evidence.provenance import base_inputs
 from rumbo.files.spreadsheets import LiveFormula, workbook_bytes
 from rumbo.messages import say, speaking
-from rumbo.report import wording
+from rumbo.report import labels
 from rumbo.report.annexes import references
 from rumbo.report.characters import on_one_line
 from rumbo.report.structure import Citation, Report
@@ -38,25 +38,25 @@ def _sheets(report: Report) -> Iterator[tuple[str, Sequence[Sequence[Any]]]]:
     input_sheet, result_sheet = say("Inputs", "Datos"), say("Calculations", "Cálculos")
     places = {each.name: (f"'{input_sheet}'!", row) for row, each in enumerate(inputs, 2)}
     places |= {each.name: ("", row) for row, each in enumerate(results, 2)}
-    first = list(map(str, (wording.FIGURE, wording.VALUE, wording.UNIT)))
+    first = list(map(str, (labels.FIGURE, labels.VALUE, labels.UNIT)))
     rows: list[list[Any]]
     if results:
-        rows = [[*first, say("In the report", "En el informe"), say("Formula", "Fórmula"), str(wording.NAME)]]
+        rows = [[*first, say("In the report", "En el informe"), say("Formula", "Fórmula"), str(labels.NAME)]]
         for it in results:
             formula = formula_text(_for_excel(parse_formula(it.formula).tree, places))
             rows.append([label_of(it), LiveFormula(formula), unit_text(it.unit), it.value, it.formula[:2000], it.name])
         yield result_sheet, rows
     if inputs:
-        rows = [[*first, str(wording.SOURCE), say("Passage or reason", "Pasaje o motivo"), str(wording.NAME)]]
+        rows = [[*first, str(labels.SOURCE), say("Passage or reason", "Pasaje o motivo"), str(labels.NAME)]]
         for each in inputs:
-            source = where(each.citations) or str(wording.ORIGINS[each.origin])
+            source = where(each.citations) or str(labels.ORIGINS[each.origin])
             words = each.citations[0].quote if each.citations else each.note
             rows.append([label_of(each), each.value, unit_text(each.unit), source, words, each.name])
         yield input_sheet, rows
-    rows = [[say("Section", "Sección"), say("Sentence", "Frase"), say("Kind", "Tipo"), str(wording.SOURCE)]]
+    rows = [[say("Section", "Sección"), say("Sentence", "Frase"), say("Kind", "Tipo"), str(labels.SOURCE)]]
     for section in report.sections:
         rows += [
-            [section.title, it.text, str(wording.CHECKS[it.check]), where(it.citations)] for it in section.sentences
+            [section.title, it.text, str(labels.CHECKS[it.check]), where(it.citations)] for it in section.sentences
         ]
     yield say("Text", "Texto"), rows
 

@@ -12,9 +12,9 @@ from rumbo.evidence.formula import NAME, constant_of, exact, formula_text, parse
 from rumbo.evidence.provenance import Calculation, Input, base_inputs
 from rumbo.evidence.shown_figures import printed_figures
 from rumbo.messages import current_language, quoted, say
-from rumbo.report import wording
+from rumbo.report import labels
 from rumbo.report.marks import citation_marks
-from rumbo.report.pieces import Claim, Column, Piece, Prose, Span, Table, plain
+from rumbo.report.pieces import Claim, Column, Piece, Prose, Span, TableLayout, plain
 from rumbo.report.structure import Report
 from rumbo.sources.table import cells_of
 
@@ -42,7 +42,7 @@ def _places(value: float) -> int:
 
 def _number_text(number: Fraction) -> str:
     decimals = len(plain_number(number).partition(".")[2])
-    return wording.figure(float(number), 2 if decimals == 1 and abs(number) >= 1000 else decimals)
+    return labels.figure(float(number), 2 if decimals == 1 and abs(number) >= 1000 else decimals)
 
 
 def _shown(it: Input | Calculation, more_places: int = 0) -> Fraction:
@@ -132,7 +132,7 @@ def changeable_inputs(report: Report) -> list[Input]:
 
 
 def basis_of(it: Input) -> str:
-    return f"{wording.ORIGINS[it.origin]}: {it.note}" if it.origin == "assumption" else str(wording.ORIGINS[it.origin])
+    return f"{labels.ORIGINS[it.origin]}: {it.note}" if it.origin == "assumption" else str(labels.ORIGINS[it.origin])
 
 
 def formula_numbers(report: Report) -> dict[str, int]:
@@ -149,11 +149,11 @@ def workings(report: Report, *, quotes_inputs: bool) -> Iterator[Piece]:
     """Without the passage of each cited input, a formula gives their pages."""
     numbers = {source.source: source.number for source in report.sources}
     if given := changeable_inputs(report):
-        titles = (wording.FIGURE, wording.VALUE, wording.BASIS, wording.NAME)
+        titles = (labels.FIGURE, labels.VALUE, labels.BASIS, labels.NAME)
         bases = list(map(basis_of, given))
         bases[1:] = [say("As above", "Ídem") if it == last and len(it) > 20 else it for last, it in pairwise(bases)]
-        yield Table(
-            caption=str(wording.GIVEN),
+        yield TableLayout(
+            caption=str(labels.GIVEN),
             columns=tuple(Column(str(title), numeric=False) for title in titles),
             rows=tuple(
                 (*map(plain, (label_of(it), quantity(it), basis)), Claim(spans=(Span(it.name, "code"),)))
@@ -161,12 +161,12 @@ def workings(report: Report, *, quotes_inputs: bool) -> Iterator[Piece]:
             ),
         )
     if items := tuple((_worked(members, {} if quotes_inputs else numbers),) for members in _formulas(report)):
-        yield Prose(kind="numbered", caption=str(wording.FORMULAS), items=items)
+        yield Prose(kind="numbered", caption=str(labels.FORMULAS), items=items)
     cited = [
         each for each in base_inputs((it.name for it in report.calculations), report.calculations) if each.citations
     ]
     if cited and quotes_inputs:
-        yield Prose(kind="list", caption=str(wording.CITED_FIGURES), items=tuple(_quoted_inputs(cited, numbers)))
+        yield Prose(kind="list", caption=str(labels.CITED_FIGURES), items=tuple(_quoted_inputs(cited, numbers)))
 
 
 def _shared_label(members: Sequence[Input] | Sequence[Calculation]) -> tuple[str, list[str]]:

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 from rumbo.workflows import patterns
-from rumbo.workflows.batch.item import ItemSteps, answer_graph, item_graph
+from rumbo.workflows.batch.item_graph import ItemSteps, answer_graph, item_graph
 from rumbo.workflows.batch.job import Batch
 from rumbo.workflows.batch.plan import Route
-from rumbo.workflows.drawing import Edge, edges_of, opened
-from rumbo.workflows.fan_out import approved_fan_out
 from rumbo.workflows.planning.job import Planning, drafting_graph
 from rumbo.workflows.research.job import Research
 from rumbo.workflows.research.writing.reader import section_graph
 from rumbo.workflows.research.writing.writer import report_graph
+from rumbo.workflows.shared.drawing import Edge, edges_of, opened
+from rumbo.workflows.shared.fan_out import approved_fan_out
 
 
 def _uncalled(steps: type) -> Any:

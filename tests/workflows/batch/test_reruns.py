@@ -58,7 +58,7 @@ def test_resuming_retries_the_rows_that_an_outage_failed(batch, model, clerk, cl
 
 
 def test_resuming_gets_past_items_that_always_fail(batch, model, clerk, cli, docs, monkeypatch):
-    monkeypatch.setattr("rumbo.workflows.batch.job._hands", lambda _: 1)  # So that the failures come in a row.
+    monkeypatch.setattr("rumbo.workflows.batch.job._worker_count", lambda _: 1)  # So that the failures come in a row.
     for n in range(7, 14):
         (docs / f"c{n}.md").write_text(f"# Poison {n}\n\nThe price is {n},000 euros a year.")
     clerk.on("Row", "Poison")(lambda _: Reply("Unacceptable", status=400))

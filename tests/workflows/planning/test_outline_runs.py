@@ -7,7 +7,7 @@ import pytest
 
 from rumbo.messages import speaking
 from rumbo.operations.runs.plan_follow_up import edit_run
-from rumbo.workflows.planning.wording import kind_or_length
+from rumbo.workflows.planning.labels import kind_or_length
 from tests.project.fixtures import refusal
 
 

@@ -8,14 +8,14 @@ import pytest
 from rumbo.messages import speaking
 from rumbo.workflows.planning.constraints import constraints_in, constraints_in_goal, merged, read_constraint
 from rumbo.workflows.planning.edits import edited_plan, outline_of
-from rumbo.workflows.planning.matching import identified, steps_about
+from rumbo.workflows.planning.labels import plan_as_text
 from rumbo.workflows.planning.plan import Plan
-from rumbo.workflows.planning.reader import Reader
-from rumbo.workflows.planning.wording import plan_as_text
+from rumbo.workflows.planning.step_parser import FieldParser
+from rumbo.workflows.planning.steps import identified, steps_about
 from tests.project.fixtures import refusal
 
 NOW = datetime(2031, 2, 28, 12, tzinfo=ZoneInfo("Europe/Madrid"))
-READER = Reader(NOW, "en", "en", None, ("María López", "Luis"), "Luis")
+READER = FieldParser(NOW, "en", "en", None, ("María López", "Luis"), "Luis")
 
 
 def read(text):

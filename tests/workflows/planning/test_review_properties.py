@@ -9,12 +9,11 @@ from itertools import combinations, count, islice, permutations
 from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.project.records import Assignment, Duration, Moment, Person, Task, TimeOff
 from rumbo.project.records import Plan as Dates
+from rumbo.workflows.planning.apply import Destination
 from rumbo.workflows.planning.constraints import constraints_in, merged
-from rumbo.workflows.planning.handover import Destination
-from rumbo.workflows.planning.matching import identified
 from rumbo.workflows.planning.plan import Plan, Step
-from rumbo.workflows.planning.review import reviewed
-from rumbo.workflows.planning.reviewer import reader_of
+from rumbo.workflows.planning.review import reader_of, reviewed
+from rumbo.workflows.planning.steps import identified
 
 MONDAY = date(2031, 3, 3)
 PEOPLE = ("Ana", "Luis", "Eva")

@@ -36,7 +36,7 @@ class Subagent(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def instructions(self) -> str:
-        method = files("rumbo.workflows").joinpath("reading_method.txt").read_text(encoding="utf-8")
+        method = files("rumbo.workflows.shared").joinpath("reading_method.txt").read_text(encoding="utf-8")
         return self.prompt.replace("{reading_method}", method.strip()).strip()
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from rumbo.operations.core.declaration import Operation
     from rumbo.operations.runs.results import RunKind
     from rumbo.project.actors import Actor
-    from rumbo.workflows.drawing import Edge
+    from rumbo.workflows.shared.drawing import Edge
 
 Role = Literal["owner", "member", "viewer"]
 

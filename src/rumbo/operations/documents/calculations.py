@@ -16,7 +16,7 @@ from rumbo.operations.documents.reading import open_library
 from rumbo.sources.passage import Passage
 
 if TYPE_CHECKING:
-    from rumbo.evidence.calculation_request import InputRequest
+    from rumbo.evidence.calculation_inputs import InputRequest
     from rumbo.sources.library import Library
 
 MOST_LINES, LONGEST_LINE = 200, 2000
@@ -73,7 +73,7 @@ def calculate(
     ] = (),
 ) -> Calculated:
     from rumbo.evidence import calculations
-    from rumbo.evidence.calculation_request import Calculate, FormulaRequest
+    from rumbo.evidence.calculation_inputs import Calculate, FormulaRequest
 
     asked = []
     for number, line in enumerate(_lines(formulas), 1):
@@ -109,7 +109,7 @@ class _InputReader:
         self.library: Library | None = None
 
     def read(self, line: str) -> "InputRequest":
-        from rumbo.evidence.calculation_request import InputRequest
+        from rumbo.evidence.calculation_inputs import InputRequest
 
         parts = _INPUT.fullmatch(line)
         figure = parts and _FIGURE.match(parts["figure"])

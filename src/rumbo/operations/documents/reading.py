@@ -93,7 +93,7 @@ def usable_sources(workspace: Workspace, library: "Library", paths: Sequence[str
     """For a model, the documents less Rumbo's own reports, unless those were named or are all there is. Else None."""
     if not workspace.for_model:
         return None
-    from rumbo.workflows.research.edition import exported_files
+    from rumbo.workflows.shared.exports import exported_files
 
     sources = {each.source for each in library.contents()}
     reports = sources & exported_files(workspace.db) - set(paths)

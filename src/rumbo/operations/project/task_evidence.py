@@ -16,7 +16,7 @@ from rumbo.operations.project.task_options import TaskName
 from rumbo.project.records import Quotation, Task
 
 if TYPE_CHECKING:
-    from rumbo.workflows.planning.evidence import Findings
+    from rumbo.workflows.planning.evidence import ReportEvidence
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def mark_task_reviewed(app: Workspace, task: TaskName, *, project: InProject = N
         return edit.conclude()
 
 
-def _findings(workspace: Workspace, run: str) -> "Findings | None":
-    from rumbo.workflows.planning.evidence import Findings
+def _findings(workspace: Workspace, run: str) -> "ReportEvidence | None":
+    from rumbo.workflows.planning.evidence import ReportEvidence
 
-    return Findings.of(workspace.db, run)
+    return ReportEvidence.of(workspace.db, run)

@@ -31,7 +31,7 @@ from rumbo.operations.runs.results import LeftOut, Run, RunKind, deliver, runs_o
 from rumbo.runs.errors import STATUS_NAMES
 from rumbo.runs.record import Answer, Json, RunRecord, Terms
 from rumbo.settings import Settings
-from rumbo.workflows.batch.plan import LONGEST_INSTRUCTION, MOST_VOTES, By, Plan, Request, Route
+from rumbo.workflows.batch.plan import LONGEST_INSTRUCTION, MOST_VOTES, BatchRequest, By, Plan, Route
 from rumbo.workflows.batch.table import Row, Scope, Table, outages, previews, table_of, tables
 
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ class BatchKind(RunKind):
 
     def save(self, workspace: Workspace, record: RunRecord, path: str, version: int | None) -> int:
         from rumbo.workflows.batch.export import write_table
-        from rumbo.workflows.research.edition import note_export
+        from rumbo.workflows.shared.exports import note_export
 
         table = finished_table(workspace, record, version)
         write_table(table, Path(path))
@@ -220,7 +220,7 @@ def batch(
     require_one_of("lang", lang or "en", ["en", "es"])
     require_one_of("votes", str(votes), [str(count) for count in range(1, MOST_VOTES + 1)])
     limits = limits_given(max_calls, max_tokens, max_usd, max_seconds)
-    request = Request(
+    request = BatchRequest(
         instruction=instruction,
         language=lang or detect_language(instruction) or settings.lang,
         docs=resolve_roots(several(docs) or [""]),

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from rumbo.operations.core.declaration import About, Effect, operation
 from rumbo.operations.core.signature import require_one_of
 from rumbo.operations.core.workspace import Workspace
-from rumbo.workflows.drawing import Edge, as_mermaid, as_text, in_order
+from rumbo.workflows.shared.drawing import Edge, as_mermaid, as_text, in_order
 
 
 @dataclass(frozen=True)

@@ -133,7 +133,7 @@ def _section_work(kinds: Sequence[str]) -> float:
 
 
 def _column_tokens(kinds: Sequence[str]) -> int:
-    from rumbo.workflows.batch.pricing import USUAL_OUTPUT
+    from rumbo.workflows.batch.expected_calls import USUAL_OUTPUT
 
     return sum(_TOKENS_TO_ASK + USUAL_OUTPUT.get(kind, 0) for kind in kinds)
 

@@ -27,15 +27,16 @@ from rumbo.project.state import State
 from rumbo.runs import errors
 from rumbo.runs.record import Answer, Json, RunRecord
 from rumbo.runs.repository import means_last
-from rumbo.workflows.planning.plan import Constraint, Plan, Request, as_json
+from rumbo.workflows.planning.labels import plan_as_text
+from rumbo.workflows.planning.plan import Constraint, Plan, PlanRequest, as_json
 from rumbo.workflows.planning.proposal import proposals_of
-from rumbo.workflows.planning.wording import plan_as_text
-from rumbo.workflows.research.edition import editions_of, note_export
+from rumbo.workflows.research.edition import editions_of
+from rumbo.workflows.shared.exports import note_export
 
 if TYPE_CHECKING:
     from rumbo.report.structure import Report
     from rumbo.runs.advance import Workflow
-    from rumbo.workflows.planning.reviewer import Reviewer
+    from rumbo.workflows.planning.review import Reviewer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,9 +117,9 @@ def checked_edit(workspace: Workspace, record: RunRecord, edit: Any) -> Plan:
 
 
 def _reviewer(workspace: Workspace, record: RunRecord) -> "Reviewer":
-    from rumbo.workflows.planning.reviewer import Reviewer
+    from rumbo.workflows.planning.review import Reviewer
 
-    request = msgspec.convert(record.request, Request)
+    request = msgspec.convert(record.request, PlanRequest)
     return Reviewer(workspace.db, workspace.settings, record.id, request, partial(_project_copy, workspace))
 
 
@@ -183,9 +184,9 @@ def plan(
     from rumbo.models.choice import choose_models
     from rumbo.workflows.planning.constraints import constraints_in, constraints_in_goal, merged, overridden, title_of
     from rumbo.workflows.planning.edits import outline_of
-    from rumbo.workflows.planning.matching import identified
     from rumbo.workflows.planning.outline import Outline
-    from rumbo.workflows.planning.reviewer import reader_of
+    from rumbo.workflows.planning.review import reader_of
+    from rumbo.workflows.planning.steps import identified
 
     settings = workspace.settings
     goal = typed_text(goal, LONGEST_GOAL, "The goal", "el objetivo")
@@ -208,7 +209,7 @@ def plan(
         *dates,
     ]
     standing = merged((), said, language)
-    request = Request(
+    request = PlanRequest(
         goal=goal,
         language=language,
         constraints=standing,

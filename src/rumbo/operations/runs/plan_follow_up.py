@@ -86,9 +86,8 @@ def apply_run(
     workspace: Workspace, run: RunName, *, project: InProject = None, force: Force = False, yes: Yes = False
 ) -> Applied:
     from rumbo.project.network import Network
-    from rumbo.workflows.planning.handover import hand_over, made_by
-    from rumbo.workflows.planning.review import reviewed
-    from rumbo.workflows.planning.reviewer import applied_plans, destination
+    from rumbo.workflows.planning.apply import apply_to_project, made_by
+    from rumbo.workflows.planning.review import applied_plans, destination, reviewed
 
     record = _a_plan(runs_of(workspace).find(run), "apply")
     plan, version = _approved(workspace, record)
@@ -105,7 +104,7 @@ def apply_run(
         elif project:
             en = "The plan has its tasks already, so they stay in the project that they are in."
             edit.warn("project_kept", None, en, "El plan ya tiene sus tareas, y se quedan en el proyecto en que están.")
-        handover = hand_over(edit.state, plan, to)
+        handover = apply_to_project(edit.state, plan, to)
         for concern in handover.concerns:
             edit.warn(concern.code, concern.subject, concern.text.en, concern.text.es)
         for problem in problems:

@@ -22,9 +22,10 @@ from rumbo.operations.runs.results import LeftOut, Run, RunKind, deliver, runs_o
 from rumbo.runs import errors
 from rumbo.runs.record import Json, RunRecord
 from rumbo.settings import Settings
-from rumbo.workflows.research.edition import editions_of, note_export, small_model_in, unreadable_in
+from rumbo.workflows.research.edition import editions_of, small_model_in, unreadable_in
 from rumbo.workflows.research.plan import Plan
-from rumbo.workflows.research.request import DEPTHS, DepthName, Request
+from rumbo.workflows.research.request import DEPTHS, DepthName, ResearchRequest
+from rumbo.workflows.shared.exports import note_export
 
 if TYPE_CHECKING:
     from rumbo.runs.advance import Workflow
@@ -124,7 +125,7 @@ def research(
     else:
         titles = () if outline is None else plan_files.outline_from(outline)
     language = lang or detect_language(topic) or detect_language(" ".join(titles))
-    request = Request(
+    request = ResearchRequest(
         topic=topic,
         language=language or settings.lang,
         depth=depth,
@@ -162,7 +163,7 @@ def _folders(docs: Paths) -> tuple[str, ...]:
 
 
 def spare_the_documents(workspace: Workspace, docs: Sequence[str], out: Sequence[str]) -> None:
-    from rumbo.workflows.research.edition import exported_files
+    from rumbo.workflows.shared.exports import exported_files
 
     for path in map(Path, {*out} - exported_files(workspace.db)):
         if path.exists() and any(path.is_relative_to(root) for root in docs):
@@ -173,7 +174,7 @@ def spare_the_documents(workspace: Workspace, docs: Sequence[str], out: Sequence
             )
 
 
-def _language_of_its_words(workspace: Workspace, request: Request) -> Language | None:
+def _language_of_its_words(workspace: Workspace, request: ResearchRequest) -> Language | None:
     """A few bare words («presupuesto anual») are in the language of the passages that have them."""
     from rumbo.sources.library import Library
 
@@ -183,7 +184,7 @@ def _language_of_its_words(workspace: Workspace, request: Request) -> Language |
     return languages.pop() if is_wording and len(languages) == 1 else None
 
 
-def _require_usable_web(request: Request, settings: Settings) -> None:
+def _require_usable_web(request: ResearchRequest, settings: Settings) -> None:
     if request.web or request.urls:
         from rumbo.workflows.research.web_access import require_usable
 

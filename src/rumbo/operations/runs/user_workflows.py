@@ -23,7 +23,7 @@ from rumbo.runs.record import RunRecord
 
 if TYPE_CHECKING:
     from rumbo.runs.advance import Workflow
-    from rumbo.workflows.flow import Flow
+    from rumbo.workflows.patterns.flow import Flow
 
 # A function typed at a prompt, or made inside another, can be found in no other way.
 _STARTED_HERE: dict[str, Callable[["Flow", Any], Any]] = {}
@@ -70,7 +70,7 @@ def run_workflow(
     level of a file that starts nothing when imported.
     """
     from rumbo.models.choice import choose_models
-    from rumbo.workflows.flow import as_json
+    from rumbo.workflows.patterns.flow import as_json
 
     if _is_loading.get():
         raise RumboError(
@@ -96,7 +96,7 @@ def run_workflow(
 
 class UserWorkflowKind(RunKind):
     def workflow(self, workspace: Workspace, record: RunRecord) -> "Workflow":
-        from rumbo.workflows.flow import run_flow
+        from rumbo.workflows.patterns.flow import run_flow
 
         return lambda context, _: run_flow(context, _function_of(context.record))
 

@@ -19,8 +19,8 @@ from rumbo.web.bodies import LARGEST_UPLOAD
 from rumbo.web.pages import run_wording
 from rumbo.web.pages.rendering import render
 from rumbo.web.visits import Visit
-from rumbo.workflows.planning.plan import Plan, Request
-from rumbo.workflows.planning.wording import step_lines
+from rumbo.workflows.planning.labels import step_lines
+from rumbo.workflows.planning.plan import Plan, PlanRequest
 
 router = APIRouter()
 
@@ -68,7 +68,7 @@ def _as_typed(workspace: Workspace, record: RunRecord) -> Json:
 
 def _steps_and_constraints(record: RunRecord) -> Json:
     """With no model, the plan as last shown is all the person's own, edits included."""
-    request = msgspec.convert(record.request, Request)
+    request = msgspec.convert(record.request, PlanRequest)
     own = Plan(steps=request.outline, constraints=request.constraints)
     plan = msgspec.convert(record.plan, Plan) if record.plan and not record.models else own
     beside_goal = [each for each in plan.constraints if each.text not in request.goal]

@@ -6,7 +6,7 @@ from typing import Any
 from rumbo.messages import say
 from rumbo.operations.runs.results import KIND_NAMES
 from rumbo.operations.runs.trace_labels import duration_text, outcome_text, step_text
-from rumbo.report.wording import figure
+from rumbo.report.labels import figure
 from rumbo.runs import spending
 from rumbo.runs.errors import STATUS_NAMES
 from rumbo.workflows.research import plan

@@ -25,9 +25,9 @@ from rumbo.web.pages.choices import Choosing, PageNumber
 from rumbo.web.pages.rendering import render
 from rumbo.web.pages.research import UPLOAD_LIMITS
 from rumbo.web.visits import Visit
-from rumbo.workflows.batch import wording as table_wording
+from rumbo.workflows.batch import labels as table_wording
 from rumbo.workflows.batch.table import Row
-from rumbo.workflows.planning import wording as plan_wording
+from rumbo.workflows.planning import labels as plan_wording
 from rumbo.workflows.research.edition import answers_of
 
 router = APIRouter()

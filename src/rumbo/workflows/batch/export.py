@@ -12,7 +12,7 @@ from rumbo.atomic_write import save_file
 from rumbo.files.spreadsheets import csv_bytes, guarded, workbook_bytes
 from rumbo.messages import say, speaking
 from rumbo.report.characters import one_line
-from rumbo.workflows.batch import wording
+from rumbo.workflows.batch import labels
 from rumbo.workflows.batch.plan import Column
 from rumbo.workflows.batch.table import Cell, Row, Table
 
@@ -36,13 +36,13 @@ def _render(table: Table, suffix: str) -> bytes:
         case ".csv":
             return csv_bytes([t if _PLAIN_NUMBER.fullmatch(t) else guarded(t) for t in line] for line in _lines(table))
         case ".xlsx":
-            sheets = {wording.TABLE: _lines(table), wording.SYNTHESIS: _synthesis_lines(table)}
+            sheets = {labels.TABLE: _lines(table), labels.SYNTHESIS: _synthesis_lines(table)}
             return workbook_bytes(
                 ((str(name), [list(map(_for_excel, line)) for line in lines]) for name, lines in sheets.items()),
                 wrap=True,
             )
         case ".html":
-            return _page().render(table=table, wording=wording, say=say).encode()
+            return _page().render(table=table, labels=labels, say=say).encode()
         case _:
             return msgspec.json.format(msgspec.json.encode(table)) + b"\n"
 
@@ -56,7 +56,7 @@ def _lines(table: Table) -> Iterator[list[str]]:
         for heading in (column.name, *(f"{column.name}: {name}" for name in _grounds(column, None)))
     ]
     own = _apart(table.headings, asked, "original")
-    ours = (wording.ITEM, *[wording.TEXT] * has_text, *[wording.ROUTE] * has_routes, say("Notes", "Notas"))
+    ours = (labels.ITEM, *[labels.TEXT] * has_text, *[labels.ROUTE] * has_routes, say("Notes", "Notas"))
     item, *between, notes = _apart(map(str, ours), [*own, *asked], "Rumbo")
     yield (headings := [item, *own, *between, *asked, notes])
     for row in table.rows:
@@ -64,7 +64,7 @@ def _lines(table: Table) -> Iterator[list[str]]:
         line += ["" if row.fields else row.text or ""] * has_text + [row.route or ""] * has_routes
         for column in table.columns:
             cell = row.cells.get(column.name)
-            line += [wording.value_of(cell), *(text or "" for text in _grounds(column, cell).values())]
+            line += [labels.value_of(cell), *(text or "" for text in _grounds(column, cell).values())]
         yield [*line, _notes(row)]
     for skipped in table.unreadable:
         yield [Path(skipped.source).name, *[""] * (len(headings) - 2), skipped.reason]
@@ -86,17 +86,17 @@ def _grounds(column: Column, cell: Cell | None) -> dict[str, str | None]:
 
 
 def _notes(row: Row) -> str:
-    doubts = [f"{name}: {doubt}" for name, cell in row.cells.items() for doubt in wording.doubts_about(cell)]
-    return " ".join(filter(None, [wording.note_on(row), *doubts]))
+    doubts = [f"{name}: {doubt}" for name, cell in row.cells.items() for doubt in labels.doubts_about(cell)]
+    return " ".join(filter(None, [labels.note_on(row), *doubts]))
 
 
 def _synthesis_lines(table: Table) -> Iterator[list[str]]:
-    yield [str(wording.SYNTHESIS), say("Detail", "Detalle")]
+    yield [str(labels.SYNTHESIS), say("Detail", "Detalle")]
     yield [say("Instruction", "Instrucción"), table.instruction]
-    for title, lines in wording.parts_of(table.synthesis):
+    for title, lines in labels.parts_of(table.synthesis):
         yield from ([title, line] for line in lines)
     for column in table.columns:
-        yield [f"{column.name} ({wording.KINDS[column.kind]})", f"{column.description} {wording.MEANINGS[column.kind]}"]
+        yield [f"{column.name} ({labels.KINDS[column.kind]})", f"{column.description} {labels.MEANINGS[column.kind]}"]
 
 
 def _for_excel(text: str) -> str | float | None:

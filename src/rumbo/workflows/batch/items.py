@@ -24,7 +24,7 @@ from rumbo.sources.passage import Passage
 from rumbo.sources.readers import read_file
 from rumbo.sources.splitting import split_into_passages
 from rumbo.sources.uploads import on_disk
-from rumbo.workflows.batch.plan import MOST_ITEMS, By, Request
+from rumbo.workflows.batch.plan import MOST_ITEMS, BatchRequest, By
 from rumbo.workflows.batch.table import Skipped
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl", ".ndjson")
@@ -79,7 +79,7 @@ def digest_of(*values: object) -> str:
 
 def take_inventory(
     settings: Settings,
-    request: Request,
+    request: BatchRequest,
     leave_out: Collection[str],
     keep: Callable[[dict[str, Content]], None],
     on_progress: Listener,
@@ -217,7 +217,7 @@ def _too_many() -> RumboError:
     )
 
 
-def _nothing_to_read(request: Request, reasons: list[Message]) -> RumboError:
+def _nothing_to_read(request: BatchRequest, reasons: list[Message]) -> RumboError:
     why = joined(reasons[:5] or [Message("Check the path given to --docs.", "Revisa la ruta indicada en --docs.")])
     where = ", ".join(map(source_name, request.docs))
     return RumboError(

@@ -16,19 +16,17 @@ from rumbo.models.errors import BadReply
 from rumbo.models.limits import Limits
 from rumbo.runs.context import RunContext
 from rumbo.runs.record import Estimate, Json, RunRecord
-from rumbo.workflows.batch import planning, pricing
-from rumbo.workflows.batch.answers import Answers
-from rumbo.workflows.batch.choosing import spread
-from rumbo.workflows.batch.figures import figures_of, notes_on
+from rumbo.workflows.batch import expected_calls, planner
 from rumbo.workflows.batch.items import Content, Inventory, digest_of, take_inventory
-from rumbo.workflows.batch.plan import Plan, Request
-from rumbo.workflows.batch.synthesis import remarks_on
+from rumbo.workflows.batch.labels import TABLE
+from rumbo.workflows.batch.plan import BatchRequest, Plan
+from rumbo.workflows.batch.questions import spread
+from rumbo.workflows.batch.synthesis import figures_of, notes_on, remarks_on
 from rumbo.workflows.batch.table import Preview, Row, Scope, Synthesis, Table, previews, table_of, tables
-from rumbo.workflows.batch.wording import TABLE
-from rumbo.workflows.batch.worker import Worker
-from rumbo.workflows.fan_out import approved_fan_out
+from rumbo.workflows.batch.worker import AnswerCache, Worker
 from rumbo.workflows.patterns import Block, orchestrate
-from rumbo.workflows.research.edition import exported_files
+from rumbo.workflows.shared.exports import exported_files
+from rumbo.workflows.shared.fan_out import approved_fan_out
 
 TRIAL = 3
 _MOST_REFRESHED_UNSEEN = 20
@@ -45,7 +43,7 @@ _NO_REMARKS = Message(
 
 @contextmanager
 def batch_workflow(context: RunContext) -> Iterator[StateGraph[Any]]:
-    yield approved_fan_out(Batch(context), at_once=_hands(context))
+    yield approved_fan_out(Batch(context), at_once=_worker_count(context))
 
 
 def is_a_large_refresh(record: RunRecord, scope: Scope) -> bool:
@@ -54,10 +52,10 @@ def is_a_large_refresh(record: RunRecord, scope: Scope) -> bool:
     return is_refresh and record.models is not None and scope.items - scope.reused > _MOST_REFRESHED_UNSEEN
 
 
-def _hands(context: RunContext) -> int:
+def _worker_count(context: RunContext) -> int:
     """More than the calls at once, so that a call is always ready when another ends.
 
-    With no model there is nothing to wait for, and more hands would only get in each other's way.
+    With no model there is nothing to wait for, and more workers would only get in each other's way.
     """
     return 2 * context.settings.concurrency if context.gateway else 1
 
@@ -67,9 +65,9 @@ class Batch:
 
     def __init__(self, context: RunContext) -> None:
         self._context = context
-        self._request = msgspec.convert(context.record.request, Request)
+        self._request = msgspec.convert(context.record.request, BatchRequest)
         self._errand = context.record.errand or {}
-        self._answers = Answers(context, self._request)
+        self._answers = AnswerCache(context, self._request)
         self._inventories = context.artifacts("inventory", Inventory)
         self._contents = context.artifacts("content", Content)
         self._workers: dict[str, Worker] = {}
@@ -109,14 +107,14 @@ class Batch:
         estimate = Estimate()
         if questions:
             made = self._context.ledger.calls(slice(calls_before, None))
-            estimate = pricing.estimate(self._context, questions, left, trial, made, self._request.votes)
+            estimate = expected_calls.estimate(self._context, questions, left, trial, made, self._request.votes)
             self._make_room(estimate, scope)
         self._context.note("plan", "Plan", Message("ready", "listo"), [column.name for column in plan.columns])
         return msgspec.to_builtins(plan), estimate
 
     def ready(self, plan: Json) -> list[str]:
         """The pieces of work are hands that take from one line, so that none is idle while an item waits."""
-        return [f"hand {n}" for n in range(min(self._worker(plan).line_up(), _hands(self._context)))]
+        return [f"hand {n}" for n in range(min(self._worker(plan).line_up(), _worker_count(self._context)))]
 
     def work(self, plan: Json, item: str) -> None:
         self._worker(plan).work_through_the_line()
@@ -170,10 +168,10 @@ class Batch:
         if not earlier and (last := self._answers.last_plan(self._inventory)):
             return last
         if self._context.gateway is None:
-            return None, planning.as_named(self._request, earlier)
+            return None, planner.as_named(self._request, earlier)
         digests = [item.digest for item in spread(self._inventory.items, _SAMPLES[self._inventory.by])]
         samples = list(self._contents.some(digests).values())
-        return None, planning.propose(self._context.gateway, self._request, self._inventory, samples, earlier, feedback)
+        return None, planner.propose(self._context.gateway, self._request, self._inventory, samples, earlier, feedback)
 
     def _try(self, worker: Worker) -> list[Row]:
         """The trial's answers are kept. If every item fails there is nothing to approve, and resuming tries again."""
@@ -203,7 +201,7 @@ class Batch:
         last = set_here.get("latest")
         names = [n for n in self._request.open_limits if not last or getattr(last, n) == getattr(record.limits, n)]
         is_seen = not record.is_auto_approved or is_a_large_refresh(record, scope)
-        limits = pricing.limits_for(estimate, record.limits, [n for n in names if n != "usd" or is_seen])
+        limits = expected_calls.limits_for(estimate, record.limits, [n for n in names if n != "usd" or is_seen])
         # A limit that the person has since set stays theirs, however often the plan changes.
         set_here.put({"latest": replace(last or limits, **{name: getattr(limits, name) for name in names})})
         if limits != record.limits:

@@ -54,7 +54,7 @@ class Plan:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class BatchRequest:
     """Paths are absolute, since the run may go on from another folder. `open_limits` are those that nobody set."""
 
     instruction: str

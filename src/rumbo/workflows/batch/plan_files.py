@@ -11,8 +11,7 @@ from rumbo.models.choice import usable_model
 from rumbo.report.characters import one_line
 from rumbo.workflows.batch import plan as sizes
 from rumbo.workflows.batch.plan import Column, Plan, Route
-from rumbo.workflows.plan_files import bad_plan, converted, plan_in
-from rumbo.workflows.research.plan_files import plain_value
+from rumbo.workflows.shared.plan_files import bad_plan, converted, plain_value, plan_in
 
 T = TypeVar("T", Column, Route)
 

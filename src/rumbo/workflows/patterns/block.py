@@ -33,7 +33,7 @@ class State(TypedDict, total=False):
     notes: Annotated[dict[str, Any], or_]
 
 
-class Wiring:
+class GraphBuilder:
     """A graph under construction. With `kept_as`, every step takes and gives that type, and the state is JSON."""
 
     def __init__(self, kept_as: type | None) -> None:
@@ -78,7 +78,7 @@ class Wiring:
 class Block(Generic[A, B]):
     """Call it like a function, or give it to another block as a step."""
 
-    def __init__(self, wire: Callable[[Wiring, str], str]) -> None:
+    def __init__(self, wire: Callable[[GraphBuilder, str], str]) -> None:
         self.wire = wire
 
     def __call__(self, value: A, /) -> B:
@@ -90,9 +90,9 @@ class Block(Generic[A, B]):
         return result
 
     def graph(self, kept_as: type | None = None) -> StateGraph[Any]:
-        wiring = Wiring(kept_as)
-        wiring.graph.add_edge(START, self.wire(wiring, END))
-        return wiring.graph
+        builder = GraphBuilder(kept_as)
+        builder.graph.add_edge(START, self.wire(builder, END))
+        return builder.graph
 
     def checkpointed(self: "Block[A, A]", value: A) -> A:
         """Like a call, but inside a run's graph each step is saved, so the value must convert to JSON."""

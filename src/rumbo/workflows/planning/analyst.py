@@ -1,40 +1,47 @@
-"""The model's part after approval: thinking each step through, and then the whole. It only reads and analyses."""
+"""The model's analysis after approval, of each step and then of the whole plan, and its expected cost."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from math import ceil
 from pathlib import PurePath
 from typing import Annotated, Any
 
 from pydantic import Field, create_model
 
-from rumbo.evidence.addresses import invents_an_address
-from rumbo.evidence.origins import unplaced_figures
+from rumbo.evidence.origins import invents_an_address, unplaced_figures
 from rumbo.language.sentences import split_sentences
+from rumbo.language.tokens import estimate_tokens
 from rumbo.messages import one_line, say
 from rumbo.models.errors import BadReply
 from rumbo.project.records import Evidence
-from rumbo.workflows.judging import REASONS, Case, Setting, judge
+from rumbo.runs.context import RunContext
+from rumbo.runs.record import Estimate
 from rumbo.workflows.patterns import refine
-from rumbo.workflows.planning.desk import Desk
+from rumbo.workflows.planning.context import PlanningContext
+from rumbo.workflows.planning.labels import VERDICTS
 from rumbo.workflows.planning.plan import Plan
 from rumbo.workflows.planning.proposal import Note, Rejected, step_line
-from rumbo.workflows.planning.wording import VERDICTS
-from rumbo.workflows.prompts import Prompt, ask_about, clipped
-from rumbo.workflows.source import Source
+from rumbo.workflows.shared.grading import REASONS, GradingCase, GradingContext, judge
+from rumbo.workflows.shared.prompts import Prompt, ask_about, clipped
+from rumbo.workflows.shared.source import Source
 
 TOKENS_A_NOTE = 600
 _MOST_SENTENCES, _FEW_SENTENCES = 5, 3
 
+_INSTRUCTIONS, _GRADERS_INSTRUCTIONS, _A_NOTE = 300, 550, 130
+_WITH_SECOND_TRIES = 1.15
+_READING_TO_WRITING = 20
+
 
 @dataclass(frozen=True)
 class Analyst:
-    desk: Desk
+    context: PlanningContext
     plan: Plan
 
     def work_through(self, number: int, earlier: Sequence[Note]) -> Note:
         step = self.plan.steps[number - 1]
-        ranked = self.desk.findings.ranked(f"{step.goal} {step.reason}") if self.desk.findings else []
+        ranked = self.context.findings.ranked(f"{step.goal} {step.reason}") if self.context.findings else []
         related = [each for share, each in ranked if share and each not in step.evidence][: self._most]
         findings = [each.text for each in (*step.evidence, *related)]
         return self._write("work", f"step {number}", earlier, related, number=number, step=step, findings=findings)
@@ -50,15 +57,17 @@ class Analyst:
         cited = [(*step.evidence, *note.evidence) for step, note in zip(self.plan.steps, notes, strict=True)]
         notes = [*notes, opening]
         cases = [
-            Case(sentence, tuple(Source(PurePath(c.source).name, c.quote) for each in evidence for c in each.citations))
+            GradingCase(
+                sentence, tuple(Source(PurePath(c.source).name, c.quote) for each in evidence for c in each.citations)
+            )
             for note, evidence in zip(notes, [*cited, ()], strict=True)
             for sentence in note.sentences
         ]
         goal, *grounds = self._grounds()
         grounds += [each.text for note in notes for each in note.evidence if not each.citations]
-        setting = Setting((goal,), "\n".join([*grounds, *(case.text for case in cases)]), today.isoformat())
+        setting = GradingContext((goal,), "\n".join([*grounds, *(case.text for case in cases)]), today.isoformat())
         try:
-            judgement = judge(self.desk.gateway, cases, step="grade", setting=setting)
+            judgement = judge(self.context.gateway, cases, step="grade", setting=setting)
         except BadReply:
             return list(notes)
         faults = {
@@ -77,7 +86,7 @@ class Analyst:
 
     @property
     def _most(self) -> int:
-        return _FEW_SENTENCES if self.desk.is_small else _MOST_SENTENCES
+        return _FEW_SENTENCES if self.context.is_small else _MOST_SENTENCES
 
     def _write(
         self, name: str, label: str, notes: Sequence[Note], related: Sequence[Evidence], /, **values: Any
@@ -96,10 +105,10 @@ class Analyst:
 
         def write(last: Note) -> Note:
             def prompt_for(shown: Sequence[tuple[int, str]]) -> Prompt:
-                return self.desk.prompt(name, notes=shown[::-1], rejected=last.rejected, **shared, **values)
+                return self.context.prompt(name, notes=shown[::-1], rejected=last.rejected, **shared, **values)
 
             reply, _ = ask_about(
-                self.desk.gateway,
+                self.context.gateway,
                 "writer",
                 latest_first,
                 prompt_for,
@@ -124,7 +133,7 @@ class Analyst:
             {each for note in earlier for each in note.sentences if not may_repeat},
         )
         plain = map(one_line, texts)
-        written = dict.fromkeys(each for text in plain for each in split_sentences(text, self.desk.request.language))
+        written = dict.fromkeys(each for text in plain for each in split_sentences(text, self.context.request.language))
         kept, rejected, used = list[str](), list[Rejected](), list[Evidence]()
         for sentence in (each for each in written if each not in said and any(map(str.isalpha, each))):
             for more in ((), *((each,) for each in related), related):
@@ -140,11 +149,11 @@ class Analyst:
         """Where a figure may come from: the user, the approved plan and its evidence."""
         word = say("Step", "Paso")
         return [
-            self.desk.request.goal,
+            self.context.request.goal,
             *(text for each in self.plan.constraints for text in (each.text, each.meaning)),
             *(f"{word} {number}: {step_line(step)}. {step.reason}" for number, step in self.plan.numbered()),
             *(each.text for step in self.plan.steps for each in step.evidence),
-            *self.desk.workings,
+            *self.context.workings,
             *(each.message for each in self.plan.problems),
         ]
 
@@ -156,3 +165,24 @@ def _fault(sentence: str, grounds: Sequence[str]) -> str:
     if unplaced := ", ".join(unplaced_figures(sentence, grounds)):
         return say(f"It gives figures of its own: {unplaced}.", f"Da cifras propias: {unplaced}.")
     return ""
+
+
+def estimate(run: RunContext, context: PlanningContext, plan: Plan) -> Estimate:
+    """One call for each step, one for the whole and one to grade them, at the pace of the calls made so far."""
+    calls = len(plan.steps) + 1
+    shown = [context.request.goal, *map(step_line, plan.steps), *(each.meaning for each in plan.constraints)]
+    evidence = sum(estimate_tokens(each.text) for step in plan.steps for each in step.evidence)
+    read = calls * (_INSTRUCTIONS + estimate_tokens("\n".join(shown))) + evidence + _A_NOTE * sum(range(calls))
+    read, written = (round(each * _WITH_SECOND_TRIES) for each in (read, calls * _A_NOTE))
+    graded = _GRADERS_INSTRUCTIONS + estimate_tokens("\n".join(shown)) + 2 * (evidence + calls * _A_NOTE), calls * 30
+    prices = context.gateway.price("writer", read, written), context.gateway.price("grader", *graded)
+    price = None if None in prices else sum(each or 0 for each in prices)
+    spent, read, written = run.ledger.usage(), read + graded[0], written + graded[1]
+    work_done = spent.output_tokens + spent.input_tokens / _READING_TO_WRITING
+    pace = sum(call.seconds or 0 for call in run.ledger.calls()) / work_done if work_done else 0
+    return Estimate(
+        calls=spent.calls + round(calls * _WITH_SECOND_TRIES) + 1,
+        tokens=round(spent.input_tokens + spent.output_tokens + read + written, -2),
+        usd=None if price is None or spent.usd is None else round(spent.usd + price, 4),
+        seconds=ceil(run.elapsed() + pace * (written + read / _READING_TO_WRITING)),
+    )

@@ -1,4 +1,4 @@
-"""Reading constraints from the user's words, and saying how each was read."""
+"""Parsing constraints from the user's words, in English and Spanish, and saying how each was read."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,15 +12,89 @@ from rumbo.exchange.tables.amounts import HOURS_A_DAY
 from rumbo.language.decimals import decimal_text
 from rumbo.language.words import fold, words
 from rumbo.messages import Language, Message
-from rumbo.workflows.plan_files import bad_plan
-from rumbo.workflows.planning import phrasing
-from rumbo.workflows.planning.plan import MOST_CONSTRAINTS, Constraint, Finding
-from rumbo.workflows.planning.reader import Reader, length_in
+from rumbo.workflows.planning.plan import MOST_CONSTRAINTS, Constraint, ConstraintKind, Finding
+from rumbo.workflows.planning.step_parser import FieldParser, length_in
+from rumbo.workflows.shared.plan_files import bad_plan
 
 _LONGEST_DATE_WORDS = 9
 _LONGEST_STATEMENT = 400
 _MOST_MARKERS = 12
 _LONGEST_TITLE = 200
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, re.IGNORECASE)
+
+
+_MUST = r"(?:must|should|has to|have to|needs? to|debe|deben|tiene que|tienen que|ha de|han de)"
+_DONE = r"(?:done|finished|completed?|ready|list[oa]s?|terminad[oa]s?|acabad[oa]s?|hech[oa]s?)"
+FILLER = _pattern(
+    rf"^(?:(?:and|but|y|pero|we|hay que|tenemos que|debemos|necesitamos|quiero|queremos|{_MUST})\s+)+"
+    rf"|(?:(?:^|\s+)(?:{_MUST}|{_DONE}|be|is|are|estar|es|va|van|ir|come|comes|go|goes|happens?|hacerse|only|solo))+$"
+)
+INNER_FILLER = _pattern(rf"\b{_MUST} (?:be|estar|ser) |^(?:se )?(?:termine|acabe)n? ")
+WHOLE = words(
+    "all everything it this the whole plan project work finish end done ready start begin we i need want to "
+    "d would like have get be is out live up running over wrapped complete should of us quiero queremos nos gustaria "
+    "que tener tiene este estar quede hecho terminado hay "
+    "todo el la lo proyecto trabajo terminar acabar listo empezar empezamos comenzar comenzamos fin terminarlo tenerlo"
+)
+AT_THE_LATEST = _pattern(r",? (?:at the latest|como muy tarde|a m[aá]s tardar)$")
+DEADLINE = _pattern(
+    r"\b(?:(?P<strict>before|antes del?)|(?P<span>within|in(?= \w+ (?:days|weeks|months))|"
+    r"en(?= \w+ (?:d[ií]as|semanas|meses))"
+    r"|en un plazo de|en menos de|in under|in less than)|no later than|due(?: by| on)?|by|deadline(?: is| of)?|"
+    r"(?:fecha l[ií]mite|plazo)(?: es)?|para|como muy tarde|a m[aá]s tardar|vence)\b:?\s*"
+)
+START = _pattern(
+    r"\b(?:not before|no antes del?|a partir del?|(?:starts?|starting|begins?|beginning)(?: on| from| date)?|"
+    r"empez\w+|empieza|comenz\w+|comienza|(?:fecha de )?inicio)\b:?\s*"
+)
+DATED: dict[ConstraintKind, re.Pattern[str]] = {"start": START, "deadline": DEADLINE}
+CANNOT_START = r"(?:can ?not|can['’]t|must not|may not|no pueden?|no deben?) (?:start|begin|empezar|comenzar)"
+WAITS = _pattern(
+    rf"(?P<then>.+?) (?:{CANNOT_START} (?:until|before|hasta(?: que)?|antes del?|sin)|depends? on|dependen? del?|"
+    r"after|despu[eé]s del?|tras) (?P<work>.+)"
+)
+PRECEDES = (
+    _pattern(r"(?:first|primero) (?P<work>.+?),? (?:and |y )?(?:then|luego|despu[eé]s) (?P<then>.+)"),
+    _pattern(r"(?:before|antes de) (?P<then>.+?), (?P<work>.+)"),
+    _pattern(r"(?P<work>.+?) (?:before|antes (?:de que|del?|que)|→|->) (?P<then>.+)"),
+)
+_DOING = r"(?:do |handle |hacer |(?:encargarse|ocuparse) del? )?"
+OWNERS = (
+    _pattern(rf"(?:only|s[oó]lo|solamente|[uú]nicamente) (?P<who>.+?) (?:can|may|pueden?|saben?) {_DOING}(?P<work>.+)"),
+    _pattern(r"(?:the |el )?(?:team|equipo)(?::| is| es| son| somos) ?(?P<who>.+)(?P<work>)"),
+    _pattern(rf"(?P<work>.+? (?:{_MUST}|can only) (?:be|ser) \w+) (?:by|por) (?P<who>.+)"),
+    _pattern(r"(?P<who>.+?) (?:is (?:responsible for|in charge of)|se (?:encarga|ocupa) del?) (?P<work>.+)"),
+)
+# "Budget must stay low" reads the same, so these need a person who is known.
+KNOWN_OWNER = _pattern(rf"(?P<who>.+?) (?:{_MUST}|does|owns|handles|hace) (?!not |no |be |estar ){_DOING}(?P<work>.+)")
+BARRED = _pattern(
+    r"(?P<who>.+?) (?:can ?not|can['’]t|must not|may not|should not|no pueden?|no deben?|no saben?) "
+    rf"{_DOING}(?P<work>.+)"
+)
+CAPACITY = _pattern(
+    r"(?P<who>.+?)(?::|,| (?:only |s[oó]lo )?(?:has|have|works?|is available|can (?:only )?(?:work|give|spend)|tienen?|"
+    r"tengo|disponen? de|trabaja|pueden? (?:dedicar\w*|trabajar)))"
+    r"(?: (?:only|just|at most|up to|max\w*\.?|s[oó]lo|como (?:mucho|m[aá]ximo)|m[aá]x\w*\.?|hasta|for))* "
+    r"(?P<amount>[\w.,]+ ?(?:h|hrs?|hours?|horas?|d|days?|d[ií]as?))(?: available| free| disponibles?| libres?)?"
+    r"(?:(?P<week> ?(?:a|per|each|/|a la|por|cada) ?(?:week|semana)| weekly| semanales)"
+    r"|(?P<day> ?(?:a|per|each|/|al|por|cada) ?(?:day|d[ií]a)| daily| diarias)"
+    r"| in (?:all|total)| en total)?(?: available| for (?:this|it)| disponibles?| para esto)?"
+)
+# What a goal may ask for, besides the goal, that no rule above reads.
+DEMAND = _pattern(
+    r"\b(?:with|con|without|sin|under|at most|no more than|como m\w+|menos de|budget|presupuesto de|only|s[oó]lo|"
+    r"before|after|antes|despu[eé]s|must|deben?|by|while|mientras|keeping|using|usando|but|pero)\b|[$€£]"
+)
+CLAUSE_END = re.compile(
+    r";|(?<!\b[A-Z])(?<![ap]\.m)[.!?](?:\s+|$)|\n"
+    r"|,?\s+(?:and|y|but|pero)\s+(?=only\b|s[oó]lo\b|[A-Z]\w+ (?:has|can|tiene|no) )"
+)
+COMMA = re.compile(r"(,\s+(?!\d{4}\b))")
+STEP_NUMBER = _pattern(r"(?:(?:the |el )?(?:step|paso) |#)?(\d{1,2})")
+NEGATION = _pattern(r"\b(?:not|no|never|nunca|nothing|nada|cannot)\b|n['’]t\b")
 
 
 class _Dated(NamedTuple):
@@ -33,31 +107,29 @@ class _Dated(NamedTuple):
     day: date
 
 
-def constraints_in_goal(goal: str, reader: Reader, goals: Sequence[str] = ()) -> list[Constraint]:
+def constraints_in_goal(goal: str, reader: FieldParser, goals: Sequence[str] = ()) -> list[Constraint]:
     """The first clause is the goal itself, with perhaps its dates. Every other clause is a constraint."""
     first, *rest = _clauses(goal, reader) or [goal]
     found = []
-    for kind, pattern in phrasing.DATED.items():
+    for kind, pattern in DATED.items():
         if dated := _dated(pattern, first, reader):
             found.append(Constraint(kind=kind, text=dated.marker + dated.phrase, day=dated.day))
             first = f"{dated.before} {dated.after}".strip()
-    if demand := phrasing.DEMAND.search(first):
+    if demand := DEMAND.search(first):
         found.append(Constraint(kind="other", text=first[demand.start() :] if demand[0].isalpha() else first))
     return [*found, *(read_constraint(clause, reader, goals) for clause in rest)]
 
 
 def title_of(goal: str) -> str:
     """Its first sentence, since the rest is listed as constraints."""
-    return shorten(
-        next(filter(None, map(str.strip, phrasing.CLAUSE_END.split(goal))), goal), _LONGEST_TITLE, placeholder="…"
-    )
+    return shorten(next(filter(None, map(str.strip, CLAUSE_END.split(goal))), goal), _LONGEST_TITLE, placeholder="…")
 
 
-def constraints_in(text: str, reader: Reader, goals: Sequence[str] = ()) -> list[Constraint]:
+def constraints_in(text: str, reader: FieldParser, goals: Sequence[str] = ()) -> list[Constraint]:
     return [read_constraint(clause, reader, goals) for clause in _clauses(text, reader)]
 
 
-def read_constraint(text: str, reader: Reader, goals: Sequence[str] = ()) -> Constraint:
+def read_constraint(text: str, reader: FieldParser, goals: Sequence[str] = ()) -> Constraint:
     """One statement. A step's number is read as its goal, which stays true when steps are moved."""
     text = " ".join(text.split()).strip(" .")
     readings = _readings(text, reader) if len(text) <= _LONGEST_STATEMENT else iter(())
@@ -88,16 +160,16 @@ def overridden(stated: Iterable[Constraint], standing: Sequence[Constraint], lan
             yield Finding("overridden", (), text.in_(language))
 
 
-def date_phrases(text: str, reader: Reader) -> list[str]:
+def date_phrases(text: str, reader: FieldParser) -> list[str]:
     """The words that give a statement its date."""
-    return [dated.phrase for pattern in (phrasing.DEADLINE, phrasing.START) if (dated := _dated(pattern, text, reader))]
+    return [dated.phrase for pattern in (DEADLINE, START) if (dated := _dated(pattern, text, reader))]
 
 
-def _clauses(text: str, reader: Reader) -> list[str]:
+def _clauses(text: str, reader: FieldParser) -> list[str]:
     """A comma parts two clauses only if what follows it can be read alone, and not as the end of a list of names."""
     clauses: list[str] = []
-    for sentence in filter(None, map(str.strip, phrasing.CLAUSE_END.split(text))):
-        head, *parts = phrasing.COMMA.split(sentence)
+    for sentence in filter(None, map(str.strip, CLAUSE_END.split(text))):
+        head, *parts = COMMA.split(sentence)
         clauses.append(head)
         for comma, part in zip(parts[::2], parts[1::2], strict=True):
             stands_alone = read_constraint(part, reader).kind != "other" and not _is_naming(clauses[-1], reader)
@@ -105,46 +177,44 @@ def _clauses(text: str, reader: Reader) -> list[str]:
     return clauses
 
 
-def _is_naming(text: str, reader: Reader) -> bool:
+def _is_naming(text: str, reader: FieldParser) -> bool:
     names = reader.names(bare := re.sub(r"(?i)^(?:only|s[oó]lo) ", "", text))
     return bool(names) and (bare != text or all(map(reader.knows, names)))
 
 
-def _readings(text: str, reader: Reader) -> Iterator[Constraint]:
-    plain = re.sub(r"(?i)^(?=(?:s[oó]lo )?tengo )", "yo ", phrasing.FILLER.sub("", text) or text)
-    if (found := phrasing.CAPACITY.fullmatch(plain)) and (length := length_in(found["amount"])):
+def _readings(text: str, reader: FieldParser) -> Iterator[Constraint]:
+    plain = re.sub(r"(?i)^(?=(?:s[oó]lo )?tengo )", "yo ", FILLER.sub("", text) or text)
+    if (found := CAPACITY.fullmatch(plain)) and (length := length_in(found["amount"])):
         hours = length.amount * (HOURS_A_DAY if length.unit == "days" else 1)
         if hours > 0 and len(people := reader.names(found["who"])) == 1:
             constraint = Constraint(kind="capacity", text=text, people=people, hours=hours)
             yield replace(constraint, per="week" if found["week"] else "day" if found["day"] else "plan")
-    waiting = re.sub(
-        rf"{phrasing.CANNOT_START} (?:until|before|hasta|antes del?)", "not before", text, flags=re.IGNORECASE
-    )
-    for kind, pattern in phrasing.DATED.items():
+    waiting = re.sub(rf"{CANNOT_START} (?:until|before|hasta|antes del?)", "not before", text, flags=re.IGNORECASE)
+    for kind, pattern in DATED.items():
         if (dated := _dated(pattern, waiting, reader)) and not dated.after:
-            if not phrasing.NEGATION.search(dated.before):
-                work = "" if {*words(phrasing.FILLER.sub("", dated.before))} <= {*phrasing.WHOLE} else dated.before
+            if not NEGATION.search(dated.before):
+                work = "" if {*words(FILLER.sub("", dated.before))} <= {*WHOLE} else dated.before
                 yield Constraint(kind=kind, text=text, work=work, day=dated.day)
             return
-    for pattern in (phrasing.WAITS, *phrasing.PRECEDES):
+    for pattern in (WAITS, *PRECEDES):
         if found := pattern.fullmatch(text):
-            if not phrasing.NEGATION.search(f"{found['work']} {found['then']}"):
+            if not NEGATION.search(f"{found['work']} {found['then']}"):
                 yield Constraint(kind="order", text=text, work=found["work"], then=found["then"])
             return
-    for pattern in (phrasing.BARRED, *phrasing.OWNERS, phrasing.KNOWN_OWNER):
+    for pattern in (BARRED, *OWNERS, KNOWN_OWNER):
         found = pattern.fullmatch(plain)
         people = reader.names(found["who"]) if found else ()
-        if found and people and (pattern is not phrasing.KNOWN_OWNER or all(map(reader.knows, people))):
+        if found and people and (pattern is not KNOWN_OWNER or all(map(reader.knows, people))):
             yield Constraint(
-                kind="not_owner" if pattern is phrasing.BARRED else "owner",
+                kind="not_owner" if pattern is BARRED else "owner",
                 text=text,
                 work=found["work"],
                 people=people,
             )
 
 
-def _dated(pattern: re.Pattern[str], text: str, reader: Reader) -> _Dated | None:
-    if pattern is phrasing.DEADLINE and (ending := phrasing.AT_THE_LATEST.search(text)):
+def _dated(pattern: re.Pattern[str], text: str, reader: FieldParser) -> _Dated | None:
+    if pattern is DEADLINE and (ending := AT_THE_LATEST.search(text)):
         tokens = text[: ending.start()].split()
         for start in range(max(0, len(tokens) - _LONGEST_DATE_WORDS), len(tokens)):
             if days := reader.days(phrase := " ".join(tokens[start:])):
@@ -155,16 +225,14 @@ def _dated(pattern: re.Pattern[str], text: str, reader: Reader) -> _Dated | None
             phrase = " ".join(rest[:count]).rstrip(",)")
             wordings = (f"in {phrase}", f"en {phrase}") if kinds.get("span") else (phrase,)
             if days := next(filter(None, map(reader.days, wordings)), None):
-                day = days[0] if pattern is phrasing.START else days[0] - timedelta(1) if kinds["strict"] else days[1]
+                day = days[0] if pattern is START else days[0] - timedelta(1) if kinds["strict"] else days[1]
                 return _Dated(text[: marker.start()].strip(" ,:("), marker[0], phrase, " ".join(rest[count:]), day)
     return None
 
 
 def _work(words_: str, goals: Sequence[str]) -> str:
-    work = phrasing.FILLER.sub("", phrasing.INNER_FILLER.sub("", phrasing.FILLER.sub("", words_.strip()))).strip(
-        ' ,:"“”«»'
-    )
-    number = phrasing.STEP_NUMBER.fullmatch(fold(work))
+    work = FILLER.sub("", INNER_FILLER.sub("", FILLER.sub("", words_.strip()))).strip(' ,:"“”«»')
+    number = STEP_NUMBER.fullmatch(fold(work))
     return goals[int(number[1]) - 1] if number and 0 < int(number[1]) <= len(goals) else work
 
 

@@ -22,14 +22,14 @@ _REWORDED = 70
 
 
 @dataclass(frozen=True)
-class Findings:
+class ReportEvidence:
     """What the latest version of a run's report says: its facts, its sums and its advice."""
 
     run: str
     report: Report
 
     @classmethod
-    def of(cls, db: Database, run: str) -> "Findings | None":
+    def of(cls, db: Database, run: str) -> "ReportEvidence | None":
         editions = editions_of(db, run)
         return cls(run, editions[-1].report) if editions else None
 

@@ -21,18 +21,17 @@ from rumbo.report.structure import Method, Report
 from rumbo.runs.context import RunContext
 from rumbo.runs.record import Estimate, Json
 from rumbo.runs.repository import find_run
-from rumbo.workflows.fan_out import approved_fan_out
 from rumbo.workflows.patterns import Block, chain, named, refine
-from rumbo.workflows.planning import restating
-from rumbo.workflows.planning.analyst import Analyst
+from rumbo.workflows.planning import planner
+from rumbo.workflows.planning.analyst import Analyst, estimate
 from rumbo.workflows.planning.constraints import merged
-from rumbo.workflows.planning.desk import Desk
-from rumbo.workflows.planning.feedback import followed
-from rumbo.workflows.planning.plan import Plan, Request, as_json
+from rumbo.workflows.planning.context import PlanningContext
+from rumbo.workflows.planning.edits import followed
+from rumbo.workflows.planning.plan import Plan, PlanRequest, as_json
 from rumbo.workflows.planning.planner import draft_steps
-from rumbo.workflows.planning.pricing import estimate
 from rumbo.workflows.planning.proposal import Note, Proposal, proposal_report, proposals_of
-from rumbo.workflows.planning.reviewer import ProjectCopy, Reviewer
+from rumbo.workflows.planning.review import ProjectCopy, Reviewer
+from rumbo.workflows.shared.fan_out import approved_fan_out
 
 MOST_MENDINGS = 2
 _ALL_STEPS = "steps"
@@ -61,10 +60,12 @@ def drafting_graph(job: "Planning") -> Block[Drafting, Drafting]:
 class Planning:
     def __init__(self, context: RunContext, project_copy: ProjectCopy) -> None:
         record = context.record
-        self.request = msgspec.convert(record.request, Request)
+        self.request = msgspec.convert(record.request, PlanRequest)
         self._context = context
         self._reviewer = Reviewer(context.db, context.settings, record.id, self.request, project_copy)
-        self._desk = Desk(context.gateway, self.request, self._reviewer.findings) if context.gateway else None
+        self._model = (
+            PlanningContext(context.gateway, self.request, self._reviewer.findings) if context.gateway else None
+        )
         self._notes = context.artifacts(f"note/{record.lap}", Note)
 
     def survey(self) -> None:
@@ -80,14 +81,14 @@ class Planning:
             plan = msgspec.convert(errand["plan"], Plan) if "plan" in errand else last
             plan = self._revised(plan, [errand["feedback"]]) if "feedback" in errand else self._as_given(plan)
         self._context.note("plan", "Plan", Message("ready", "listo"), [step.goal for step in plan.steps])
-        return as_json(plan), estimate(self._context, self._desk, plan) if self._desk else Estimate(usd=0)
+        return as_json(plan), estimate(self._context, self._model, plan) if self._model else Estimate(usd=0)
 
     def ready(self, plan: Json) -> list[str]:
-        return [_ALL_STEPS] if self._desk and len(self._notes.all()) < len(plan["steps"]) else []
+        return [_ALL_STEPS] if self._model and len(self._notes.all()) < len(plan["steps"]) else []
 
     def work(self, plan: Json, item: str) -> None:
-        assert self._desk
-        analyst = Analyst(self._desk, msgspec.convert(plan, Plan))
+        assert self._model
+        analyst = Analyst(self._model, msgspec.convert(plan, Plan))
         numbers = range(1, len(analyst.plan.steps) + 1)
         chain(*(named(f"step_{number}", partial(self._work_through, analyst)) for number in numbers))([])
 
@@ -96,8 +97,8 @@ class Planning:
         notes = list(self._notes.some([str(number) for number, _ in whole.numbered()]).values())
         context.begin("proposal", label, Message("writing", "redactando"))
         opening = Note()
-        if self._desk:
-            analyst = Analyst(self._desk, whole)
+        if self._model:
+            analyst = Analyst(self._model, whole)
             *notes, opening = analyst.graded(notes, analyst.propose(notes), context.now().date())
         findings = self._reviewer.findings
         report = proposal_report(whole, notes, opening, findings.report if findings else None, self._blank_report())
@@ -126,9 +127,9 @@ class Planning:
 
     def _first(self) -> Plan:
         request, constraints = self.request, self.request.constraints
-        if self._desk:
-            restated = restating.with_the_unread_restated(
-                self._desk, constraints, self._reviewer.reader(Plan(steps=request.outline))
+        if self._model:
+            restated = planner.with_the_unread_restated(
+                self._model, constraints, self._reviewer.reader(Plan(steps=request.outline))
             )
             constraints = merged((), restated, request.language)
         plan = Plan(steps=request.outline, constraints=constraints, unchecked=request.unread)
@@ -136,9 +137,9 @@ class Planning:
 
     def _revised(self, plan: Plan, feedback: list[str]) -> Plan:
         reader = self._reviewer.reader(plan)
-        if self._desk is None:
+        if self._model is None:
             return self._as_given(followed(plan, feedback[-1], reader))
-        constraints = merged((), restating.after_feedback(self._desk, plan, feedback[-1], reader), reader.language)
+        constraints = merged((), planner.after_feedback(self._model, plan, feedback[-1], reader), reader.language)
         return self._drafted(replace(plan, constraints=constraints), feedback)
 
     def _as_given(self, plan: Plan) -> Plan:
@@ -152,9 +153,9 @@ class Planning:
         return best
 
     def _ask(self, drafting: Drafting, objections: Sequence[str]) -> Drafting:
-        assert self._desk
+        assert self._model
         plan = draft_steps(
-            self._desk, self._reviewer.reader(drafting.plan), drafting.plan, drafting.feedback, objections
+            self._model, self._reviewer.reader(drafting.plan), drafting.plan, drafting.feedback, objections
         )
         return replace(drafting, plan=plan)
 

@@ -1,4 +1,4 @@
-"""A list of steps as people type it, with any constraints among them."""
+"""Parsing an outline: steps and constraints typed as a list, or as a table (CSV, pasted cells or Markdown)."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,16 +7,32 @@ from itertools import takewhile
 from typing import NamedTuple
 from unicodedata import normalize
 
+from rumbo.errors import RumboError
+from rumbo.exchange.omissions import Omissions
+from rumbo.exchange.tables import headings
+from rumbo.exchange.tables.dates import Dates
+from rumbo.exchange.tables.table import Line as Row
+from rumbo.exchange.tables.table import Table, find_header
+from rumbo.files.delimited import read_rows
+from rumbo.files.refusals import RefusedError
 from rumbo.language.words import fold
 from rumbo.messages import say
-from rumbo.workflows.plan_files import bad_plan
 from rumbo.workflows.planning.constraints import constraints_in
-from rumbo.workflows.planning.details import Details, Line
-from rumbo.workflows.planning.matching import steps_about
-from rumbo.workflows.planning.outline_table import table_lines
 from rumbo.workflows.planning.plan import OWN_REASON, Constraint, Finding, Step
-from rumbo.workflows.planning.reader import Reader
-from rumbo.workflows.planning.steps import check_count, checked_steps
+from rumbo.workflows.planning.step_parser import FieldParser, StepLine, StepParser
+from rumbo.workflows.planning.steps import check_count, checked_steps, steps_about
+from rumbo.workflows.shared.plan_files import bad_plan
+
+_OWN = headings.Names(
+    step=("Step|Steps", "Paso|Pasos"),
+    title=("Goal|What|Action", "Meta|Objetivo|Qué|Acción"),
+    description=("Reason|Why", "Motivo|Razón|Por qué"),
+    kind=("Type", "Tipo"),
+    after=("After|Needs", "Requiere"),
+)
+_DETAILS = {"assignees": "owners", "start": "not_before", "due": "due", "finish": "due", "date": "on", "after": "after"}
+_DATES = ("start", "due", "finish", "date")
+_UNITS = {"duration": "days"} | {unit: unit for unit in ("days", "hours", "weeks", "months", "minutes")}
 
 _MOST_LINES, _LONGEST_LINE = 500, 4000
 _MARK = re.compile(
@@ -31,6 +47,81 @@ _CONSTRAINTS = ("constraints", "restricciones", "rules", "reglas", "condiciones"
 _STEPS = ("steps", "pasos", "tasks", "tareas", "plan", "step", "paso", "task", "tarea")
 _STATEMENT = re.compile(r"(?:deadline|fecha l[ií]mite|plazo|start|inicio|team|equipo)\s*:", re.IGNORECASE)
 _A_CONSTRAINT = re.compile(r"(?:constraint|restricci[oó]n)\s*:\s*", re.IGNORECASE)
+
+
+def table_lines(text: str, reader: FieldParser) -> tuple[list[StepLine], list[str]] | None:
+    """The steps, and the rows that name none; None unless the text has a row of headings."""
+    try:
+        rows = [Row(number, _cells(row)) for number, row in enumerate(read_rows(text.encode(errors="replace")), 1)]
+    except RefusedError:  # An open quotation mark is no fault in a plain list.
+        return None
+    rows = [row for row in rows if any(re.search(r"\w", cell) for cell in row.cells.values())]
+    header = find_header(rows, lambda heading: "title" if _field(heading) == "step" else _field(heading), "title")
+    if not header and rows and _headings_in(rows[0]) > 2:
+        raise bad_plan(
+            "The table has no column for the steps. Head one with “Task”.",
+            "La tabla no tiene una columna para los pasos. Pon «Tarea» como encabezado de una.",
+        )
+    if not header or _headings_in(header) < 2:
+        return None
+    table = Table(say("The outline", "La lista"), header, rows, _field)
+    table.drop_totals(Omissions())
+    title, key = ("title", "key" if "key" in table else "step") if "title" in table else ("step", "key")
+    details, dates = StepParser(reader, trusting=False), Dates(table, _DATES)
+    untitled = [", ".join(row.cells.values()) for row in table.lines if not table.text(row, title)]
+    return [
+        _row_line(table, row, title, key, details, dates) for row in table.lines if table.text(row, title)
+    ], untitled
+
+
+def _row_line(table: Table, row: Row, title: str, key: str, details: StepParser, dates: Dates) -> StepLine:
+    line = StepLine(row.number, re.sub(r"\.0?$", "", table.value(row, key).lower()))
+    details.read(line, " ".join(table.text(row, title).split()))
+    line.after = [] if "after" in table else line.after
+    line.reasons += filter(None, [table.value(row, "description")])
+    if (kind := table.value(row, "kind")) and not details.take(line, kind):
+        line.unread.append(kind)
+    for field, unit in _UNITS.items():
+        value = table.value(row, field)
+        if value and not (details.take_as("length", line, value) or details.take_as("length", line, f"{value} {unit}")):
+            raise table.refusal(
+                row,
+                field,
+                "is not a length of time. Write it like 3, “3 days” or “4 h”.",
+                "no es una duración. Escríbela como 3, «3 días» o «4 h».",
+                "bad_plan",
+            )
+    for field, name in _DETAILS.items():
+        value = (field in _DATES and _exact(dates, row, field)) or table.value(row, field)
+        value = re.sub(r"^(\d+)[.,]0+$", r"\1", value) if name == "after" else value
+        if value and not details.take_as(name, line, value, is_explicit=True):
+            if name != "owners":
+                en, es = "is not a date. Write it like 2031-03-20.", "no es una fecha. Escríbela como 2031-03-20."
+                raise table.refusal(row, field, en, es, "bad_plan")
+            line.unread.append(value)
+    return line
+
+
+def _exact(dates: Dates, row: Row, field: str) -> str | None:
+    """A date that its column does not settle is read, or refused, as if it had been typed."""
+    try:
+        return dates.exact(row, field)
+    except RumboError:
+        return None
+
+
+def _headings_in(row: Row) -> int:
+    return sum(_field(heading) is not None for heading in row.cells.values())
+
+
+def _cells(row: list[str]) -> dict[int, str]:
+    return {column: cell.strip() for column, cell in enumerate(row) if cell.strip()}
+
+
+def _field(heading: str) -> str | None:
+    if re.search(r"\d|^[-*+•]", heading):  # A line of a list, cut at its commas.
+        return None
+    return "key" if heading == "#" else _OWN(heading) or headings.task_or_title(heading)
 
 
 @dataclass(frozen=True)
@@ -51,7 +142,7 @@ class _Typed(NamedTuple):
     text: str
 
 
-def read_outline(text: str, reader: Reader, known: Sequence[Constraint] = ()) -> Outline:
+def read_outline(text: str, reader: FieldParser, known: Sequence[Constraint] = ()) -> Outline:
     """A constraint that is worded as one of the `known` ones was read stays that one."""
     text = normalize("NFC", text.strip("\ufeff"))
     rows = text.splitlines()
@@ -128,19 +219,19 @@ def _with_notes_indented(listed: list[_Typed]) -> Iterator[_Typed]:
             yield each
 
 
-def _lines(typed: list[_Typed], reader: Reader) -> tuple[list[Line], list[str]]:
+def _lines(typed: list[_Typed], reader: FieldParser) -> tuple[list[StepLine], list[str]]:
     """Strangers' names are believed when they are typed on several lines, or beside a duration."""
-    lines, _ = _read(typed, Details(reader, trusting=True))
+    lines, _ = _read(typed, StepParser(reader, trusting=True))
     owned = [line for line in lines if line.owners]
     if len(owned) > 1 or all(line.length for line in owned):
         names = [name for line in owned for name in line.owners]
-        return _read(typed, Details(reader.knowing(names), trusting=True))
-    return _read(typed, Details(reader, trusting=False))
+        return _read(typed, StepParser(reader.knowing(names), trusting=True))
+    return _read(typed, StepParser(reader, trusting=False))
 
 
-def _read(typed: list[_Typed], details: Details) -> tuple[list[Line], list[str]]:
+def _read(typed: list[_Typed], details: StepParser) -> tuple[list[StepLine], list[str]]:
     has_marks = sum(each.label is not None for each in typed) > 1
-    lines: list[Line] = []
+    lines: list[StepLine] = []
     skipped: list[str] = []
     for head, below in _groups(typed):
         line = _line(head, details)
@@ -173,13 +264,13 @@ def _groups(typed: list[_Typed]) -> Iterator[tuple[_Typed, list[_Typed]]]:
         index = end
 
 
-def _line(typed: _Typed, details: Details) -> Line:
-    line = Line(typed.number, (typed.label or "").lower())
+def _line(typed: _Typed, details: StepParser) -> StepLine:
+    line = StepLine(typed.number, (typed.label or "").lower())
     details.read(line, typed.text)
     return line
 
 
-def _after(line: Line, lines: list[Line], earlier: list[Step], reader: Reader) -> list[int]:
+def _after(line: StepLine, lines: list[StepLine], earlier: list[Step], reader: FieldParser) -> list[int]:
     """A step that says nothing of its place comes after all those above it."""
     named = numbers_of(line, line.after or (), lines, reader)
     if line.beside is not None and earlier:
@@ -191,7 +282,7 @@ def _after(line: Line, lines: list[Line], earlier: list[Step], reader: Reader) -
     return [number for number in range(1, len(earlier) + 1) if number not in awaited]
 
 
-def numbers_of(line: Line, references: Sequence[str], lines: list[Line], reader: Reader) -> list[int]:
+def numbers_of(line: StepLine, references: Sequence[str], lines: list[StepLine], reader: FieldParser) -> list[int]:
     """By the numbers typed on the lines, so that a line can be moved; or by position, if they do not differ."""
     labels = [each.label for each in lines if each.label]
     are_typed = labels and len(set(labels)) == len(labels)
@@ -216,7 +307,7 @@ def numbers_of(line: Line, references: Sequence[str], lines: list[Line], reader:
     return found
 
 
-def step_from(line: Line, after: Sequence[int], reader: Reader) -> Step:
+def step_from(line: StepLine, after: Sequence[int], reader: FieldParser) -> Step:
     length = line.length
     kind = line.kind or ("milestone" if length and not length.amount else "task")
     not_before, due, at = line.not_before, line.due, None

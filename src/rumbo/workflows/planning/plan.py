@@ -139,7 +139,7 @@ class Plan:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class PlanRequest:
     """`outline` is the user's own list. `unread` is what was typed and became neither step nor constraint."""
 
     goal: str
@@ -151,5 +151,5 @@ class Request:
     project: str | None = None
 
 
-def as_json(value: Plan | Request) -> dict[str, Any]:
+def as_json(value: Plan | PlanRequest) -> dict[str, Any]:
     return msgspec.json.decode(msgspec.json.encode(value), type=dict[str, Any])

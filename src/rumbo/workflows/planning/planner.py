@@ -1,4 +1,4 @@
-"""The model's part in planning: steps with their reasons, and never a date."""
+"""The model calls before approval: drafting steps (never dates), and restating constraints that code cannot parse."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -8,16 +8,16 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, create_model
 
 from rumbo.language.decimals import decimal_text
-from rumbo.language.words import words
+from rumbo.language.words import terms, words
 from rumbo.messages import one_line
 from rumbo.project.records import Evidence, Person
 from rumbo.project.workdays import OwnDays
-from rumbo.workflows.planning.desk import Desk
-from rumbo.workflows.planning.matching import identified
+from rumbo.workflows.planning.constraints import constraints_in, date_phrases, read_constraint
+from rumbo.workflows.planning.context import PlanningContext
 from rumbo.workflows.planning.plan import FEWEST_STEPS, MOST_STEPS, Constraint, Plan, Step
-from rumbo.workflows.planning.reader import Reader
-from rumbo.workflows.planning.steps import tidied
-from rumbo.workflows.prompts import Prompt, ask_about, clipped
+from rumbo.workflows.planning.step_parser import FieldParser, length_in
+from rumbo.workflows.planning.steps import identified, is_akin, tidied
+from rumbo.workflows.shared.prompts import Prompt, ask_about, clipped
 
 _MOST_PEOPLE = 60
 _MOST_FINDINGS, _FEW_FINDINGS = 80, 8
@@ -28,17 +28,22 @@ _LONGEST_MEETING = 8
 _UNKNOWN = {"kind": "task", "owners": [], "length": 0, "unit": "days", "after": [], "evidence": []}
 _DAYS = {"days": 1, "weeks": 5}
 
+_MOST_FORMS = 4
+_TOKENS_A_STATEMENT = 150
 
-def draft_steps(desk: Desk, reader: Reader, plan: Plan, feedback: Sequence[str], objections: Sequence[str]) -> Plan:
+
+def draft_steps(
+    context: PlanningContext, reader: FieldParser, plan: Plan, feedback: Sequence[str], objections: Sequence[str]
+) -> Plan:
     """New steps for the plan, which has its constraints, and the earlier steps if there are any."""
     named = {word for name in plan.people for word in words(name)}
     people = sorted(reader.people, key=lambda name: named.isdisjoint(words(name)))[:_MOST_PEOPLE]
-    ids = _findings(desk, plan)
-    advice = desk.findings.recommendation if desk.findings else []
-    most = max(_FEW_STEPS, min(len(plan.steps) + 2, MOST_STEPS)) if desk.is_small else MOST_STEPS
+    ids = _findings(context, plan)
+    advice = context.findings.recommendation if context.findings else []
+    most = max(_FEW_STEPS, min(len(plan.steps) + 2, MOST_STEPS)) if context.is_small else MOST_STEPS
 
     def prompt_for(shown: Sequence[Evidence]) -> Prompt:
-        return desk.prompt(
+        return context.prompt(
             "plan",
             most=most,
             people=people,
@@ -50,7 +55,7 @@ def draft_steps(desk: Desk, reader: Reader, plan: Plan, feedback: Sequence[str],
         )
 
     reply, _ = ask_about(
-        desk.gateway,
+        context.gateway,
         "planner",
         list(ids),
         prompt_for,
@@ -69,20 +74,20 @@ def draft_steps(desk: Desk, reader: Reader, plan: Plan, feedback: Sequence[str],
     )
 
 
-def _findings(desk: Desk, plan: Plan) -> dict[Evidence, str]:
+def _findings(context: PlanningContext, plan: Plan) -> dict[Evidence, str]:
     """Those already linked come first, then the recommendation, then those nearest to the goal."""
-    if desk.findings is None:
+    if context.findings is None:
         return {}
     linked = [each for step in plan.steps for each in step.evidence]
-    ranked = [each for _, each in desk.findings.ranked(desk.request.goal)]
-    most = _FEW_FINDINGS if desk.is_small else _MOST_FINDINGS
-    chosen = list(dict.fromkeys([*linked, *desk.findings.recommendation[: most // 2], *ranked]))[:most]
+    ranked = [each for _, each in context.findings.ranked(context.request.goal)]
+    most = _FEW_FINDINGS if context.is_small else _MOST_FINDINGS
+    chosen = list(dict.fromkeys([*linked, *context.findings.recommendation[: most // 2], *ranked]))[:most]
     # An id means the same in every round.
-    numbers = {each: number for number, each in enumerate(dict.fromkeys([*desk.findings.sentences, *linked]), 1)}
+    numbers = {each: number for number, each in enumerate(dict.fromkeys([*context.findings.sentences, *linked]), 1)}
     return {each: f"F{numbers[each]}" for each in chosen}
 
 
-def _as_told(constraint: Constraint, plan: Plan, reader: Reader) -> str:
+def _as_told(constraint: Constraint, plan: Plan, reader: FieldParser) -> str:
     """A deadline comes with its working days counted, so that the model need not."""
     if constraint.kind != "deadline" or constraint.day is None:
         return constraint.meaning
@@ -154,3 +159,67 @@ def _step(number: int, given: dict[str, Any], findings: Mapping[str, Evidence]) 
         after=tuple(each for each in given["after"] if each != number),
         evidence=tuple(dict.fromkeys(findings[id_] for id_ in given.get("evidence", ()))),
     )
+
+
+def with_the_unread_restated(
+    context: PlanningContext, constraints: Sequence[Constraint], reader: FieldParser
+) -> list[Constraint]:
+    unread = [each for each in constraints if each.kind == "other"]
+    if not unread:
+        return list(constraints)
+    readings, _ = _restate(context, [each.text for each in unread], Plan(steps=()), reader)
+    # What code read for itself comes last, so that nothing restated replaces it.
+    found = [new for each, (forms, whole) in zip(unread, readings, strict=True) for new in (*forms, *[each][whole:])]
+    return [*found, *(each for each in constraints if each.kind != "other")]
+
+
+def after_feedback(context: PlanningContext, plan: Plan, feedback: str, reader: FieldParser) -> list[Constraint]:
+    """The plan's constraints, less those withdrawn, and then the new ones."""
+    ((forms, _),), dropped = _restate(context, [feedback], plan, reader)
+    # "Add a test before the launch" looks like an order, and is not one.
+    plain = [each for each in constraints_in(feedback, reader) if each.kind != "other" and not each.work]
+    said, new = terms(feedback, reader.language), [*forms, *plain]
+
+    def is_withdrawn(old: Constraint) -> bool:
+        """The model's word is not enough: the feedback must speak of it, or set another of its kind."""
+        own = terms(f"{old.text} {old.meaning}", reader.language)
+        is_mentioned = any(is_akin(term, each) for term in own for each in said)
+        return old in dropped and (is_mentioned or any(each.kind == old.kind for each in new))
+
+    return [*(each for each in plan.constraints if not is_withdrawn(each)), *new]
+
+
+def _restate(
+    context: PlanningContext, texts: list[str], plan: Plan, reader: FieldParser
+) -> tuple[list[tuple[list[Constraint], bool]], list[Constraint]]:
+    statements = {f"S{number}": text for number, text in enumerate(texts, 1)}
+    standing = {f"C{number}": each for number, each in enumerate(plan.constraints, 1)}
+    restated = create_model("Restated", forms=clipped(list[clipped(str, 200)], _MOST_FORMS), whole=bool)  # type: ignore[misc]
+    fields: dict[str, Any] = dict.fromkeys(statements, restated)
+    if standing:
+        fields["drop"] = clipped(list[Literal[tuple(standing)]], len(standing))  # type: ignore[misc]
+    prompt = context.prompt("constraints", statements=statements, standing=standing, steps=plan.steps)
+    schema, allowance = create_model("Constraints", **fields), _TOKENS_A_STATEMENT * (len(texts) + 2)
+    reply = context.gateway.ask(
+        "planner", prompt.system, prompt.user, schema, step="constraints", max_output_tokens=allowance
+    )
+    answer, goals = reply.model_dump(), [step.goal for step in plan.steps]
+    readings = []
+    for id_, text in statements.items():
+        forms = [(form, read_constraint(form, reader, goals)) for form in answer[id_]["forms"]]
+        background = " ".join((context.request.goal, *goals))
+        true = [replace(each, text=text) for form, each in forms if _is_said(form, each, text, background, reader)]
+        readings.append((true, bool(true) and len(true) == len(forms) and answer[id_]["whole"]))
+    return readings, [standing[id_] for id_ in answer.get("drop", ())]
+
+
+def _is_said(form: str, constraint: Constraint, text: str, background: str, reader: FieldParser) -> bool:
+    """Its people, date and hours must be in the statement, and some word of its work there or in the goal."""
+    said, known = words(text), terms(f"{text} {background}", reader.language)
+    people = all(name == reader.me or {*words(name)} & {*said} for name in constraint.people)
+    named = terms(f"{constraint.work} {constraint.then}", reader.language)
+    work = not named or any(is_akin(term, each) for term in named for each in known)
+    is_copied = any(f" {' '.join(words(each))} " in f" {' '.join(said)} " for each in date_phrases(form, reader))
+    lengths = (length_in(f"{word} h") for word in text.split())
+    hours = constraint.hours is None or any(each and each.amount == constraint.hours for each in lengths)
+    return constraint.kind != "other" and people and work and hours and (constraint.day is None or is_copied)

@@ -10,11 +10,11 @@ from peewee import Database
 from rumbo.evidence.provenance import needed_for
 from rumbo.messages import say
 from rumbo.project.records import Evidence
+from rumbo.report.labels import long_date
 from rumbo.report.structure import Block, Citation, Removal, Report, Section, Sentence, Source
-from rumbo.report.wording import long_date
 from rumbo.runs.artifacts import Artifacts
+from rumbo.workflows.planning.labels import PROBLEMS, UNCHECKED, VERDICTS, dates_of, facts_of, kind_or_length
 from rumbo.workflows.planning.plan import Plan, Step
-from rumbo.workflows.planning.wording import PROBLEMS, UNCHECKED, VERDICTS, dates_of, facts_of, kind_or_length
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from peewee import Database
 
 from rumbo.report.structure import Report
-from rumbo.runs.artifacts import Artifacts, keys_of_every_run
+from rumbo.runs.artifacts import Artifacts
 from rumbo.sources.passage import Unreadable
 from rumbo.workflows.research.plan import Plan
 
@@ -49,12 +49,3 @@ def unreadable_in(db: Database, run: str) -> Artifacts[list[Unreadable]]:
 def small_model_in(db: Database, run: str) -> Artifacts[bool]:
     """Under "latest", whether the model was treated as small when the plan was made."""
     return Artifacts(db, run, "small model", bool)
-
-
-def note_export(db: Database, run: str, path: str) -> None:
-    Artifacts(db, run, "export", bool).put({path: True})
-
-
-def exported_files(db: Database) -> set[str]:
-    """Every file that any run's report was saved to."""
-    return keys_of_every_run(db, "export")

@@ -11,14 +11,14 @@ from rumbo.errors import RumboError
 from rumbo.messages import Message, say
 from rumbo.runs.context import RunContext
 from rumbo.runs.record import Estimate, Json
-from rumbo.workflows.fan_out import approved_fan_out
 from rumbo.workflows.research.author import Author, Revision
+from rumbo.workflows.research.corpus import Corpus
 from rumbo.workflows.research.edition import Edition, editions_of, small_model_in, unreadable_in
 from rumbo.workflows.research.plan import Plan
 from rumbo.workflows.research.quoting.brief import Brief
-from rumbo.workflows.research.refreshing import as_next_version
-from rumbo.workflows.research.request import Request
-from rumbo.workflows.research.shelves import Shelves
+from rumbo.workflows.research.refresh import as_next_version
+from rumbo.workflows.research.request import ResearchRequest
+from rumbo.workflows.shared.fan_out import approved_fan_out
 
 
 @contextmanager
@@ -37,16 +37,16 @@ class Research:
         editions = [each for each in editions_of(context.db, record.id) if each.lap < record.lap]
         self._last = editions[-1] if editions else None
         self._reading = self._last.reading if self._last and self._feedback else record.lap
-        request = msgspec.convert(record.request, Request)
-        self._shelves = Shelves(context, request, self._reading, resources)
+        request = msgspec.convert(record.request, ResearchRequest)
+        self._corpus = Corpus(context, request, self._reading, resources)
         self._revisions = context.artifacts("revision", Revision)
         self._author: Author
         if context.gateway:
             from rumbo.workflows.research.writing.author import ModelAuthor
 
-            self._author = ModelAuthor(context, request, self._shelves, editions)
+            self._author = ModelAuthor(context, request, self._corpus, editions)
         else:
-            self._author = Brief(context, request, self._shelves, self._last)
+            self._author = Brief(context, request, self._corpus, self._last)
 
     def survey(self) -> None:
         if not self._last:
@@ -59,7 +59,7 @@ class Research:
             plan, estimate = self._replan(self._last), self._context.record.estimate or Estimate()
         else:
             plan, estimate = self._author.plan(msgspec.convert(earlier, Plan | None), feedback)
-        unreadable_in(self._context.db, self._context.record.id).put({"latest": self._shelves.unreadable()})
+        unreadable_in(self._context.db, self._context.record.id).put({"latest": self._corpus.unreadable()})
         if gateway := self._context.gateway:
             small_model_in(self._context.db, self._context.record.id).put({"latest": gateway.is_small("writer")})
         titles = [section.title for section in plan.sections]

@@ -10,7 +10,6 @@ from rumbo.language.words import words
 from rumbo.messages import Message
 from rumbo.report.structure import Role
 
-MOST_SECTIONS = 60
 LISTS = {
     "points": Message("It will answer", "Responderá a"),
     "facts": Message("It takes from you", "Toma de ti"),

@@ -1,21 +1,24 @@
 """Outlines and edited plans, as people write them."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-from unicodedata import category
 
 import msgspec
 
 from rumbo.messages import say
-from rumbo.workflows.plan_files import bad_plan, converted, plan_in, read_plan_file, read_text
-from rumbo.workflows.research.plan import LISTS, MOST_SECTIONS, Plan, PlannedSection, make_plan, titled
+from rumbo.workflows.research.plan import LISTS, Plan, PlannedSection, make_plan, titled
+from rumbo.workflows.shared.plan_files import (
+    bad_plan,
+    checked_titles,
+    converted,
+    outline_from,
+    plain_value,
+    plan_in,
+    read_text,
+)
 
-_LONGEST_TITLE = 300
 _LONGEST_LIST = 10_000
-_LIST_MARK = re.compile(r"^(?:(?:#{1,6}|[-*+•–]|\d{1,2}(?:\.\d{1,2})*(?:\.-|[.)]))\s+)+")
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,6 @@ class _Edit:
 
 def read_outline(path: str | Path) -> tuple[str, ...]:
     return outline_from(read_text(Path(path)).splitlines())
-
-
-def outline_from(lines: Iterable[str]) -> tuple[str, ...]:
-    """One title a line, less blank lines, rules, bullets and numbering."""
-    titles = [_LIST_MARK.sub("", " ".join(line.split())) for line in lines]
-    return _checked(tuple(title for title in titles if any(map(str.isalnum, title))))
 
 
 def plan_as_toml(plan: Plan) -> str:
@@ -55,14 +52,6 @@ def plan_as_toml(plan: Plan) -> str:
     return "\n".join([advice, msgspec.toml.encode(head).decode(), *parts])
 
 
-def plain_value(given: Any) -> Any:
-    """What was given, or what its file holds. A file that is neither JSON nor TOML has one title a line."""
-    if not isinstance(given, str | Path):
-        return msgspec.to_builtins(given)
-    value = read_plan_file(Path(given))
-    return list(outline_from(value.splitlines())) if isinstance(value, str) else value
-
-
 def edited_plan(edit: str | Path | Plan | dict[str, Any], shown: Plan, topic: str) -> Plan:
     """A person's edit of the plan shown: JSON or TOML, or an outline. What it omits stays as shown."""
     value = plan_in(plain_value(edit), "sections")
@@ -71,7 +60,7 @@ def edited_plan(edit: str | Path | Plan | dict[str, Any], shown: Plan, topic: st
     ]
     edits = converted(entries, list[_Edit], strict=False)
     title = converted(value.get("title") or shown.title, str)
-    _checked(tuple(each.title.strip() for each in edits))
+    checked_titles(tuple(each.title.strip() for each in edits))
     unclaimed = list(shown.sections)
     sections = [_apply(each, unclaimed, topic) for each in edits]
     lists: dict[str, Any] = {name: _lines(value.get(name, getattr(shown, name))) for name in LISTS}
@@ -102,18 +91,3 @@ def _apply(edit: _Edit, unclaimed: list[PlannedSection], topic: str) -> PlannedS
         research=research,
         queries=queries if research else (),
     )
-
-
-def _checked(titles: tuple[str, ...]) -> tuple[str, ...]:
-    if not 0 < len(titles) <= MOST_SECTIONS:
-        raise bad_plan(
-            f"A plan or outline needs from 1 to {MOST_SECTIONS} sections, and this one has {len(titles)}.",
-            f"Un plan o índice necesita entre 1 y {MOST_SECTIONS} secciones, y este tiene {len(titles)}.",
-        )
-    for number, title in enumerate(titles, 1):
-        if not 0 < len(title) <= _LONGEST_TITLE or any(category(each) in ("Cc", "Cs") for each in title):
-            raise bad_plan(
-                f"Section {number} needs a title: plain text of at most {_LONGEST_TITLE} characters.",
-                f"La sección {number} necesita un título: texto simple de {_LONGEST_TITLE} caracteres como mucho.",
-            )
-    return titles

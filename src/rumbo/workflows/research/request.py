@@ -36,7 +36,7 @@ DEPTHS: dict[DepthName, Depth] = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class ResearchRequest:
     """Paths are absolute, since the run may go on from another folder."""
 
     topic: str

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from rumbo.errors import RumboError
 from rumbo.settings import Settings
 from rumbo.sources.outside_servers.configuration import servers_to_search, web_providers
-from rumbo.workflows.research.request import Request
+from rumbo.workflows.research.request import ResearchRequest
 
 if TYPE_CHECKING:
     from rumbo.sources.outside_servers.connection import Connection
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Lead:
+class WebResult:
     """A search result."""
 
     url: str
@@ -23,11 +23,13 @@ class Lead:
     snippet: str
 
 
-def leads_from(web: "Web", query: str, request: Request) -> tuple[Lead, ...]:
-    return tuple(Lead(each.url, each.title, each.snippet) for each in web.search(query, request.effort.pages_a_query))
+def web_results(web: "Web", query: str, request: ResearchRequest) -> tuple[WebResult, ...]:
+    return tuple(
+        WebResult(each.url, each.title, each.snippet) for each in web.search(query, request.effort.pages_a_query)
+    )
 
 
-def open_web(settings: Settings, request: Request) -> "Web":
+def open_web(settings: Settings, request: ResearchRequest) -> "Web":
     """Touches no network; raises if the provider or a domain is not usable."""
     from rumbo.sources.web import Web, WebOptions
 
@@ -41,7 +43,7 @@ def open_web(settings: Settings, request: Request) -> "Web":
     return Web(settings, options)
 
 
-def open_servers(settings: Settings, request: Request, resources: ExitStack) -> list["Connection"]:
+def open_servers(settings: Settings, request: ResearchRequest, resources: ExitStack) -> list["Connection"]:
     """The outside MCP servers among the search providers. Each is started by its first query."""
     if not (servers := servers_to_search(settings, request.search)):
         return []
@@ -51,7 +53,7 @@ def open_servers(settings: Settings, request: Request, resources: ExitStack) -> 
     return [resources.enter_context(closing(each)) for each in connections]
 
 
-def require_usable(settings: Settings, request: Request) -> None:
+def require_usable(settings: Settings, request: ResearchRequest) -> None:
     from rumbo.sources.web.addresses import parse_url
     from rumbo.sources.web.failures import WebError
 

@@ -7,8 +7,8 @@ from rumbo.messages import Message, joined, say
 from rumbo.models.errors import BadReply, BudgetReached
 from rumbo.models.gateway import Gateway
 from rumbo.progress import Listener, Progress
-from rumbo.workflows.judging import REASONS, Case, Setting, judge
-from rumbo.workflows.source import Source
+from rumbo.workflows.shared.grading import REASONS, GradingCase, GradingContext, judge
+from rumbo.workflows.shared.source import Source
 from rumbo.workflows.verification.verdicts import CheckedReport, Verdict
 
 _SENTENCES_A_CALL = 20
@@ -26,12 +26,12 @@ def graded(report: CheckedReport, gateway: Gateway, today: date, on_progress: Li
     # Only an inference may lean on the rest of the report.
     batches = [
         (places[start : start + _SENTENCES_A_CALL], setting)
-        for places, setting in ((sourced, None), (inferred, Setting((), report.text, today.isoformat())))
+        for places, setting in ((sourced, None), (inferred, GradingContext((), report.text, today.isoformat())))
         for start in range(0, len(places), _SENTENCES_A_CALL)
     ]
     for done, (batch, setting) in enumerate(batches):
         on_progress(Progress("grade", say("Model", "Modelo"), Message("grading", "revisando"), done, len(batches)))
-        cases = [Case(result[place].text, tuple(map(Source.of, result[place].passages))) for place in batch]
+        cases = [GradingCase(result[place].text, tuple(map(Source.of, result[place].passages))) for place in batch]
         try:
             judgement = judge(gateway, cases, step="verify", setting=setting)
         except (BadReply, BudgetReached) as error:

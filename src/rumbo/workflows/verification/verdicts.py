@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rumbo.errors import RumboError
 from rumbo.evidence.candidates import likeliest_passages
-from rumbo.evidence.check import Figures, Finding, check_passages
+from rumbo.evidence.check import ClaimCheck, Figures, check_passages
 from rumbo.evidence.origins import unplaced_figures
 from rumbo.messages import Message, joined, say
 from rumbo.progress import Listener, Progress
@@ -17,7 +17,7 @@ from rumbo.sources.document import Document
 from rumbo.sources.passage import Passage, Unreadable
 from rumbo.sources.readers import read_document, read_file
 from rumbo.workflows.verification.claims import Cited, ReportClaim, read_claims
-from rumbo.workflows.verification.shelf import MOST_PASSAGES, Shelf, is_page
+from rumbo.workflows.verification.corpus import MOST_PASSAGES, CitedCorpus, is_page
 
 MOST_SENTENCES = 10_000
 MOST_SOURCES = 1_000
@@ -64,8 +64,8 @@ def verify_report(
     claims, listed = read_claims(document)
     everything = _all_cited(claims, listed)
     _check_size(name, len(claims), len(everything))
-    shelf = Shelf(settings, path, document, docs, on_progress)
-    shelf.read(_targets(everything))
+    corpus = CitedCorpus(settings, path, document, docs, on_progress)
+    corpus.read(_targets(everything))
     grounds = ["\n".join(claim.text for claim in claims if not claim.is_analysis)]
     verdicts = []
     for done, claim in enumerate(claims):
@@ -74,11 +74,11 @@ def verify_report(
         if claim.is_analysis:
             verdicts.append(_as_analysis(claim.text, grounds))
         elif claim.cited:
-            verdicts.append(_against_its_sources(claim, shelf))
+            verdicts.append(_against_its_sources(claim, corpus))
         else:
-            verdicts.append(_against_any_source(claim, claim.nearby or everything, shelf))
-    failures = [Unreadable(each.label, _failure(each, shelf)) for each in everything if _has_failed(each, shelf)]
-    return CheckedReport("\n".join(block.text for block in document.blocks), verdicts, [*failures, *shelf.unreadable])
+            verdicts.append(_against_any_source(claim, claim.nearby or everything, corpus))
+    failures = [Unreadable(each.label, _failure(each, corpus)) for each in everything if _has_failed(each, corpus)]
+    return CheckedReport("\n".join(block.text for block in document.blocks), verdicts, [*failures, *corpus.unreadable])
 
 
 def cites_the_web(text: str) -> bool:
@@ -116,12 +116,12 @@ def _targets(cited: Sequence[Cited]) -> list[str]:
     return [each.target for each in cited if each.target]
 
 
-def _has_failed(cited: Cited, shelf: Shelf) -> bool:
-    return cited.target is None or cited.target in shelf.failures
+def _has_failed(cited: Cited, corpus: CitedCorpus) -> bool:
+    return cited.target is None or cited.target in corpus.failures
 
 
-def _failure(cited: Cited, shelf: Shelf) -> Message:
-    return shelf.failures[cited.target] if cited.target else _NO_ADDRESS
+def _failure(cited: Cited, corpus: CitedCorpus) -> Message:
+    return corpus.failures[cited.target] if cited.target else _NO_ADDRESS
 
 
 def _as_analysis(text: str, grounds: Sequence[str]) -> Verdict:
@@ -133,17 +133,17 @@ def _as_analysis(text: str, grounds: Sequence[str]) -> Verdict:
     return Verdict(text, None, reason, figures, is_analysis=True)
 
 
-def _against_its_sources(claim: ReportClaim, shelf: Shelf) -> Verdict:
+def _against_its_sources(claim: ReportClaim, corpus: CitedCorpus) -> Verdict:
     """Code cannot tell whether a source denies a claim in other words, so no other document stands in for one."""
-    verdict = _verdict(claim.text, shelf.cited_passages(claim.text, _targets(claim.cited)), is_cited=True)
+    verdict = _verdict(claim.text, corpus.cited_passages(claim.text, _targets(claim.cited)), is_cited=True)
     if verdict.supported:
         return verdict
-    own = _verdict(claim.text, shelf.own_passages(claim.text))
-    if failed := [each for each in claim.cited if _has_failed(each, shelf)]:
+    own = _verdict(claim.text, corpus.own_passages(claim.text))
+    if failed := [each for each in claim.cited if _has_failed(each, corpus)]:
         if own.supported and not verdict.passages:
             return own
         # What the other sources lack may be in the one that could not be read.
-        return _unreachable(verdict, failed, shelf)
+        return _unreachable(verdict, failed, corpus)
     if not own.supported:
         return verdict
     name = Path(own.citations[0].source).name
@@ -151,12 +151,12 @@ def _against_its_sources(claim: ReportClaim, shelf: Shelf) -> Verdict:
     return replace(verdict, reason=joined([verdict.reason, elsewhere]))
 
 
-def _against_any_source(claim: ReportClaim, cited: Sequence[Cited], shelf: Shelf) -> Verdict:
+def _against_any_source(claim: ReportClaim, cited: Sequence[Cited], corpus: CitedCorpus) -> Verdict:
     text = claim.text
-    passages = list(dict.fromkeys([*shelf.cited_passages(text, _targets(cited)), *shelf.own_passages(text)]))
+    passages = list(dict.fromkeys([*corpus.cited_passages(text, _targets(cited)), *corpus.own_passages(text)]))
     verdict = _verdict(text, likeliest_passages(text, passages, MOST_PASSAGES) or passages[:MOST_PASSAGES])
-    if not verdict.supported and (failed := [each for each in claim.nearby if _has_failed(each, shelf)]):
-        return _unreachable(verdict, failed, shelf)
+    if not verdict.supported and (failed := [each for each in claim.nearby if _has_failed(each, corpus)]):
+        return _unreachable(verdict, failed, corpus)
     return verdict if verdict.passages else replace(verdict, reason=_NO_SOURCE)
 
 
@@ -166,7 +166,7 @@ def _verdict(text: str, passages: Sequence[Passage], *, is_cited: bool = False) 
     return Verdict(text, finding.supported, finding.reason, finding.figures, citations, tuple(passages))
 
 
-def _citations(text: str, passages: Sequence[Passage], finding: Finding, is_cited: bool) -> Iterator[Citation]:
+def _citations(text: str, passages: Sequence[Passage], finding: ClaimCheck, is_cited: bool) -> Iterator[Citation]:
     """All of a proof or a conflict; otherwise the best quote, and those that add a figure or a cited source."""
     quoted = [replace(passages[quote.evidence], text=quote.text) for quote in finding.quotes]
     if finding.supported is None:
@@ -179,8 +179,8 @@ def _citations(text: str, passages: Sequence[Passage], finding: Finding, is_cite
         yield Citation(source=each.source, locator=each.locator, quote=each.text, passage=each.id)
 
 
-def _unreachable(verdict: Verdict, failed: Sequence[Cited], shelf: Shelf) -> Verdict:
-    label, why = failed[0].label, _failure(failed[0], shelf)
+def _unreachable(verdict: Verdict, failed: Sequence[Cited], corpus: CitedCorpus) -> Verdict:
+    label, why = failed[0].label, _failure(failed[0], corpus)
     reason = Message(f"The source {label} is unreachable. {why.en}", f"La fuente {label} es inaccesible. {why.es}")
     unread = tuple(Citation(source=each.label, locator="", quote="", passage="") for each in failed)
     figures = "unknown" if verdict.figures == "differ" else verdict.figures

@@ -8,7 +8,7 @@ from rumbo.cli.views.kinds import RunView, show_price, show_unreadable
 from rumbo.messages import cut_short, say
 from rumbo.operations.runs.batch import BatchRun
 from rumbo.runs.spending import describe_spending, describe_usage
-from rumbo.workflows.batch import wording
+from rumbo.workflows.batch import labels
 from rumbo.workflows.batch.plan import Plan
 from rumbo.workflows.batch.table import Cell, Row, Scope, Table
 
@@ -60,14 +60,14 @@ class BatchView(RunView[BatchRun]):
         assert run.table
         table = run.table
         headings = [
-            each.name if each.kind == "extracted" else f"{each.name} ({wording.KINDS[each.kind]})"
+            each.name if each.kind == "extracted" else f"{each.name} ({labels.KINDS[each.kind]})"
             for each in table.columns
         ]
         rows = [
             [row.item, *(_brief(row.cells.get(column.name)) for column in table.columns)]
             for row in table.rows[:_MOST_ROWS]
         ]
-        screen.table([str(wording.ITEM), *headings], rows)
+        screen.table([str(labels.ITEM), *headings], rows)
         if (rest := len(table.rows) - _MOST_ROWS) > 0:
             screen.line((say(f"… and {rest} more", f"… y {rest} más"), "dim"))
 
@@ -77,7 +77,7 @@ class BatchView(RunView[BatchRun]):
         _show_synthesis(run.table, screen)
         screen.line()
         if reused := sum(row.reused for row in run.table.rows):
-            count = wording.counted(reused, run.table.by)
+            count = labels.counted(reused, run.table.by)
             screen.line((say(f"Unchanged, and not paid for again: {count}", f"Sin cambios ni coste: {count}"), "dim"))
         if run.table.failed:
             screen.line(say("Retry what failed: ", "Repite lo que falló: "), (f"rumbo retry {run.run}", "bold"))
@@ -97,43 +97,43 @@ class BatchView(RunView[BatchRun]):
         return plan_as_toml(run.plan)
 
     def plan_from_text(self, text: str) -> Any:
-        from rumbo.workflows.plan_files import read_toml
+        from rumbo.workflows.shared.plan_files import read_toml
 
         return read_toml(text)
 
 
 def _show_columns(plan: Plan, screen: Screen) -> None:
     for number, column in enumerate(plan.columns, 1):
-        screen.line(f"{number:>2}. ", (column.name, "bold"), (f"  {wording.KINDS[column.kind]}", "dim"))
+        screen.line(f"{number:>2}. ", (column.name, "bold"), (f"  {labels.KINDS[column.kind]}", "dim"))
         for detail in filter(None, [column.description, " | ".join(column.choices)]):
             screen.line(detail, indent=4)
     if plan.guidance:
         screen.line(say("Also: ", "Además: ") + plan.guidance)
     for route in plan.routes:
         details = " → ".join(filter(None, [route.when, route.instruction]))
-        screen.line(f"{wording.ROUTE} ", (route.name, "bold"), f": {details}", (f"  {route.model or ''}", "dim"))
+        screen.line(f"{labels.ROUTE} ", (route.name, "bold"), f": {details}", (f"  {route.model or ''}", "dim"))
 
 
 def _show_row(row: Row, plan: Plan, screen: Screen) -> None:
-    screen.line((row.item, "bold"), (f"  {wording.ROUTE}: {row.route}" if row.route else "", "dim"), indent=2)
+    screen.line((row.item, "bold"), (f"  {labels.ROUTE}: {row.route}" if row.route else "", "dim"), indent=2)
     if row.text:
         screen.line((shorten(row.text, 200, placeholder="…"), "dim"), indent=4)
-    if note := wording.note_on(row):
+    if note := labels.note_on(row):
         screen.line((note, "yellow"), indent=4)
     for column in plan.columns:
         if cell := row.cells.get(column.name):
-            kind = "" if column.kind == "extracted" else f"  {wording.KINDS[column.kind]}"
-            screen.line(f"{column.name}: ", (wording.value_of(cell), _COLOURS[cell.status]), (kind, "dim"), indent=4)
+            kind = "" if column.kind == "extracted" else f"  {labels.KINDS[column.kind]}"
+            screen.line(f"{column.name}: ", (labels.value_of(cell), _COLOURS[cell.status]), (kind, "dim"), indent=4)
             quote = say(f"“{cell.quote}”", f"«{cell.quote}»") if cell.quote not in (None, cell.value) else None
             if ground := " · ".join(filter(None, [quote, None if row.locator else cell.locator, cell.reason])):
                 screen.line((ground, "dim"), indent=6)
-            for doubt in wording.doubts_about(cell):
+            for doubt in labels.doubts_about(cell):
                 screen.line((doubt, "yellow"), indent=6)
 
 
 def _show_scope(scope: Scope, screen: Screen) -> None:
     parts = [
-        wording.counted(scope.items, scope.by),
+        labels.counted(scope.items, scope.by),
         scope.reused and say(f"{scope.reused} unchanged, at no cost", f"{scope.reused} sin cambios ni coste"),
         scope.long
         and say(f"{scope.long} too long to read whole, to be searched", f"{scope.long} con búsqueda, por extensión"),
@@ -149,7 +149,7 @@ def _show_scope(scope: Scope, screen: Screen) -> None:
 
 
 def _show_synthesis(table: Table, screen: Screen) -> None:
-    for title, lines in wording.parts_of(table.synthesis):
+    for title, lines in labels.parts_of(table.synthesis):
         screen.line()
         screen.line((title, "bold"))
         for line in lines:
@@ -157,10 +157,10 @@ def _show_synthesis(table: Table, screen: Screen) -> None:
 
 
 def _brief(cell: Cell | None) -> Span:
-    text = cut_short(wording.value_of(cell), _LONGEST_CELL)
+    text = cut_short(labels.value_of(cell), _LONGEST_CELL)
     if cell is None:
         return text, "red"
-    return (f"{text} (?)", "yellow") if wording.doubts_about(cell) else (text, _COLOURS[cell.status])
+    return (f"{text} (?)", "yellow") if labels.doubts_about(cell) else (text, _COLOURS[cell.status])
 
 
 VIEW = BatchView()

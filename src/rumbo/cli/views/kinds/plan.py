@@ -10,8 +10,8 @@ from rumbo.language.words import words
 from rumbo.messages import Message, say
 from rumbo.operations.runs.plan import PlanRun
 from rumbo.project.wording import day_text
+from rumbo.workflows.planning.labels import PROBLEMS, UNCHECKED, VERDICTS, facts_of
 from rumbo.workflows.planning.plan import Finding, Plan
-from rumbo.workflows.planning.wording import PROBLEMS, UNCHECKED, VERDICTS, facts_of
 
 _MARKS = {"kept": ("✓", "green"), "broken": ("✗", "red"), "unchecked": ("?", "yellow")}
 

@@ -75,7 +75,7 @@ class ResearchView(RunView[ResearchRun]):
         return plan_as_toml(run.plan)
 
     def plan_from_text(self, text: str) -> Any:
-        from rumbo.workflows.plan_files import read_toml
+        from rumbo.workflows.shared.plan_files import read_toml
 
         return read_toml(text)
 

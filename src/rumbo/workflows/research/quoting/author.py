@@ -7,17 +7,15 @@ from rumbo.evidence.selection import best_hits, choose_passages
 from rumbo.language.words import fold, words
 from rumbo.messages import Message
 from rumbo.sources.passage import Hit, Passage, Searchable
-from rumbo.workflows.research.nothing_found import nothing_found
+from rumbo.workflows.research.author import nothing_found
+from rumbo.workflows.research.corpus import Corpus
 from rumbo.workflows.research.plan import Plan, PlannedSection, drawn_id, make_plan, titled
-from rumbo.workflows.research.quoting import arranging, scoring
-from rumbo.workflows.research.quoting.closing import opening, share_out
-from rumbo.workflows.research.quoting.draft import Draft, Text
-from rumbo.workflows.research.quoting.picking import pick
+from rumbo.workflows.research.quoting import layout, scoring
+from rumbo.workflows.research.quoting.layout import Draft, Text, opening, share_out
 from rumbo.workflows.research.quoting.quotations import Quotation
-from rumbo.workflows.research.quoting.scoring import Scored
+from rumbo.workflows.research.quoting.scoring import Scored, pick
 from rumbo.workflows.research.quoting.subject import Subject, facets_of, parts_of
-from rumbo.workflows.research.request import DEPTHS, Request
-from rumbo.workflows.research.shelves import Shelves
+from rumbo.workflows.research.request import DEPTHS, ResearchRequest
 
 _PASSAGES = 60
 # A topic is a theme, worth a longer brief, when this many passages are nearly as good as the best.
@@ -33,23 +31,23 @@ _IN_SHORT = Message("In short", "En breve")
 
 
 class QuotingAuthor:
-    def __init__(self, request: Request, shelves: Shelves) -> None:
+    def __init__(self, request: ResearchRequest, corpus: Corpus) -> None:
         self._request = request
-        self._shelves = shelves
+        self._corpus = corpus
         self._language = request.language
         self._theme, facets = (request.topic, []) if request.outline else facets_of(request.topic)
         self._titles_given = list(request.outline) or facets
 
     def survey(self) -> None:
         hits, titles = self._hits, [title for title in self._titles_given if titled(title).research]
-        by_meaning = self._shelves.by_meaning and choose_passages(self._holding, [self._theme], token_budget=1000)
+        by_meaning = self._corpus.by_meaning and choose_passages(self._holding, [self._theme], token_budget=1000)
         if not (
             (hits and self._topic.names_nothing)
             or scoring.is_about(self._topic, hits)
             or by_meaning
             or any(map(self._is_covered, titles))
         ):
-            raise nothing_found(self._request, self._shelves, [self._request.topic, *titles])
+            raise nothing_found(self._request, self._corpus, [self._request.topic, *titles])
 
     def plan(self) -> Plan:
         request = self._request
@@ -58,7 +56,7 @@ class QuotingAuthor:
             return make_plan(request.topic, sections if request.outline else [self._summary(), *sections])
         drawn = [self._drawn_section(title) for title in self._drawn]
         if not drawn:
-            raise nothing_found(request, self._shelves, [request.topic])
+            raise nothing_found(request, self._corpus, [request.topic])
         best_is_alone = any(quotations == self._picked[:1] for quotations in self._drawn.values())
         summary = [] if best_is_alone or len(self._picked) < 3 else [self._summary()]
         return make_plan(request.topic, summary + drawn)
@@ -75,18 +73,18 @@ class QuotingAuthor:
         typed_by_user = section.title in self._titles_given
         return [f"{section.title} {self._theme}" if typed_by_user else self._request.topic]
 
-    def choose(self, section: PlannedSection, shelves: Sequence[Searchable], asked: Sequence[str]) -> list[Passage]:
+    def choose(self, section: PlannedSection, corpus: Sequence[Searchable], asked: Sequence[str]) -> list[Passage]:
         queries = dict.fromkeys([*asked, section.title])
         passages = [each.passage for each in self._drawn_for(section)] or [
-            hit.passage for query in queries for hit in best_hits(shelves, query, _PASSAGES // 2)
+            hit.passage for query in queries for hit in best_hits(corpus, query, _PASSAGES // 2)
         ]
         return list(dict.fromkeys(passages))
 
     def write(
-        self, plan: Plan, section: PlannedSection, passages: Sequence[Passage], shelves: Sequence[Searchable]
+        self, plan: Plan, section: PlannedSection, passages: Sequence[Passage], corpus: Sequence[Searchable]
     ) -> Text:
-        picked = self._drawn_for(section) or self._for_title(plan, section, passages, shelves)
-        return arranging.as_text(picked, section.title)
+        picked = self._drawn_for(section) or self._for_title(plan, section, passages, corpus)
+        return layout.as_text(picked, section.title)
 
     def write_from(self, plan: Plan, section: PlannedSection, finished: Mapping[str, Draft]) -> Text:
         """A summary and a conclusion take the quotations that serve them best from the other sections."""
@@ -95,20 +93,20 @@ class QuotingAuthor:
         scored = scoring.score_for_theme(self._topic, self._hits, self._language) if introduction else []
         beginning = opening(self._topic, scored, self._notices.union(*quoted.values()))
         if beginning and section == introduction:
-            self._shelves.keep(each.passage for each in beginning)
-            return arranging.as_text(beginning, arranging.document_title(beginning[0].passage))
-        passages = self._shelves.stored([id for draft in finished.values() for id in draft.cited])
+            self._corpus.keep(each.passage for each in beginning)
+            return layout.as_text(beginning, layout.document_title(beginning[0].passage))
+        passages = self._corpus.stored([id for draft in finished.values() for id in draft.cited])
         relevance = {hit.passage.id: hit.score for hit in self._hits}
         hits = [Hit(passage, relevance.get(id, 0) + 1e-3) for id, passage in passages.items()]
         scored = self._score(sorted(hits, key=lambda hit: -hit.score))
         closing = [e for e in plan.sections if not e.research and not (beginning and e == introduction)]
         shares = share_out(closing, scored, quoted, most=1 if self._seeks_a_fact else 3)
-        return arranging.as_list(shares[section.id])
+        return layout.as_list(shares[section.id])
 
     def caveats(self) -> list[str]:
-        library, unknown = self._shelves.library, list(dict.fromkeys(self._topic.unknown))[:8]
+        library, unknown = self._corpus.library, list(dict.fromkeys(self._topic.unknown))[:8]
         caveat = library.language_advice(self._request.topic) if library else None
-        if unknown and not (caveat or self._shelves.by_meaning or self._topic.names_nothing):
+        if unknown and not (caveat or self._corpus.by_meaning or self._topic.names_nothing):
             caveat = Message(
                 f"No source uses these words of the topic: {', '.join(unknown)}.",
                 f"Ninguna fuente usa estas palabras del tema: {', '.join(unknown)}.",
@@ -117,9 +115,9 @@ class QuotingAuthor:
 
     @cached_property
     def _holding(self) -> list[Searchable]:
-        urls = [lead.url for lead in self._shelves.web.first_leads()]
-        self._shelves.web.require_some([*self._request.urls, *urls])
-        return self._shelves.holding(urls)
+        urls = [lead.url for lead in self._corpus.web.first_leads()]
+        self._corpus.web.require_some([*self._request.urls, *urls])
+        return self._corpus.holding(urls)
 
     @cached_property
     def _topic(self) -> Subject:
@@ -127,8 +125,8 @@ class QuotingAuthor:
 
     @cached_property
     def _hits(self) -> list[Hit]:
-        if self._topic.names_nothing and self._shelves.library:  # "Summarise these documents".
-            return [Hit(each, 1 / (1 + 0.1 * each.position)) for each in self._shelves.sample(_PASSAGES)]
+        if self._topic.names_nothing and self._corpus.library:  # "Summarise these documents".
+            return [Hit(each, 1 / (1 + 0.1 * each.position)) for each in self._corpus.sample(_PASSAGES)]
         return [hit for hit in best_hits(self._holding, self._theme, _PASSAGES) if hit.score > 0]
 
     @cached_property
@@ -151,7 +149,7 @@ class QuotingAuthor:
 
     @cached_property
     def _drawn(self) -> dict[str, list[Quotation]]:
-        return arranging.into_sections(self._picked, self._request.effort.sections, _OTHERS.in_(self._language))
+        return layout.into_sections(self._picked, self._request.effort.sections, _OTHERS.in_(self._language))
 
     def _drawn_for(self, section: PlannedSection) -> list[Quotation]:
         """The quotations that the section was planned for, unless a person or a model titled it."""
@@ -163,11 +161,11 @@ class QuotingAuthor:
         return scoring.with_every_part(score(self._topic, hits, self._language), parts)
 
     def _for_title(
-        self, plan: Plan, section: PlannedSection, passages: Sequence[Passage], shelves: Sequence[Searchable]
+        self, plan: Plan, section: PlannedSection, passages: Sequence[Passage], corpus: Sequence[Searchable]
     ) -> list[Quotation]:
         researched, effort = plan.researched, self._request.effort
-        own = self._titles(section, shelves)
-        rivals = [self._titles(each, shelves) for each in researched if each != section and not self._drawn_for(each)]
+        own = self._titles(section, corpus)
+        rivals = [self._titles(each, corpus) for each in researched if each != section and not self._drawn_for(each)]
         # An outline's title narrows the topic. A section added later may widen it.
         narrows = section.title in self._titles_given and scoring.is_about(self._topic, self._hits)
         sources = {hit.passage.source for hit in self._hits} if narrows else {each.source for each in passages}
@@ -184,20 +182,20 @@ class QuotingAuthor:
             return all(scoring.fit_to_title(titles, quotation) <= fit for titles in rivals if titles)
 
         # Sections with one title, or with general ones, share their quotations out in turn.
-        twins = [each.id for each in researched if self._is_twin(each, section, shelves)]
+        twins = [each.id for each in researched if self._is_twin(each, section, corpus)]
         words = max(effort.brief_words // len(researched), _LEAST_SECTION_WORDS) * len(twins)
         picked = pick([each for each in scored if belongs(each.quotation)], words, documents=4, variety=0.88)
         return picked[twins.index(section.id) :: len(twins)]
 
-    def _is_twin(self, one: PlannedSection, other: PlannedSection, shelves: Sequence[Searchable]) -> bool:
-        both_general = not (one.is_drawn or self._titles(one, shelves) or self._titles(other, shelves))
+    def _is_twin(self, one: PlannedSection, other: PlannedSection, corpus: Sequence[Searchable]) -> bool:
+        both_general = not (one.is_drawn or self._titles(one, corpus) or self._titles(other, corpus))
         return one.title == other.title or both_general
 
-    def _titles(self, section: PlannedSection, shelves: Sequence[Searchable]) -> list[Subject]:
+    def _titles(self, section: PlannedSection, corpus: Sequence[Searchable]) -> list[Subject]:
         """What sets the section apart from the topic. Nothing does, if it is called "Findings" or the like."""
         topic = self._theme
         wordings = [section.title, *(query for query in section.queries if query != self._request.topic)]
-        subjects = [Subject(text, shelves, self._language, apart_from=topic) for text in wordings]
+        subjects = [Subject(text, corpus, self._language, apart_from=topic) for text in wordings]
         is_general = section.role != "body" or set(subjects[0].weights) <= _CATCH_ALL
         return [] if is_general else [each for each in subjects if each.weights]
 

@@ -1,43 +1,102 @@
-"""Making a report of quotations, section by section, with no model."""
+"""Making a report of quotations with no model, and following feedback of the form "add X" or "remove Y"."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from rumbo.messages import Message
+from rumbo.errors import RumboError
+from rumbo.language.words import terms
+from rumbo.messages import Language, Message
 from rumbo.report.structure import Report, Section, Sentence
 from rumbo.runs.context import RunContext
 from rumbo.runs.record import Estimate
 from rumbo.sources.passage import Passage
-from rumbo.workflows.research.author import Revision
-from rumbo.workflows.research.compiling import Contents, citation_of, compile_report, with_disagreements
+from rumbo.workflows.research.assembly import Contents, citation_of, compile_report, with_disagreements
+from rumbo.workflows.research.author import Revision, nothing_found
+from rumbo.workflows.research.corpus import Corpus, Searcher
 from rumbo.workflows.research.edition import Edition
-from rumbo.workflows.research.nothing_found import nothing_found
-from rumbo.workflows.research.plan import Plan, PlannedSection
+from rumbo.workflows.research.plan import Plan, PlannedSection, titled
 from rumbo.workflows.research.quoting.author import QuotingAuthor
-from rumbo.workflows.research.quoting.draft import Draft
-from rumbo.workflows.research.quoting.feedback import follow
-from rumbo.workflows.research.quoting.repetition import without_repeats
-from rumbo.workflows.research.refreshing import compare_evidence
-from rumbo.workflows.research.request import Request
-from rumbo.workflows.research.searching import Searcher
-from rumbo.workflows.research.shelves import Shelves
+from rumbo.workflows.research.quoting.layout import Draft
+from rumbo.workflows.research.quoting.quotations import without_repeats
+from rumbo.workflows.research.refresh import compare_evidence
+from rumbo.workflows.research.request import ResearchRequest
+
+_REMOVE = r"remove|drop|delete|cut|skip|without|quita|quitar|elimina|eliminar|borra|borrar|suprime|sin"
+_ADD = (
+    r"add|include|cover|also|more|expand|focus|añade|anade|añadir|agrega|agregar|incluye|incluir|"
+    r"más|mas|amplía|amplia|ampliar|céntrate|centrate"
+)
+_CLAUSE = re.compile(rf"[.;\n]\s+|;|,?\s+(?:and|y|e)\s+(?=(?:{_REMOVE}|{_ADD})\b)|,\s+(?=(?:{_REMOVE}|{_ADD})\b)", re.I)
+_COURTESY = re.compile(r"¡?(?:thanks|thank you|please|(?:muchas )?gracias|por favor)\W*", re.IGNORECASE)
+_ORDER = re.compile(
+    rf"(?:please,? |por favor,? )?(?:(?P<remove>{_REMOVE})|{_ADD})\s+"
+    r"(?:(?:a|an|the|one|new|more|section|part|on|about|of|for|called|titled|un|una|el|la|los|las|nueva|más|"
+    r"secci[oó]n|apartado|parte|sobre|de|en|acerca)\s+)*(?P<subject>.+?)(?:\s+section)?\W*",
+    re.IGNORECASE,
+)
 
 _HIGHLIGHTS = 4
 _SENTENCES_WORTH_HIGHLIGHTS = 15
+
+
+def follow(
+    feedback: str, sections: Sequence[PlannedSection], topic: str, language: Language
+) -> tuple[list[PlannedSection], list[PlannedSection]]:
+    """The sections kept, and those to add."""
+    kept, added = list(sections), []
+    for clause in filter(None, map(str.strip, _CLAUSE.split(feedback))):
+        if _COURTESY.fullmatch(clause):
+            continue
+        order = _ORDER.fullmatch(clause)
+        if not order:
+            raise _not_understood(clause)
+        subject = order["subject"].strip("\"'«»“”")
+        if order["remove"]:
+            kept.remove(_named(subject, sections, kept, language))
+        else:
+            title = subject[:1].upper() + subject[1:]
+            added.append(titled(title, queries=[f"{title} {topic}"]))
+    return kept, added
+
+
+def _named(
+    name: str, shown: Sequence[PlannedSection], kept: Sequence[PlannedSection], language: Language
+) -> PlannedSection:
+    if name.isdecimal() and 0 < int(name) <= len(shown) and shown[int(name) - 1] in kept:
+        return shown[int(name) - 1]
+    wanted = set(terms(name, language))
+    matching = [section for section in kept if wanted and wanted <= set(terms(section.title, language))]
+    if matching:
+        return min(matching, key=lambda section: len(section.title))
+    titles = "; ".join(section.title for section in kept)
+    raise RumboError(
+        "unknown_section",
+        f"No section is about “{name}”. The sections are: {titles}.",
+        f"Ninguna sección trata de «{name}». Las secciones son: {titles}.",
+    )
+
+
+def _not_understood(clause: str) -> RumboError:
+    return RumboError(
+        "needs_model",
+        f"Without a model, “{clause}” cannot be followed. Say “add X” or “remove Y”.",
+        f"Sin un modelo no se puede seguir «{clause}». Di «añade X» o «quita Y».",
+    )
 
 
 class Brief:
     def __init__(
         self,
         context: RunContext,
-        request: Request,
-        shelves: Shelves,
+        request: ResearchRequest,
+        corpus: Corpus,
         last: Edition | None,
         searcher: Searcher | None = None,
     ) -> None:
-        self._context, self._request, self._shelves, self._last = context, request, shelves, last
-        self._quoter = QuotingAuthor(request, shelves)
-        self._searcher = searcher or Searcher(context, request, shelves, self._quoter.public_queries)
+        self._context, self._request, self._corpus, self._last = context, request, corpus, last
+        self._quoter = QuotingAuthor(request, corpus)
+        self._searcher = searcher or Searcher(context, request, corpus, self._quoter.public_queries)
         self._drafts = context.artifacts(f"draft/{context.record.lap}", Draft)
 
     def survey(self) -> None:
@@ -93,8 +152,8 @@ class Brief:
         drafts, language = self._drafts.all(), self._request.language
         queries = [query for each in plan.researched for query in drafts[each.id].asked]
         if not any(drafts[section.id].cited for section in plan.researched):
-            raise nothing_found(self._request, self._shelves, queries)
-        passages = self._shelves.stored([id for draft in drafts.values() for id in (*draft.cited, *draft.shown)])
+            raise nothing_found(self._request, self._corpus, queries)
+        passages = self._corpus.stored([id for draft in drafts.values() for id in (*draft.cited, *draft.shown)])
         # A section that someone asked for by name has first claim to a sentence.
         researched = [each.id for each in sorted(plan.researched, key=lambda each: each.is_drawn)]
         drawn = {each.id for each in plan.sections if each.is_drawn}
@@ -113,7 +172,7 @@ class Brief:
             gaps=[*gaps, *self._quoter.caveats()],
             queries=queries,
         )
-        return compile_report(self._context, self._request, self._shelves, contents)
+        return compile_report(self._context, self._request, self._corpus, contents)
 
     def _following(self, plan: Plan, feedback: str) -> Revision:
         kept, added = follow(feedback, plan.sections, self._request.topic, self._request.language)
@@ -121,14 +180,14 @@ class Brief:
 
     def _researched(self, plan: Plan, section: PlannedSection, more_queries: Sequence[str]) -> Draft:
         search = self._searcher.search(section, more_queries)
-        holding = self._shelves.holding(search.pages)
+        holding = self._corpus.holding(search.pages)
         passages = self._quoter.choose(section, holding, search.queries)
-        self._shelves.keep(passages)
+        self._corpus.keep(passages)
         draft = Draft(
             asked=search.queries,
             pages=search.pages,
             shown={each.id: "" for each in passages},
-            considered=tuple(self._shelves.leading(search.pages, search.queries)),
+            considered=tuple(self._corpus.leading(search.pages, search.queries)),
             faults=search.faults,
         )
         if not passages:

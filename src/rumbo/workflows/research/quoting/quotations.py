@@ -1,18 +1,24 @@
-"""The stretches of a passage that can be quoted and still make sense."""
+"""Finding the quotable stretches of a passage, and detecting those that repeat each other."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
+from rumbo.evidence.check import check_claim
 from rumbo.language.cohesion import leans_back
 from rumbo.language.sentences import sentence_spans
-from rumbo.language.words import terms
+from rumbo.language.words import detect_language, terms
+from rumbo.messages import Language
+from rumbo.report.structure import Section, Sentence
 from rumbo.sources.passage import Passage
 from rumbo.sources.table import SECTION_MARK, CellInText, cells_of
 from rumbo.sources.table_units import unit_in
-from rumbo.workflows.research.quoting.repetition import Gist
+
+_SAME_SHARE = 0.85
+_SAME_SHARE_NEARBY = 0.6
+_SWAPPED_WORDS = 2
 
 _ENDS_A_SENTENCE = re.compile(r"[.!?…][\"'”’»)\]]{0,3}(?:\[[^\[\]]{0,30}\]){0,6}(?:: ?[\d–-]{1,9})?$")
 _MARKUP = re.compile(r"``|:\w+:`|\{\{|</\w+>|^\.\. |^[*-] ")
@@ -26,7 +32,69 @@ _LARGEST_WHOLE_TABLE = 100
 
 
 @dataclass(frozen=True)
-class Line:
+class Gist:
+    text: str
+    terms: frozenset[str]
+
+    @classmethod
+    def of(cls, text: str) -> "Gist":
+        return cls(text, frozenset(terms(text, detect_language(text) or "en")))
+
+    def repeats(self, earlier: "Gist", share: float = _SAME_SHARE) -> bool:
+        """A word or two in place of others ("north" for "south") makes another statement, not the same one."""
+        if self.text == earlier.text:
+            return True
+        if len(self.terms & earlier.terms) < share * max(len(self.terms | earlier.terms), 1):
+            return False
+        differences = (self.terms - earlier.terms, earlier.terms - self.terms)
+        is_swap = all(0 < len(each) <= _SWAPPED_WORDS for each in differences)
+        return not is_swap and bool(check_claim(self.text, [earlier.text]).supported)
+
+
+def without_repeats(sections: Sequence[Section], researched: Sequence[str], language: Language) -> list[Section]:
+    """The first of the `researched` sections to say a thing keeps it.
+
+    A section written from the others loses what it copied, unless it is all copies: then those sentences move
+    to it. A sentence that the next one leans on stays.
+    """
+    kept = {section.id: list(section.sentences) for section in sections}
+    said: list[tuple[Gist, str, Sentence]] = []
+    for id in dict.fromkeys([*researched, *kept]):
+        copies = []
+        for sentence in kept[id]:
+            gist = Gist.of(sentence.text)
+            if first := next((each for each in said if _same(sentence, gist, each[2], each[0], each[1] == id)), None):
+                copies.append((sentence, *first[1:]))
+            else:
+                said.append((gist, id, sentence))
+        may_move = id not in researched and len(copies) == len(kept[id])
+        # Backwards, so that a sentence is free to go once the one that leant on it has gone.
+        for copy, owner, original in reversed(copies):
+            moves = may_move and owner in researched and len(kept[owner]) > 1
+            if not (moves and _remove(original, kept[owner], language)):
+                _remove(copy, kept[id], language)
+    return [replace(section, sentences=tuple(kept[section.id])) for section in sections]
+
+
+def _remove(sentence: Sentence, sentences: list[Sentence], language: Language) -> bool:
+    index = next((index for index, each in enumerate(sentences) if each is sentence), None)
+    if index is None:
+        return False
+    following = sentences[index + 1 : index + 2]
+    if any(each.block == sentence.block and leans_back(each.text, language) for each in following):
+        return False
+    del sentences[index]
+    return True
+
+
+def _same(one: Sentence, gist: Gist, other: Sentence, other_gist: Gist, is_near: bool) -> bool:
+    share = _SAME_SHARE_NEARBY if is_near and gist.terms <= other_gist.terms else _SAME_SHARE
+    # Rows of a table look alike by nature.
+    return one.text == other.text or (not one.cells and not other.cells and gist.repeats(other_gist, share))
+
+
+@dataclass(frozen=True)
+class PassageLine:
     """A sentence, a list item or a table row, at `start` in its passage."""
 
     text: str
@@ -45,11 +113,11 @@ class Quotation:
     """One line, after those that it needs to be understood; or a small table. It is `rank`th in its passage."""
 
     passage: Passage
-    lines: tuple[Line, ...]
+    lines: tuple[PassageLine, ...]
     rank: int
 
     @property
-    def line(self) -> Line:
+    def line(self) -> PassageLine:
         return self.lines[-1]
 
     @cached_property
@@ -100,24 +168,24 @@ def quotations_in(passage: Passage, whole_tables: bool = False) -> list[Quotatio
     return quotations
 
 
-def words_in(lines: Sequence[Line]) -> int:
+def words_in(lines: Sequence[PassageLine]) -> int:
     return sum(len(line.text.split()) for line in lines)
 
 
-def _lines(passage: Passage) -> Iterator[Line]:
+def _lines(passage: Passage) -> Iterator[PassageLine]:
     rows = {span[0]: _named(list(cells)) for span, cells in groupby(cells_of(passage.text), lambda cell: cell.line)}
     for paragraph in re.finditer(r"[^\n]+", passage.text):
         offset, text = paragraph.start(), paragraph.group()
         if any(start <= offset < end for start, end in passage.code):
             continue
-        if (whole := Line(text, offset, True, rows.get(offset, ()))).row and len(
+        if (whole := PassageLine(text, offset, True, rows.get(offset, ()))).row and len(
             sentence_spans(text, passage.language)
         ) < 4:
             yield whole
             continue
         for index, (start, end) in enumerate(sentence_spans(text, passage.language)):
             if any(map(str.isalpha, text[start:end])):
-                yield Line(text[start:end], offset + start, index == 0)
+                yield PassageLine(text[start:end], offset + start, index == 0)
 
 
 def _named(cells: Sequence[CellInText]) -> tuple[tuple[str, str], ...]:
@@ -129,7 +197,7 @@ def _named(cells: Sequence[CellInText]) -> tuple[tuple[str, str], ...]:
     return (first.column, label), *((cell.column, cell.value) for cell in rest)
 
 
-def _with_antecedents(lines: Sequence[Line], passage: Passage) -> Sequence[Line]:
+def _with_antecedents(lines: Sequence[PassageLine], passage: Passage) -> Sequence[PassageLine]:
     first = len(lines) - 1
     while (
         first

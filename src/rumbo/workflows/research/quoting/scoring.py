@@ -1,4 +1,4 @@
-"""How much each quotation is worth to a topic, or to one section of it."""
+"""Scoring quotations against a topic or a section, and picking the best that do not repeat each other."""
 
 import re
 from collections import Counter, defaultdict
@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from rumbo.messages import Language
 from rumbo.sources.index.entry import heading_of
 from rumbo.sources.passage import Hit, Passage
-from rumbo.workflows.research.quoting.quotations import Quotation, quotations_in
+from rumbo.workflows.research.quoting.quotations import Quotation, quotations_in, words_in
 from rumbo.workflows.research.quoting.subject import Subject, all_terms, heading_terms, is_signature, terms_of_headings
 
 VERDICT = re.compile(
@@ -23,6 +23,12 @@ _SOURCES_OF_BOILERPLATE = 3
 _OTHER_LANGUAGE = 0.7
 _ANOTHER_ROW = 0.3
 _A_PART_ANSWERED, _A_PART_RAISED = 0.5, 0.9
+
+_WORTH_QUOTING = 0.35
+_TOO_ALIKE = 0.6
+_MOST_CANDIDATES = 300
+_FOLLOWS_ON = 1.25
+_WORDS_A_PASSAGE = 40
 
 
 @dataclass(frozen=True)
@@ -174,3 +180,40 @@ def _finished(scored: Sequence[Scored], language: Language) -> list[Scored]:
         return replace(each, score=each.score * in_language * (0.2 if each.quotation.line.text in notices else 1))
 
     return sorted(map(weighed, scored), key=lambda each: -each.score)
+
+
+def pick(scored: Sequence[Scored], words: int, *, documents: int, variety: float) -> list[Quotation]:
+    """In order of worth, favouring runs of sentences from few passages.
+
+    Each quotation from a passage makes the next from there worth `variety` times as much.
+    """
+    left = [each for each in scored[:_MOST_CANDIDATES] if each.score >= _WORTH_QUOTING * scored[0].score > 0]
+    most_passages = max(3, words // _WORDS_A_PASSAGE)
+    picked: list[Quotation] = []
+    places: set[tuple[str, int]] = set()
+    passages, sources = Counter[str](), Counter[str]()
+
+    def worth(each: Scored) -> float:
+        passage, rank = each.quotation.passage, each.quotation.rank
+        adjoins = (passage.id, rank - 1) in places or (passage.id, rank + 1) in places
+        tiredness = passages[passage.id] + sources[passage.source] / 6
+        return each.score * (_FOLLOWS_ON if adjoins else 1) * float(variety**tiredness)
+
+    while left:
+        left.remove(best := max(left, key=worth))
+        quotation, passage = best.quotation, best.quotation.passage
+        quoted = {line.text for each in picked for line in each.lines}
+        new = [line for line in quotation.lines if line.text not in quoted]
+        scattered = len({*sources, passage.source}) > documents or len({*passages, passage.id}) > most_passages
+        if not new or scattered or (picked and words_in(new) > words) or _repeats(quotation, picked):
+            continue
+        picked.append(quotation)
+        places.add((passage.id, quotation.rank))
+        words -= words_in(new)
+        passages[passage.id] += 1
+        sources[passage.source] += 1
+    return picked
+
+
+def _repeats(quotation: Quotation, picked: Sequence[Quotation]) -> bool:
+    return not quotation.line.row and any(quotation.gist.repeats(each.gist, _TOO_ALIKE) for each in picked)

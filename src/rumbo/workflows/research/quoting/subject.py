@@ -37,7 +37,7 @@ _LEAST_UNKNOWN_WEIGHT = 3.0
 
 
 class Subject:
-    def __init__(self, text: str, shelves: Sequence[Searchable], language: Language, apart_from: str = "") -> None:
+    def __init__(self, text: str, indexes: Sequence[Searchable], language: Language, apart_from: str = "") -> None:
         own = detect_language(text) or language
         little = STOP_WORDS[own]
         found = [word for word in dict.fromkeys(words(text)) if word not in little]
@@ -45,7 +45,7 @@ class Subject:
         self.names_nothing = bool(found) and set(found) <= _ASKING
         found = [word for word in found if word not in _ASKING] or found
         found = [word for word in found if stem(word, language) not in known] or found
-        rarity = {word: max((shelf.rarity(word) for shelf in shelves), default=0) for word in found}
+        rarity = {word: max((index.rarity(word) for index in indexes), default=0) for word in found}
         self.unknown = [word for word in re.findall(r"[^\W_]+", text) if rarity.get(fold(word)) == 0]
         particular = {word for word in found if stem(word, own) not in _general_terms(own)}
         if all(rarity[word] for word in particular):

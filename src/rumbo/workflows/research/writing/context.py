@@ -13,9 +13,9 @@ from rumbo.models.choice import Role
 from rumbo.models.gateway import Gateway
 from rumbo.runs.context import RunContext
 from rumbo.sources.passage import DocumentInfo
-from rumbo.workflows.prompts import LANGUAGE_NAMES, Prompt, render
-from rumbo.workflows.research.request import Request
-from rumbo.workflows.research.shelves import Shelves
+from rumbo.workflows.research.corpus import Corpus
+from rumbo.workflows.research.request import ResearchRequest
+from rumbo.workflows.shared.prompts import LANGUAGE_NAMES, Prompt, render
 
 _PROMPTS = Path(__file__).with_name("prompts")
 _HITS_TO_RANK_DOCUMENTS = 60
@@ -28,8 +28,8 @@ class ModelContext:
 
     run: RunContext
     gateway: Gateway
-    request: Request
-    shelves: Shelves
+    request: ResearchRequest
+    corpus: Corpus
     feedback: Sequence[str] = field(default_factory=list)
 
     @property
@@ -40,7 +40,7 @@ class ModelContext:
     @property
     def query_languages(self) -> list[str]:
         """The documents' languages, commonest first, and the report's."""
-        library = self.shelves.library
+        library = self.corpus.library
         languages = dict.fromkeys([*(library.languages if library else ()), self.request.language])
         return [LANGUAGE_NAMES[language] for language in languages]
 
@@ -70,7 +70,7 @@ class ModelContext:
     def documents(self) -> dict[str, DocumentInfo]:
         """By the name that a model calls each: its file's, with as many of its folders as tell it apart."""
         named: dict[str, DocumentInfo] = {}
-        rest, depth = self.shelves.contents(), 0
+        rest, depth = self.corpus.contents(), 0
         while rest:
             depth += 1
             names = {each.source: "/".join(PurePath(each.source).parts[-depth:]) for each in rest}
@@ -81,12 +81,12 @@ class ModelContext:
 
     def contents(self, queries: Sequence[str], tokens: int, role: Role = "writer") -> str:
         """The list of documents or, if it is too long, of those that best match the queries."""
-        unread = {each.source: f"Not all read: {each.reason.en[:200]}" for each in self.shelves.unreadable()}
+        unread = {each.source: f"Not all read: {each.reason.en[:200]}" for each in self.corpus.unreadable()}
         lines = {each.source: _entry(name, each, unread) for name, each in self.documents.items()}
         tokens = min(tokens, self.gateway.room(role, 0) // _SHARE_FOR_CONTENTS)
         if sum(map(estimate_tokens, lines.values())) <= tokens:
             return "\n".join([f"The reader's documents ({len(lines)}):", *lines.values()]) if lines else ""
-        hits = [hit for query in queries for hit in best_hits(self.shelves.holding(), query, _HITS_TO_RANK_DOCUMENTS)]
+        hits = [hit for query in queries for hit in best_hits(self.corpus.holding(), query, _HITS_TO_RANK_DOCUMENTS)]
         matching = [hit.passage.source for hit in sorted(hits, key=lambda hit: -hit.score)]
         listed = []
         for line in (lines[source] for source in dict.fromkeys(matching or lines) if source in lines):

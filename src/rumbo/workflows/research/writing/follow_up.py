@@ -9,14 +9,14 @@ from rumbo.language.words import detect_language
 from rumbo.models.gateway import Gateway
 from rumbo.report.structure import Report
 from rumbo.runs.context import RunContext
-from rumbo.workflows.research.compiling import Contents, compile_report
+from rumbo.workflows.research.assembly import Contents, compile_report
+from rumbo.workflows.research.corpus import Corpus
 from rumbo.workflows.research.edition import editions_of
-from rumbo.workflows.research.request import Request
-from rumbo.workflows.research.shelves import Shelves
+from rumbo.workflows.research.request import ResearchRequest
+from rumbo.workflows.research.writing.author import History
 from rumbo.workflows.research.writing.context import ModelContext
-from rumbo.workflows.research.writing.history import History
-from rumbo.workflows.research.writing.publishing import Publisher, calculations_behind
-from rumbo.workflows.research.writing.writer import Assignment, Writer, report_graph
+from rumbo.workflows.research.writing.conversion import SectionBuilder, calculations_behind
+from rumbo.workflows.research.writing.writer import Writer, WritingTask, report_graph
 
 
 def answer_question(run: RunContext, gateway: Gateway, question: str) -> Report:
@@ -27,8 +27,8 @@ def answer_question(run: RunContext, gateway: Gateway, question: str) -> Report:
     editions = editions_of(run.db, run.record.id)
     last, history = editions[-1], History(run, editions)
     language = detect_language(question) or last.report.language
-    request = replace(msgspec.convert(run.record.request, Request), depth="quick", language=language)
-    assignment = Assignment(
+    request = replace(msgspec.convert(run.record.request, ResearchRequest), depth="quick", language=language)
+    assignment = WritingTask(
         plan=last.plan,
         findings=history.last_findings(),
         earlier=last.report,
@@ -37,15 +37,15 @@ def answer_question(run: RunContext, gateway: Gateway, question: str) -> Report:
         question=question,
     )
     with ExitStack() as resources:
-        shelves = Shelves(run, request, last.reading, resources, may_search=False)
+        corpus = Corpus(run, request, last.reading, resources, may_search=False)
         writer = report_graph()(
-            Writer(ModelContext(run, gateway, request, shelves, history.feedback()), assignment, None)
+            Writer(ModelContext(run, gateway, request, corpus, history.feedback()), assignment, None)
         )
-        publisher = Publisher(writer.results, language)
+        publisher = SectionBuilder(writer.results, language)
         section = publisher.section("answer", question, [it for some in writer.paragraphs.values() for it in some])
         calculations = calculations_behind(section.sentences, writer.calculations)
         contents = Contents(title=question, sections=[section], calculations=calculations, removed=publisher.removed)
-        answer = compile_report(run, request, shelves, contents)
+        answer = compile_report(run, request, corpus, contents)
     numbers = {each.source: each.number for each in last.report.sources}
     sources = [replace(each, number=numbers.setdefault(each.source, len(numbers) + 1)) for each in answer.sources]
     return replace(answer, version=last.report.version, sources=tuple(sorted(sources, key=lambda it: it.number)))

@@ -8,8 +8,11 @@ from typing import Literal
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from rumbo.evidence.origins import ADDRESS
 from rumbo.language.sentences import sentence_spans
+from rumbo.language.words import detect_language
 from rumbo.messages import Language
+from rumbo.workflows.shared.prompts import LANGUAGE_NAMES
 
 PROPOSAL, ASSUMED, CHART = "proposal", "assumed", "chart"
 PASSAGE = re.compile(r"p\d{1,5}")
@@ -27,6 +30,8 @@ _STYLES: dict[str, Style] = {"strong": "bold", "em": "italic", "code_inline": "c
 _SPECIAL = re.compile(r"[\\`*|<]|(?<!\w)_|_(?!\w)|^[-+#>]|(?<=^\d)[.)](?= )|(?<=\])\(")
 _THINKING = re.compile(r"<think(?:ing)?>.*?(?:</think(?:ing)?>|$)", re.DOTALL)
 _FENCED = re.compile(r"\A\s*```\w*\n(.*)\n```\s*\Z", re.DOTALL)
+
+_WORDS_TO_TELL = 20
 
 
 @dataclass(frozen=True)
@@ -225,3 +230,20 @@ def _table(node: SyntaxTreeNode, caption: Statement | None, names: Collection[st
         columns=tuple(head[place].text for place in kept),
         chart=CHART in shared,
     )
+
+
+def plain(text: str) -> str:
+    """One line, without Markdown, citation marks or leaked reasoning."""
+    return parse(f"## {' '.join(tidied(text).split()).lstrip('#')}", (), "en")[-1].title
+
+
+def label(text: str) -> str:
+    """A title, which no check will see, and so may hold no address."""
+    return plain(ADDRESS.sub("", plain(text))).rstrip(": ")
+
+
+def require_language(texts: Sequence[str], language: Language) -> None:
+    """Raises the ValueError that sends a reply back to be written in the right language."""
+    text = " ".join(texts)
+    if len(text.split()) >= _WORDS_TO_TELL and detect_language(text) not in (language, None):
+        raise ValueError(f"all of it must be in {LANGUAGE_NAMES[language]}")

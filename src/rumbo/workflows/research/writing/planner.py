@@ -1,4 +1,4 @@
-"""The model as planner."""
+"""The model calls that plan and revise a report's outline, with the schemas of their replies."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -7,7 +7,9 @@ from contextvars import copy_context
 from dataclasses import replace
 from itertools import chain, zip_longest
 from textwrap import shorten
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, create_model
 
 from rumbo.evidence.origins import unplaced_figures
 from rumbo.evidence.selection import choose_passages
@@ -15,14 +17,20 @@ from rumbo.messages import Message
 from rumbo.models.choice import Role
 from rumbo.models.errors import BadReply
 from rumbo.report.structure import Report
-from rumbo.workflows.prompts import ask_about
-from rumbo.workflows.research.author import Revision
-from rumbo.workflows.research.nothing_found import nothing_found
-from rumbo.workflows.research.plan import LISTS, MOST_SECTIONS, Plan, PlannedSection, make_plan, titled
-from rumbo.workflows.research.writing import schemas
+from rumbo.workflows.research.author import Revision, nothing_found
+from rumbo.workflows.research.plan import LISTS, Plan, PlannedSection, make_plan, titled
 from rumbo.workflows.research.writing.context import ModelContext
-from rumbo.workflows.research.writing.tidying import label, plain, require_language
-from rumbo.workflows.source import Source
+from rumbo.workflows.research.writing.manuscript import label, plain, require_language
+from rumbo.workflows.shared.plan_files import MOST_SECTIONS
+from rumbo.workflows.shared.prompts import ask_about, clipped, one_of
+from rumbo.workflows.shared.source import Source
+
+Title = Annotated[str, Field(min_length=1, max_length=200)]
+
+_QUERY: Any = clipped(str, 200)
+_QUERIES = clipped(list[_QUERY], 8)
+_LINE: Any = clipped(str, 400)
+_PURPOSE = clipped(str, 900)
 
 _GLIMPSES = 14
 _FEW_GLIMPSES = 3
@@ -36,6 +44,41 @@ _ITS_PURPOSE = Message(
 )
 
 
+class Ready(BaseModel):
+    ready: bool
+
+
+SectionPlan = create_model("SectionPlan", title=Title, description=_PURPOSE, research=(bool, True), queries=_QUERIES)
+
+Review = create_model("Review", missing=clipped(list[_LINE], 3))
+
+
+def plan_schema(most: int) -> type[BaseModel]:
+    lines: Any = (clipped(list[_LINE], 15), Field(default_factory=list))
+    sections = _list(SectionPlan, most + 4, 1)
+    return create_model("ReportPlan", title=Title, points=lines, facts=lines, assumptions=lines, sections=sections)
+
+
+def public_queries_schema(names: Sequence[str], count: int) -> type[BaseModel]:
+    fields: dict[str, Any] = dict.fromkeys(names, clipped(list[_QUERY], count))
+    return create_model("WebQueries", **fields)
+
+
+def revision_schema(ids: Sequence[str]) -> type[BaseModel]:
+    id = one_of("SectionId", ids)
+    rewrite = create_model("Rewrite", section=id, title=Title, instruction=_PURPOSE, queries=_QUERIES)
+    return create_model(
+        "Revision",
+        rewrite=_list(rewrite, len(ids)),
+        remove=_list(id, len(ids)),
+        add=_list(SectionPlan, 5),
+    )
+
+
+def _list(item: Any, most: int, fewest: int = 0) -> Any:
+    return Annotated[list[item], Field(min_length=fewest or None, max_length=most)]
+
+
 class Planner:
     def __init__(self, context: ModelContext) -> None:
         self._context = context
@@ -43,12 +86,12 @@ class Planner:
         self._public = context.run.artifacts("public-queries", tuple[str, ...])
 
     def survey(self) -> None:
-        shelves, request = self._context.shelves, self._request
+        corpus, request = self._context.corpus, self._request
         with ThreadPoolExecutor(1) as pool:
-            leads = pool.submit(copy_context().run, shelves.web.first_leads)
+            leads = pool.submit(copy_context().run, corpus.web.first_leads)
             self._context.gateway.window("planner")  # Loading its client takes as long as the search.
-        if not (leads.result() or shelves.documents() or shelves.web.read(request.urls).passages):
-            raise nothing_found(request, shelves, [request.topic])
+        if not (leads.result() or corpus.documents() or corpus.web.read(request.urls).passages):
+            raise nothing_found(request, corpus, [request.topic])
         self._try_other_models()
         if request.mixes_private_and_web and self._context.run.record.unattended:
             self._write_public_queries()
@@ -74,7 +117,7 @@ class Planner:
                 feedback=feedback,
                 goes_to_web=request.web,
             ),
-            lambda _: schemas.plan_schema(most),
+            lambda _: plan_schema(most),
             step="plan",
             output_tokens=700 + 220 * most,
             validate=None if outline else self._require_language,
@@ -110,7 +153,7 @@ class Planner:
             lambda excerpts: self._context.prompt(
                 "revise", excerpts=excerpts, sections=plan.sections, feedback=feedback
             ),
-            lambda _: schemas.revision_schema([section.id for section in plan.sections]),
+            lambda _: revision_schema([section.id for section in plan.sections]),
             step="revise",
             output_tokens=600 + 100 * len(plan.sections),
         )
@@ -145,7 +188,7 @@ class Planner:
                         role,
                         "Reply in JSON.",
                         "Are you ready?",
-                        schemas.Ready,
+                        Ready,
                         step="test",
                         max_output_tokens=50,
                     )
@@ -161,7 +204,7 @@ class Planner:
             "planner",
             self._web_glimpses(),
             lambda excerpts: self._context.prompt("public_queries", excerpts=excerpts, outline=outline, count=count),
-            lambda _: schemas.public_queries_schema(names, count),
+            lambda _: public_queries_schema(names, count),
             step="web queries",
             output_tokens=100 + 30 * count * len(names),
         )
@@ -170,19 +213,19 @@ class Planner:
 
     def _glimpses(self, queries: Sequence[str]) -> list[Source]:
         """Unrelated documents are shown only if little matches, as a weak planner takes them for the subject."""
-        shelves = self._context.shelves
-        found = choose_passages(shelves.holding(), queries, token_budget=600 * _GLIMPSES)
+        corpus = self._context.corpus
+        found = choose_passages(corpus.holding(), queries, token_budget=600 * _GLIMPSES)
         # Each document's best passage comes before any document's second: a plan needs breadth.
         turns = [sum(other.source == each.source for other in found[:rank]) for rank, each in enumerate(found)]
         passages = [found[rank] for rank in sorted(range(len(found)), key=turns.__getitem__)][:_GLIMPSES]
         if len(passages) < _FEW_GLIMPSES:
             # The topic may be in other words, or another language, than the documents.
-            passages += [each for each in shelves.sample(_GLIMPSES // 2) if each not in passages]
+            passages += [each for each in corpus.sample(_GLIMPSES // 2) if each not in passages]
         local = [Source(Source.of(each).full_name, _glimpse(each.text)) for each in passages]
         return [each for each in chain(*zip_longest(local, self._web_glimpses())) if each]
 
     def _web_glimpses(self) -> list[Source]:
-        leads = self._context.shelves.web.first_leads()[:_GLIMPSES]
+        leads = self._context.corpus.web.first_leads()[:_GLIMPSES]
         return [Source(lead.title, _glimpse(lead.snippet)) for lead in leads]
 
     def _title(self, proposed: str, grounds: Sequence[str]) -> str:
@@ -220,12 +263,12 @@ class Planner:
 
     def _with_evidence(self, plan: Plan) -> Plan:
         """Nobody should be asked to approve a plan for which the documents have not one passage."""
-        shelves, topic = self._context.shelves, self._request.topic
+        corpus, topic = self._context.corpus, self._request.topic
         queries = [query for section in plan.sections for query in section.queries]
-        if shelves.web.first_leads() or choose_passages(shelves.holding(), queries, token_budget=1000):
+        if corpus.web.first_leads() or choose_passages(corpus.holding(), queries, token_budget=1000):
             return plan
-        if not choose_passages(shelves.holding(), [topic], token_budget=1000):
-            raise nothing_found(self._request, shelves, [topic, *queries])
+        if not choose_passages(corpus.holding(), [topic], token_budget=1000):
+            raise nothing_found(self._request, corpus, [topic, *queries])
         sections = (replace(each, queries=(*each.queries, topic)) if each.research else each for each in plan.sections)
         return replace(plan, sections=tuple(sections))
 

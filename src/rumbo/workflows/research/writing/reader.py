@@ -8,15 +8,13 @@ from typing import Any, Self
 from rumbo.messages import Message
 from rumbo.models.errors import BadReply
 from rumbo.workflows.patterns import Block, chain, refine
+from rumbo.workflows.research.corpus import Search
 from rumbo.workflows.research.plan import Plan, PlannedSection
-from rumbo.workflows.research.searching import Search
-from rumbo.workflows.research.writing import schemas
-from rumbo.workflows.research.writing.allowance import CUT_SHORT, Allowance
+from rumbo.workflows.research.writing import planner
 from rumbo.workflows.research.writing.context import ModelContext
+from rumbo.workflows.research.writing.expected_calls import CONTENTS_TOKENS, CUT_SHORT, BudgetGuard
 from rumbo.workflows.research.writing.manuscript import marks_in, tidied
-from rumbo.workflows.research.writing.pricing import CONTENTS_TOKENS
-from rumbo.workflows.research.writing.source_tools import SourceTools
-from rumbo.workflows.research.writing.tool_loop import ToolLoop
+from rumbo.workflows.research.writing.tools import SourceTools, ToolLoop
 
 FINDINGS_TOKENS = 2500
 TURNS_WHEN_SENT_BACK = 2
@@ -61,19 +59,19 @@ class Findings:
         return replace(self, **merged)
 
 
-class Reader:
+class SectionReader:
     """Each step returns the reader, for the next."""
 
     def __init__(
         self,
         context: ModelContext,
-        allowance: Allowance,
+        guard: BudgetGuard,
         plan: Plan,
         section: PlannedSection,
         search: Search,
         instruction: str,
     ) -> None:
-        self._context, self._allowance, self._section, self._search = context, allowance, section, search
+        self._context, self._guard, self._section, self._search = context, guard, section, search
         self._sources = SourceTools(context, search.pages)
         self._about = {
             "section": section,
@@ -139,7 +137,7 @@ class Reader:
         try:
             step = f"review: {self._section.title}"
             reply = self._context.gateway.ask(
-                "grader", prompt.system, prompt.user, schemas.Review, step=step, max_output_tokens=500
+                "grader", prompt.system, prompt.user, planner.Review, step=step, max_output_tokens=500
             )
         except BadReply:
             return self
@@ -165,7 +163,7 @@ class Reader:
             asked=search.queries,
             queries=tuple(dict.fromkeys(sources.queries)),
             pages=tuple(sources.pages),
-            known=tuple({**sources.seen, **self._context.shelves.leading(search.pages, search.queries)}),
+            known=tuple({**sources.seen, **self._context.corpus.leading(search.pages, search.queries)}),
             faults=(*search.faults, *dict.fromkeys(each.in_(language) for each in self._faults)),
         )
 
@@ -182,7 +180,7 @@ class Reader:
 
     def _can_afford(self, calls: int) -> bool:
         step = f"{self._section.id}/{len(self._loop.replies)}/{calls}"
-        if not (allowed := self._allowance.allows_reading(step, calls, self._loop.size)):
+        if not (allowed := self._guard.allows_reading(step, calls, self._loop.size)):
             self._faults.append(CUT_SHORT)
         return allowed
 
@@ -194,7 +192,10 @@ class Reader:
         self._context.run.begin(self._section.id, self._section.title, stage, details)
 
 
-def section_graph() -> Block[Reader, Reader]:
+def section_graph() -> Block[SectionReader, SectionReader]:
     """Both loops bound themselves: a depth has so many turns with tools, and so many reviews."""
-    reading = refine(Reader.read, Reader.use_tools, until=Reader.has_findings, rounds=None)
-    return chain(Reader.first_search, refine(chain(reading, Reader.grade), until=Reader.is_complete, rounds=None))
+    reading = refine(SectionReader.read, SectionReader.use_tools, until=SectionReader.has_findings, rounds=None)
+    return chain(
+        SectionReader.first_search,
+        refine(chain(reading, SectionReader.grade), until=SectionReader.is_complete, rounds=None),
+    )

@@ -9,7 +9,7 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
-from rumbo.evidence.calculation_request import Calculate
+from rumbo.evidence.calculation_inputs import Calculate
 from rumbo.evidence.calculations import calculate
 from rumbo.evidence.provenance import Calculation
 from rumbo.language.tokens import estimate_tokens
@@ -21,18 +21,15 @@ from rumbo.sources.passage import Passage
 from rumbo.sources.table import whole_table
 from rumbo.workflows.patterns import Block, chain, refine
 from rumbo.workflows.patterns.block import named
-from rumbo.workflows.prompts import as_data
 from rumbo.workflows.research.plan import Plan
-from rumbo.workflows.research.writing.allowance import Allowance
+from rumbo.workflows.research.writing.checker import ManuscriptChecker, StatementCheck, working_of
 from rumbo.workflows.research.writing.context import ModelContext
-from rumbo.workflows.research.writing.manuscript import Paragraph, Statement, marks_in, parse, tidied
-from rumbo.workflows.research.writing.pricing import CONTENTS_TOKENS, Call, report_words
-from rumbo.workflows.research.writing.proof import Proof, Result, working_of
-from rumbo.workflows.research.writing.publishing import GAPS, Transcriber, opens_before_headings, placed
+from rumbo.workflows.research.writing.conversion import GAPS, ManuscriptBuilder, opens_before_headings, placed
+from rumbo.workflows.research.writing.expected_calls import CONTENTS_TOKENS, BudgetGuard, Call, report_words
+from rumbo.workflows.research.writing.manuscript import Paragraph, Statement, marks_in, parse, require_language, tidied
 from rumbo.workflows.research.writing.reader import Findings
-from rumbo.workflows.research.writing.source_tools import SourceTools
-from rumbo.workflows.research.writing.tidying import require_language
-from rumbo.workflows.research.writing.tool_loop import Tool, ToolError, ToolLoop, describe_tools
+from rumbo.workflows.research.writing.tools import SourceTools, Tool, ToolError, ToolLoop, describe_tools
+from rumbo.workflows.shared.prompts import as_data
 
 _TOKENS_A_WORD = 5  # Room for marks, tables and a report that runs long.
 _SHARE_FOR_EVIDENCE = 0.45
@@ -67,7 +64,7 @@ class Edit(BaseModel):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Assignment:
+class WritingTask:
     """A new report; or `changes` to an `earlier` one; or a `question` about that one.
 
     `moved` has, for each passage of the earlier report, the one that now stands in its place, if any.
@@ -86,8 +83,8 @@ class Assignment:
 class Writer:
     """Each step returns the writer, for the next."""
 
-    def __init__(self, context: ModelContext, assignment: Assignment, allowance: Allowance | None) -> None:
-        self._context, self._assignment, self._allowance = context, assignment, allowance
+    def __init__(self, context: ModelContext, assignment: WritingTask, guard: BudgetGuard | None) -> None:
+        self._context, self._assignment, self._guard = context, assignment, guard
         self._plan, self._language = assignment.plan, context.request.language
         pages = dict.fromkeys(url for each in assignment.findings.values() for url in each.pages)
         self.sources = SourceTools(context, list(pages))
@@ -97,7 +94,7 @@ class Writer:
         self._is_done = False
         self.calculations = list(assignment.calculations)
         self.paragraphs: dict[str, list[Paragraph]] = {}
-        self.results: dict[Statement, Result] = {}
+        self.results: dict[Statement, StatementCheck] = {}
         self.faults: list[Message] = []
 
     def collect_evidence(self) -> Self:
@@ -110,9 +107,11 @@ class Writer:
         turns = context.request.effort.turns + 1 if tools else 0
         room = int(_SHARE_FOR_EVIDENCE * conversation.room(describe_tools(tools)))
         evidence = self.sources.show(self._evidence(), room)
-        transcriber = Transcriber(assignment.earlier, self._id_of) if assignment.earlier else None
+        transcriber = ManuscriptBuilder(assignment.earlier, self._id_of) if assignment.earlier else None
         manuscript = transcriber.manuscript(plan, assignment.gaps) if transcriber else ""
-        self._proof = Proof(context, self.sources, self._user_texts, transcriber.settled if transcriber else {})
+        self._proof = ManuscriptChecker(
+            context, self.sources, self._user_texts, transcriber.settled if transcriber else {}
+        )
         prompt = context.prompt(
             "ask" if assignment.question else "write",
             tools=bool(tools),
@@ -232,21 +231,21 @@ class Writer:
         return self.sources.tools | {"calculate": Tool(Calculate, self._calculate), "edit": Tool(Edit, self._edit)}
 
     def _calculate(self, request: Calculate, _: int) -> str:
-        shelves = self._context.shelves
+        corpus = self._context.corpus
         outcome = calculate(
             request,
             self.calculations,
             self.sources.passage,
             self._user_texts,
-            document=shelves.passages_of,
+            document=corpus.passages_of,
             language=self._language,
         )
         self.calculations = list(outcome.calculations)
         # A column's figures may come from parts of its table that nobody was shown.
         cited = [citation for each in self.calculations for figure in each.inputs for citation in figure.citations]
-        if unkept := [each for each in cited if each.passage not in shelves.stored([each.passage])]:
-            parts = (passage for source in {each.source for each in unkept} for passage in shelves.passages_of(source))
-            shelves.keep(part for part in parts if part.id in {each.passage for each in unkept})
+        if unkept := [each for each in cited if each.passage not in corpus.stored([each.passage])]:
+            parts = (passage for source in {each.source for each in unkept} for passage in corpus.passages_of(source))
+            corpus.keep(part for part in parts if part.id in {each.passage for each in unkept})
         return outcome.reply()
 
     def _edit(self, edit: Edit, _: int) -> str:
@@ -265,11 +264,11 @@ class Writer:
 
     def _evidence(self) -> Iterator[Passage]:
         """Each section's findings in turn, so that all are heard if not all fit. A short table comes whole."""
-        shelves, assignment = self._context.shelves, self._assignment
+        corpus, assignment = self._context.corpus, self._assignment
         yield from (new for old, new in assignment.moved.items() if new and new.id != old)
         in_turn = filter(None, joined(*zip_longest(*(each.found for each in assignment.findings.values()))))
-        for passage in shelves.stored([id for each in in_turn for id in each.passages]).values():
-            table = whole_table(passage, shelves.passages_of(passage.source)) if passage.table else []
+        for passage in corpus.stored([id for each in in_turn for id in each.passages]).values():
+            table = whole_table(passage, corpus.passages_of(passage.source)) if passage.table else []
             yield from [passage, *table] if len(table) <= _PARTS_OF_A_WHOLE_TABLE else [passage]
         yield from filter(None, assignment.moved.values())
 
@@ -292,7 +291,7 @@ class Writer:
 
     def _working(self, calculation: Calculation) -> str:
         cited = calculation.inputs[0].citations if calculation.is_input else ()
-        passages = self._context.shelves.stored([each.passage for each in cited]).values()
+        passages = self._context.corpus.stored([each.passage for each in cited]).values()
         return " ".join([f"{calculation.name}: {working_of(calculation)}", *map(self.sources.id_of, passages)])
 
     def _can_afford(self, turns: int) -> bool:
@@ -300,7 +299,7 @@ class Writer:
         size, text = self._loop.size, estimate_tokens(self._text) or self._length // 2
         calls = [*[Call("writer", size + text, text)] * turns, Call("grader", size + text, text / 3)]
         step = f"writer/{len(self._loop.replies)}/{turns}"
-        if allowed := not self._allowance or self._allowance.allows_writing(step, calls):
+        if allowed := not self._guard or self._guard.allows_writing(step, calls):
             return allowed
         self.faults.append(_CUT_SHORT)
         return False
