@@ -11,7 +11,7 @@ from time import perf_counter
 import anyio
 from mcp import Client, StdioServerParameters
 
-from rumbo import Rumbo
+from rumbo import Rumbo, registry
 from rumbo.language.tokens import estimate_tokens
 from rumbo.tools.declared import declared_tools
 
@@ -47,7 +47,7 @@ async def measure(tasks: int, home: Path) -> None:
 
 if __name__ == "__main__":
     for small in (False, True):
-        tools = [each.definition for each in declared_tools(small)]
+        tools = [each.definition for each in declared_tools(registry, small)]
         print(f"{len(tools)} tools: {estimate_tokens(json.dumps(tools, separators=(',', ':')))} tokens (4 bytes each)")
     for size in (10, 10_000):
         with tempfile.TemporaryDirectory() as folder:

@@ -21,7 +21,7 @@ def section(operation):
     context = click.Context(click.Command(operation.name))
     rows = filter(None, (each.get_help_record(context) for each in parameters_of(operation)))
     table = [f"| `{cell(name)}` | {cell(about)} |" for name, about in rows]
-    facts = [EFFECTS[operation.effect], *(["never a model's tool"] if operation.person_only else [])]
+    facts = [EFFECTS[operation.effect], *(["never a model's tool"] if operation.tool is None else [])]
     lines = [f"## rumbo {operation.name}", "", f"{operation.description.en} *{'; '.join(facts)}.*"]
     return "\n".join([*lines, *(["", "| | |", "|---|---|", *table] if table else [])]) + "\n"
 

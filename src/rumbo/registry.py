@@ -167,7 +167,9 @@ def assistant_edges() -> list["Edge"]:
 
 
 def load_workflows() -> None:
-    """Imports the graphs that queued runs need."""
+    """Imports the graphs and the tools that queued runs need."""
     import rumbo.assistant.workflow
     import rumbo.runs.advance
     import rumbo.workflows.research.job  # noqa: F401
+
+    every_operation()

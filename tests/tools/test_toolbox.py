@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rumbo import registry
 from rumbo.language.tokens import estimate_tokens
 from rumbo.operations.core.signature import result_shown
 from rumbo.registry import every_operation
-from rumbo.tools.declared import SMALL_SET, declared_tools
+from rumbo.tools.declared import declared_tools
 
 
 def imported(app, folder, **contents):
@@ -33,11 +34,20 @@ def test_an_ambiguous_name_comes_back_as_an_error_that_names_the_candidates(app,
     assert "María Ruiz" in result.text
 
 
+FOR_PEOPLE_ONLY = {
+    *("retry", "runs approve", "runs revise", "runs refresh", "runs assume", "runs resume", "runs export"),
+    *("runs edit", "ask", "chat", "conversation list", "conversation show", "conversation remove"),
+    *("task reviewed", "confirm", "preview list", "preview show", "preview discard", "sync"),
+    *("calendar connect", "calendar disconnect", "serve", "mcp", "worker", "account add", "account list"),
+    *("account edit", "account remove", "token add", "token list", "token revoke", "backup", "restore"),
+    *("setup", "doctor"),
+}
+
+
 def test_no_tool_approves_spends_configures_or_writes_a_file(model):
     tools = model.box.tools
-    assert not {each.operation.name for each in tools.values()} & {
-        each.name for each in every_operation() if each.person_only
-    }
+    assert {each.name for each in every_operation()} > FOR_PEOPLE_ONLY
+    assert not {each.operation.name for each in tools.values()} & FOR_PEOPLE_ONLY
     assert not tools.keys() & {"confirm", "runs_approve", "export", "runs_export", "setup", "sync", "token_add", "ask"}
     names = {name for each in tools.values() for name in each.schema["properties"]}
     assert not names & {"yes", "approve", "out", "model", "max_usd", "max_tokens", "max_calls"}
@@ -51,7 +61,7 @@ def test_an_argument_that_is_not_offered_is_refused(model, smuggled, tmp_path):
 
 @pytest.mark.parametrize(("small", "most_tokens"), [(True, 1500), (False, 6000)])
 def test_the_tool_list_is_valid_and_cheap(small, most_tokens):
-    tools = declared_tools(small)
+    tools = declared_tools(registry, small)
     for each in tools:
         jsonschema.Draft202012Validator.check_schema(each.schema)
     listing = json.dumps([each.definition for each in tools], separators=(",", ":"))
@@ -60,8 +70,9 @@ def test_the_tool_list_is_valid_and_cheap(small, most_tokens):
 
 
 def test_the_small_set_names_only_tools_and_arguments_that_exist():
-    offered = {each.name: each.schema["properties"].keys() for each in declared_tools(True)}
-    assert all(offered[name] >= set(arguments.split()) for name, arguments in SMALL_SET.items())
+    tools = declared_tools(registry, True)
+    assert tools
+    assert all(each.schema["properties"].keys() >= set(each.operation.tool.small.split()) for each in tools)
 
 
 def test_results_do_not_grow_with_the_project_and_pages_reach_everything(app, model, tmp_path):

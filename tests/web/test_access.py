@@ -7,8 +7,8 @@ from fastapi.routing import iter_route_contexts
 
 from rumbo import Rumbo
 from rumbo.operations.accounts import accounts, tokens
-from rumbo.operations.core.access import least_role
-from rumbo.operations.core.declaration import Effect, Operation
+from rumbo.operations.core import declaration
+from rumbo.operations.core.declaration import Effect
 from rumbo.operations.core.signature import parameters
 from rumbo.web.api import path_of, served_operations
 from rumbo.web.gate import LARGEST_BODY, LARGEST_UPLOAD
@@ -73,10 +73,16 @@ def test_every_route_of_the_owners_refuses_a_lower_role(server, role):
 
 def test_an_operation_that_nobody_has_classified_is_the_owners():
     """So a new one fails here until it is listed, in access.py or in OWNERS."""
-    owners = [path_of(each) for each in served_operations() if least_role(each) == "owner"]
+    owners = [path_of(each) for each in served_operations() if each.role == "owner"]
 
     assert [each for each in owners if not OWNERS.fullmatch(each)] == []
-    assert least_role(Operation("task purge", "", Effect.READS, print, None, False)) == "owner"
+
+
+def test_an_operation_that_declares_nothing_is_for_owners_and_no_model(monkeypatch):
+    monkeypatch.setattr(declaration, "DECLARED", {})
+    declaration.operation("task purge", Effect.READS, "", "")(lambda workspace: None)
+
+    assert [(each.role, each.tool) for each in declaration.DECLARED.values()] == [("owner", None)]
 
 
 def test_a_member_cannot_name_a_server_path_in_any_parameter(server, tmp_path):

@@ -2,7 +2,6 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 from rumbo.registry import every_operation
-from rumbo.web.api import NOT_SERVED
 from tests.web.harbour import DOCUMENTS, code, model, start_research  # noqa: F401
 
 
@@ -21,7 +20,7 @@ def test_the_description_has_every_operation_with_typed_results(client):
     described = client.get("/openapi.json").json()
     listing = described["paths"]["/api/task/list"]["get"]["responses"]["200"]["content"]["application/json"]["schema"]
 
-    assert {"/api/" + each.name.replace(" ", "/") for each in every_operation() if each.name not in NOT_SERVED} < set(
+    assert {"/api/" + each.name.replace(" ", "/") for each in every_operation() if each.served} < set(
         described["paths"]
     )
     assert listing["properties"]["tasks"]["items"] == {"$ref": "#/components/schemas/TaskInfo"}

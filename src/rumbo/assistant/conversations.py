@@ -48,7 +48,7 @@ Name = Annotated[str, About('Its id, its first letters, or "last"', "Su id, sus 
     Effect.WRITES,
     "Ask the assistant to look something up or to change it. Its changes are saved together, with one undo.",
     "Pide al asistente que consulte o cambie algo. Sus cambios se guardan juntos y se deshacen de una vez.",
-    person_only=True,
+    role="member",
 )
 def ask(
     workspace: Workspace,
@@ -77,7 +77,7 @@ def ask(
     Effect.WRITES,
     "Talk with the assistant. The conversation is kept, and the limits are for each turn.",
     "Conversa con el asistente. La conversación se guarda y los límites son por turno.",
-    person_only=True,
+    served=False,
 )
 def chat(
     workspace: Workspace,
@@ -119,7 +119,7 @@ class Conversation(ConversationInfo):
     "List your conversations, latest first.",
     "Lista tus conversaciones, de más a menos reciente.",
     key="conversations",
-    person_only=True,
+    role="viewer",
 )
 def list_conversations(
     workspace: Workspace, *, limit: Annotated[int, About("How many (50)", "Cuántas (50)")] = 50
@@ -134,7 +134,7 @@ def list_conversations(
     "Show what was asked, answered and changed.",
     "Muestra qué se pidió, se respondió y se cambió.",
     key="conversation",
-    person_only=True,
+    role="viewer",
 )
 def show_conversation(
     workspace: Workspace,
@@ -156,7 +156,7 @@ def show_conversation(
     "Erase a conversation for good. The changes that it made stay.",
     "Borra una conversación para siempre. Los cambios que hizo se conservan.",
     key="conversation",
-    person_only=True,
+    role="member",
 )
 def remove_conversation(workspace: Workspace, conversation: Name) -> ConversationInfo:
     from rumbo.assistant.turn_runs import erase

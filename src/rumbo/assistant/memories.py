@@ -10,7 +10,7 @@ from rumbo.errors import RumboError
 from rumbo.language.words import words
 from rumbo.messages import one_line, say
 from rumbo.models.providers import holds_key
-from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.declaration import About, Effect, ProjectTool, operation
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.memories import Kind, Memory, MemoryChange, make_change, memories_of, worded
 from rumbo.operations.project.results import ChangeInfo
@@ -60,6 +60,8 @@ class Remembered:
     Effect.WRITES,
     "Remember a fact, a preference or a note for later conversations.",
     "Recuerda un dato, una preferencia o una nota para otras conversaciones.",
+    role="member",
+    tool=ProjectTool("adding the memory", "añadiendo el recuerdo", small="text", outside_text="never"),
 )
 def add_memory(
     app: Workspace,
@@ -91,7 +93,13 @@ def add_memory(
 
 
 @operation(
-    "memory list", Effect.READS, "List or search what is remembered.", "Lista o busca recuerdos.", key="memories"
+    "memory list",
+    Effect.READS,
+    "List or search what is remembered.",
+    "Lista o busca recuerdos.",
+    key="memories",
+    role="viewer",
+    tool=ProjectTool("looking at what it remembers", "consultando lo que recuerda", outside_text="never"),
 )
 def list_memories(
     app: Workspace,
@@ -105,7 +113,16 @@ def list_memories(
     return matching(memories, words) if words else memories
 
 
-@operation("memory edit", Effect.WRITES, "Correct a memory.", "Corrige un recuerdo.")
+@operation(
+    "memory edit",
+    Effect.WRITES,
+    "Correct a memory.",
+    "Corrige un recuerdo.",
+    role="member",
+    tool=ProjectTool(
+        "changing the memory", "modificando el recuerdo", outside_text="never", refuses_stale=True, like="memory add"
+    ),
+)
 def edit_memory(
     app: Workspace,
     memory: Which,
@@ -123,7 +140,16 @@ def edit_memory(
         return _changed(app, MemoryChange(old, _stamped(app, new)))
 
 
-@operation("memory remove", Effect.WRITES, "Forget a memory.", "Olvida un recuerdo.")
+@operation(
+    "memory remove",
+    Effect.WRITES,
+    "Forget a memory.",
+    "Olvida un recuerdo.",
+    role="member",
+    tool=ProjectTool(
+        "removing the memory", "quitando el recuerdo", outside_text="never", removes=True, refuses_stale=True
+    ),
+)
 def remove_memory(app: Workspace, memory: Which) -> Remembered:
     with writing(app.db):
         return _changed(app, MemoryChange(_find(app, memory), None))

@@ -21,7 +21,6 @@ from rumbo.models.errors import BudgetReached
 from rumbo.models.gateway import charged_to
 from rumbo.models.ledger import CallRow
 from rumbo.models.limits import Limits
-from rumbo.operations.activity_wording import activity
 from rumbo.operations.core.declaration import Effect
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.drafts import open_draft
@@ -33,7 +32,7 @@ from rumbo.runs.repository import change_run
 from rumbo.store.database import writing
 from rumbo.tools.approval import call_must_wait
 from rumbo.tools.declared import declared_tools
-from rumbo.tools.tool import Call, Result, Tool
+from rumbo.tools.tool import Call, Result, Tool, activity
 from rumbo.tools.toolbox import refusal
 
 Held = dict[str, list[str]]
@@ -126,7 +125,9 @@ class ToolExecutor:
 
     def _run(self, agent: Agent, call: Call, after: int) -> None:
         context, entry = self._context, self._begun(call, after)
-        context.run.begin(agent.identity.get("agent_id", "assistant"), agent.name, activity(call.tool, entry.subject))
+        tool = self._known(call.tool)
+        doing = activity(call.tool, tool.label if tool else None, entry.subject)
+        context.run.begin(agent.identity.get("agent_id", "assistant"), agent.name, doing)
         if entry.nature == "read":
             with charged_to(context.gateway, context.run.ledger):
                 result = self._toolbox.run(call, context.workspace.varied(draft=self._log.turn_record().draft))
@@ -184,7 +185,7 @@ class ToolExecutor:
     def _known(self, name: str) -> Tool | None:
         """A write that is denied by name is still a write that was refused."""
         return self._toolbox.tools.get(name) or next(
-            (tool for tool in declared_tools(False) if tool.name == name), None
+            (tool for tool in declared_tools(self._box.workspace.registry, False) if tool.name == name), None
         )
 
     def _draft(self) -> str:

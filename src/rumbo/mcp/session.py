@@ -15,9 +15,8 @@ from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.drafts import discard_draft
 from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.operations.runs.lifecycle import approve_run, show_run
-from rumbo.operations.runs.results import runs_of
+from rumbo.operations.runs.results import PLANNED_KINDS, runs_of
 from rumbo.tools.approval import call_must_wait
-from rumbo.tools.declared import PLANNED_KINDS
 from rumbo.tools.hooks import Hooks
 from rumbo.tools.shortening import shortened
 from rumbo.tools.tool import Call, Json, Result

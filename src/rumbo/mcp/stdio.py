@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     Effect.WRITES,
     "Serve the operations to an MCP client, over standard input and output.",
     "Sirve las operaciones a un cliente MCP, por la entrada y la salida estándar.",
-    person_only=True,
+    served=False,
 )
 def serve_mcp(
     workspace: Workspace,

@@ -17,10 +17,10 @@ from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.documents.uploads import is_upload
 from rumbo.operations.project.memories import MemoryChange, reversals, staged
 from rumbo.operations.project.snapshot import read_snapshot
-from rumbo.operations.runs.results import runs_of
+from rumbo.operations.runs.results import PLANNED_KINDS, runs_of
 from rumbo.paths import typed_path
 from rumbo.project.journal import Journal
-from rumbo.tools.declared import PLANNED_KINDS, is_removal
+from rumbo.tools.declared import policy_of, tool_operations
 from rumbo.tools.tool import Call, Tool
 
 MOST_CHANGES_UNASKED = 5
@@ -32,7 +32,6 @@ Code = Literal[
 
 _NEVER_IN_ADVANCE = {"path", "hook", "forced", "overwrite", "spending"}
 _NOT_AFTER_OUTSIDE_TEXT = {"removal", "leaves_machine", "memory"}
-_ALWAYS_PREVIEWED = ("schedule", "import", "runs_apply")
 
 
 @dataclass(frozen=True)
@@ -116,10 +115,12 @@ def _of_draft(workspace: Workspace, draft: str, calls: Sequence[Call], read_outs
     if not changes and not memories:
         return
     yield from (Reason("hook", why) for why in dict.fromkeys(each.asked_by_hook for each in calls) if why)
+    operations = tool_operations(workspace.registry)
+    policies = [policy_of(operations[each.tool]) for each in calls if each.tool in operations]
     takes_away = any(each.after is None for each in changes) or any(each.after is None for each in memories)
-    if takes_away or any(is_removal(each.tool) for each in calls):
+    if takes_away or any(each.removes for each in policies):
         yield Reason("removal", say("It removes something.", "Elimina algo."))
-    if len(changes) > MOST_CHANGES_UNASKED or spreads or any(each.tool in _ALWAYS_PREVIEWED for each in calls):
+    if len(changes) > MOST_CHANGES_UNASKED or spreads or any(each.always_previewed for each in policies):
         count = len(changes)
         en, es = f"It changes {count} item{'s' * (count != 1)}", f"Cambia {count} elemento{'s' * (count != 1)}"
         further = say(", more than it names", ", más de los que nombra") if spreads else ""

@@ -3,22 +3,20 @@
 import json
 import re
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from functools import cache, partial
 from typing import Any, Literal, get_args, get_origin
 
 from rumbo.errors import RumboError
-from rumbo.operations.core.declaration import Effect, Operation
+from rumbo.messages import Message
+from rumbo.operations.core.declaration import DECLARED, Effect, Operation, ToolPolicy
 from rumbo.operations.core.signature import Json, Parameter, checked_arguments, parameters
-from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.core.workspace import Registry, Workspace
 from rumbo.operations.project.snapshot import Snapshot, read_snapshot
 from rumbo.project.names import name_key
 from rumbo.project.records import KINDS, AnyRecord, Event
-from rumbo.registry import operations_under
 from rumbo.store.database import writing
 from rumbo.tools.read_set import ReadSet
 from rumbo.tools.shortening import (
-    ON_DOCUMENTS,
     PAGE,
     REPORT_PAGE,
     SMALL_REPORT_PAGE,
@@ -29,55 +27,38 @@ from rumbo.tools.shortening import (
 )
 from rumbo.tools.tool import Call, Result, Tool
 
-# A new command is no tool until it is named here.
-_ON_THE_PROJECT = (
-    *("status", "task", "event", "free", "person", "resource", "project"),
-    *("schedule", "what-if", "when", "history", "undo", "import", "memory"),
+# Only the order in which a model is shown the commands. Any other comes last.
+_ORDER = (
+    *("status", "task", "event", "free", "person", "resource", "project", "schedule", "what-if", "when", "history"),
+    *("undo", "import", "memory", "find", "documents", "read", "check", "calculate", "verify"),
+    *("research", "plan", "batch", "runs"),
 )
-PLANNED_KINDS = ("research", "plan", "batch")
-_COMMANDS = (*_ON_THE_PROJECT, *ON_DOCUMENTS, "check", "calculate", "verify", *PLANNED_KINDS, "runs")
-_WITHHELD = ("runs trace",)
-_QUOTING_OUTSIDERS = ("read", "import", "verify", "runs show", "runs ask", "runs apply", "runs cancel", *PLANNED_KINDS)
-# Also what Markdown could decode to an address.
 _MOST_CHANGES_NOTED = 200
-_LIKE_ADDING = ("task_edit", "event_edit", "person_edit", "memory_edit")
-_WITH_LONG_RESULTS = ("status", "task show", "what-if", "verify", "runs show")
 
 # Approval, spending, the choice of model, and where files are written.
 _A_PERSONS_CHOICE = {"yes", "approve", "model", "routes", "votes", "fresh", "seconds", "out", "shared"}
 _OF_NO_USE_TO_A_MODEL = {"outline", "now", "others", "limit", "offset", "changes", "past", "day"}
 
-SMALL_SET = {
-    "status": "person",
-    "task_list": "words all assignee due",
-    "task_show": "task",
-    "task_add": "title assignee priority days start due after",
-    "task_edit": "task title status assignee priority days start due after",
-    "task_done": "task",
-    "task_remove": "task",
-    "event_list": "start end people",
-    "event_add": "title when minutes people tasks repeat",
-    "event_edit": "event on scope title when minutes people without",
-    "event_remove": "event on scope",
-    "free": "people minutes start end",
-    "person_list": "",
-    "person_add": "name",
-    "person_off": "person when",
-    "schedule": "",
-    "undo": "",
-    "find": "query docs",
-    "research": "topic docs",
-    "runs_show": "run",
-    "memory_add": "text",
-}
-"""The tools, and their arguments, that leave room in a small window."""
+
+@cache
+def tool_operations(registry: Registry) -> dict[str, Operation]:
+    """The operations that declare a tool policy, by the name of their tool."""
+    place = {word: index for index, word in enumerate(_ORDER)}
+    offered = [each for each in registry.every_operation() if each.tool]
+    offered.sort(key=lambda each: place.get(each.name.split()[0], len(place)))
+    return {_name(each): each for each in offered}
 
 
 @cache
-def declared_tools(small: bool) -> tuple[Tool, ...]:
-    operations = [each for word in _COMMANDS for each in operations_under(word)]
-    offered = [each for each in operations if not each.person_only and each.name not in _WITHHELD]
-    return tuple(_tool(each, small) for each in offered if not small or _name(each) in SMALL_SET)
+def declared_tools(registry: Registry, small: bool) -> tuple[Tool, ...]:
+    operations = tool_operations(registry).values()
+    return tuple(_tool(each, small) for each in operations if not small or policy_of(each).small is not None)
+
+
+def policy_of(operation: Operation) -> ToolPolicy:
+    if operation.tool is None:
+        raise ValueError(f"{operation.name} is not a tool")
+    return operation.tool
 
 
 def arguments_for(operation: Operation, given: Json) -> Json:
@@ -88,46 +69,32 @@ def arguments_for(operation: Operation, given: Json) -> Json:
     return checked_arguments(operation, listed, _withheld_parameters(operation))
 
 
-def leaves_machine(operation: Operation, arguments: Json) -> bool:
-    """Research with no sources named searches the web, and a report's links are fetched to verify it."""
-    if operation.name == "verify" and isinstance(text := arguments.get("text"), str) and not arguments.get("file"):
-        from rumbo.workflows.verification.verdicts import cites_the_web
-
-        with suppress(RumboError):
-            return cites_the_web(text)
-    by_default = operation.name == "verify" or (operation.name == "research" and not arguments.get("docs"))
-    return by_default or any(arguments.get(name) for name in ("web", "urls", "search"))
-
-
 def _tool(operation: Operation, small: bool) -> Tool:
-    word, name = operation.name.split()[0], _name(operation)
+    policy = policy_of(operation)
     names = {each.name for each in parameters(operation)} - _withheld_parameters(operation)
     if small:
-        names &= {*SMALL_SET[name].split(), *(each.name for each in parameters(operation) if each.required)}
+        names &= {*(policy.small or "").split(), *(each.name for each in parameters(operation) if each.required)}
     schema = schema_of(operation, names, terse=small)
-    if operation.effect == Effect.READS and (operation.key or operation.name in _WITH_LONG_RESULTS):
+    if operation.effect == Effect.READS and (operation.key or policy.long_results):
         schema["properties"]["page"] = {"type": "integer"}
-    if name in ON_DOCUMENTS:  # The toolbox knows where to look.
+    if policy.on_documents:  # The toolbox knows where to look.
         schema["required"] = [each for each in schema["required"] if each != "docs"]
     description = description_of(operation, terse=small)
-    if name in _LIKE_ADDING and not small:
-        description += drop_repeats(schema, next(each for each in operations_under(word) if each.name.endswith("add")))
+    if policy.like and not small:
+        description += drop_repeats(schema, DECLARED[policy.like])
     return Tool(
-        name=name,
+        name=_name(operation),
+        label=Message(policy.en, policy.es),
         description=description,
         schema=schema,
         effect=operation.effect,
         perform=partial(_perform, operation, SMALL_REPORT_PAGE if small else REPORT_PAGE),
         operation=operation,
-        drafted=operation.effect != Effect.READS and (word in _ON_THE_PROJECT or operation.name == "runs apply"),
-        removes=is_removal(name),
-        may_leave_machine=leaves_machine(operation, dict.fromkeys(names - {"docs"}, True)),
-        starts_run=word in PLANNED_KINDS,
+        drafted=operation.effect != Effect.READS and policy.drafted,
+        removes=policy.removes,
+        may_leave_machine=policy.leaves_machine(dict.fromkeys(names - {"docs"}, True)),
+        starts_run=policy.starts_run,
     )
-
-
-def is_removal(tool: str) -> bool:
-    return tool == "runs_cancel" or (tool.endswith("_remove") and not tool.startswith("mcp__"))
 
 
 def _name(operation: Operation) -> str:
@@ -138,7 +105,7 @@ def _withheld_parameters(operation: Operation) -> frozenset[str]:
     return frozenset(
         each.name
         for each in parameters(operation)
-        if (each.name in _A_PERSONS_CHOICE | _OF_NO_USE_TO_A_MODEL and operation.name != "read")
+        if (each.name in _A_PERSONS_CHOICE | _OF_NO_USE_TO_A_MODEL and not policy_of(operation).every_parameter)
         or each.name.startswith("max_")
         or each.name.endswith("_model")
     )
@@ -149,7 +116,7 @@ def _perform(operation: Operation, characters: int, workspace: Workspace, call: 
     is_cut_short = any(each.name == "limit" and each.default for each in parameters(operation))
     limit: dict[str, Any] = {"limit": call.page * PAGE + 1} if is_cut_short else {}
     try:
-        if operation.name in ON_DOCUMENTS:
+        if policy_of(operation).on_documents:
             data = shown_to_a_model(operation, workspace, call, limit)
         else:
             data = shortened(_result(operation, workspace, call, limit), operation.key, call.page, characters)
@@ -169,8 +136,8 @@ def _perform(operation: Operation, characters: int, workspace: Workspace, call: 
 def _result(operation: Operation, workspace: Workspace, call: Call, limit: Json) -> Any:
     """What a read shows is noted, and an edit over anything else is rolled back."""
     perform = partial(operation.function, workspace, **call.arguments, **limit)
-    word, *verb = operation.name.split()
-    if not call.reader or word not in _ON_THE_PROJECT:
+    policy = policy_of(operation)
+    if not call.reader or not policy.on_project:
         return perform()
     read = ReadSet(workspace.db, call.reader)
     if operation.effect == Effect.READS:
@@ -180,22 +147,20 @@ def _result(operation: Operation, workspace: Workspace, call: Call, limit: Json)
     with writing(workspace.db):
         result = perform()
         records, changes = records_shown(result, None, 1), result.changes[:_MOST_CHANGES_NOTED]
-        if verb in (["edit"], ["done"], ["remove"]):
+        if policy.refuses_stale:
             read.refuse_if_stale(call, changes, *(each.values["id"] for each in records[:1]))
         read.note([each._replace(shown=()) for each in records], changes)
     return result
 
 
 def _is_outside_text(operation: Operation, workspace: Workspace, call: Call, data: Json, failed: bool) -> bool:
-    word = operation.name.split()[0]
-    if word == "calculate":  # It quotes the documents that its inputs name.
+    when = policy_of(operation).outside_text
+    if when == "inputs":
         return any("@" in each or "[" in each for each in call.arguments.get("inputs", ()))
-    if word in ("find", "documents"):
+    if when == "found":
         return bool(data.get(operation.key or "") or data.get("warnings"))
-    if operation.name in _QUOTING_OUTSIDERS:
-        return True
-    if word not in _ON_THE_PROJECT or word in ("when", "memory"):
-        return False
+    if when != "records":
+        return when == "always"
     try:
         return quotes_outsiders(workspace, call.arguments, data, failed=failed)
     except RumboError:  # What stops this look has stopped the operation too, which then read nothing.

@@ -223,8 +223,6 @@ def _is_worth_saying(name: str, value: Any) -> bool:
     return not is_empty or name in _SAID_EVEN_IF_EMPTY
 
 
-ON_DOCUMENTS = ("find", "documents", "read")
-
 _DOCUMENTS_A_PAGE = 50
 
 

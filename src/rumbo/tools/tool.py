@@ -5,10 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from rumbo.messages import Message, cut_short, one_line, quoted
 from rumbo.operations.core.declaration import Effect, Operation
 from rumbo.operations.core.workspace import Workspace
 
 Json = dict[str, Any]
+
+_LONGEST_SUBJECT = 60
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ class Tool:
     schema: Json
     effect: Effect
     perform: Callable[[Workspace, Call], Result]
+    label: Message | None = None
     operation: Operation | None = None
     drafted: bool = False
     removes: bool = False
@@ -74,3 +78,11 @@ class Tool:
         """In OpenAI's form, which LangChain's `bind_tools` takes for every provider."""
         function = {"name": self.name, "description": self.description, "parameters": self.schema}
         return {"type": "function", "function": function}
+
+
+def activity(name: str, label: Message | None, subject: str) -> Message:
+    """What the person who waits is told. Another server's tool has no label, only a name like mcp__wiki__search."""
+    plain = name.removeprefix("mcp__").replace("__", ": ").replace("_", " ")
+    doing = label or Message(f"using {plain}", f"usando {plain}")
+    about = quoted(cut_short(one_line(subject), _LONGEST_SUBJECT))
+    return Message(f"{doing.en} {about.en}", f"{doing.es} {about.es}") if subject else doing

@@ -59,7 +59,7 @@ class Toolbox:
         self._documents = (configured_folders(workspace) or list(folders)) if is_owner else []
         self.folders = list(dict.fromkeys([*self._documents, *folders])) if is_owner else []
         self._connections = ExitStack()
-        own = [each for each in declared.declared_tools(small) if self._may_use(each)]
+        own = [each for each in declared.declared_tools(workspace.registry, small) if self._may_use(each)]
         every = [*own, *extra, *(self._outside_tools() if outside_servers else ())]
         self.tools = {each.name: each for each in every if self._is_listed(each.name)}
 
@@ -139,9 +139,9 @@ class Toolbox:
     def _call(self, tool: Tool, given: Json, id: str) -> Call:
         if not (operation := tool.operation):
             return Call(tool=tool.name, arguments=given, id=id, leaves_machine=tool.may_leave_machine)
-        given = dict(given)
+        given, policy = dict(given), declared.policy_of(operation)
         page = _page(given.pop("page", None))
-        if tool.name in ("find", "documents", "calculate", "verify") and not given.get("docs"):
+        if policy.default_documents and not given.get("docs"):
             given["docs"] = self._documents
         arguments = self._with_run_ids(declared.arguments_for(operation, given))
         require_allowed(self.workspace, operation, arguments)
@@ -152,7 +152,7 @@ class Toolbox:
             id=id,
             reader=self._reader,
             page=page if "page" in tool.schema["properties"] else 1,
-            leaves_machine=declared.leaves_machine(operation, arguments),
+            leaves_machine=policy.leaves_machine(arguments),
             closed_paths=closed(paths_named(operation, arguments), self.folders, self.workspace),
         )
 

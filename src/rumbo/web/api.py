@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 
 from rumbo.errors import RumboError
 from rumbo.messages import speaking
-from rumbo.operations.core.access import least_role, require_allowed, require_role
+from rumbo.operations.core.access import require_allowed, require_role
 from rumbo.operations.core.declaration import DECLARED, Effect, Operation
 from rumbo.operations.core.signature import Json, checked_arguments, parameters, result_shown
 from rumbo.operations.runs.results import runs_of
@@ -17,18 +17,11 @@ from rumbo.web.bodies import JsonBody, json_answer
 from rumbo.web.refusals import as_asked
 from rumbo.web.visits import Visit
 
-# They need a terminal or the process to themselves, or would hand everyone's data to one person.
-# `me connect` stands for `calendar connect`, and takes the password.
-NOT_SERVED = frozenset({"serve", "mcp", "worker", "chat", "backup", "restore", "calendar connect"})
-# A GET needs no CSRF token, so it never spends, and never reads a file.
-_POST_ONLY = frozenset({"doctor", "verify", "find", "documents", "read", "what-if", "check"})
-_VERSIONED = re.compile(r"(task|event|person|resource|project) (edit|remove)")
-
 
 def served_operations() -> list[Operation]:
     modules = [each.__name__ for each in (files, own_account, server_settings)]
     own = [each for each in DECLARED.values() if each.function.__module__ in modules]
-    return [each for each in every_operation() if each.name not in NOT_SERVED] + own
+    return [each for each in every_operation() if each.served] + own
 
 
 def path_of(operation: Operation) -> str:
@@ -36,11 +29,7 @@ def path_of(operation: Operation) -> str:
 
 
 def is_gettable(operation: Operation) -> bool:
-    return operation.effect == Effect.READS and operation.name not in _POST_ONLY
-
-
-def needs_revision(operation: Operation) -> bool:
-    return bool(_VERSIONED.fullmatch(operation.name))
+    return operation.effect == Effect.READS and not operation.post_only
 
 
 def operations_router() -> APIRouter:
@@ -54,7 +43,7 @@ def operations_router() -> APIRouter:
 def _endpoint(operation: Operation) -> Callable[..., Response]:
     def call(request: Request, visit: Visit, body: JsonBody) -> Response:
         workspace = visit.workspace
-        require_role(workspace, least_role(operation))
+        require_role(workspace, operation.role)
         arguments = checked_arguments(operation, _query(operation, request) if request.method == "GET" else body)
         require_allowed(workspace, operation, arguments)
         if operation.effect != Effect.READS:
@@ -82,7 +71,7 @@ def _query(operation: Operation, request: Request) -> Json:
 
 def _seen(operation: Operation, request: Request, current: int) -> int | None:
     given = request.headers.get("if-match", "").strip()
-    if given == "*" or not (given or needs_revision(operation)):
+    if given == "*" or not (given or operation.needs_revision):
         return None
     # A proxy that compresses an answer marks its ETag as weak.
     if (found := re.fullmatch(r'(?:W/)?"?([0-9]{1,15})"?', given)) and int(found[1]) <= current:

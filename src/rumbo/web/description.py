@@ -6,13 +6,12 @@ from typing import Any, get_args, get_origin, get_type_hints
 import msgspec
 from pydantic.json_schema import models_json_schema
 
-from rumbo.operations.core.access import least_role
 from rumbo.operations.core.declaration import Effect, Operation
 from rumbo.operations.core.signature import Json, arguments_model
 from rumbo.operations.documents.reading import FromDocuments
 from rumbo.operations.project.results import Listing, Outcome
 from rumbo.web import files
-from rumbo.web.api import is_gettable, needs_revision, path_of, served_operations
+from rumbo.web.api import is_gettable, path_of, served_operations
 
 _REFERENCE = "#/components/schemas/{name}"
 _REFUSALS = {
@@ -99,14 +98,14 @@ def _methods(operation: Operation, inputs: Json, result: Json) -> Json:
     shared: Json = {
         "summary": operation.description.en,
         "tags": [operation.name.split()[0]],
-        "x-role": least_role(operation),
+        "x-role": operation.role,
         "x-effect": operation.effect,
         "responses": done | _REFUSED,
     }
     required = arguments.get("required", ())
     body = {"application/json": {"schema": {"$ref": _REFERENCE.format(name=name)}}}
     post: Json = shared | {"operationId": identifier, "requestBody": {"required": bool(required), "content": body}}
-    if needs_revision(operation):
+    if operation.needs_revision:
         schema = {"type": "string", "pattern": r'^(\*|"[0-9]{1,15}")$', "examples": ["*"]}
         about = "The ETag of your last read, or * to overwrite"
         post["parameters"] = [

@@ -68,7 +68,7 @@ def upload_and_import(visit: Visit, form: Form) -> Response:
         return json_answer(result_shown(DECLARED["import"], import_file(workspace, file, project=project, yes=False)))
 
 
-@operation("upload list", Effect.READS, "List your uploads.", "Lista tus subidas.", key="uploads", person_only=True)
+@operation("upload list", Effect.READS, "List your uploads.", "Lista tus subidas.", key="uploads", role="viewer")
 def list_uploads(workspace: Workspace) -> list[Upload]:
     return uploads.own_uploads(workspace)
 
@@ -79,7 +79,7 @@ def list_uploads(workspace: Workspace) -> list[Upload]:
     "Remove an upload of yours. Reports keep their quotations from it.",
     "Elimina una subida tuya. Los informes conservan sus citas.",
     key="removed",
-    person_only=True,
+    role="member",
 )
 def remove_upload(workspace: Workspace, upload: Annotated[str, About("Its reference", "Su referencia")]) -> Upload:
     return uploads.drop_upload(workspace, upload)

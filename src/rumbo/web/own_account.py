@@ -11,7 +11,7 @@ from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.sync.calendars import TYPED_SECRET, Connected, connect_calendar
 
 
-@operation("me show", Effect.READS, "Show your account.", "Muestra tu cuenta.", key="account", person_only=True)
+@operation("me show", Effect.READS, "Show your account.", "Muestra tu cuenta.", key="account", role="viewer")
 def show_me(workspace: Workspace) -> accounts.Account:
     return accounts.describe_accounts(workspace, account_of(workspace))[0]
 
@@ -22,7 +22,7 @@ def show_me(workspace: Workspace) -> accounts.Account:
     "Choose your language or your time zone.",
     "Elige tu idioma o tu zona horaria.",
     key="account",
-    person_only=True,
+    role="viewer",
 )
 def edit_me(
     workspace: Workspace,
@@ -38,7 +38,7 @@ def edit_me(
     Effect.WRITES,
     "Connect a calendar of yours, by CalDAV or by its secret address.",
     "Conecta un calendario tuyo, por CalDAV o por su dirección secreta.",
-    person_only=True,
+    role="member",
 )
 def connect_my_calendar(
     workspace: Workspace,

@@ -34,7 +34,6 @@ class ServerSettings:
     Effect.READS,
     "Show the server's settings, and which keys it has.",
     "Muestra los ajustes del servidor y qué claves tiene.",
-    person_only=True,
 )
 def show_settings(workspace: Workspace) -> ServerSettings:
     settings = workspace.settings
@@ -50,7 +49,6 @@ def show_settings(workspace: Workspace) -> ServerSettings:
     "Change settings in config.toml. An empty text removes one.",
     "Cambia ajustes de config.toml. Un texto vacío quita el ajuste.",
     key="saved",
-    person_only=True,
 )
 def edit_settings(
     workspace: Workspace,
@@ -87,7 +85,6 @@ def edit_settings(
     "Save a service's key and address, replacing both. With neither, forget them. A key is never shown again.",
     "Guarda la clave y la dirección de un servicio. Sin ninguna, las olvida. La clave no vuelve a mostrarse.",
     key="keys",
-    person_only=True,
 )
 def save_key(
     workspace: Workspace,

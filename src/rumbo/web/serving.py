@@ -26,7 +26,7 @@ ON_LISTENING = ContextVar[Callable[[Listening], None]]("on_listening")
     Effect.WRITES,
     "Serve the web app, its API and MCP until you stop it. The link that it prints signs you in.",
     "Sirve la aplicación web, su API y MCP hasta que lo detengas. El enlace que muestra inicia tu sesión.",
-    person_only=True,
+    served=False,
 )
 def serve(
     workspace: Workspace,

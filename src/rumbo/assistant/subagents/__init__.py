@@ -10,7 +10,7 @@ from typing import Annotated
 import msgspec
 
 from rumbo.errors import RumboError, cause_of
-from rumbo.messages import say
+from rumbo.messages import Message, say
 from rumbo.operations.core.declaration import Effect
 from rumbo.operations.core.workspace import Workspace
 from rumbo.settings import Settings
@@ -60,6 +60,7 @@ def delegating_tool(subagents: Mapping[str, Subagent]) -> Tool:
     properties = {"agent": {"type": "string", "enum": list(subagents)}, "brief": {"type": "string"}}
     return Tool(
         name=DELEGATE,
+        label=Message("handing a job to", "delegando en"),
         description="Hand a job of many steps to a subagent. It sees only the brief, so put in it every name, date "
         f"phrase, folder and preference that matters. Several calls run in parallel. {purposes}",
         schema={"type": "object", "properties": properties, "required": ["agent", "brief"]},

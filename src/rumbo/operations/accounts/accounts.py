@@ -106,7 +106,6 @@ def describe_accounts(workspace: Workspace, *rows: Any) -> list[Account]:
     Effect.WRITES,
     "Give someone an account, with a first token and a sign-in link.",
     "Da a alguien una cuenta, con un primer token y un enlace de acceso.",
-    person_only=True,
 )
 def add_account(
     workspace: Workspace,
@@ -180,7 +179,6 @@ def _closed_account(workspace: Workspace, name: str) -> str:
     "List the accounts, and what each has spent this month.",
     "Lista las cuentas y lo que ha gastado cada una este mes.",
     key="accounts",
-    person_only=True,
 )
 def list_accounts(workspace: Workspace) -> list[Account]:
     return describe_accounts(workspace, *open_accounts(workspace))
@@ -192,7 +190,6 @@ def list_accounts(workspace: Workspace) -> list[Account]:
     "Change an account's role, cap, language or time zone.",
     "Cambia el rol, el tope, el idioma o la zona horaria de una cuenta.",
     key="account",
-    person_only=True,
 )
 def edit_account(
     workspace: Workspace,
@@ -235,7 +232,6 @@ def _set_zone(workspace: Workspace, account: AccountRow, tz: str | None) -> None
     "Close an account: revoke its tokens and disconnect its calendars. Its tasks and runs stay.",
     "Cierra una cuenta: revoca sus tokens y desconecta sus calendarios. Sus tareas y ejecuciones se conservan.",
     key="removed",
-    person_only=True,
 )
 def remove_account(workspace: Workspace, name: Name) -> str:
     from rumbo.operations.sync.calendars import forget_calendars_of
@@ -254,7 +250,7 @@ def remove_account(workspace: Workspace, name: Name) -> str:
     Effect.WRITES,
     "Make a token and a sign-in link. They are shown only now.",
     "Crea un token y un enlace de acceso. Solo se muestran ahora.",
-    person_only=True,
+    role="member",
 )
 def add_token(
     workspace: Workspace,
@@ -282,7 +278,7 @@ def add_token(
     "List your tokens; an owner sees everyone's.",
     "Lista tus tokens; un propietario ve los de todos.",
     key="tokens",
-    person_only=True,
+    role="viewer",
 )
 def list_tokens(workspace: Workspace) -> list[Token]:
     rows = open_accounts(workspace) if workspace.role == "owner" else [account_of(workspace)]
@@ -306,7 +302,7 @@ def list_tokens(workspace: Workspace) -> list[Token]:
     "Revoke a token. The browsers that signed in with it are signed out.",
     "Revoca un token. Se cierra la sesión en los navegadores que entraron con él.",
     key="revoked",
-    person_only=True,
+    role="viewer",
 )
 def revoke_token(workspace: Workspace, id: Annotated[str, About("From the list", "El de la lista")]) -> Token:
     for token in list_tokens(workspace):

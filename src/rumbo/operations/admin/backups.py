@@ -53,7 +53,7 @@ class Restored(BackupInfo):
     "Save all the data, as it is at one moment, to a file. Rumbo can be in use meanwhile. Keys are left out.",
     "Guarda todos los datos, tal como están en un instante, en un archivo. Rumbo puede estar en uso. "
     "No incluye las claves.",
-    person_only=True,
+    served=False,
 )
 def back_up(
     workspace: Workspace,
@@ -77,7 +77,7 @@ def back_up(
     Effect.IRREVERSIBLE,
     "Replace all the data with a backup's, keeping a copy of what was there. It also moves data to PostgreSQL.",
     "Sustituye todos los datos por los de una copia, y guarda los que había. También sirve para pasar a PostgreSQL.",
-    person_only=True,
+    served=False,
 )
 def restore(
     workspace: Workspace,

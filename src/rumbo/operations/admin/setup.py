@@ -60,7 +60,6 @@ def _model(en: str, es: str) -> About:
     "and saves your choice, never a key.",
     "Elige modelo y búsqueda por significado. Busca claves en el entorno y un Ollama local, "
     "y guarda tu elección, nunca una clave.",
-    person_only=True,
 )
 def setup(
     workspace: Workspace,
@@ -143,7 +142,7 @@ def _warnings(changes: dict[str, Any]) -> list[str]:
     Effect.READS,
     "Test the settings and the model. Makes one tiny call to each model that you have chosen.",
     "Prueba los ajustes y el modelo. Hace una llamada mínima a cada modelo que hayas elegido.",
-    person_only=True,
+    post_only=True,
 )
 def doctor(workspace: Workspace) -> Diagnosis:
     named = filter(None, (getattr(workspace.settings, name) for name in MODEL_SETTINGS))

@@ -1,4 +1,4 @@
-"""What each role may do. An operation that is not listed here is the owner's alone."""
+"""Checking a call against the role that its operation declares, and the files, models and runs that it names."""
 
 import os
 from collections.abc import Mapping
@@ -12,46 +12,6 @@ from rumbo.operations.core.signature import paths_named
 from rumbo.operations.core.workspace import Role, Workspace
 from rumbo.paths import typed_path
 
-
-def _named(**groups: str) -> set[str]:
-    return {f"{group} {action}" for group, actions in groups.items() for action in actions.split()}
-
-
-_FOR_VIEWERS = {"status", "gantt", "free", "when", "history"} | _named(
-    task="list show",
-    event="list show",
-    person="list",
-    resource="list",
-    project="list",
-    calendar="list disconnect",
-    preview="list show",
-    runs="list show trace",
-    conversation="list show",
-    memory="list",
-    token="list revoke",
-    upload="list",
-    me="show edit",
-)
-# A run goes on with its starter's documents and on their cap.
-_ON_OWN_RUNS = {"retry"} | _named(runs="approve edit revise refresh assume ask resume cancel")
-_FOR_MEMBERS = {
-    *_ON_OWN_RUNS,
-    *("research", "plan", "batch", "ask", "find", "documents", "read", "verify", "check", "calculate", "graph"),
-    *("schedule", "what-if", "confirm", "undo", "import", "sync"),
-} | _named(
-    task="add edit done reviewed remove",
-    event="add edit remove",
-    person="add edit off remove",
-    resource="add edit remove",
-    project="add edit remove",
-    preview="discard",
-    runs="apply",
-    conversation="remove",
-    memory="add edit remove",
-    token="add",
-    upload="remove",
-    me="connect",
-)
 _RANKS: tuple[Role, ...] = ("viewer", "member", "owner")
 ROLE_NAMES: dict[Role, Message] = {
     "owner": Message("owner", "propietario"),
@@ -60,16 +20,12 @@ ROLE_NAMES: dict[Role, Message] = {
 }
 
 
-def least_role(operation: Operation) -> Role:
-    return "viewer" if operation.name in _FOR_VIEWERS else "member" if operation.name in _FOR_MEMBERS else "owner"
-
-
 def has_role(workspace: Workspace, role: Role) -> bool:
     return _RANKS.index(workspace.role) >= _RANKS.index(role)
 
 
 def may_use(workspace: Workspace, operation: Operation) -> bool:
-    return has_role(workspace, least_role(operation))
+    return has_role(workspace, operation.role)
 
 
 def require_role(workspace: Workspace, role: Role) -> None:
@@ -84,7 +40,7 @@ def require_role(workspace: Workspace, role: Role) -> None:
 
 def require_allowed(workspace: Workspace, operation: Operation, arguments: Mapping[str, Any]) -> None:
     """Refuses a call that the person's role does not allow, whether they or their assistant make it."""
-    require_role(workspace, least_role(operation))
+    require_role(workspace, operation.role)
     if workspace.role == "owner":
         _refuse_secret_files(workspace, paths_named(operation, arguments))
         return
@@ -95,7 +51,7 @@ def require_allowed(workspace: Workspace, operation: Operation, arguments: Mappi
         from rumbo.sources.outside_servers.configuration import require_shared
 
         require_shared(workspace.settings, search)
-    if operation.name in _ON_OWN_RUNS:
+    if operation.own_runs_only:
         _refuse_others_run(workspace, arguments["run"])
 
 

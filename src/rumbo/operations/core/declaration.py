@@ -1,14 +1,14 @@
-"""Declaring an operation: a typed function, what it is for, and what it can do to the user's data."""
+"""Declaring an operation: a typed function, what it does to the user's data, and who may call it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
 from rumbo.errors import RumboError
 from rumbo.messages import Message, speaking
-from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.core.workspace import Role, Workspace
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -34,26 +34,104 @@ class About:
     metavar: str | None = None
 
 
+OutsideText = Literal["always", "never", "records", "found", "inputs"]
+"""When a result counts as text written by others. `records`: if it quotes an imported record or an outside event.
+`found`: if it is not empty. `inputs`: if its `inputs` name a document."""
+
+
+def asks_for_web(arguments: Mapping[str, Any]) -> bool:
+    return any(arguments.get(name) for name in ("web", "urls", "search"))
+
+
+@dataclass(frozen=True)
+class ToolPolicy:
+    """Offers an operation to models. `en` and `es` are its label while it runs: "adding the task"."""
+
+    en: str
+    es: str
+    _: KW_ONLY
+    small: str | None = None
+    """Puts it in the set for small windows, with these arguments (space-separated) and the required ones."""
+    outside_text: OutsideText = "always"
+    leaves_machine: Callable[[Mapping[str, Any]], bool] = asks_for_web
+    """Whether a call with those arguments sends data out."""
+    drafted: bool = False
+    """Its writes join the turn's draft. Any other tool acts at once."""
+    always_previewed: bool = False
+    """A draft with this call waits for a person, however few its changes."""
+    removes: bool = False
+    starts_run: bool = False
+    on_project: bool = False
+    """The records that it shows are noted in the caller's read set."""
+    refuses_stale: bool = False
+    """It is refused if the record has changed since the caller read it."""
+    on_documents: bool = False
+    """Its result is the user's documents, shown with a warning for each unread file. `docs` is never required."""
+    default_documents: bool = False
+    """With no `docs`, it gets the session's folders."""
+    long_results: bool = False
+    """It takes a `page`, as every read with a `key` does."""
+    every_parameter: bool = False
+    """None of its parameters is withheld for its name."""
+    like: str | None = None
+    """The operation whose descriptions of their shared arguments it does not repeat."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProjectTool(ToolPolicy):
+    """The defaults for a tool that reads or edits the project."""
+
+    outside_text: OutsideText = "records"
+    drafted: bool = True
+    on_project: bool = True
+
+
 @dataclass(frozen=True, slots=True)
 class Operation:
+    """The arguments of `operation`, which explains them."""
+
     name: str
     description: Message
     effect: Effect
     function: Callable[..., Any]
+    _: KW_ONLY
     key: str | None
-    person_only: bool
+    role: Role
+    own_runs_only: bool
+    tool: ToolPolicy | None
+    served: bool
+    post_only: bool
+    needs_revision: bool
 
 
 DECLARED: dict[str, Operation] = {}
 
 
 def operation(
-    name: str, effect: Effect, en: str, es: str, *, key: str | None = None, person_only: bool = False
+    name: str,
+    effect: Effect,
+    en: str,
+    es: str,
+    *,
+    key: str | None = None,
+    role: Role = "owner",
+    own_runs_only: bool = False,
+    tool: ToolPolicy | None = None,
+    served: bool = True,
+    post_only: bool = False,
+    needs_revision: bool = False,
 ) -> Callable[[Callable[Concatenate[Workspace, P], R]], Callable[Concatenate[Workspace, P], R]]:
     """Declares a function as the operation `name`, which is also its command ("runs approve").
 
     It returns a dataclass, or any value that JSON output should put under `key`. A result whose
-    `ok` is false makes the command exit with 1. A `person_only` operation is never a model's tool.
+    `ok` is false makes the command exit with 1.
+
+    By default only an owner may call it, and no model. `role` is the least that may. With `own_runs_only`, a member
+    may give only a `run` that they started, since it goes on with their documents and on their cap.
+
+    Over HTTP: it is not `served` if it needs a terminal or the process to itself, or hands everyone's data to one
+    person. A read that spends or opens a file is `post_only`, since a GET needs no CSRF token. With
+    `needs_revision`, a request must say which revision of the project its sender saw.
     """
 
     def declare(function: Callable[Concatenate[Workspace, P], R]) -> Callable[Concatenate[Workspace, P], R]:
@@ -67,7 +145,19 @@ def operation(
                     raise
 
         in_readers_language.__doc__ = function.__doc__ or en
-        DECLARED[name] = Operation(name, Message(en, es), effect, in_readers_language, key, person_only)
+        DECLARED[name] = Operation(
+            name,
+            Message(en, es),
+            effect,
+            in_readers_language,
+            key=key,
+            role=role,
+            own_runs_only=own_runs_only,
+            tool=tool,
+            served=served,
+            post_only=post_only,
+            needs_revision=needs_revision,
+        )
         return in_readers_language
 
     return declare

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from rumbo.errors import RumboError
 from rumbo.evidence.provenance import Calculation
 from rumbo.messages import cut_short, say
-from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.declaration import About, Effect, ToolPolicy, operation
 from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.documents.reading import open_library
@@ -47,6 +47,8 @@ class Calculated:
     Effect.READS,
     "Work out formulas exactly, finding each input in its document.",
     "Calcula fórmulas con exactitud y localiza cada dato en su documento.",
+    role="member",
+    tool=ToolPolicy("calculating", "calculando", outside_text="inputs", default_documents=True),
 )
 def calculate(
     workspace: Workspace,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from rumbo.errors import RumboError
 from rumbo.messages import Message, say
-from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.declaration import About, Effect, ToolPolicy, operation
 from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
 from rumbo.progress import Progress
@@ -42,6 +42,16 @@ class FromDocuments(list[T]):
     "Find the passages of your documents that best answer a question.",
     "Busca los pasajes de tus documentos que mejor responden a una pregunta.",
     key="passages",
+    role="member",
+    post_only=True,
+    tool=ToolPolicy(
+        "searching the documents for",
+        "buscando en los documentos",
+        small="query docs",
+        outside_text="found",
+        on_documents=True,
+        default_documents=True,
+    ),
 )
 def find(
     workspace: Workspace,
@@ -136,6 +146,15 @@ class Reading:
     "List your documents, with their titles, dates and pages.",
     "Enumera tus documentos, con su título, su fecha y sus páginas.",
     key="documents",
+    role="member",
+    post_only=True,
+    tool=ToolPolicy(
+        "listing the documents",
+        "consultando los documentos",
+        outside_text="found",
+        on_documents=True,
+        default_documents=True,
+    ),
 )
 def documents(
     workspace: Workspace,
@@ -156,6 +175,9 @@ def documents(
     Effect.READS,
     "Read a document's outline, some pages, a section, or all of it.",
     "Lee el índice de un documento, unas páginas, una sección o todo él.",
+    role="member",
+    post_only=True,
+    tool=ToolPolicy("reading", "leyendo", on_documents=True, every_parameter=True),
 )
 def read(
     workspace: Workspace,

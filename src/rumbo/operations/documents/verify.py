@@ -1,15 +1,16 @@
 """Checking a report, or one claim, against its sources."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from rumbo.errors import RumboError
 from rumbo.models.limits import Limits, Usage
-from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.declaration import About, Effect, ToolPolicy, operation
 from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
 from rumbo.paths import typed_path
@@ -53,6 +54,9 @@ class Verification:
     Effect.READS,
     "Check whether a text supports a claim.",
     "Comprueba si un texto respalda una afirmación.",
+    role="member",
+    post_only=True,
+    tool=ToolPolicy("checking", "comprobando", outside_text="never"),
 )
 def check(
     workspace: Workspace,
@@ -101,11 +105,26 @@ def _with_rows(text: str) -> str:
     return "\n".join(line for each in passages for line in (*each.headings[-1:], each.text))
 
 
+def _leaves_machine(arguments: Mapping[str, Any]) -> bool:
+    """A report's links are fetched to verify it."""
+    if isinstance(text := arguments.get("text"), str) and not arguments.get("file"):
+        from rumbo.workflows.verification.verdicts import cites_the_web
+
+        with suppress(RumboError):
+            return cites_the_web(text)
+    return True
+
+
 @operation(
     "verify",
     Effect.READS,
     "Check each sentence of a report against its links and your documents.",
     "Coteja cada frase de un informe con sus enlaces y con tus documentos.",
+    role="member",
+    post_only=True,
+    tool=ToolPolicy(
+        "verifying", "verificando", long_results=True, default_documents=True, leaves_machine=_leaves_machine
+    ),
 )
 def verify(
     workspace: Workspace,

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated
 
 from rumbo.errors import RumboError
-from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.declaration import About, Effect, ProjectTool, operation
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import Edit, editing, refuse_loose_ends
 from rumbo.operations.project.memories import with_memories_undone
@@ -43,7 +43,7 @@ class Entry:
     Effect.WRITES,
     "Apply a previewed change exactly, or show it again if it has gone stale.",
     "Aplica tal cual un cambio previsualizado, o lo muestra de nuevo si ha quedado desfasado.",
-    person_only=True,
+    role="member",
 )
 def confirm(app: Workspace, id: Annotated[str, About("The preview's id", "El id de la vista previa")]) -> Outcome:
     if is_approval(id):
@@ -66,6 +66,8 @@ def confirm(app: Workspace, id: Annotated[str, About("The preview's id", "El id 
     Effect.WRITES,
     "Undo your last change, or the one named. Undoing an undo makes the change again.",
     "Deshace tu último cambio, o el que indiques. Deshacer un «undo» lo rehace.",
+    role="member",
+    tool=ProjectTool("undoing a change", "deshaciendo un cambio", small=""),
 )
 def undo(
     app: Workspace,
@@ -113,7 +115,15 @@ def _offering_earlier(app: Workspace, error: RumboError) -> RumboError:
     return RumboError(error.code, en, es, details=error.details)
 
 
-@operation("history", Effect.READS, "Show who changed what, latest first.", "Muestra quién cambió qué.", key="history")
+@operation(
+    "history",
+    Effect.READS,
+    "Show who changed what, latest first.",
+    "Muestra quién cambió qué.",
+    key="history",
+    role="viewer",
+    tool=ProjectTool("looking at the history", "consultando el historial"),
+)
 def history(
     app: Workspace,
     id: Annotated[str | None, About("One change, in full", "Un solo cambio, entero")] = None,
@@ -197,7 +207,7 @@ class Discarded:
     "List your previews that wait for a yes, latest first.",
     "Lista tus vistas previas que esperan un sí, de más a menos reciente.",
     key="previews",
-    person_only=True,
+    role="viewer",
 )
 def list_previews(app: Workspace) -> list[Entry]:
     with read_snapshot(app) as snapshot:
@@ -212,14 +222,14 @@ def list_previews(app: Workspace) -> list[Entry]:
     "Show all that a preview would change.",
     "Muestra todo lo que cambiaría una vista previa.",
     key="preview",
-    person_only=True,
+    role="viewer",
 )
 def show_preview(app: Workspace, id: PreviewId, *, changes: MostChanges = None) -> Entry:
     with read_snapshot(app) as snapshot:
         return entry_of(snapshot, _own_preview(snapshot, id, changes))
 
 
-@operation("preview discard", Effect.WRITES, "Drop a preview.", "Descarta una vista previa.", person_only=True)
+@operation("preview discard", Effect.WRITES, "Drop a preview.", "Descarta una vista previa.", role="member")
 def discard_preview(app: Workspace, id: PreviewId) -> Discarded:
     with editing(app, "preview discard") as edit:
         draft = _own_preview(edit, id, 0).change_set

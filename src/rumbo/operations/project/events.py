@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from rumbo.errors import RumboError
-from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.declaration import About, Effect, ProjectTool, operation
 from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import Edit, editing, joined, minus
@@ -76,7 +76,14 @@ class EventDetail:
     readings: list[Echo]
 
 
-@operation("event add", Effect.WRITES, "Add a meeting or another event.", "Añade una reunión u otro evento.")
+@operation(
+    "event add",
+    Effect.WRITES,
+    "Add a meeting or another event.",
+    "Añade una reunión u otro evento.",
+    role="member",
+    tool=ProjectTool("adding the event", "añadiendo el evento", small="title when minutes people tasks repeat"),
+)
 def add_event(
     app: Workspace,
     title: Annotated[str, About("What it is", "De qué se trata")],
@@ -129,7 +136,15 @@ def add_event(
         return EventOutcome(**vars(edit.conclude()), event=edit.show.event(event))
 
 
-@operation("event list", Effect.READS, "List a week's events.", "Lista los eventos de una semana.", key="events")
+@operation(
+    "event list",
+    Effect.READS,
+    "List a week's events.",
+    "Lista los eventos de una semana.",
+    key="events",
+    role="viewer",
+    tool=ProjectTool("looking at the calendar", "consultando el calendario", small="start end people"),
+)
 def list_events(
     app: Workspace,
     *,
@@ -160,7 +175,14 @@ def list_events(
         return Listing(sorted(infos, key=lambda e: (e.start.timestamp(), not e.all_day)), snapshot.phrases.echoes)
 
 
-@operation("event show", Effect.READS, "Show an event.", "Muestra un evento.")
+@operation(
+    "event show",
+    Effect.READS,
+    "Show an event.",
+    "Muestra un evento.",
+    role="viewer",
+    tool=ProjectTool("looking at the event", "consultando el evento"),
+)
 def show_event(app: Workspace, event: EventName, *, on: On = None) -> EventDetail:
     with read_snapshot(app) as snapshot:
         choice = choose(snapshot, event, on)
@@ -173,6 +195,15 @@ def show_event(app: Workspace, event: EventName, *, on: On = None) -> EventDetai
     Effect.WRITES,
     "Change what you name in an event, and nothing else. --with and --task add.",
     "Cambia de un evento solo lo que indiques. --with y --task añaden.",
+    role="member",
+    needs_revision=True,
+    tool=ProjectTool(
+        "changing the event",
+        "modificando el evento",
+        small="event on scope title when minutes people without",
+        refuses_stale=True,
+        like="event add",
+    ),
 )
 def edit_event(
     app: Workspace,
@@ -236,7 +267,17 @@ def edit_event(
         return EventOutcome(**vars(edit.conclude()), event=info)
 
 
-@operation("event remove", Effect.WRITES, "Remove an event.", "Elimina un evento.")
+@operation(
+    "event remove",
+    Effect.WRITES,
+    "Remove an event.",
+    "Elimina un evento.",
+    role="member",
+    needs_revision=True,
+    tool=ProjectTool(
+        "removing the event", "quitando el evento", small="event on scope", removes=True, refuses_stale=True
+    ),
+)
 def remove_event(app: Workspace, event: EventName, *, on: On = None, scope: Reach = None, yes: Yes = False) -> Outcome:
     with editing(app, "event remove", yes=yes) as edit:
         choice = choose(edit, event, on)
@@ -260,6 +301,8 @@ def remove_event(app: Workspace, event: EventName, *, on: On = None, scope: Reac
     "Find the times that suit everyone, earliest first.",
     "Busca los huecos que valen para todos, del más próximo al más lejano.",
     key="slots",
+    role="viewer",
+    tool=ProjectTool("looking for a free time", "buscando un hueco", small="people minutes start end"),
 )
 def free(
     app: Workspace,

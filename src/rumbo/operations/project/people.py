@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from rumbo.errors import RumboError
 from rumbo.messages import quoted
-from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.declaration import About, Effect, ProjectTool, operation
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import Edit, editing
 from rumbo.operations.project.options import Yes
@@ -44,7 +44,14 @@ class PersonOutcome(Outcome):
     person: PersonInfo
 
 
-@operation("person add", Effect.WRITES, "Add a person.", "Añade a una persona.")
+@operation(
+    "person add",
+    Effect.WRITES,
+    "Add a person.",
+    "Añade a una persona.",
+    role="member",
+    tool=ProjectTool("adding", "añadiendo a", small="name"),
+)
 def add_person(
     app: Workspace,
     name: Annotated[str, About("Their name", "Su nombre")],
@@ -59,13 +66,29 @@ def add_person(
         return _saved(edit, _with(person, tz, hours, country, email))
 
 
-@operation("person list", Effect.READS, "List the people.", "Lista las personas.", key="people")
+@operation(
+    "person list",
+    Effect.READS,
+    "List the people.",
+    "Lista las personas.",
+    key="people",
+    role="viewer",
+    tool=ProjectTool("looking at the team", "consultando el equipo", small=""),
+)
 def list_people(app: Workspace) -> list[PersonInfo]:
     with read_snapshot(app) as snapshot:
         return [snapshot.show.person(person) for person in snapshot.state.people.values()]
 
 
-@operation("person edit", Effect.WRITES, "Change what you name in a person.", "Cambia lo que indiques de alguien.")
+@operation(
+    "person edit",
+    Effect.WRITES,
+    "Change what you name in a person.",
+    "Cambia lo que indiques de alguien.",
+    role="member",
+    needs_revision=True,
+    tool=ProjectTool("changing", "modificando a", refuses_stale=True, like="person add"),
+)
 def edit_person(
     app: Workspace,
     person: PersonName,
@@ -82,7 +105,14 @@ def edit_person(
         return _saved(edit, _with(renamed, tz, hours, country, email))
 
 
-@operation("person off", Effect.WRITES, "Record time off.", "Anota una ausencia.")
+@operation(
+    "person off",
+    Effect.WRITES,
+    "Record time off.",
+    "Anota una ausencia.",
+    role="member",
+    tool=ProjectTool("noting time off for", "anotando una ausencia de", small="person when"),
+)
 def time_off(
     app: Workspace,
     person: PersonName,
@@ -112,6 +142,9 @@ def time_off(
     Effect.WRITES,
     "Remove a person, and take them off their tasks and events.",
     "Elimina a una persona y la quita de sus tareas y eventos.",
+    role="member",
+    needs_revision=True,
+    tool=ProjectTool("removing", "quitando a", removes=True, refuses_stale=True),
 )
 def remove_person(app: Workspace, person: PersonName, *, yes: Yes = False) -> Outcome:
     with editing(app, "person remove", yes=yes) as edit:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Annotated
 
-from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.declaration import About, Effect, ProjectTool, operation
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import editing
 from rumbo.operations.project.options import Description, Yes
@@ -31,7 +31,14 @@ class ProjectSummary(ProjectInfo):
     finish: date | None
 
 
-@operation("project add", Effect.WRITES, "Add a project.", "Añade un proyecto.")
+@operation(
+    "project add",
+    Effect.WRITES,
+    "Add a project.",
+    "Añade un proyecto.",
+    role="member",
+    tool=ProjectTool("adding the project", "añadiendo el proyecto"),
+)
 def add_project(
     app: Workspace, name: Annotated[str, About("Its name", "Su nombre")], *, description: Description = None
 ) -> ProjectOutcome:
@@ -41,7 +48,15 @@ def add_project(
         return ProjectOutcome(**vars(edit.conclude()), project=edit.show.project(project))
 
 
-@operation("project list", Effect.READS, "List the projects.", "Lista los proyectos.", key="projects")
+@operation(
+    "project list",
+    Effect.READS,
+    "List the projects.",
+    "Lista los proyectos.",
+    key="projects",
+    role="viewer",
+    tool=ProjectTool("looking at the projects", "consultando los proyectos"),
+)
 def list_projects(app: Workspace) -> list[ProjectSummary]:
     with read_snapshot(app) as snapshot:
         summaries, projects = [], snapshot.state.all(Project)
@@ -57,7 +72,15 @@ def list_projects(app: Workspace) -> list[ProjectSummary]:
         return summaries
 
 
-@operation("project edit", Effect.WRITES, "Rename or describe a project.", "Renombra o describe un proyecto.")
+@operation(
+    "project edit",
+    Effect.WRITES,
+    "Rename or describe a project.",
+    "Renombra o describe un proyecto.",
+    role="member",
+    needs_revision=True,
+    tool=ProjectTool("changing the project", "modificando el proyecto", refuses_stale=True),
+)
 def edit_project(
     app: Workspace,
     project: ProjectName,
@@ -77,6 +100,9 @@ def edit_project(
     Effect.WRITES,
     "Remove a project with its tasks and events.",
     "Elimina un proyecto con sus tareas y eventos.",
+    role="member",
+    needs_revision=True,
+    tool=ProjectTool("removing the project", "quitando el proyecto", removes=True, refuses_stale=True),
 )
 def remove_project(app: Workspace, project: ProjectName, *, yes: Yes = False) -> Outcome:
     with editing(app, "project remove", yes=yes) as edit:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.declaration import About, Effect, ProjectTool, operation
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import editing
 from rumbo.operations.project.options import Yes
@@ -21,7 +21,14 @@ class ResourceOutcome(Outcome):
     resource: ResourceInfo
 
 
-@operation("resource add", Effect.WRITES, "Add a shared resource.", "Añade un recurso compartido.")
+@operation(
+    "resource add",
+    Effect.WRITES,
+    "Add a shared resource.",
+    "Añade un recurso compartido.",
+    role="member",
+    tool=ProjectTool("adding the resource", "añadiendo el recurso"),
+)
 def add_resource(
     app: Workspace, name: Annotated[str, About("Its name", "Su nombre")], *, capacity: Capacity = None
 ) -> ResourceOutcome:
@@ -31,13 +38,29 @@ def add_resource(
         return ResourceOutcome(**vars(edit.conclude()), resource=edit.show.resource(resource))
 
 
-@operation("resource list", Effect.READS, "List the resources.", "Lista los recursos.", key="resources")
+@operation(
+    "resource list",
+    Effect.READS,
+    "List the resources.",
+    "Lista los recursos.",
+    key="resources",
+    role="viewer",
+    tool=ProjectTool("looking at the resources", "consultando los recursos"),
+)
 def list_resources(app: Workspace) -> list[ResourceInfo]:
     with read_snapshot(app) as snapshot:
         return [snapshot.show.resource(resource) for resource in snapshot.state.all(Resource).values()]
 
 
-@operation("resource edit", Effect.WRITES, "Change a name or a capacity.", "Cambia un nombre o una capacidad.")
+@operation(
+    "resource edit",
+    Effect.WRITES,
+    "Change a name or a capacity.",
+    "Cambia un nombre o una capacidad.",
+    role="member",
+    needs_revision=True,
+    tool=ProjectTool("changing the resource", "modificando el recurso", refuses_stale=True),
+)
 def edit_resource(
     app: Workspace,
     resource: ResourceName,
@@ -52,7 +75,15 @@ def edit_resource(
         return ResourceOutcome(**vars(edit.conclude()), resource=edit.show.resource(new))
 
 
-@operation("resource remove", Effect.WRITES, "Remove a resource.", "Elimina un recurso.")
+@operation(
+    "resource remove",
+    Effect.WRITES,
+    "Remove a resource.",
+    "Elimina un recurso.",
+    role="member",
+    needs_revision=True,
+    tool=ProjectTool("removing the resource", "quitando el recurso", removes=True, refuses_stale=True),
+)
 def remove_resource(app: Workspace, resource: ResourceName, *, yes: Yes = False) -> Outcome:
     with editing(app, "resource remove", yes=yes) as edit:
         edit.state.remove(find(Resource, edit.state.all(Resource), resource))

@@ -59,7 +59,7 @@ def with_changed_evidence(workspace: Workspace, tasks: Iterable[Task]) -> list[T
     Effect.WRITES,
     "Say that you have seen the change in a task's evidence. It is linked to what the report says now.",
     "Indica que has visto el cambio en la evidencia de una tarea. Queda ligada a lo que el informe dice ahora.",
-    person_only=True,
+    role="member",
 )
 def mark_task_reviewed(app: Workspace, task: TaskName, *, project: InProject = None, yes: Yes = False) -> Outcome:
     with editing(app, "task reviewed", yes=yes) as edit:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from rumbo.language.words import fold
 from rumbo.messages import quoted, say
-from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.declaration import About, Effect, ProjectTool, operation
 from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project import task_options as options
@@ -47,7 +47,14 @@ class TaskDetail:
     evidence: list[EvidenceInfo]
 
 
-@operation("task add", Effect.WRITES, "Add a task.", "Añade una tarea.")
+@operation(
+    "task add",
+    Effect.WRITES,
+    "Add a task.",
+    "Añade una tarea.",
+    role="member",
+    tool=ProjectTool("adding the task", "añadiendo la tarea", small="title assignee priority days start due after"),
+)
 def add_task(
     app: Workspace,
     title: Annotated[str, About("What is to be done", "Qué hay que hacer")],
@@ -93,6 +100,15 @@ def add_task(
     Effect.WRITES,
     "Change what you name in a task, and nothing else. --assignee replaces; --after, --tag and --needs add.",
     "Cambia de una tarea solo lo que indiques. --assignee sustituye; --after, --tag y --needs añaden.",
+    role="member",
+    needs_revision=True,
+    tool=ProjectTool(
+        "changing the task",
+        "modificando la tarea",
+        small="task title status assignee priority days start due after",
+        refuses_stale=True,
+        like="task add",
+    ),
 )
 def edit_task(
     app: Workspace,
@@ -154,7 +170,15 @@ def edit_task(
         return _concluded(edit, new.id)
 
 
-@operation("task list", Effect.READS, "List the open tasks.", "Lista las tareas abiertas.", key="tasks")
+@operation(
+    "task list",
+    Effect.READS,
+    "List the open tasks.",
+    "Lista las tareas abiertas.",
+    key="tasks",
+    role="viewer",
+    tool=ProjectTool("looking at the tasks", "consultando las tareas", small="words all assignee due"),
+)
 def list_tasks(
     app: Workspace,
     words: Annotated[
@@ -188,7 +212,14 @@ def list_tasks(
         return Listing(_infos(snapshot, network, part_of(found, offset, limit)), snapshot.phrases.echoes, len(found))
 
 
-@operation("task show", Effect.READS, "Show a task and what it is tied to.", "Muestra una tarea y sus vínculos.")
+@operation(
+    "task show",
+    Effect.READS,
+    "Show a task and what it is tied to.",
+    "Muestra una tarea y sus vínculos.",
+    role="viewer",
+    tool=ProjectTool("looking at the task", "consultando la tarea", small="task", long_results=True),
+)
 def show_task(app: Workspace, task: TaskName, *, project: InProject = None) -> TaskDetail:
     with read_snapshot(app) as snapshot:
         found = _task_in(snapshot, task, project)
@@ -209,7 +240,14 @@ def show_task(app: Workspace, task: TaskName, *, project: InProject = None) -> T
         )
 
 
-@operation("task done", Effect.WRITES, "Mark a task as done.", "Marca una tarea como completada.")
+@operation(
+    "task done",
+    Effect.WRITES,
+    "Mark a task as done.",
+    "Marca una tarea como completada.",
+    role="member",
+    tool=ProjectTool("finishing the task", "terminando la tarea", small="task", refuses_stale=True),
+)
 def finish_task(
     app: Workspace,
     task: TaskName,
@@ -225,7 +263,15 @@ def finish_task(
         return _concluded(edit, done.id)
 
 
-@operation("task remove", Effect.WRITES, "Remove a task and its subtasks.", "Elimina una tarea y sus subtareas.")
+@operation(
+    "task remove",
+    Effect.WRITES,
+    "Remove a task and its subtasks.",
+    "Elimina una tarea y sus subtareas.",
+    role="member",
+    needs_revision=True,
+    tool=ProjectTool("removing the task", "quitando la tarea", small="task", removes=True, refuses_stale=True),
+)
 def remove_task(app: Workspace, task: TaskName, *, project: InProject = None, yes: Yes = False) -> Outcome:
     with editing(app, "task remove", yes=yes) as edit:
         edit.state.remove(_task_in(edit, task, project))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from rumbo.atomic_write import save_file
 from rumbo.messages import Message
-from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.declaration import About, Effect, ProjectTool, operation
 from rumbo.operations.core.overwriting import Overwrite, replacing
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import Edit, editing
@@ -40,6 +40,8 @@ class Exported:
     Effect.WRITES,
     "Import people, tasks and events. The same file again changes nothing.",
     "Importa personas, tareas y eventos. Repetir el mismo archivo no cambia nada.",
+    role="member",
+    tool=ProjectTool("importing", "importando", outside_text="always", always_previewed=True),
 )
 def import_file(app: Workspace, path: File, *, project: InProject = None, yes: Yes = True) -> Outcome:
     """Imports a file. From Python it applies at once; `yes=False` raises the preview instead."""

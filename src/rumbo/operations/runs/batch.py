@@ -10,7 +10,7 @@ import msgspec
 from rumbo.errors import RumboError
 from rumbo.messages import Language
 from rumbo.models.limits import Limits
-from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.declaration import About, Effect, ToolPolicy, operation
 from rumbo.operations.core.overwriting import Overwrite, reserve
 from rumbo.operations.core.signature import require_one_of, several, typed_text
 from rumbo.operations.core.workspace import Workspace
@@ -166,6 +166,8 @@ Out = Annotated[
     "then fill in a table where each extracted value has its quote.",
     "Aplica una instrucción a muchos documentos o filas: propone las columnas, prueba con tres, espera la aprobación "
     "y rellena una tabla en la que cada dato extraído lleva su cita.",
+    role="member",
+    tool=ToolPolicy("preparing the batch", "preparando el lote", starts_run=True),
 )
 def batch(
     workspace: Workspace,
@@ -255,7 +257,8 @@ def batch(
     Effect.WRITES,
     "Redo the failed items of a finished batch, and nothing else.",
     "Repite los elementos fallidos de un lote terminado, y nada más.",
-    person_only=True,
+    role="member",
+    own_runs_only=True,
 )
 def retry(
     workspace: Workspace,

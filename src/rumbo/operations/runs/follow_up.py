@@ -7,7 +7,7 @@ from typing import Annotated
 from rumbo.errors import RumboError
 from rumbo.models.choice import choose_models
 from rumbo.models.limits import Limits, Usage
-from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.declaration import About, Effect, ToolPolicy, operation
 from rumbo.operations.core.signature import typed_text
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.runs.parameters import Model, RunName
@@ -34,6 +34,9 @@ class FollowUp:
     Effect.READS,
     "Answer a question about a report from its sources, with citations.",
     "Responde a una pregunta sobre un informe a partir de sus fuentes, con citas.",
+    role="member",
+    own_runs_only=True,
+    tool=ToolPolicy("asking about the run", "preguntando por la ejecución"),
 )
 def ask_run(
     workspace: Workspace,

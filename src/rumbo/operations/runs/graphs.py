@@ -25,6 +25,7 @@ class Drawing:
     Effect.READS,
     "Draw a built-in graph or a workflow pattern, from the code that runs it.",
     "Dibuja un grafo de Rumbo o un patrón de flujo, a partir del código que lo ejecuta.",
+    role="member",
 )
 def graph(
     workspace: Workspace,

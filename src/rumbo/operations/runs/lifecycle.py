@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
-from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.declaration import About, Effect, ToolPolicy, operation
 from rumbo.operations.core.overwriting import Overwrite, reserve
 from rumbo.operations.core.signature import several, typed_text
 from rumbo.operations.core.workspace import Workspace
@@ -60,6 +60,8 @@ class Exported:
     "List runs, newest first.",
     "Lista las ejecuciones, de más a menos reciente.",
     key="runs",
+    role="viewer",
+    tool=ToolPolicy("looking at the runs", "consultando las ejecuciones", outside_text="never"),
 )
 def list_runs(
     workspace: Workspace,
@@ -82,6 +84,8 @@ def list_runs(
     Effect.READS,
     "Show a run's plan or its result.",
     "Muestra el plan o el resultado de una ejecución.",
+    role="viewer",
+    tool=ToolPolicy("looking at the run", "consultando la ejecución", small="run", long_results=True),
 )
 def show_run(workspace: Workspace, run: RunName) -> Run:
     return describe_run(workspace, runs_of(workspace).find(run))
@@ -92,7 +96,8 @@ def show_run(workspace: Workspace, run: RunName) -> Run:
     Effect.WRITES,
     "Approve a run's plan, or your edit of it, and go on with the work.",
     "Aprueba el plan, o tu versión de él, y sigue con el trabajo.",
-    person_only=True,
+    role="member",
+    own_runs_only=True,
 )
 def approve_run(
     workspace: Workspace,
@@ -128,7 +133,8 @@ def approve_run(
     Effect.WRITES,
     "Give feedback. A waiting run, or a batch, gets a new plan; a finished report redoes the sections that it touches.",
     "Pide cambios. Si espera aprobación o es un lote, recibe otro plan; de un informe se rehace solo lo afectado.",
-    person_only=True,
+    role="member",
+    own_runs_only=True,
 )
 def revise_run(
     workspace: Workspace,
@@ -160,7 +166,8 @@ def revise_run(
     Effect.WRITES,
     "Reread a run's sources, with any documents that you add or remove, and redo only what their changes touch.",
     "Relee las fuentes de una ejecución, con los documentos que añadas o quites, y rehace solo lo afectado.",
-    person_only=True,
+    role="member",
+    own_runs_only=True,
 )
 def refresh_run(
     workspace: Workspace,
@@ -201,7 +208,8 @@ def refresh_run(
     Effect.WRITES,
     "Change a report's assumptions or your own figures. Code redoes its sums as a new version, at no cost.",
     "Cambia supuestos o cifras tuyas de un informe. El código rehace las cuentas en otra versión, sin coste.",
-    person_only=True,
+    role="member",
+    own_runs_only=True,
 )
 def assume_in_run(
     workspace: Workspace,
@@ -242,7 +250,8 @@ def assume_in_run(
     Effect.WRITES,
     "Go on with a stopped or failed run, under higher limits if you give them.",
     "Continúa una ejecución detenida o fallida, con límites más altos si los indicas.",
-    person_only=True,
+    role="member",
+    own_runs_only=True,
 )
 def resume_run(
     workspace: Workspace,
@@ -263,7 +272,15 @@ def resume_run(
     return deliver(workspace, runs.resume(record.id, terms))
 
 
-@operation("runs cancel", Effect.IRREVERSIBLE, "Cancel a run for good.", "Cancela una ejecución para siempre.")
+@operation(
+    "runs cancel",
+    Effect.IRREVERSIBLE,
+    "Cancel a run for good.",
+    "Cancela una ejecución para siempre.",
+    role="member",
+    own_runs_only=True,
+    tool=ToolPolicy("cancelling the run", "cancelando la ejecución", removes=True),
+)
 def cancel_run(workspace: Workspace, run: RunName) -> Run:
     runs = runs_of(workspace)
     record = runs.cancel(runs.find(run).id)
@@ -276,6 +293,7 @@ def cancel_run(workspace: Workspace, run: RunName) -> Run:
     Effect.READS,
     "Show every step and model call of a run. With --json, the prompts and replies too.",
     "Muestra cada paso y cada llamada al modelo. Con --json, también las peticiones y las respuestas.",
+    role="viewer",
 )
 def trace_run(workspace: Workspace, run: RunName) -> Trace:
     from rumbo.runs.trace import trace_of
@@ -288,7 +306,6 @@ def trace_run(workspace: Workspace, run: RunName) -> Trace:
     Effect.WRITES,
     "Save a run's report, proposal or table to a file.",
     "Guarda el informe, la propuesta o la tabla de una ejecución en un archivo.",
-    person_only=True,
 )
 def export_run(
     workspace: Workspace,

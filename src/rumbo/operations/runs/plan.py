@@ -12,7 +12,7 @@ import msgspec
 from rumbo.errors import RumboError
 from rumbo.messages import Language
 from rumbo.models.limits import Limits
-from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.declaration import About, Effect, ToolPolicy, operation
 from rumbo.operations.core.overwriting import reserve
 from rumbo.operations.core.signature import require_one_of, several, typed_text
 from rumbo.operations.core.workspace import Workspace
@@ -142,6 +142,8 @@ LONGEST_GOAL = 4000
     "then write a proposal. With no model, check and schedule your own list of steps.",
     "Convierte una meta en pasos, los coteja con tus restricciones, personas y agendas, espera tu aprobación y "
     "redacta una propuesta. Sin modelo, revisa y programa tu propia lista de pasos.",
+    role="member",
+    tool=ToolPolicy("planning", "planificando", starts_run=True),
 )
 def plan(
     workspace: Workspace,

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import msgspec
 
 from rumbo.errors import RumboError
-from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.declaration import About, Effect, ToolPolicy, operation
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import editing
 from rumbo.operations.project.options import Force, InProject, Yes
@@ -38,7 +38,8 @@ class Applied(Outcome):
     Effect.WRITES,
     "Replace a plan's steps with your own and check them again. With no file, open them in your editor.",
     "Cambia los pasos de un plan por los tuyos y los vuelve a revisar. Sin archivo, los abre en tu editor.",
-    person_only=True,
+    role="member",
+    own_runs_only=True,
 )
 def edit_run(
     workspace: Workspace,
@@ -81,6 +82,10 @@ def edit_run(
     Effect.WRITES,
     "Turn an approved plan into tasks, dependencies, milestones and meetings. Doing it again changes nothing.",
     "Convierte un plan aprobado en tareas, dependencias, hitos y reuniones. Repetirlo no cambia nada.",
+    role="member",
+    tool=ToolPolicy(
+        "making tasks from the run", "creando tareas con la ejecución", drafted=True, always_previewed=True
+    ),
 )
 def apply_run(
     workspace: Workspace, run: RunName, *, project: InProject = None, force: Force = False, yes: Yes = False

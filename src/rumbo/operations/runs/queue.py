@@ -106,7 +106,7 @@ def _as_its_person(workspace: Workspace, record: RunRecord) -> Workspace:
     Effect.WRITES,
     "Work on the runs that servers put in the queue, until it is stopped. Stopping it loses nothing.",
     "Atiende las ejecuciones que los servidores ponen en la cola, hasta que lo pares. Al pararlo no se pierde nada.",
-    person_only=True,
+    served=False,
 )
 def work(workspace: Workspace) -> None:
     from rumbo.runs.errors import STATUS_NAMES

@@ -1,6 +1,6 @@
 """The `research` command, and its kind of run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from pathlib import Path
@@ -11,7 +11,7 @@ import msgspec
 from rumbo.errors import RumboError
 from rumbo.messages import Language
 from rumbo.models.limits import Limits
-from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.declaration import About, Effect, ToolPolicy, asks_for_web, operation
 from rumbo.operations.core.overwriting import reserve
 from rumbo.operations.core.signature import require_one_of, several, typed_text
 from rumbo.operations.core.workspace import Workspace
@@ -33,6 +33,11 @@ if TYPE_CHECKING:
 LONGEST_TOPIC = 4000
 
 
+def _leaves_machine(arguments: Mapping[str, Any]) -> bool:
+    """Research with no documents named searches the web."""
+    return not arguments.get("docs") or asks_for_web(arguments)
+
+
 @operation(
     "research",
     Effect.WRITES,
@@ -40,6 +45,14 @@ LONGEST_TOPIC = 4000
     "With no model, write a brief of quotations.",
     "Planifica un informe sobre un tema, espera tu aprobación y lo escribe con cada frase ligada a su fuente. "
     "Sin modelo, escribe un dosier de citas.",
+    role="member",
+    tool=ToolPolicy(
+        "planning a report on",
+        "planificando un informe sobre",
+        small="topic docs",
+        starts_run=True,
+        leaves_machine=_leaves_machine,
+    ),
 )
 def research(
     workspace: Workspace,

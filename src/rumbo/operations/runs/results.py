@@ -143,6 +143,7 @@ def local_time(workspace: Workspace, moment: str) -> datetime:
     return datetime.fromisoformat(moment).astimezone(workspace.settings.zone).replace(microsecond=0)
 
 
+PLANNED_KINDS = ("research", "plan", "batch")
 KIND_NAMES = {
     "research": Message("Report", "Informe"),
     "plan": Message("Plan", "Plan"),

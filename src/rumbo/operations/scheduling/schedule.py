@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from rumbo.errors import RumboError
 from rumbo.messages import Message
-from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.declaration import About, Effect, ProjectTool, operation
 from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import editing
@@ -72,6 +72,8 @@ class Chart:
     Effect.WRITES,
     "Give every open task dates on which nobody is overbooked. Deadlines come first, then the earliest finish.",
     "Da a cada tarea abierta fechas en las que nadie va sobrecargado. Primero los plazos, luego acabar cuanto antes.",
+    role="member",
+    tool=ProjectTool("levelling the plan", "nivelando el plan", small="", always_previewed=True),
 )
 def schedule(
     app: Workspace,
@@ -124,6 +126,9 @@ def schedule(
     Effect.READS,
     "Show how the levelled plan would change. Nothing is saved.",
     "Muestra cómo cambiaría el plan nivelado. No se guarda nada.",
+    role="member",
+    post_only=True,
+    tool=ProjectTool("trying a scenario", "probando un supuesto", long_results=True),
 )
 def what_if(
     app: Workspace,
@@ -178,7 +183,7 @@ def what_if(
     )
 
 
-@operation("gantt", Effect.READS, "Chart the saved plan.", "Dibuja el plan guardado.")
+@operation("gantt", Effect.READS, "Chart the saved plan.", "Dibuja el plan guardado.", role="viewer")
 def gantt(
     app: Workspace,
     *,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Annotated
 
-from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.declaration import About, Effect, ProjectTool, operation
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.event_selection import occurrence_info
 from rumbo.operations.project.options import InProject, part_of
@@ -45,6 +45,8 @@ class Status:
     Effect.READS,
     "Show what is late, blocked, at risk and next.",
     "Muestra qué va tarde, qué está bloqueado, qué peligra y qué sigue.",
+    role="viewer",
+    tool=ProjectTool("seeing how things stand", "mirando cómo va todo", small="person", long_results=True),
 )
 def status(
     app: Workspace,

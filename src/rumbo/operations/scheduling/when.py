@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from rumbo.errors import RumboError
 from rumbo.messages import Language
-from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.declaration import About, Effect, ProjectTool, operation
 from rumbo.operations.core.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -29,6 +29,8 @@ class When:
     Effect.READS,
     "Show how a date, a time, a range or a repetition is read.",
     "Muestra cómo se lee una fecha, una hora, un intervalo o una repetición.",
+    role="viewer",
+    tool=ProjectTool("reading the date", "leyendo la fecha", outside_text="never"),
 )
 def when(
     workspace: Workspace,

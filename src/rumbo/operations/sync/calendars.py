@@ -73,7 +73,7 @@ class Connected(Outcome):
     Effect.WRITES,
     f"Connect a calendar of yours. A password or a secret address is asked for, or read from {SECRET_VARIABLE}.",
     f"Conecta un calendario tuyo. La contraseña o la dirección secreta se pide, o se lee de {SECRET_VARIABLE}.",
-    person_only=True,
+    served=False,  # `me connect` stands for it, and takes the password.
 )
 def connect_calendar(
     app: Workspace,
@@ -166,6 +166,7 @@ def connect_calendar(
     "List your connected calendars.",
     "Lista tus calendarios conectados.",
     key="calendars",
+    role="viewer",
 )
 def list_calendars(app: Workspace) -> list[CalendarInfo]:
     with read_snapshot(app) as snapshot:
@@ -177,7 +178,7 @@ def list_calendars(app: Workspace) -> list[CalendarInfo]:
     Effect.WRITES,
     "Forget a calendar, its sign-in and the events that came from it. Nothing is deleted outside.",
     "Olvida un calendario, sus credenciales y los eventos que vinieron de él. No se elimina nada fuera.",
-    person_only=True,
+    role="viewer",
 )
 def disconnect_calendar(
     app: Workspace, name: Annotated[str, About("The calendar's name", "El nombre del calendario")]

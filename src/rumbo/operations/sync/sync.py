@@ -33,7 +33,7 @@ class Synced(Outcome):
     Effect.IRREVERSIBLE,
     "Exchange changes with your calendars. Inviting people and deleting outside wait for your approval.",
     "Intercambia los cambios con tus calendarios. Invitar y eliminar fuera esperan a tu aprobación.",
-    person_only=True,
+    role="member",
 )
 def sync(
     app: Workspace,
