@@ -1,37 +1,56 @@
-"""The agent that the chat model's tests run: LangChain's own, with one tool."""
+"""The agent that these tests run: the assistant's own call to the gateway, in a bare loop with one tool."""
 
-from langchain.agents import create_agent
-from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.messages import AIMessageChunk
-from langchain_core.tools import tool
+from pydantic import BaseModel
 
+from rumbo.assistant.agent_model import next_message
+from rumbo.assistant.streaming import TextStream
+from rumbo.models.conversation import describe_tool
 from tests.standins.model_server import ToolCall
 
 BOOK = ToolCall("book", {"room": "Añil", "minutes": 30})
 
 
+class Book(BaseModel):
+    """Books a meeting room for a number of minutes, or for an hour if they are not given, starting now."""
+
+    room: str
+    minutes: int | None = None
+
+
+class Screen(TextStream):
+    def __init__(self, see):
+        self._text, self._due, self._stored = "", 0, self
+        self._listener = lambda progress: see(progress.text)
+
+    def put(self, values):
+        """There is no run to store the text under."""
+
+
+def user(text):
+    return {"role": "user", "content": text}
+
+
 class Agent:
-    def __init__(self, gateway, step="turn"):
+    def __init__(self, gateway, step="turn", model=None):
         self.booked = []
+        self.tools = [describe_tool(Book) | {"name": "book"}]
+        self.conversation = gateway.conversation("writer", step=step, model=model, max_output_tokens=200)
 
-        @tool
-        def book(room: str, minutes: int | None = None) -> str:
-            """Books a meeting room for a number of minutes, or for an hour if they are not given, starting now."""
-            self.booked.append((room, minutes))
-            return f"Booked {room}"
-
-        self.tool = book
-        self.model = gateway.chat_model(step=step, max_output_tokens=200)
-        self.graph = create_agent(self.model, [book], system_prompt="Be brief.")
-
-    def ask(self, request="Book Añil", streams=True):
-        return self.graph.invoke({"messages": [request]}, {"callbacks": [BaseCallbackHandler()] * streams})["messages"]
+    def ask(self, request="Book Añil", streams=True, earlier=(), see=lambda text: None):
+        messages, screen = [*earlier, user(request)], Screen(see) if streams else None
+        while True:
+            messages.append(next_message(self.conversation, "Be brief.", messages, self.tools, screen))
+            if not messages[-1]["calls"]:
+                return messages
+            messages += map(self._book, messages[-1]["calls"])
 
     def watch(self, see=lambda text: None):
         """Each state of the text on a screen."""
         states = [""]
-        for chunk, _ in self.graph.stream({"messages": ["Book Añil"]}, stream_mode="messages"):
-            if isinstance(chunk, AIMessageChunk):
-                states.append(("" if chunk.response_metadata.get("restart") else states[-1]) + chunk.text)
-                see(states[-1])
+        self.ask(see=lambda text: (states.append(text), see(text)))
         return states
+
+    def _book(self, call):
+        booking = Book(**call["args"])
+        self.booked.append((booking.room, booking.minutes))
+        return {"role": "tool", "content": f"Booked {booking.room}", "answers": call["id"], "failed": False}

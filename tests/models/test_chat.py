@@ -2,12 +2,12 @@ import json
 from threading import Event
 
 import pytest
-from langchain_core.messages import HumanMessage
 
+from rumbo.assistant.agent_model import next_message
 from rumbo.errors import RumboError
 from rumbo.models.errors import BadReply, BudgetReached, PromptTooLong
 from rumbo.models.ledger import Ledger
-from tests.models.agents import BOOK, Agent
+from tests.models.agents import BOOK, Agent, user
 from tests.models.asking import LIMA, Capital, outcomes
 from tests.standins.model_server import Reply, ToolCall
 
@@ -19,7 +19,7 @@ LONG = "The room is booked, and everyone has been told where it is."
 def test_agent_calls_tools_and_answers_in_every_wire_format(streams, any_model, serve, open_gateway, ledger):
     server = serve(Reply("On it.", calls=[BOOK, ToolCall("book", {"room": "Ocre"})]), "Hecho.")
     agent = Agent(open_gateway(any_model))
-    assert agent.ask(streams=streams)[-1].content == "Hecho."
+    assert agent.ask(streams=streams)[-1]["content"] == "Hecho."
     assert sorted(agent.booked) == [("Añil", 30), ("Ocre", None)]
     first, second = server.requests
     assert first.tools["book"]["properties"]["minutes"]["type"].lower() == "integer"
@@ -79,13 +79,13 @@ def test_signed_thinking_goes_back_with_the_results_and_nowhere_else(streams, an
     assert "c2lnbmVk" in json.dumps(server.requests[1].body)
     _, asked, answered = server.requests[1].messages
     assert asked["tool_calls"][0]["id"] == answered["tool_call_id"]
-    assert "Secret" not in f"{[message.model_dump() for message in messages]} {ledger.calls()}"
+    assert "Secret" not in f"{messages} {ledger.calls()}"
 
 
 def test_signature_that_no_longer_holds_is_left_out(serve, open_gateway):
     invalid = Reply("Invalid `signature` in `thinking` block", status=400)
     server = serve(Reply(calls=[BOOK], thinking="Secret"), invalid, "Done.")
-    assert Agent(open_gateway(ANTHROPIC)).ask()[-1].content == "Done."
+    assert Agent(open_gateway(ANTHROPIC)).ask()[-1]["content"] == "Done."
     assert ["c2lnbmVk" in json.dumps(request.body) for request in server.requests] == [False, True, False]
 
 
@@ -93,7 +93,7 @@ def test_fallback_carries_on_a_turn_without_the_other_providers_signatures(serve
     spent = Reply("Your credit balance is too low", status=400)
     server = serve(Reply(calls=[BOOK], thinking="Secret"), spent, "Done.")
     agent = Agent(open_gateway(ANTHROPIC, fallback_model="ollama:stand-in"))
-    assert (agent.ask()[-1].content, len(agent.booked)) == ("Done.", 1)
+    assert (agent.ask()[-1]["content"], len(agent.booked)) == ("Done.", 1)
     assert (server.requests[2].provider, server.requests[2].results) == ("ollama", ["Booked Añil"])
     assert "Secret" not in json.dumps(server.requests[2].body)
 
@@ -190,7 +190,7 @@ def test_reply_that_lacks_what_it_stopped_for_is_no_answer(any_model, reply, cau
 
 def test_errors_before_a_stream_are_understood(any_model, serve, open_gateway, ledger):
     serve(Reply("Busy", status=429), Reply("Oops", status=503), "Done.")
-    assert Agent(open_gateway(any_model)).ask()[-1].content == "Done."
+    assert Agent(open_gateway(any_model)).ask()[-1]["content"] == "Done."
     assert outcomes(ledger) == ["rate_limited", "server_error", "ok"]
 
 
@@ -199,7 +199,7 @@ def test_replay_gives_the_same_ids_and_nothing_else_does(serve, open_gateway, ap
     server = serve(lambda request: "Done." if len(request.messages) > 4 else [same_id, same_id])
 
     def ids(gateway):
-        return [call["id"] for message in Agent(gateway).ask() for call in getattr(message, "tool_calls", ())]
+        return [call["id"] for message in Agent(gateway).ask() for call in message.get("calls", ())]
 
     first = ids(open_gateway())
     assert (ids(open_gateway()), len(server.requests)) == (first, 3)
@@ -209,7 +209,7 @@ def test_replay_gives_the_same_ids_and_nothing_else_does(serve, open_gateway, ap
 def test_subagents_with_one_brief_get_replies_of_their_own(serve, open_gateway):
     serve(lambda request: "Done." if request.results else BOOK)
     gateway = open_gateway()
-    assert len({Agent(gateway, step).ask()[1].tool_calls[0]["id"] for step in ("one", "another")}) == 2
+    assert len({Agent(gateway, step).ask()[1]["calls"][0]["id"] for step in ("one", "another")}) == 2
 
 
 def test_agent_in_a_loop_stops_at_the_budget(serve, open_gateway):
@@ -222,18 +222,18 @@ def test_agent_in_a_loop_stops_at_the_budget(serve, open_gateway):
 def test_overflow_lowers_the_room(serve, open_gateway):
     serve("Done.", window=2000, tells_window=False)
     agent = Agent(open_gateway())
-    before = agent.model.room([agent.tool])
+    before = agent.conversation.room(agent.tools)
     with pytest.raises(PromptTooLong):
         agent.ask("word " * 3000)
-    room = agent.model.room([agent.tool])
-    assert room < min(before, agent.model.room())
-    assert agent.ask("word" * room)[-1].content == "Done."
+    room = agent.conversation.room(agent.tools)
+    assert room < min(before, agent.conversation.room())
+    assert agent.ask("word" * room)[-1]["content"] == "Done."
 
 
 def test_each_call_stores_only_what_is_new(serve, open_gateway, ledger):
     serve(BOOK, "Done.")
     agent = Agent(open_gateway())
-    agent.graph.invoke({"messages": [*agent.ask(), "Thanks"]})
+    agent.ask("Thanks", earlier=agent.ask())
     stored = [[message["content"] for message in call.request] for call in ledger.calls()]
     assert stored == [["Be brief.", "Book Añil"], ["Booked Añil"], ["Thanks"]]
 
@@ -241,7 +241,8 @@ def test_each_call_stores_only_what_is_new(serve, open_gateway, ledger):
 def test_history_with_calls_can_be_sent_with_no_tools(any_model, serve, open_gateway):
     server = serve(BOOK, "Done.", "I booked it.")
     agent = Agent(open_gateway(any_model))
-    assert agent.model.invoke([*agent.ask(), HumanMessage("Sum up")]).content == "I booked it."
+    messages = [*agent.ask(), user("Sum up")]
+    assert next_message(agent.conversation, "Be brief.", messages, [])["content"] == "I booked it."
     assert {message["role"] for message in server.requests[2].messages} == {"user", "assistant"}
     assert "Booked Añil" in server.requests[2].messages[2]["content"]
 
@@ -251,5 +252,5 @@ def test_a_call_can_name_its_model(serve, open_gateway):
     gateway = open_gateway()
     for model in (None, "claude:claude-haiku-4-5", ANTHROPIC):
         gateway.ask("writer", "Be brief.", "Peru?", Capital, step="quiz", max_output_tokens=50, model=model)
-    gateway.chat_model(step="turn", model="ollama:stand-in").invoke("Peru?")
+    Agent(gateway, model="ollama:stand-in").conversation.reply([user("Peru?")], [])
     assert [request.provider for request in server.requests] == ["openai", "anthropic", "ollama"]

@@ -30,7 +30,7 @@ def test_a_server_that_answers_a_stream_with_a_plain_body_is_asked_plainly_from_
     server.streams = False
     agent = Agent(open_gateway(model))
 
-    assert agent.ask()[-1].content == "Done."
+    assert agent.ask()[-1]["content"] == "Done."
     assert agent.booked == [("Añil", 30)]
     assert [each.streams for each in server.requests] == [True, False, False]
 

@@ -23,7 +23,7 @@ def test_server_that_says_its_model_lacks_tools_is_sent_a_schema(model, serve, o
     server = serve(chooser, native_tools=False)
     server.properties = {"chat_template_caps": {"supports_tools": False}}
     agent = Agent(open_gateway(model))
-    assert (agent.ask()[-1].content, agent.booked) == ("Hecho.", [("Añil", None)])
+    assert (agent.ask()[-1]["content"], agent.booked) == ("Hecho.", [("Añil", None)])
     first, _ = server.requests
     assert "- book(room, minutes?: integer): Books a meeting room" in first.system
     fits = jsonschema.Draft202012Validator(first.schema).is_valid
@@ -38,7 +38,7 @@ def test_server_that_says_its_model_lacks_tools_is_sent_a_schema(model, serve, o
 def test_server_that_ignores_tools_in_silence_is_found_out(serve, open_gateway, ledger):
     serve(chooser, native_tools=False)
     agent = Agent(open_gateway())
-    assert (agent.ask()[-1].content, len(agent.booked)) == ("Hecho.", 1)
+    assert (agent.ask()[-1]["content"], len(agent.booked)) == ("Hecho.", 1)
     assert outcomes(ledger) == ["tools_ignored", "ok", "ok"]
 
 
@@ -54,7 +54,7 @@ def test_server_that_ignores_tools_in_silence_is_found_out(serve, open_gateway, 
 )
 def test_server_that_rejects_tools_is_sent_a_schema(model, status, complaint, serve, open_gateway):
     server = serve(lambda request: Reply(complaint, status=status) if request.tools else chooser(request))
-    assert Agent(open_gateway(model)).ask()[-1].content == "Hecho."
+    assert Agent(open_gateway(model)).ask()[-1]["content"] == "Hecho."
     assert len(server.requests) == 3
 
 

@@ -1,20 +1,20 @@
 """Asking an agent's model for its next message, with the history fitted to its window, and the limits on loops."""
 
 import tomllib
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from langchain_core.callbacks import BaseCallbackHandler
-
 from rumbo.assistant.context import TurnContext
-from rumbo.assistant.messages import RECORD_ID, ChatMessage, for_model, from_model, from_person, from_rumbo, whole
+from rumbo.assistant.messages import RECORD_ID, ChatMessage, from_model, from_person, from_rumbo, whole
 from rumbo.assistant.streaming import TextStream
 from rumbo.assistant.tool_execution import Agent
 from rumbo.assistant.tool_log import repetitions
 from rumbo.assistant.transcripts import Digest, PastTurn
 from rumbo.errors import RumboError
 from rumbo.messages import Message
+from rumbo.models.conversation import Conversation, describe_tool
+from rumbo.models.prompt import Turn, size_of, storable
 
 _WARNED_AT = 3
 _LONGEST_REPLY = 2048
@@ -25,9 +25,9 @@ _TURNS_WITH_RESULTS = 2
 _KEPT_OF_A_RESULT = 160
 _IDS_OF_A_RESULT = 30
 
-_FILE = Path(__file__).parent / "prompts" / "examples.toml"
+_EXAMPLES = Path(__file__).parent / "prompts" / "examples.toml"
 # Like a real turn's, or the model takes the date and the person's name for part of the request.
-_NOTE = 'Now: Monday 2020-06-01 10:00 UTC.\nThe person is Dana ("me" in tools).'
+_EXAMPLE_NOTE = 'Now: Monday 2020-06-01 10:00 UTC.\nThe person is Dana ("me" in tools).'
 
 
 def prompt(name: str) -> str:
@@ -47,27 +47,72 @@ class AgentModel:
     ) -> None:
         self._context, self._agent, self._system, self._examples = context, agent, system, list(examples)
         self._strand = agent.identity.get("agent_id", "assistant")
-        self._tools = [context.toolbox.tools[name].definition for name in agent.tools]
+        self._tools = [describe_tool(context.toolbox.tools[name].definition) for name in agent.tools]
         window, _ = context.gateway.window("writer", model=model)
         step = " ".join(["ask", *agent.identity.values()])
-        self._chat = context.gateway.chat_model(
-            step=step, model=model, max_output_tokens=min(_LONGEST_REPLY, window // 8)
+        self._conversation = context.gateway.conversation(
+            "writer", step=step, model=model, max_output_tokens=min(_LONGEST_REPLY, window // 8)
         )
 
     def room(self) -> int:
         """Estimated tokens that the conversation may hold."""
-        return self._chat.room(self._tools) - self._chat.get_num_tokens_from_messages(
-            for_model(self._system, self._examples)
+        return self._conversation.room(self._tools) - size_of(
+            [_system_turn(self._system), *_as_turns(self._examples, {})]
         )
 
     def size(self, messages: Sequence[ChatMessage]) -> int:
-        return self._chat.get_num_tokens_from_messages(for_model("", messages)[1:])
+        return size_of(_as_turns(messages, {}))
 
     def reply(self, messages: Sequence[ChatMessage], stream: TextStream | None = None) -> ChatMessage:
         self._context.run.begin(self._strand, self._agent.name, Message("thinking", "pensando"))
-        shown = for_model(self._system, [*self._examples, *fitted(messages, self.room(), self.size)])
-        callbacks: list[BaseCallbackHandler] = [_Relay(stream)] if stream else []
-        return from_model(self._chat.bind_tools(self._tools).invoke(shown, {"callbacks": callbacks}))
+        shown = [*self._examples, *fitted(messages, self.room(), self.size)]
+        return next_message(self._conversation, self._system, shown, self._tools, stream)
+
+
+def next_message(
+    conversation: Conversation,
+    system: str,
+    messages: Sequence[ChatMessage],
+    tools: list[dict[str, Any]],
+    stream: TextStream | None = None,
+) -> ChatMessage:
+    """The model's reply. Its earlier ones go back to it with what their provider signed, which the ledger holds."""
+    signed = conversation.ledger.signed([call for call in map(_ledger_call, messages) if call])
+    if stream:
+        stream.show("")
+    turns = [_system_turn(system), *_as_turns(messages, signed)]
+    reply = conversation.reply(turns, tools, on_text=stream.show if stream else None)
+    if stream:
+        stream.show(reply.text)
+    return from_model(reply)
+
+
+def _system_turn(text: str) -> Turn:
+    return {"role": "system", "content": storable(text)}
+
+
+def _ledger_call(message: ChatMessage) -> int:
+    return int(message.get("metadata", {}).get("ledger_call", 0))
+
+
+def _as_turns(messages: Sequence[ChatMessage], signed: Mapping[int, str]) -> list[Turn]:
+    """In the gateway's form. The ledger replays by a digest of it, so a change here makes resumed turns pay again."""
+    turns: list[Turn] = []
+    names: dict[str, str] = {}
+    for message in messages:
+        turn: Turn = {"role": message["role"], "content": storable(message["content"])}
+        if message["role"] == "tool":
+            id_ = message["answers"]
+            turn |= {"tool_call_id": id_, "name": names.get(id_), "failed": bool(message.get("failed"))}
+        elif calls := message.get("calls"):
+            turn["tool_calls"] = [{"id": call["id"], "name": call["name"], "args": call["args"]} for call in calls]
+            names |= {call["id"]: call["name"] for call in calls}
+            if original := signed.get(_ledger_call(message)):
+                turn["signed"] = original
+        elif message["role"] == "assistant" and not turn["content"]:
+            continue
+        turns.append(turn)
+    return turns
 
 
 def require_turns_left(messages: Sequence[ChatMessage], most: int) -> None:
@@ -92,19 +137,6 @@ def require_progress(messages: Sequence[ChatMessage]) -> None:
             "The model kept repeating the same calls. Put the request another way, or in smaller parts.",
             "El modelo repetía las mismas llamadas. Plantea la petición de otro modo o por partes.",
         )
-
-
-class _Relay(BaseCallbackHandler):
-    raise_error = True
-
-    def __init__(self, stream: TextStream) -> None:
-        self._stream = stream
-        stream.restart()
-
-    def on_llm_new_token(self, token: Any, *, chunk: Any = None, **_: Any) -> None:
-        if chunk.message.response_metadata.get("restart"):
-            self._stream.restart()
-        self._stream.add(token)
 
 
 def ids_in(texts: Iterable[str]) -> list[str]:
@@ -165,11 +197,11 @@ def _shortened(said: ChatMessage, share: float) -> ChatMessage:
 
 
 def worked_examples(tools: Collection[str]) -> Iterator[ChatMessage]:
-    """Those whose tool is on offer."""
-    for number, turn in enumerate(tomllib.loads(_FILE.read_text(encoding="utf-8"))["turns"]):
+    """Example turns that open a small model's conversation: those whose tool is on offer."""
+    for number, turn in enumerate(tomllib.loads(_EXAMPLES.read_text(encoding="utf-8"))["turns"]):
         if turn["tool"] in tools:
             id, failed = f"example{number:02}", "error" in turn
-            yield from_person(turn["request"], _NOTE)
+            yield from_person(turn["request"], _EXAMPLE_NOTE)
             yield {
                 "role": "assistant",
                 "content": "",

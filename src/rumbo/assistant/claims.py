@@ -28,7 +28,7 @@ _CHANGED_ES = f"{_CAMBIADO}ad[oa]|anadid[oa]|movid[oa]|puest[oa]|pospuest[oa]|de
 
 
 class _ClaimPatterns:
-    """The ways to tell of a deed just done. "It is assigned to Ana" only tells how things stand.
+    """The ways to claim that something was just done. "It is assigned to Ana" only tells how things stand.
 
     A bare "Assigned to Ana" is a claim if it opens the answer, and further down a line of some list.
     """

@@ -1,4 +1,4 @@
-"""All that a turn works with while its run advances."""
+"""The context of a running turn: its workspace, gateway, transcript, tool log and tools."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager

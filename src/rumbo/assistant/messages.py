@@ -1,4 +1,4 @@
-"""What is said in a conversation, as plain JSON that can be stored and checkpointed."""
+"""The messages of a conversation, as plain JSON that can be stored and checkpointed."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
 
 if TYPE_CHECKING:
-    from langchain_core.messages import AIMessage, BaseMessage
+    from rumbo.models.conversation import ModelReply
 
 RECORD_ID = re.compile(r"(?<![\w-])[cejprt]-\d{1,9}\b")
 
@@ -20,7 +20,7 @@ class ToolCall(TypedDict):
 
 
 class ChatMessage(TypedDict):
-    """A tool's message `answers` a call. An assistant's `metadata` is the gateway's, and goes back to it."""
+    """A tool's message `answers` a call. An assistant's `metadata` names its model and its call in the ledger."""
 
     role: Literal["user", "assistant", "tool"]
     content: str
@@ -46,30 +46,16 @@ def words_of_person(messages: Sequence[ChatMessage]) -> str:
     return "\n".join(filter(None, said))
 
 
-def from_model(reply: "AIMessage") -> ChatMessage:
-    calls = [ToolCall(id=str(call["id"]), name=call["name"], args=_in_range(call["args"])) for call in reply.tool_calls]
-    return {"role": "assistant", "content": str(reply.content), "calls": calls, "metadata": reply.response_metadata}
+def from_model(reply: "ModelReply") -> ChatMessage:
+    calls = [ToolCall(id=call["id"], name=call["name"], args=_in_range(call["args"])) for call in reply.calls]
+    metadata = {"ledger_call": reply.ledger_call, "model_name": reply.model}
+    return {"role": "assistant", "content": reply.text, "calls": calls, "metadata": metadata}
 
 
 def _in_range(arguments: dict[str, Any]) -> dict[str, Any]:
     """No checkpoint holds an integer beyond 64 bits. As text, its tool can refuse it."""
     held: dict[str, Any] = json.loads(json.dumps(arguments), parse_int=lambda n: int(n) if len(n) < 19 else n)
     return held
-
-
-def for_model(system: str, messages: Sequence[ChatMessage]) -> list["BaseMessage"]:
-    from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
-
-    def convert(said: ChatMessage) -> "BaseMessage":
-        if said["role"] == "tool":
-            status = "error" if said.get("failed") else "success"
-            return ToolMessage(said["content"], tool_call_id=said["answers"], status=status)
-        if said["role"] == "assistant":
-            calls = said.get("calls", [])
-            return AIMessage(said["content"], tool_calls=calls, response_metadata=said.get("metadata", {}))
-        return HumanMessage(said["content"])
-
-    return [SystemMessage(system), *map(convert, messages)]
 
 
 def for_hooks(messages: Sequence[ChatMessage]) -> list[dict[str, Any]]:

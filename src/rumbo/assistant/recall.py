@@ -49,11 +49,11 @@ def recall(app: Workspace, text: str) -> list[Memory]:
     memories = memories_of(app)
     found = matching(memories, text)
     matched = {memory.id for memory in found}
-    standing = [memory for memory in memories if memory.kind == "preference" and memory.id not in matched]
+    preferences = [memory for memory in memories if memory.kind == "preference" and memory.id not in matched]
     # A third of the room is kept for them, or a common word would crowd them out.
-    kept = _fitting(standing, MOST_TOKENS // 3)
+    kept = _fitting(preferences, MOST_TOKENS // 3)
     found = _fitting(found, MOST_TOKENS - _tokens(kept))
-    return found + _fitting(standing, MOST_TOKENS - _tokens(found))
+    return found + _fitting(preferences, MOST_TOKENS - _tokens(found))
 
 
 def as_context(memories: list[Memory]) -> str:

@@ -30,15 +30,14 @@ class TextStream:
         self._text = ""
         self._due = 0.0
 
-    def add(self, words: str) -> None:
-        self._text += words
-        self._listener(StreamedText("assistant", "Rumbo", Message("answering", "respondiendo"), text=self._text))
-        if monotonic() >= self._due:
-            self._stored.put({"text": self._text.replace("\0", "")})
-            self._due = monotonic() + _SECONDS_BETWEEN_WRITES
-
-    def restart(self) -> None:
-        if self._text:
-            self._text, self._due = "", 0
-            self.add("")
-            self._due = 0
+    def show(self, text: str) -> None:
+        """Takes all of the message so far. A text that does not continue the last one withdraws it first."""
+        if text and not text.startswith(self._text):
+            self.show("")
+        if text == self._text:
+            return
+        self._text = text
+        self._listener(StreamedText("assistant", "Rumbo", Message("answering", "respondiendo"), text=text))
+        if not text or monotonic() >= self._due:
+            self._stored.put({"text": text.replace("\0", "")})
+            self._due = monotonic() + _SECONDS_BETWEEN_WRITES if text else 0

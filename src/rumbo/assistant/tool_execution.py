@@ -100,7 +100,7 @@ class ToolExecutor:
         self._log.entries.put({id_: declined(self._begun(call, after), feedback) for id_, call in calls.items()})
 
     def _prepared(self, agent: Agent, asked: ToolCall, after: int) -> Call | None:
-        """None if it is refused, which is then in the logbook."""
+        """None if it is refused, which is then in the tool log."""
         name, id_ = asked["name"], asked["id"]
         if kept := self._log.held.get(id_):
             return kept
@@ -232,8 +232,8 @@ def with_result(entry: ToolCallRecord, result: Result, tool: Tool | None) -> Too
     if entry.nature == "direct":
         if not (tool and tool.starts_run):
             return entry
-        halt = data.get("error")
-        return replace(entry, problem=halt["message"][:500]) if halt else replace(entry, run=data["run"])
+        stop_reason = data.get("error")
+        return replace(entry, problem=stop_reason["message"][:500]) if stop_reason else replace(entry, run=data["run"])
     if entry.nature == "read":
         return entry
     warnings = data.get("warnings", [])
@@ -260,7 +260,7 @@ def _for_the_person(code: str, message: str) -> str:
 
 
 def in_doubt(entry: ToolCallRecord) -> ToolCallRecord:
-    """What stands in the logbook while a call acts outside the database, in case the process dies meanwhile."""
+    """What stands in the tool log while a call acts outside the database, in case the process dies meanwhile."""
     doubt = say(
         "It was interrupted, and may or may not have taken effect. It was not repeated.",
         "Se interrumpió y puede haber tenido efecto o no. No se ha repetido.",

@@ -31,8 +31,8 @@ _SUGGESTED = re.compile(r"[“«]([^”»]+)[”»]\?")
 class ToolCallRecord:
     """One tool call and its result. `text` is for the model and `problem`, under its `code`, for the person.
 
-    When the model made the call, it could know of the deeds up to number `after`. `touched` names, by id, what a
-    write changed; `candidates` are the ids that an ambiguous name could mean. `attempt` is the page's at the time.
+    When the model made the call, it could know of the entries up to number `after`. `touched` names, by id, what a
+    write changed; `candidates` are the ids that an ambiguous name could mean. `attempt` is the turn's at the time.
     """
 
     call: Call
@@ -56,7 +56,7 @@ class ToolCallRecord:
 
 @dataclass(frozen=True)
 class TurnRecord:
-    """Where the turn stands. Each time that its draft is thrown away, a new `attempt` begins.
+    """The turn's stored state. Each time that its draft is discarded, a new `attempt` begins.
 
     `cautions` are the warnings of the draft's edits that hold for the whole of it, once it is complete.
     """
@@ -74,7 +74,7 @@ class TurnRecord:
 
 
 class ToolLog:
-    """Any thread may use it."""
+    """Any thread may use it. The kinds and keys of its artifacts are in stored turns, and must not be renamed."""
 
     def __init__(self, db: Database, run: str) -> None:
         self._db = db
@@ -102,7 +102,7 @@ class ToolLog:
                 self.update(warnings=tuple(dict.fromkeys([*self.turn_record().warnings, *new])))
 
     def current(self) -> list[ToolCallRecord]:
-        """In order, the deeds that have not been thrown away with a draft."""
+        """In order, the entries that have not been discarded with a draft."""
         attempt = self.turn_record().attempt
         kept = (entry for entry in self.entries.all().values() if entry.attempt == attempt or entry.nature != "drafted")
         return sorted(kept, key=lambda entry: entry.number)

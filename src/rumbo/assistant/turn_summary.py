@@ -1,4 +1,4 @@
-"""Telling the person what came of a turn. The model's words are shown only as far as the facts bear them out."""
+"""The summary of a turn for the person. The model's answer is shown without claims that the tool log contradicts."""
 
 from dataclasses import dataclass
 
@@ -75,7 +75,7 @@ def describe_turn(workspace: Workspace, record: RunRecord) -> Turn:
         answer = streamed_text(workspace.db, record.id)
     else:
         said = turn_record.said if record.status == "done" or waiting else ""
-        # Asking which of two namesakes was meant already says that it is not done.
+        # Asking which of two records was meant already says that it is not done.
         only_asks = said.endswith("?") and not draft.changes and all(entry.candidates for entry in failed)
         done = done_by([*changes, *turn_record.memories], entries)
         answer = _answer(

@@ -1,1 +1,1 @@
-"""The one door to every model."""
+"""Calling models. Every call goes through the gateway, which applies budgets and records it in the ledger."""

@@ -20,7 +20,7 @@ from rumbo.models.provider_errors import Fault, diagnose
 from rumbo.models.tool_calls import read_choice, stored_reply
 
 # How soon a waiting thread notices that the run was cancelled.
-_GLANCE = 0.25
+_SECONDS_BETWEEN_POLLS = 0.25
 
 _BETWEEN_LOOKS = 0.05
 
@@ -42,7 +42,7 @@ class Attempts:
         self._elapsed = elapsed
         self._before_call = before_call
         self._after_call = after_call
-        self._turns = Semaphore(concurrency)
+        self._slots = Semaphore(concurrency)
         self._settled = Condition()
 
     def time_left(self) -> float:
@@ -54,14 +54,14 @@ class Attempts:
     def wait(self, seconds: float) -> None:
         until = time.monotonic() + seconds
         while (rest := until - time.monotonic()) > 0:
-            time.sleep(min(rest, self._glance()))
+            time.sleep(min(rest, self._poll_interval()))
 
     def make(
         self, endpoint: Endpoint, fingerprint: str, prompt: Prompt, demand: Demand, dropped: frozenset[Feature]
     ) -> tuple[Reservation, RawReply | Fault] | None:
         """The attempt's result, or None if the server asked for a pause before it could be sent."""
         entry = PendingCall(fingerprint, prompt.step, prompt.role, str(endpoint.model), prompt.for_the_record)
-        with self._turn():
+        with self._slot():
             reservation = self._reserve(endpoint, entry, demand)
             if reservation is None:
                 return None
@@ -91,31 +91,31 @@ class Attempts:
         if (show := prompt.on_text) is None:
             return None
         show("")
-        heard, glanced = "", time.monotonic()
+        heard, polled = "", time.monotonic()
 
         def watch(text: str) -> None:
-            nonlocal heard, glanced
-            if time.monotonic() - glanced > _GLANCE:
+            nonlocal heard, polled
+            if time.monotonic() - polled > _SECONDS_BETWEEN_POLLS:
                 self._before_call()
-                glanced = time.monotonic()
+                polled = time.monotonic()
             if text != heard and (shown := endpoint.showable(prompt, heard := text)):
                 show(shown)
 
         return watch
 
-    def _glance(self) -> float:
+    def _poll_interval(self) -> float:
         """How long to wait before looking again. Raises if the run is cancelled or out of time."""
         self._before_call()
-        return min(_GLANCE, self.time_left())
+        return min(_SECONDS_BETWEEN_POLLS, self.time_left())
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
-        while not self._turns.acquire(timeout=_GLANCE):
-            self._glance()
+    def _slot(self) -> Iterator[None]:
+        while not self._slots.acquire(timeout=_SECONDS_BETWEEN_POLLS):
+            self._poll_interval()
         try:
             yield
         finally:
-            self._turns.release()
+            self._slots.release()
 
     def _reserve(self, endpoint: Endpoint, entry: PendingCall, demand: Demand) -> Reservation | None:
         def paused() -> bool:
@@ -126,11 +126,11 @@ class Attempts:
 
         demand.cost(demand.output)  # Loads the price list before the database is locked.
         while not paused():
-            glance = self._glance()
+            interval = self._poll_interval()
             with self._settled:
                 if reservation := self._ledger.reserve(entry, cost):
                     return reservation
-                self._settled.wait(glance)
+                self._settled.wait(interval)
         return None
 
     def _settle_fault(self, endpoint: Endpoint, reservation: Reservation, fault: Fault, seconds: float) -> None:

@@ -1,11 +1,11 @@
-"""The one door to every model: a question in, an object that fits its schema out."""
+"""The gateway for every model call: `ask` for an object that fits a schema, `conversation` for turns with tools."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
 from time import monotonic
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 from uuid import uuid4
 
 from peewee import Database
@@ -23,9 +23,6 @@ from rumbo.models.prompt import Prompt, Turn, storable
 from rumbo.models.schemas import parse_reply
 from rumbo.settings import Settings
 from rumbo.store.account_tables import FIRST_OWNER
-
-if TYPE_CHECKING:
-    from rumbo.models.chat import GatewayChatModel
 
 T = TypeVar("T", bound=BaseModel)
 
@@ -95,15 +92,6 @@ class Gateway:
 
     def conversation(self, role: Role, *, step: str, max_output_tokens: int, model: str | None = None) -> Conversation:
         return Conversation(self._dispatcher, self._ledger, role, step, _named(model), max_output_tokens)
-
-    def chat_model(
-        self, role: Role = "writer", *, step: str, model: str | None = None, max_output_tokens: int = 2048
-    ) -> "GatewayChatModel":
-        """This gateway as a LangChain chat model, with tools and streaming."""
-        from rumbo.models.chat import GatewayChatModel
-
-        conversation = self.conversation(role, step=step, model=model, max_output_tokens=max_output_tokens)
-        return GatewayChatModel(conversation=conversation, cache=False)
 
     def room(self, role: Role, max_output_tokens: int, model: str | None = None) -> int:
         """The estimated tokens that `system` and `user` may hold together, with a margin."""

@@ -27,13 +27,13 @@ from rumbo.store.failures import OUTAGES
 Workflow = Callable[[RunContext, BaseCheckpointSaver[str]], None]
 """Works until the run has to wait or is done, and sets that status. A RumboError halts the run."""
 
-Doubt = Callable[[RunRecord, Json], bool]
+NeedsApproval = Callable[[RunRecord, Json], bool]
 
 _MOST_GRAPH_STEPS = 1000
 
 
 def advance(context: RunContext, workflow: Workflow) -> None:
-    """The caller holds the run's lock. Raises if feedback or an errand is refused, leaving the run as it was."""
+    """The caller holds the run's lock. Raises if feedback or a revision is refused, leaving the run as it was."""
     db, run = context.db, context.record.id
     try:
         # A LANGSMITH_TRACING left on for another program must not send the user's documents away.
@@ -47,10 +47,10 @@ def advance(context: RunContext, workflow: Workflow) -> None:
             told = halt if context.record.queued else None
             change_run(db, run, lambda now: now.without_revision(told) if now.status == "running" else now)
             raise
-        if _halt(context, halt).status == "awaiting_approval":
+        if _stop(context, halt).status == "awaiting_approval":
             raise
     except Exception as error:
-        _halt(
+        _stop(
             context,
             StopReason("internal_error", Message(f"Internal error: {error!r}", f"Error interno: {error!r}")),
         )
@@ -59,13 +59,13 @@ def advance(context: RunContext, workflow: Workflow) -> None:
         note_seconds(db, run, context.elapsed())
 
 
-def _halt(context: RunContext, halt: StopReason) -> RunRecord:
+def _stop(context: RunContext, halt: StopReason) -> RunRecord:
     return change_if_running(context.db, context.record.id, status=halt.status, halt=halt)
 
 
 def planned(
     open_graph: Callable[[RunContext], AbstractContextManager[StateGraph[Any]]],
-    needs_a_person: Doubt = lambda record, plan: False,
+    needs_a_person: NeedsApproval = lambda record, plan: False,
 ) -> Workflow:
     """A plan that `needs_a_person` waits for one even if the run was approved beforehand."""
 
@@ -78,7 +78,7 @@ def planned(
     return workflow
 
 
-def _drive(context: RunContext, graph: CompiledStateGraph[Any], needs_a_person: Doubt) -> bool:
+def _drive(context: RunContext, graph: CompiledStateGraph[Any], needs_a_person: NeedsApproval) -> bool:
     """Runs the graph until it ends (True) or has to wait (False)."""
     record = context.record
     config: RunnableConfig = {
@@ -107,7 +107,9 @@ def _drive(context: RunContext, graph: CompiledStateGraph[Any], needs_a_person: 
             raise msgspec.convert(pause.value["halt"], StopReason).error()
 
 
-def _put_to_person(context: RunContext, record: RunRecord, pause: Interrupt, needs_a_person: Doubt) -> RunRecord:
+def _put_to_person(
+    context: RunContext, record: RunRecord, pause: Interrupt, needs_a_person: NeedsApproval
+) -> RunRecord:
     """The record with the answer to this very plan, or else waiting for one."""
     if record.question == pause.id and record.answer:
         return record

@@ -1,4 +1,4 @@
-"""What a run keeps in the database: passages, finished sections, reports. Graph state holds only keys."""
+"""A run's stored artifacts: passages, finished sections, reports. Graph state holds only keys."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass

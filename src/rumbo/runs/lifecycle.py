@@ -107,14 +107,14 @@ class Runs:
 
         return self._go_on(run, transition)
 
-    def start_revision(self, run: str, errand: Json, terms: Terms, request: Json | None = None) -> RunRecord:
-        """Starts another lap of a run that has a result, to revise or refresh it, perhaps under a changed request."""
+    def start_revision(self, run: str, revision: Json, terms: Terms, request: Json | None = None) -> RunRecord:
+        """Revises or refreshes a run that has a result, perhaps under a changed request."""
 
         def transition(now: RunRecord) -> RunRecord:
             if now.status == "running" and now.queued:
                 raise RunBusy(run)
             before = {"request": (now if now.status == "done" else now.without_revision()).request}
-            return _running(now, terms, lap=now.lap + 1, errand=errand | before, request=request or now.request)
+            return _running(now, terms, lap=now.lap + 1, errand=revision | before, request=request or now.request)
 
         return self._go_on(run, transition)
 
@@ -129,7 +129,7 @@ class Runs:
         return self._go_on(run, transition)
 
     def cancel(self, run: str) -> RunRecord:
-        """A process that is working on the run stops at its next step. A cancelled errand leaves the earlier result."""
+        """A process that is working on the run stops at its next step. A cancelled revision leaves the result."""
 
         def transition(now: RunRecord) -> RunRecord:
             if now.status == "done":

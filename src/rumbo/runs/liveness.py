@@ -1,4 +1,8 @@
-"""Which workers are alive, on which machines, and whether a run marked as running still has a process."""
+"""Which workers are alive, on which machines, and whether a run marked as running still has a process.
+
+Locks decide it, and not DBOS, which finds a dead executor only through Conductor, its makers' separate service, and
+knows nothing of a run that the command line advances.
+"""
 
 import os
 import re

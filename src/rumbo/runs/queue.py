@@ -2,6 +2,13 @@
 
 A run's record says whether it waits, and its lock whether anyone is working on it. Each worker sweeps for runs that
 wait and are in no queue, so one that is dropped at any point, or is queued twice, comes to no harm.
+
+DBOS gives the lanes, their concurrency, the atomic dequeue and one entry for each id. The sweep is not its
+`recover_workflows`, nor the count of attempts its `max_recovery_attempts`, because those know only PENDING entries:
+
+- A run can wait with no entry: its process died between storing and queueing it, queue.db was deleted, a backup was
+  restored, or its worker lost the database and gave it up while staying alive. Finding these finds a dead worker's too.
+- A recovered entry goes back to its own lane, behind the long runs, and not to "takeovers".
 """
 
 import logging
@@ -46,10 +53,10 @@ class RunQueue:
         self._settings = settings
         self._db = db
         self._sender = ThreadPoolExecutor(1, "rumbo-queue")
-        self._presence = ExitStack()
-        self._absent: Event | None = None
-        self._stray: set[str] = set()
-        self._is_untidy = True
+        self._worker_lock = ExitStack()
+        self._lock_lost: Event | None = None
+        self._orphaned: set[str] = set()
+        self._needs_cleanup = True
 
         @DBOS.workflow(name="work_on")
         def work_on(run: str) -> None:
@@ -67,8 +74,8 @@ class RunQueue:
     def served(self) -> Iterator[None]:
         """Works on queued runs meanwhile. A process can serve one queue at a time."""
         sweeper = Thread(target=self._keep_sweeping, name="rumbo-sweeper", daemon=True)
-        with self._presence, launched(self._settings, self._worker.id, self._lanes, RUNS_A_LANE, self._closing):
-            self._be_present()
+        with self._worker_lock, launched(self._settings, self._worker.id, self._lanes, RUNS_A_LANE, self._closing):
+            self._register()
             sweeper.start()
             try:
                 yield
@@ -81,7 +88,7 @@ class RunQueue:
         is_out = False
         while not self._closing.wait(_SECONDS_IN_AN_OUTAGE if is_out else _SECONDS_BETWEEN_SWEEPS):
             try:
-                self._be_present()
+                self._register()
                 self._sweep()
                 is_out = False
             except Exception as error:  # Whatever it was, the next sweep must happen.
@@ -89,40 +96,40 @@ class RunQueue:
                     _log.warning("%s", error, exc_info=not isinstance(error, RumboError))
                 is_out = True
 
-    def _be_present(self) -> None:
-        if self._absent is None or self._absent.is_set():
-            self._presence.close()
-            self._absent = self._presence.enter_context(holding(self._settings, self._worker.id))
+    def _register(self) -> None:
+        if self._lock_lost is None or self._lock_lost.is_set():
+            self._worker_lock.close()
+            self._lock_lost = self._worker_lock.enter_context(holding(self._settings, self._worker.id))
         if self._worker not in live_workers(self._settings, self._db):
             announce(self._db, self._worker)
 
     def _sweep(self) -> None:
-        waiting = {_stay(record): record for record in runs_with(self._db, "running") if record.queued}
-        if not (waiting or self._is_untidy):
+        waiting = {_workflow_id(record): record for record in runs_with(self._db, "running") if record.queued}
+        if not (waiting or self._needs_cleanup):
             return
-        self._is_untidy = False  # First, since another thread may queue a run meanwhile.
-        if in_queue := self._tidy_up():
-            self._is_untidy = True
-        absent = {stay: record for stay, record in waiting.items() if stay not in in_queue}
+        self._needs_cleanup = False  # First, since another thread may queue a run meanwhile.
+        if in_queue := self._clean_up():
+            self._needs_cleanup = True
+        absent = {entry: record for entry, record in waiting.items() if entry not in in_queue}
         attended = locks_of(self._settings).held([record.id for record in absent.values()])
-        stray = {stay: record for stay, record in absent.items() if record.id not in attended}
-        for stay, record in stray.items():
+        orphaned = {entry: record for entry, record in absent.items() if record.id not in attended}
+        for entry, record in orphaned.items():
             # Whoever has just been handed a run has until the next sweep to take it.
-            if record.attempts or stay in self._stray:
+            if record.attempts or entry in self._orphaned:
                 self._enqueue(record)
-        self._stray = set(stray)
+        self._orphaned = set(orphaned)
 
-    def _tidy_up(self) -> set[str]:
+    def _clean_up(self) -> set[str]:
         """Removes from the queue what has ended or was a dead worker's, and returns the rest."""
-        stays = DBOS.list_workflows(load_input=False, load_output=False)
+        entries = DBOS.list_workflows(load_input=False, load_output=False)
         workers = live_workers(self._settings, self._db)
         alive = {worker.id for worker in workers}
         kept = {
-            stay.workflow_id
-            for stay in stays
-            if stay.status == "ENQUEUED" or (stay.status == "PENDING" and stay.executor_id in alive)
+            entry.workflow_id
+            for entry in entries
+            if entry.status == "ENQUEUED" or (entry.status == "PENDING" and entry.executor_id in alive)
         }
-        if spent := [stay.workflow_id for stay in stays if stay.workflow_id not in kept]:
+        if spent := [entry.workflow_id for entry in entries if entry.workflow_id not in kept]:
             DBOS.delete_workflows(spent)
             forget_all_but(self._db, workers)
         return kept
@@ -131,14 +138,14 @@ class RunQueue:
         machine = machine_needed(self._settings, record)
         usual = "turns" if record.kind in ("ask", "call") else "takeovers" if record.attempts else "runs"
         lane = _lane_of_machine(machine) if machine else usual
-        with SetWorkflowID(_stay(record)):  # The same id is queued once, however many workers ask.
+        with SetWorkflowID(_workflow_id(record)):  # The same id is queued once, however many workers ask.
             DBOS.enqueue_workflow(lane, self._work_on, record.id)
-        self._is_untidy = True
+        self._needs_cleanup = True
         if lane in self._lanes:
             DBOS.wake_queue(lane)
 
 
-def _stay(record: RunRecord) -> str:
+def _workflow_id(record: RunRecord) -> str:
     return f"{record.id}-{record.ticket}"
 
 

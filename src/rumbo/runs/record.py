@@ -80,14 +80,14 @@ class Answer:
 
 @dataclass(frozen=True, kw_only=True)
 class RunRecord:
-    """A finished run can go round again to revise its result: each time is a `lap`, with its `errand`.
+    """A finished run can be revised: `lap` numbers its revisions, and `errand` is the request for the one under way.
 
     `question` is the id of the graph's interrupt that showed plan `version`; `answer` is for it alone.
     `out` are the files that wait for its result. It is its `account`'s; `by`, `lang` and `tz` were theirs then.
-    `machine` is the one whose files it reads or writes, if any.
+    `halt` is why it stopped. `machine` is the one whose files it reads or writes, if any.
 
     A `queued` run was left at the time `handed` for another thread or process to take. `attempts` have been made at
-    it since then, and `ticket` counts both things, to name each of its stays in the queue.
+    it since then, and `ticket` counts both things, to name each of its entries in the queue.
     """
 
     id: str
@@ -121,11 +121,11 @@ class RunRecord:
 
     @property
     def is_auto_approved(self) -> bool:
-        """Whether this lap's plan is approved without a person. An errand is, unless it "asks"."""
+        """Whether the plan is approved without a person. A revision's is, unless its request "asks"."""
         return self.unattended if self.errand is None else not self.errand.get("asks")
 
     def without_revision(self, halt: StopReason | None = None) -> "RunRecord":
-        """Finished, as it was before a lap that is given up: with the documents that its result rests on."""
+        """Finished, as it was before a revision that is given up: with the documents that its result rests on."""
         request = (self.errand or {}).get("request", self.request)
         return replace(self, status="done", errand=None, request=request, halt=halt, out=())
 

@@ -34,7 +34,7 @@ def run_subagent(context: TurnContext, executor: ToolExecutor, call: Call) -> Re
     context.run.note(call.id, name, Message("finished", "ha terminado"))
     theirs = [entry for entry in context.tool_log.current() if entry.call.agent.get("agent_id") == call.id]
     changed = list({id_: None for entry in theirs for id_ in entry.touched})
-    # The parent learns what was changed from the logbook, and not from the report.
+    # The parent learns what was changed from the tool log, and not from the report.
     return Result(result.data | {"changed": changed}, result.is_error)
 
 
