@@ -6,10 +6,10 @@ from dateutil.rrule import rrulestr
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rumbo.project.hours import read_hours, write_hours
+from rumbo.project.intervals import merged, without
 from rumbo.project.records import Event
 from rumbo.project.recurrence import occurrences
-from rumbo.project.stretches import merged, without
+from rumbo.project.workdays import read_hours, write_hours
 from tests.project.fixtures import refusal
 
 

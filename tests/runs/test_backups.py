@@ -11,8 +11,8 @@ from rumbo import Rumbo, RumboError
 from rumbo.operations.accounts import accounts, tokens
 from rumbo.operations.documents.uploads import store_upload
 from rumbo.operations.runs.queue import running_queue
-from rumbo.store.copying import tables_of
 from rumbo.store.database import writing
+from rumbo.store.table_copy import tables_of
 from tests.project.fixtures import refusal
 from tests.runs.conftest import harbour
 from tests.standins.model_exchange import ToolCall

@@ -5,11 +5,10 @@ from datetime import UTC, date, datetime, time, timedelta
 from msgspec.structs import replace
 
 from rumbo import RumboError
-from rumbo.project.hours import read_hours
-from rumbo.project.planning import Planner
+from rumbo.project.planner import Planner
 from rumbo.project.progress import with_status
 from rumbo.project.records import Assignment, Duration, Link, Need, Person, Resource, Task, TimeOff
-from rumbo.project.workdays import Calendars
+from rumbo.project.workdays import Calendars, read_hours
 from rumbo.scheduling.scope import Scope
 
 MONDAY = date(2031, 3, 3)

@@ -8,7 +8,6 @@ import pytest
 
 from rumbo import Rumbo
 from rumbo.store import database as store
-from rumbo.store import upgrade
 from tests.project.fixtures import Team, refusal
 
 
@@ -17,10 +16,10 @@ def add_migration(tmp_path, monkeypatch):
     """Stands for a later version of Rumbo, with one more migration."""
 
     def add(*statements):
-        folder = shutil.copytree(upgrade.MIGRATIONS, tmp_path / "migrations")
+        folder = shutil.copytree(store.MIGRATIONS, tmp_path / "migrations")
         body = "".join(f"    db.execute_sql({statement!r})\n" for statement in statements)
         (folder / "0999_later.py").write_text(f"def up(migrator, db):\n{body}")
-        monkeypatch.setattr(upgrade, "MIGRATIONS", folder)
+        monkeypatch.setattr(store, "MIGRATIONS", folder)
 
     return add
 
@@ -48,14 +47,14 @@ def test_a_migration_that_fails_changes_nothing(database, add_migration):
 
 
 def test_a_newer_database_is_refused_untouched(database, home, add_migration, monkeypatch):
-    today = upgrade.MIGRATIONS
+    today = store.MIGRATIONS
     add_migration("SELECT 1")
     newer = Team()
     newer.add_task("From the future")
     before = newer.records()
     newer.app.db.close()
     files = {path: path.read_bytes() for path in home.glob("rumbo.db")}
-    monkeypatch.setattr(upgrade, "MIGRATIONS", today)
+    monkeypatch.setattr(store, "MIGRATIONS", today)
     refusal("database_too_new", Team().add_task, "From the past")
     assert files == {path: path.read_bytes() for path in home.glob("rumbo.db")}
     assert newer.records() == before

@@ -12,13 +12,12 @@ from peewee import SqliteDatabase
 from playhouse.migrations import Runner
 
 from rumbo import Rumbo
-from rumbo.exchange.sync.links import all_calendars
-from rumbo.exchange.sync.secrets import keep_secret
+from rumbo.exchange.sync.connections import all_calendars, keep_secret
 from rumbo.operations.sync.calendars import forget_closed_calendars
 from rumbo.runs.repository import find_run
-from rumbo.store.backup_file import pack
-from rumbo.store.copying import copy_table, tables_of
-from rumbo.store.upgrade import MIGRATIONS
+from rumbo.store.backup import pack
+from rumbo.store.database import MIGRATIONS
+from rumbo.store.table_copy import copy_table, tables_of
 from tests.databases import SERVER, empty_postgres
 from tests.standins.calendar_server import StandIn
 from tests.web.diaries import MARCH, diary_of

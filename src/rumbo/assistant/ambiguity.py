@@ -8,11 +8,11 @@ from rumbo.assistant.messages import RECORD_ID
 from rumbo.assistant.tool_log import ToolCallRecord
 from rumbo.language.words import STOP_WORDS, words
 from rumbo.messages import say
+from rumbo.project.labels import listed, stretch_text
 from rumbo.project.names import candidates, name_key
 from rumbo.project.records import Event, Person, Task
 from rumbo.project.recurrence import extent
 from rumbo.project.state import State
-from rumbo.project.wording import listed, stretch_text
 
 Named = Person | Task | Event
 

@@ -16,12 +16,11 @@ from rumbo.evidence.formula import Formula, parse_formula
 from rumbo.evidence.origins import figures_of, is_count_in_words, is_placed, is_quantity
 from rumbo.evidence.restatement import restates
 from rumbo.evidence.statements import Agreement, Evidence, Statement, Term, are_comparable, read_evidence, rounding
-from rumbo.language.cohesion import takes_back
 from rumbo.language.figure import Figure
 from rumbo.language.figures import unit_of_label
 from rumbo.language.glossary import LITTLE_WORDS, language_of
 from rumbo.language.qualifiers import speaks_of_a_fall, speaks_of_a_rise, word_set
-from rumbo.language.sentences import split_sentences
+from rumbo.language.sentences import split_sentences, takes_back
 from rumbo.language.words import STOP_WORDS, detect_language, words
 from rumbo.messages import Language, Message, joined
 from rumbo.sources.passage import Passage

@@ -6,9 +6,9 @@ from functools import lru_cache
 from itertools import takewhile
 
 from rumbo.evidence.statements import Agreement, Statement, Term, Terms, term_agreement, terms_of
-from rumbo.language.cohesion import without_connective
 from rumbo.language.glossary import translates
 from rumbo.language.qualifiers import PERIODS, QUALIFIERS, word_set
+from rumbo.language.sentences import without_connective
 from rumbo.messages import Language
 
 Pairs = list[tuple[Term, Term]]

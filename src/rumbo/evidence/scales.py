@@ -11,7 +11,7 @@ from math import log10
 
 from rumbo.errors import RumboError
 from rumbo.evidence.formula import ROUNDINGS, Formula, constant, constant_of, formula_text, parse_formula
-from rumbo.language.scanning import scan
+from rumbo.language.tokenizer import scan
 from rumbo.language.units import Unit, unit_after
 from rumbo.language.words import fold
 

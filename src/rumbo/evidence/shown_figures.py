@@ -13,7 +13,7 @@ from rumbo.evidence.scales import ONE, PERCENT, POWERS_OF_TEN, Measure, read_mea
 from rumbo.language.figure import Figure
 from rumbo.language.figures import find_figures
 from rumbo.language.numerals import decimal_mark_of, digit_readings, read_numeral
-from rumbo.language.scanning import Tokens, scan
+from rumbo.language.tokenizer import Tokens, scan
 from rumbo.language.units import Unit
 from rumbo.language.words import fold
 from rumbo.messages import Language, say

@@ -12,8 +12,8 @@ from rumbo.language.figure import Figure
 from rumbo.language.figures import find_figures, unit_of_label
 from rumbo.language.glossary import language_of
 from rumbo.language.qualifiers import word_classes
-from rumbo.language.scanning import Tokens, decimal_mark, scan
 from rumbo.language.sentences import sentence_spans
+from rumbo.language.tokenizer import Tokens, decimal_mark, scan
 from rumbo.language.units import PERCENT, POUNDS, STERLING, Unit
 from rumbo.language.words import fold
 from rumbo.messages import Language

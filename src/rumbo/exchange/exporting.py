@@ -15,12 +15,11 @@ from rumbo.exchange.rows import (
     TaskRow,
 )
 from rumbo.messages import Message, quoted
-from rumbo.project.hours import write_hours
+from rumbo.project.labels import listed
 from rumbo.project.records import Event, Person, Project, Resource, Task, TimeOff
 from rumbo.project.recurrence import wall_clock
 from rumbo.project.state import State
-from rumbo.project.wording import listed
-from rumbo.project.workdays import ONE_DAY
+from rumbo.project.workdays import ONE_DAY, write_hours
 
 
 def gather(state: State, project: str | None) -> tuple[Contents, list[Message]]:

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from rumbo.atomic_write import save_file
 from rumbo.errors import RumboError, cause_of
-from rumbo.exchange import project_json
 from rumbo.exchange.rows import Contents
-from rumbo.files.refusals import RefusedError
+from rumbo.files.errors import RefusedError
 from rumbo.messages import Message
 from rumbo.project.names import checked
 
@@ -38,7 +37,7 @@ def _both_ways(reader: str, writer: str, write: str = "write") -> Format:
 
 
 FORMATS = {
-    ".json": Format(_lazy("json_files", "read"), project_json.write),
+    ".json": Format(_lazy("json_files", "read"), _lazy("json_files", "write")),
     ".csv": _both_ways("tables.csv_file", "tables.csv_file"),
     ".tsv": _both_ways("tables.csv_file", "tables.csv_file", "write_with_tabs"),
     ".xlsx": _both_ways("tables.excel_file", "tables.excel_file"),

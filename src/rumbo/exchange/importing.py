@@ -5,10 +5,10 @@ from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
-from rumbo.exchange import file_dates
-from rumbo.exchange.event_rows import merge_events
-from rumbo.exchange.history import History
+from rumbo.exchange import dates
+from rumbo.exchange.event_import import merge_events
 from rumbo.exchange.references import References, row_called
+from rumbo.exchange.revisions import History
 from rumbo.exchange.rows import (
     Contents,
     EventRow,
@@ -17,11 +17,11 @@ from rumbo.exchange.rows import (
     Stretch,
     TaskRow,
 )
-from rumbo.exchange.task_rows import merge_tasks
+from rumbo.exchange.task_import import merge_tasks
 from rumbo.messages import Message
 from rumbo.project.actors import Actor
-from rumbo.project.hours import read_hours
-from rumbo.project.invariants import end_before_start
+from rumbo.project.intervals import merged
+from rumbo.project.labels import listed
 from rumbo.project.names import checked
 from rumbo.project.phrases import Phrases
 from rumbo.project.places import read_country, read_zone
@@ -33,10 +33,9 @@ from rumbo.project.records import (
     edited,
 )
 from rumbo.project.recurrence import midnight
+from rumbo.project.rules import end_before_start
 from rumbo.project.state import State
-from rumbo.project.stretches import merged
-from rumbo.project.wording import listed
-from rumbo.project.workdays import ONE_DAY
+from rumbo.project.workdays import ONE_DAY, read_hours
 
 
 def merge(
@@ -100,8 +99,8 @@ def _time_off(names: References, given: Stretch | str, zone: ZoneInfo, name: str
             return value.astimezone(zone).replace(tzinfo=None)
         return midnight(value + days_later * ONE_DAY, None)
 
-    start = on_their_clock(file_dates.day_or_time(given.start, names.state, zone), 0)
-    end = on_their_clock(file_dates.day_or_time(given.end, names.state, zone), 1)
+    start = on_their_clock(dates.day_or_time(given.start, names.state, zone), 0)
+    end = on_their_clock(dates.day_or_time(given.end, names.state, zone), 1)
     if end <= start:
         raise end_before_start(name)
     return start, end

@@ -5,7 +5,7 @@ from collections.abc import Sized
 
 from rumbo.exchange.rows import Contents
 from rumbo.messages import Message, quoted
-from rumbo.project.wording import listed
+from rumbo.project.labels import listed
 
 _MOST_FIELDS = 200
 # XML, and so a workbook, cannot hold these.
@@ -33,7 +33,7 @@ class Omissions:
         self._subjects.setdefault(Message(en, es), {})[" ".join(subject.split())[:80]] = None
 
     def date_order(self, example: str, country: str | None) -> None:
-        from rumbo.language.dates.understanding import puts_month_first
+        from rumbo.language.dates.interpreter import puts_month_first
 
         en, es = ("month", "el mes") if puts_month_first(country) else ("day", "el día")
         self.note(

@@ -13,10 +13,10 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from rumbo.errors import RumboError
-from rumbo.exchange import file_dates, revisions
-from rumbo.exchange.history import History
+from rumbo.exchange import dates, revisions
 from rumbo.exchange.matching import Identity, match_rows, refuse_repeated_keys
 from rumbo.exchange.omissions import Omissions
+from rumbo.exchange.revisions import History
 from rumbo.exchange.rows import (
     EventRow,
     Key,
@@ -25,6 +25,7 @@ from rumbo.exchange.rows import (
     TaskRow,
 )
 from rumbo.exchange.vocabulary import status_called
+from rumbo.project.labels import listed
 from rumbo.project.names import candidates, checked, find, name_key, unknown
 from rumbo.project.records import (
     Event,
@@ -35,7 +36,6 @@ from rumbo.project.records import (
     Task,
 )
 from rumbo.project.state import State
-from rumbo.project.wording import listed
 
 Named = TypeVar("Named", Person, Project, Resource)
 
@@ -154,10 +154,10 @@ class References:
             key,
             name_key(row.title),
             project=self._by_name.get((Project, project)) or self._renamed_projects.get(project, project),
-            start=file_dates.day(row.start, self.state, is_timestamp=getattr(row, "timestamps", False)),
+            start=dates.day(row.start, self.state, is_timestamp=getattr(row, "timestamps", False)),
             people=frozenset(ids),
             notes=name_key(row.description or ""),
-            created=file_dates.creation_time(row.created, self.state),
+            created=dates.creation_time(row.created, self.state),
             has_own_id=row.key is not None and (is_word or getattr(row, "is_excerpt", False)),
         )
         if isinstance(row, EventRow):
@@ -165,7 +165,7 @@ class References:
         return dataclasses.replace(
             identity,
             parent=name_key(titles.get(str(row.parent), str(row.parent or ""))),
-            due=file_dates.day(row.due, self.state, is_timestamp=getattr(row, "timestamps", False)),
+            due=dates.day(row.due, self.state, is_timestamp=getattr(row, "timestamps", False)),
             is_closed=bool(row.actual_finish) or status_called(row.status or "") in ("done", "cancelled"),
         )
 
@@ -226,7 +226,7 @@ class References:
 
     def creation(self, row: TaskRow | EventRow) -> datetime:
         self._created += timedelta(microseconds=1)
-        return file_dates.creation_time(row.created, self.state) or self._created
+        return dates.creation_time(row.created, self.state) or self._created
 
     def within_reach(self, row: SourceRow) -> SourceRow:
         """The row without the tasks that are neither in the file nor in an earlier import."""

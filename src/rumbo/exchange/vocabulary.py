@@ -6,9 +6,9 @@ from rumbo.errors import RumboError
 from rumbo.exchange.rows import TaskRow
 from rumbo.language.words import words
 from rumbo.messages import cut_short
-from rumbo.project.invariants import LONGEST_NAME, LONGEST_TEXT
 from rumbo.project.progress import read_status
 from rumbo.project.records import Status
+from rumbo.project.rules import LONGEST_NAME, LONGEST_TEXT
 
 UNTITLED = "(?)"
 """In no language, so that a file gives the same titles whoever imports it."""

@@ -8,8 +8,8 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from rumbo.files import refusals
-from rumbo.files.refusals import MEGABYTE
+from rumbo.files import errors
+from rumbo.files.errors import MEGABYTE
 
 Element: TypeAlias = etree._Element
 
@@ -27,12 +27,12 @@ class Archive:
     def __init__(self, data: bytes) -> None:
         # A password turns an Office file into a compound file around the encrypted archive.
         if data.startswith(COMPOUND_FILE) and "EncryptedPackage".encode("utf-16-le") in data:
-            raise refusals.encrypted()
+            raise errors.encrypted()
         self._zip = zipfile.ZipFile(io.BytesIO(data))
         parts = self._zip.infolist()
         self._names = {part.filename for part in parts}
         if len(parts) > _MAX_PARTS or sum(part.file_size for part in parts) > _MAX_UNPACKED_BYTES:
-            raise refusals.bomb()
+            raise errors.bomb()
         for part in parts:
             self._check(part)
 
@@ -44,7 +44,7 @@ class Archive:
 
     def tree(self, name: str) -> Element:
         if self._zip.getinfo(name).file_size > _MAX_TREE_BYTES:
-            raise refusals.bomb()
+            raise errors.bomb()
         return parse_xml(self.read(name))
 
     def relationships(self, name: str = "") -> dict[str, tuple[str, str]]:
@@ -69,11 +69,11 @@ class Archive:
 
     def _check(self, part: zipfile.ZipInfo) -> None:
         if part.flag_bits & 1:
-            raise refusals.encrypted()
+            raise errors.encrypted()
         is_xml = part.filename.endswith((".xml", ".rels"))
         is_inflated = part.file_size > max(20 * MEGABYTE, _MAX_RATIO * part.compress_size) and is_xml
         if is_inflated or part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise refusals.bomb()
+            raise errors.bomb()
         # Reading one byte past the stated size shows whether that size is true.
         longer = copy.copy(part)
         longer.file_size += 1
@@ -81,9 +81,9 @@ class Archive:
             opening = content.read(MEGABYTE)
             size = len(opening) + sum(map(len, iter(lambda: content.read(MEGABYTE), b"")))
         if size > part.file_size:
-            raise refusals.bomb()
+            raise errors.bomb()
         if is_xml and b"<!ENTITY" in opening.replace(b"\0", b""):
-            raise refusals.entities()
+            raise errors.entities()
 
 
 def parse_xml(data: bytes) -> Element:
@@ -92,7 +92,7 @@ def parse_xml(data: bytes) -> Element:
         return etree.fromstring(data, etree.XMLParser(resolve_entities=False))
     except etree.XMLSyntaxError as error:
         if "depth" in str(error):
-            raise refusals.too_deep() from None
+            raise errors.too_deep() from None
         raise
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from rumbo.files import refusals
+from rumbo.files import errors
 from rumbo.files.archive import Archive, Element, attribute
 
 Runs = Sequence[tuple[str, bool]]
@@ -18,7 +18,7 @@ _RICH = re.compile(rb"superscript|strike(?: ?/>| val=.[1t])")
 _NUMBERS = re.compile(rb"\b(?:r|min|max)=[\"'](\d{1,9})")
 
 
-class Value(NamedTuple):
+class CellValue(NamedTuple):
     """A cell that holds something. Rows and columns count from 1, and `pattern` is its number format."""
 
     row: int
@@ -36,7 +36,7 @@ class Sheet(NamedTuple):
     """Each of the `merges` is top, left, bottom and right, edges included."""
 
     name: str
-    values: Iterator[Value]
+    values: Iterator[CellValue]
     merges: list[tuple[int, int, int, int]]
     uncalculated: Sequence[str] = ()
     """The cells, such as "E2", whose formula was saved with no value."""
@@ -61,8 +61,8 @@ def sheets(data: bytes, archive: Archive) -> Iterator[Sheet]:
         if sheet.sheet_state != "visible" or (part := parts[sheet.title]) is None:
             continue
         markup = archive.read(part[1])
-        if markup.count(b"</v>") > refusals.MAX_CELLS:
-            raise refusals.too_many_cells()
+        if markup.count(b"</v>") > errors.MAX_CELLS:
+            raise errors.too_many_cells()
         # Some programs state a wrong size for the sheet.
         sheet.reset_dimensions()
         # Streaming a sheet does not report its merged cells.
@@ -105,7 +105,7 @@ def _inline_run(run: Element) -> tuple[str, bool]:
     return text, attribute(run.find("{*}rPr/{*}vertAlign"), "val") == "superscript"
 
 
-def _filled(rows: Iterable[Iterable[Any]], inline: Mapping[str, Runs]) -> Iterator[Value]:
+def _filled(rows: Iterable[Iterable[Any]], inline: Mapping[str, Runs]) -> Iterator[CellValue]:
     for number, row in enumerate(rows):
         if number > 2**20:
             raise ValueError("more rows than a sheet can have")
@@ -117,7 +117,7 @@ def _filled(rows: Iterable[Iterable[Any]], inline: Mapping[str, Runs]) -> Iterat
                 if isinstance(content, list):
                     content, runs = str(content), [_run(part, is_struck) for part in content]
                 pattern, is_error = cell.number_format or "", cell.data_type == "e"
-                yield Value(cell.row, cell.column, content, pattern, is_bold, runs, is_struck, is_error)
+                yield CellValue(cell.row, cell.column, content, pattern, is_bold, runs, is_struck, is_error)
 
 
 def _run(part: Any, is_cell_struck: bool) -> tuple[str, bool]:
@@ -130,7 +130,7 @@ def _run(part: Any, is_cell_struck: bool) -> tuple[str, bool]:
 def old_sheets(data: bytes) -> Iterator[Sheet]:
     import xlrd  # type: ignore[import-untyped]
 
-    def values(sheet: Any) -> Iterator[Value]:
+    def values(sheet: Any) -> Iterator[CellValue]:
         for number, row in enumerate(sheet.get_rows(), 1):
             for column, cell in enumerate(row, 1):
                 is_error = cell.ctype == xlrd.XL_CELL_ERROR
@@ -156,13 +156,13 @@ def old_sheets(data: bytes) -> Iterator[Sheet]:
                 ]
                 is_struck = bool(fonts[style.font_index].struck_out)
                 shown_as = pattern.format_str if pattern else ""
-                yield Value(number, column, content, shown_as, False, runs, is_struck, is_error)
+                yield CellValue(number, column, content, shown_as, False, runs, is_struck, is_error)
 
     try:
         book = xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
     except xlrd.XLRDError as error:
         if "encrypted" in str(error):
-            raise refusals.encrypted() from None
+            raise errors.encrypted() from None
         raise
     for sheet in book.sheets():
         if not sheet.visibility:

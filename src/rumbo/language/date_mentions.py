@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rumbo.language.figure import Figure
 from rumbo.language.numerals import read_numeral, read_roman
-from rumbo.language.scanning import Tokens
+from rumbo.language.tokenizer import Tokens
 from rumbo.language.units import unit_after
 from rumbo.messages import Language
 

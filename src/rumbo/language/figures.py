@@ -6,7 +6,7 @@ from dataclasses import replace
 from rumbo.language.date_mentions import find_dates, read_year
 from rumbo.language.figure import Bound, Figure
 from rumbo.language.numerals import SCALES, Numeral, read_numeral, read_roman
-from rumbo.language.scanning import Tokens, scan
+from rumbo.language.tokenizer import Tokens, scan
 from rumbo.language.units import HOURS, METRES, PERCENT, TIMES, Unit, currency_before, unit_after
 from rumbo.messages import Language
 

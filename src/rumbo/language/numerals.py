@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from rumbo.language.scanning import Tokens
+from rumbo.language.tokenizer import Tokens
 from rumbo.messages import Language
 
 

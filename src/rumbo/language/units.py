@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rumbo.language.scanning import Tokens
+from rumbo.language.tokenizer import Tokens
 
 
 class Unit(NamedTuple):

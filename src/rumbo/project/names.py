@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from rumbo.errors import RumboError
 from rumbo.language.words import STOP_WORDS, fold, words
 from rumbo.messages import Message
+from rumbo.project.labels import listed
 from rumbo.project.records import Person, Record
 from rumbo.project.state import R
-from rumbo.project.wording import listed
-from rumbo.store.failures import unstorable_text
+from rumbo.store.errors import unstorable_text
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _NOBODY = {

@@ -7,8 +7,8 @@ from msgspec.structs import asdict, replace
 
 from rumbo.errors import RumboError
 from rumbo.messages import say
-from rumbo.project.changes import Change
 from rumbo.project.records import Details, Event, Record
+from rumbo.project.state import Change
 
 R = TypeVar("R", bound=Record | None)
 

@@ -106,7 +106,7 @@ def _margin(event: Event) -> timedelta:
 def first_start(event: Event) -> datetime:
     """When the series really begins: its own start may not fit its rule. Refuses an unusable rule."""
     from rumbo.language.dates import read_repeat
-    from rumbo.language.dates.rrules import is_rule
+    from rumbo.language.dates.recurrence import is_rule
 
     if event.repeat and is_rule(event.repeat):
         read_repeat(event.repeat, start=event.start.astimezone(ZoneInfo(event.zone)), language="en")

@@ -1,17 +1,20 @@
-"""The one door to every change: what was asked, what follows from it, and whether the rules allow it."""
+"""Reviews every change set: applies its consequences and checks the rules. Also drafts of several edits."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
+from msgspec.structs import replace
+
+from rumbo.errors import RumboError
 from rumbo.project import consequences
-from rumbo.project.changes import Change, Concern, named_first
-from rumbo.project.guards import guard_concerns, outside_hours, refuse
-from rumbo.project.invariants import check_invariants
+from rumbo.project.consequences import deadlines_at_risk, follow_slips
+from rumbo.project.journal import ChangeSet, Proposal
 from rumbo.project.network import Network
 from rumbo.project.privacy import refuse_edits_by_others
-from rumbo.project.records import Task
-from rumbo.project.slips import deadlines_at_risk, follow_slips
-from rumbo.project.state import State
+from rumbo.project.records import AnyRecord, Event, Task
+from rumbo.project.rules import check_invariants, guard_concerns, outside_hours, refuse
+from rumbo.project.state import Change, Concern, R, RecordSource, State, named_first
 
 
 @dataclass(frozen=True)
@@ -65,4 +68,64 @@ def reaches_further(state: State, asked: list[Change], further: list[Change]) ->
         (change.record.id in above and change.fields().keys() == {"planned"})
         or getattr(change.record, "series", None) in {each.record.id for each in asked}
         for change in further
+    )
+
+
+class DraftSource:
+    """The records of a working copy, as the source of another, for which its edits count as stored."""
+
+    def __init__(self, copy: State, stored: RecordSource) -> None:
+        self._copy = copy
+        self._stored = stored
+
+    def load(self, kind: type[R]) -> list[R]:
+        return list(self._copy.all(kind).values())
+
+    def load_events(self, start: datetime, end: datetime) -> list[Event]:
+        return self._copy.events_around(start, end)
+
+    def next_number(self, prefix: str) -> int:
+        return self._stored.next_number(prefix)
+
+
+def replay(state: State, draft: ChangeSet) -> ChangeSet:
+    """Makes the draft's edits again, on the project as it is now. Returns it with what it `overwrites` there."""
+    overwrites = [*draft.proposal.overwrites]
+    for change in draft.proposal.asked:
+        if change.before and state.get(change.before.id) is None:
+            raise RumboError(
+                "stale",
+                f"{draft.id} cannot be applied: “{change.before.name}” has been removed since the preview.",
+                f"No se puede aplicar {draft.id}: «{change.before.name}» se eliminó tras la vista previa.",
+            )
+        if change.before and _overwrites(change, state.get(change.before.id)):
+            overwrites.append(change.before.id)
+    state.apply(draft.proposal.asked)
+    return replace(draft, proposal=replace(draft.proposal, overwrites=list(dict.fromkeys(overwrites))))
+
+
+def _overwrites(change: Change, current: AnyRecord | None) -> bool:
+    """Planned dates are worked out, and nobody's edit."""
+    since = Change(change.before, current).fields().keys() - {"planned"}
+    if change.after is None:
+        return bool(since)
+    return any(name in since and getattr(current, name) != new for name, (_, new) in change.fields().items())
+
+
+def joined(draft: Proposal, so_far: Sequence[Change], edit: Review, revision: int) -> Proposal:
+    """The draft, whose changes at that revision are `so_far`, with one more edit."""
+    net = {change.record.id: change for change in so_far}
+    for change in edit.changes:
+        net[change.record.id] = Change(net.get(change.record.id, change).before, change.after)
+    named = {change.record.id for change in (*draft.changes[: draft.named], *edit.changes[: edit.named])}
+    changes, count = named_first([each for each in net.values() if each.before != each.after], named)
+    excused = [*draft.excused, *((each.code, each.subject) for each in edit.overridden)]
+    return replace(draft, changes=changes, named=count, asked=changes, excused=excused, based_on=revision)
+
+
+def refuse_mixed_undo() -> RumboError:
+    return RumboError(
+        "undo_not_alone",
+        "An undo cannot be combined with other changes. Ask for it by itself.",
+        "Deshacer no se puede combinar con otros cambios. Pídelo por separado.",
     )

@@ -7,12 +7,11 @@ from typing import Any
 import msgspec
 import peewee
 
-from rumbo.project.changes import Change
 from rumbo.project.privacy import seen_by, veiled
 from rumbo.project.records import Event, number_of
 from rumbo.project.recurrence import extent
-from rumbo.project.state import R
-from rumbo.store.failures import damaged
+from rumbo.project.state import Change, R
+from rumbo.store.errors import damaged
 
 _BATCH = 500
 

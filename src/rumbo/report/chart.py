@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from rumbo.files.totals import rows_of_sums
 from rumbo.language.figures import find_figures
 from rumbo.language.numerals import decimal_mark_of, decimal_marks, digit_readings
-from rumbo.language.scanning import Tokens, scan
+from rumbo.language.tokenizer import Tokens, scan
 from rumbo.language.units import Unit
 from rumbo.language.words import fold, words
 from rumbo.messages import Language

@@ -22,7 +22,7 @@ from rumbo.runs.checkpoints import open_checkpoints
 from rumbo.runs.context import RunContext
 from rumbo.runs.record import Answer, Estimate, Json, RunRecord, StopReason
 from rumbo.runs.repository import change_if_running, change_run, note_seconds
-from rumbo.store.failures import OUTAGES
+from rumbo.store.errors import OUTAGES
 
 Workflow = Callable[[RunContext, BaseCheckpointSaver[str]], None]
 """Works until the run has to wait or is done, and sets that status. A RumboError halts the run."""

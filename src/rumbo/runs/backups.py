@@ -16,16 +16,16 @@ from peewee import Database, PeeweeException
 from rumbo.errors import RumboError
 from rumbo.runs.checkpoints import open_checkpoints
 from rumbo.settings import Settings
-from rumbo.store import backup_file
-from rumbo.store.copying import Table, copy_table, empty, has_rows, tables_of
+from rumbo.store import backup as backup_file
+from rumbo.store.backup import preserve_access
 from rumbo.store.database import open_database, reading
-from rumbo.store.keeping_access import keeping_access
+from rumbo.store.table_copy import TableColumns, copy_table, empty, has_rows, tables_of
 
 _PLACE = ("thread_id", "checkpoint_ns", "checkpoint_id")
 _WRITE = (*_PLACE, "task_id", "task_path", "idx", "channel", "type")
-_SQLITE_CHECKPOINTS = Table("checkpoints", (*_PLACE, "parent_checkpoint_id", "type", "checkpoint", "metadata"))
-_SQLITE_WRITES = Table("writes", (*_WRITE, "value"))
-_POSTGRES_WRITES = Table("checkpoint_writes", (*_WRITE, "blob"))
+_SQLITE_CHECKPOINTS = TableColumns("checkpoints", (*_PLACE, "parent_checkpoint_id", "type", "checkpoint", "metadata"))
+_SQLITE_WRITES = TableColumns("writes", (*_WRITE, "value"))
+_POSTGRES_WRITES = TableColumns("checkpoint_writes", (*_WRITE, "blob"))
 
 CHECKPOINT_TABLES = (_SQLITE_CHECKPOINTS.name, _SQLITE_WRITES.name)
 """On SQLite."""
@@ -40,7 +40,7 @@ class Store:
     saver: BaseCheckpointSaver[str]
 
     @property
-    def writes(self) -> Table:
+    def writes(self) -> TableColumns:
         return _POSTGRES_WRITES if self.settings.database_url else _SQLITE_WRITES
 
 
@@ -50,7 +50,7 @@ def store_of(settings: Settings, db: Database) -> Iterator[Store]:
         yield Store(settings, db, saver)
 
 
-def replace_all(source: Store, target: Store, tables: Sequence[Table]) -> None:
+def replace_all(source: Store, target: Store, tables: Sequence[TableColumns]) -> None:
     """The caller has a transaction open on the source and, unless it is a scratch file, on the target."""
     blobs = ["checkpoint_blobs"] if target.settings.database_url else []
     empty(target.db, ["checkpoints", target.writes.name, *blobs, *(table.name for table in reversed(tables))])
@@ -77,14 +77,14 @@ class Backup:
 
     created: datetime
     store: Store
-    tables: list[Table]
+    tables: list[TableColumns]
 
     def would_replace_data(self, db: Database) -> bool:
         return has_rows(db, self.tables)
 
     def load_into(self, target: Store) -> None:
         """The caller is `writing` to the target."""
-        with keeping_access(target.db):
+        with preserve_access(target.db):
             replace_all(self.store, target, self.tables)
 
 
@@ -152,7 +152,7 @@ def _opened(settings: Settings) -> Iterator[Store]:
         yield store
 
 
-def _data_tables(db: Database) -> list[Table]:
+def _data_tables(db: Database) -> list[TableColumns]:
     return [table for table in tables_of(db) if table.name not in CHECKPOINT_TABLES]
 
 

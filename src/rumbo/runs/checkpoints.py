@@ -10,7 +10,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from peewee import Database
 
 from rumbo.settings import Settings
-from rumbo.store.failures import explained
+from rumbo.store.errors import explained
 from rumbo.store.fence import require_access
 
 

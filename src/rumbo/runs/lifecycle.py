@@ -36,7 +36,7 @@ from rumbo.runs.repository import (
 )
 from rumbo.settings import Settings
 from rumbo.store.database import writing
-from rumbo.store.failures import OUTAGES
+from rumbo.store.errors import OUTAGES
 from rumbo.store.fence import CutOff, fenced
 
 if TYPE_CHECKING:

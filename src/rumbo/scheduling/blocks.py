@@ -8,12 +8,11 @@ from zoneinfo import ZoneInfo
 from rumbo.language.decimals import decimal_text
 from rumbo.messages import Message, quoted
 from rumbo.project.availability import Agenda, next_quarter
-from rumbo.project.changes import Concern
+from rumbo.project.intervals import Stretch, merged
+from rumbo.project.labels import listed
 from rumbo.project.records import WHOLE_DAY, Event, Origin, Person, Plan, Task
 from rumbo.project.recurrence import FOREVER, midnight, occurrences
-from rumbo.project.state import State
-from rumbo.project.stretches import Stretch, merged
-from rumbo.project.wording import listed
+from rumbo.project.state import Concern, State
 from rumbo.project.workdays import ONE_DAY
 from rumbo.scheduling.scope import FULL_TIME, Scope, uses
 

@@ -1,20 +1,78 @@
-"""Levelling a project: the search's best plan, dated by the project's own rules and checked apart."""
+"""Resource levelling: runs the search, dates and validates its best plan, and works out each task's slack."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
+from heapq import heappop, heappush
+
+import numpy as np
 
 from rumbo.errors import RumboError
 from rumbo.messages import Message, say
 from rumbo.progress import Listener, Progress, ignore
 from rumbo.project.records import LATEST, Moment
-from rumbo.scheduling.compiling import announcing
-from rumbo.scheduling.deadlines import Miss, misses
-from rumbo.scheduling.encoding import Encoding, Graph
+from rumbo.scheduling.encoding import Encoding, PrecedenceGraph
+from rumbo.scheduling.explanations import MissedDeadline, misses
+from rumbo.scheduling.genetic import new_scratch
+from rumbo.scheduling.jit import announcing
+from rumbo.scheduling.problem import ARC, LATEST_OF, Array, indexed, mirrored
 from rumbo.scheduling.scope import Scope, Tasks, plan_of, uses
 from rumbo.scheduling.search import Search
-from rumbo.scheduling.slack import slack_of
+from rumbo.scheduling.serial_sgs import place
 from rumbo.scheduling.validation import faults, finish_of, moved, standing
+
+_MOST_ROUNDS = 50
+
+
+def slack_of(encoding: Encoding, tasks: Tasks) -> dict[str, float]:
+    """In working days, for the tasks that may move."""
+    problem, line, scope, nodes = encoding.problem, encoding.timeline, encoding.graph.scope, encoding.graph.nodes
+    forward, bench = problem.forward, new_scratch(problem, 0)
+    movable = [(number, node.task.id) for number, node in enumerate(nodes) if node.kind < LATEST_OF]
+    place(forward, np.arange(len(nodes), dtype=np.uint32), encoding.release_at(tasks), bench.free, bench.times, False)
+    times = bench.times.copy()
+
+    arcs = np.concatenate([forward.arcs, np.array(list(_handovers(encoding, times)), ARC)])
+    backward = mirrored(indexed(forward._replace(arcs=arcs)))
+    finish = line.time(max(plan_of(tasks[id_]).finish for id_ in scope.open))
+    limits = problem.turn - np.maximum(np.minimum(forward.nodes["due"], finish), times[1::2])
+    order = np.argsort(times[1::2], kind="stable")[::-1].astype(np.uint32)
+    latest, before = np.zeros_like(times), times
+    for _ in range(_MOST_ROUNDS):  # A link that overlaps its tasks may be met out of order.
+        if np.array_equal(latest, before):
+            break
+        before = latest.copy()
+        place(backward, order, limits, bench.free_backward, latest, False)
+
+    worked = np.hstack([np.zeros((len(line.pace), 1), np.int32), (line.pace > 0).cumsum(axis=1, dtype=np.int32)])
+    rows = np.array(encoding.day_rows)
+
+    def days_worked_by(time: Array) -> Array:
+        day, tick = np.divmod((time // 2).clip(0, line.ticks), line.ticks_a_day)
+        is_worked = line.pace[rows, day.clip(max=len(line.days) - 1)] > 0
+        return np.asarray(worked[rows, day] + is_worked * tick / line.ticks_a_day)
+
+    days = (days_worked_by(problem.turn - latest[1::2]) - days_worked_by(times[::2])).clip(0).round(2).tolist()
+    return {id_: days[number] for number, id_ in movable}
+
+
+def _handovers(encoding: Encoding, times: Array) -> Iterator[tuple[int, int, int, bool, int]]:
+    """An arc from each task to those that take over its people and resources, the longest idle first."""
+    edges = times.tolist()
+    for subject, users in encoding.users.items():
+        released = [(-1, -1, encoding.graph.scope.capacity[subject])]
+        for number in sorted(users, key=lambda each: edges[2 * each]):
+            wanted = users[number]
+            while wanted:
+                since, giver, amount = heappop(released)
+                if amount > wanted:
+                    heappush(released, (since, giver, amount - wanted))
+                wanted -= min(amount, wanted)
+                if giver >= 0:
+                    yield 2 * giver + 1, 2 * number, 0, True, 0
+            heappush(released, (edges[2 * number + 1], number, users[number]))
+
 
 MOST_YEARS = 50
 _SPARE_DAYS = 30
@@ -34,7 +92,7 @@ class Levelled:
     tasks: Tasks
     slack: dict[str, float]
     is_best: bool
-    misses: list[Miss]
+    misses: list[MissedDeadline]
 
     @property
     def finish(self) -> date | None:
@@ -90,7 +148,7 @@ def _as_it_stands(scope: Scope) -> list[Tasks]:
 
 def _prepared(scope: Scope) -> tuple[Encoding, Search]:
     """Over enough days for plans far worse than the best."""
-    graph = Graph(scope)
+    graph = PrecedenceGraph(scope)
     most = min(MOST_YEARS * 366, (LATEST - scope.first).days + 1)
     last = max((node.task for node in graph.nodes), key=lambda task: plan_of(task).finish)
     present = max((plan.finish.day for id_ in scope.movable if (plan := scope.tasks[id_].planned)), default=date.min)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rumbo.scheduling.compiling import SHORT
+from rumbo.scheduling.jit import SHORT
 
 Array = NDArray[Any]
 

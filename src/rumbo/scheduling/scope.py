@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from rumbo.project.network import Network
-from rumbo.project.planning import Planner
+from rumbo.project.planner import Planner
 from rumbo.project.records import Link, Moment, Person, Plan, Resource, Task
 from rumbo.project.workdays import Calendars, WorkCalendar
 

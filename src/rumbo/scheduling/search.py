@@ -8,11 +8,11 @@ from time import monotonic, thread_time
 
 import numpy as np
 
-from rumbo.scheduling.breeding import UNPLACED, Herd, breed, new_bench
-from rumbo.scheduling.compiling import CORES
-from rumbo.scheduling.keeping import MOVED, Draft, keep_in_place
-from rumbo.scheduling.placing import judge, place
+from rumbo.scheduling.genetic import UNPLACED, Population, breed, new_scratch
+from rumbo.scheduling.jit import CORES
 from rumbo.scheduling.problem import FINISH, NEVER, RANKS, Array, Problem
+from rumbo.scheduling.serial_sgs import judge, place
+from rumbo.scheduling.stability import MOVED, Candidate, keep_in_place
 
 _SPELL = 0.004
 """Seconds that a thread works between looks at the clock."""
@@ -26,7 +26,7 @@ _FRUITLESS_TRIES_A_TASK, _FRESH_STARTS = 300, 12
 class Search:
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
-        self._bench = new_bench(problem, 0)
+        self._bench = new_scratch(problem, 0)
         self._in_turn = np.arange(len(problem.release), dtype=np.uint32)
         self._staying = np.maximum(problem.release, problem.home)
         self._stop, self._lock = Event(), Lock()
@@ -93,7 +93,7 @@ class Search:
             np.minimum(columns[source], columns[target], out=columns[source])
         return np.ascontiguousarray(columns.T.argsort(axis=1, kind="stable"), np.uint32)
 
-    def _founders(self, count: int) -> Herd:
+    def _founders(self, count: int) -> Population:
         """The present order, and orders by urgency, more and more at random. Half put higher priorities first."""
         nodes, spread = self._problem.forward.nodes, np.ptp(self._latest) + 1
         noise = np.linspace(0, 1, count)[:, None] ** min(1, len(nodes) / 1000) * _NOISE * spread
@@ -114,7 +114,7 @@ class Search:
 
         def work(seed: int) -> None:
             nonlocal alive, best_order, best_score
-            bench, chance = new_bench(self._problem, seed), np.random.default_rng(seed)
+            bench, chance = new_scratch(self._problem, seed), np.random.default_rng(seed)
             children = max(1, int(_SPELL / self._child_seconds))
             while not self._stop.is_set() and best_score > self._bound and (spent := monotonic() - began) < seconds:
                 with self._lock:
@@ -124,7 +124,7 @@ class Search:
                         size = round(founders * (_LAST_HERD / founders) ** (spent / seconds))
                         alive = alive[np.lexsort(herd.scores[alive].T[::-1])[:size]]
                     rows = np.array(newborn) if newborn else chance.permutation(alive)[:_LARGEST_FLOCK]
-                    flock = Herd(*(each[rows] for each in herd))
+                    flock = Population(*(each[rows] for each in herd))
                 breed(self._problem, flock, bench, len(newborn) or children)
                 with self._lock:
                     _put_back(flock, herd, rows)
@@ -142,7 +142,7 @@ class Search:
         moved = self._draft(self._present, self._staying, 0).score[MOVED]
         return 0.5 if 4 * min(moved, homes) < homes else 0.1
 
-    def _keep(self, order: Array, score: list[int], until: float) -> Draft:
+    def _keep(self, order: Array, score: list[int], until: float) -> Candidate:
         """Works from the best plan towards the present one, and from the present one towards the best."""
         problem, finish = self._problem, self._evening_of(max(score[FINISH], self._bound[FINISH]))
         pairs = ((self._present, self._staying), (order, problem.release), (self._present, problem.release))
@@ -154,9 +154,9 @@ class Search:
 
         def work(first_seed: int) -> None:
             for seed in range(first_seed, max(_FRESH_STARTS, threads), threads):
-                best, draft = (Draft(*map(np.copy, drafts[seed % len(drafts)])) for _ in range(2))
+                best, draft = (Candidate(*map(np.copy, drafts[seed % len(drafts)])) for _ in range(2))
                 results.append(best)
-                bench, fruitless = new_bench(problem, seed), 0
+                bench, fruitless = new_scratch(problem, seed), 0
                 while fruitless < _FRUITLESS_TRIES_A_TASK * len(order):
                     before = best.score.tolist()
                     keep_in_place(problem, finish, best, draft, bench, tries)
@@ -168,8 +168,8 @@ class Search:
             self._in_threads([partial(work, seed) for seed in range(threads)])
         return min(results, key=lambda each: each.score.tolist())
 
-    def _draft(self, order: Array, release: Array, finish: int) -> Draft:
-        draft = Draft(order.copy(), release.copy(), self._bench.times.copy(), np.full(MOVED + 1, UNPLACED))
+    def _draft(self, order: Array, release: Array, finish: int) -> Candidate:
+        draft = Candidate(order.copy(), release.copy(), self._bench.times.copy(), np.full(MOVED + 1, UNPLACED))
         keep_in_place(self._problem, finish, draft, draft, self._bench, 1)
         return draft
 
@@ -187,13 +187,13 @@ class Search:
                 raise
 
 
-def _new_herd(orders: Array) -> Herd:
+def _new_herd(orders: Array) -> Population:
     count, size = orders.shape
     both_ways = np.stack([orders, orders[:, ::-1]], axis=1)
-    return Herd(both_ways, np.zeros((count, 2 * size), np.int32), np.full((count, FINISH + 1), UNPLACED))
+    return Population(both_ways, np.zeros((count, 2 * size), np.int32), np.full((count, FINISH + 1), UNPLACED))
 
 
-def _put_back(flock: Herd, herd: Herd, rows: Array) -> None:
+def _put_back(flock: Population, herd: Population, rows: Array) -> None:
     """Another thread may have bettered some of those rows meanwhile."""
     change = flock.scores - herd.scores[rows]
     no_worse = change[np.arange(len(rows)), (change != 0).argmax(axis=1)] <= 0

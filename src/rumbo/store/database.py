@@ -1,4 +1,4 @@
-"""Opening the database: a SQLite file in the home folder, or PostgreSQL.
+"""Opens the database (a SQLite file in the home folder, or PostgreSQL) and applies the files in migrations/.
 
 Tables are peewee models bound to no database. Every query is handed one (`query.execute(db)`),
 so that two homes can be open in one process.
@@ -7,17 +7,85 @@ so that two homes can be open in one process.
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 from weakref import finalize
 
 import peewee
 
 from rumbo.errors import RumboError
 from rumbo.settings import Settings
-from rumbo.store.failures import Explaining, explained
-from rumbo.store.upgrade import upgrade
+from rumbo.store.errors import GuardedDatabase, explained
+
+if TYPE_CHECKING:
+    from rumbo.store.postgres import Postgres
+
+MIGRATIONS = Path(__file__).with_name("migrations")
+_UPGRADE_LOCK = 0x52554D43
+
+
+def upgrade(db: peewee.Database, settings: Settings) -> None:
+    """Applies pending migrations, after a backup. Refuses, untouched, a newer version's database."""
+    if not _pending(db):
+        return
+    from playhouse.migrations import Runner
+
+    with _alone(db, settings):
+        pending = _pending(db)  # Another process may have done it while this one waited.
+        if pending and _applied(db):
+            _back_up(db, settings, before=pending[0])
+        if pending and isinstance(db, peewee.SqliteDatabase):
+            db.pragma("journal_mode", "wal")
+        Runner(db, str(MIGRATIONS)).up()
+
+
+@contextmanager
+def _alone(db: peewee.Database, settings: Settings) -> Iterator[None]:
+    from filelock import FileLock
+
+    with FileLock(settings.folder("locks") / "upgrade.lock"), closing(db), ExitStack() as session:
+        if settings.database_url:
+            session.enter_context(cast("Postgres", db).one_connection())
+            db.execute_sql("SELECT pg_advisory_lock(%s)", (_UPGRADE_LOCK,))  # Until `db` is closed.
+        yield
+
+
+def _applied(db: peewee.Database) -> set[str]:
+    if not db.table_exists("schema_migration"):
+        return set()
+    return {name for (name,) in db.execute_sql("SELECT name FROM schema_migration")}
+
+
+def _pending(db: peewee.Database) -> list[str]:
+    known = {path.stem for path in MIGRATIONS.glob("[0-9]*.py")}
+    applied = _applied(db)
+    if applied - known:
+        raise RumboError(
+            "database_too_new",
+            "This database was written by a newer Rumbo and was left untouched. Upgrade Rumbo to open it.",
+            "Esta base de datos es de una versión más reciente de Rumbo y no se ha tocado. "
+            "Actualiza Rumbo para abrirla.",
+        )
+    return sorted(known - applied)
+
+
+def _back_up(db: peewee.Database, settings: Settings, before: str) -> None:
+    if isinstance(db, peewee.SqliteDatabase):
+        backup = settings.folder("backups") / f"before-{before}.db"
+        backup.unlink(missing_ok=True)
+        db.execute_sql("VACUUM INTO ?", (str(backup),))
+        return
+    # A copy inside the server needs no pg_dump of the right version, and every machine can reach it.
+    schema = f'"rumbo_before_{before}"'
+    tables = db.execute_sql("SELECT quote_ident(tablename) FROM pg_tables WHERE schemaname = current_schema")
+    with db.atomic("REPEATABLE READ"):
+        db.execute_sql(f"DROP SCHEMA IF EXISTS {schema} CASCADE")
+        db.execute_sql(f"CREATE SCHEMA {schema}")
+        for (table,) in tables:
+            db.execute_sql(f"CREATE TABLE {schema}.{table} AS TABLE {table}")
+
 
 _WRITE_LOCK = 0x52554D42
 _PATIENCE_SECONDS = 60
@@ -28,7 +96,7 @@ class _Lease:
     """Lasts as long as the thread that holds it."""
 
 
-class _Sqlite(Explaining, peewee.SqliteDatabase):
+class _Sqlite(GuardedDatabase, peewee.SqliteDatabase):
     def _initialize_connection(self, connection: sqlite3.Connection) -> None:
         """A connection refers to itself, so it would outlive its thread until a full collection of garbage."""
         lease = self._state.lease = _Lease()  # type: ignore[attr-defined]

@@ -15,7 +15,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 
 from rumbo.errors import RumboError
-from rumbo.store.failures import Explaining, explained
+from rumbo.store.errors import GuardedDatabase, explained
 
 MOST_CONNECTIONS = 10
 _SECONDS_FOR_A_CONNECTION = 60
@@ -23,7 +23,7 @@ _SECONDS_FOR_A_CONNECTION = 60
 Connection = psycopg.Connection[Any]
 
 
-class Postgres(Explaining, peewee.PostgresqlDatabase):
+class Postgres(GuardedDatabase, peewee.PostgresqlDatabase):
     """A thread holds a connection only during a statement or a transaction, so there is none to open or close."""
 
     def __init__(self, url: str) -> None:

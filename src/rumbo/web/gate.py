@@ -20,7 +20,7 @@ from rumbo.errors import RumboError
 from rumbo.messages import speaking
 from rumbo.operations.admin.keys import known_secrets
 from rumbo.operations.core.workspace import Workspace
-from rumbo.store.failures import disk_full
+from rumbo.store.errors import disk_full
 from rumbo.web.bodies import LARGEST_UPLOAD
 from rumbo.web.refusals import browsers_language, language_of, refusal, wants_page
 from rumbo.web.visits import Visitor, recognise

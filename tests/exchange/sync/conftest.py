@@ -4,7 +4,7 @@ from contextlib import ExitStack
 import pytest
 
 from rumbo import Rumbo
-from rumbo.exchange.sync import google, graph, http, signing_in
+from rumbo.exchange.sync import google, graph, http, oauth
 from tests.standins.google_calendar import GoogleCalendar
 from tests.standins.microsoft_graph import Graph
 from tests.standins.radicale_calendar import PASSWORD, RadicaleCalendar, radicale
@@ -39,7 +39,7 @@ def sign_in(tmp_path, monkeypatch):
     with SignInServer(tmp_path) as server:
         monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(server.certificate))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(signing_in, "AUTHORITY", server.url)
+        monkeypatch.setattr(oauth, "AUTHORITY", server.url)
         monkeypatch.setattr(webbrowser, "get", lambda *_: server)
         yield server
 

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from rumbo.exchange.sync.graph_patterns import recurrence_from
+from rumbo.exchange.sync.graph import recurrence_from
 from rumbo.project.records import Event
 from tests.exchange.sync.agenda import at, here, there
 from tests.project.fixtures import refusal

@@ -6,7 +6,7 @@ from datetime import timedelta
 from rumbo.cli.screen import Screen, Span
 from rumbo.messages import say
 from rumbo.operations.project.results import EventInfo
-from rumbo.project.wording import day_text
+from rumbo.project.labels import day_text
 
 
 def show_agenda(events: Sequence[EventInfo], screen: Screen) -> None:

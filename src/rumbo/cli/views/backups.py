@@ -9,7 +9,7 @@ from rumbo.messages import say
 from rumbo.operations.admin.backups import BackupInfo, Restored
 from rumbo.operations.core.access import ROLE_NAMES
 from rumbo.operations.core.workspace import Role
-from rumbo.store.keeping_access import Admitted
+from rumbo.store.backup import Admitted
 
 
 def conduct(call: Call) -> Any:

@@ -10,8 +10,8 @@ from rumbo.messages import say
 from rumbo.operations.project.events import EventDetail
 from rumbo.operations.project.results import EventInfo
 from rumbo.project.availability import Slot
-from rumbo.project.stretches import merged
-from rumbo.project.wording import day_text, stretch_text
+from rumbo.project.intervals import merged
+from rumbo.project.labels import day_text, stretch_text
 
 __all__ = ["conduct"]
 

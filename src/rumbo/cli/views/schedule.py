@@ -14,7 +14,7 @@ from rumbo.messages import say
 from rumbo.operations.project.results import ChangeInfo, Outcome
 from rumbo.operations.scheduling.results import StepInfo, cause_text
 from rumbo.operations.scheduling.schedule import Chart, Schedule, WhatIf
-from rumbo.project.wording import day_text
+from rumbo.project.labels import day_text
 
 _MOST_CHANGES, _MOST_ROWS, _MOST_STEPS, _MOST_WARNINGS = 15, 40, 12, 10
 

@@ -10,7 +10,7 @@ from rumbo.messages import say
 from rumbo.operations.project.change_labels import WORDS
 from rumbo.operations.project.results import TaskInfo
 from rumbo.operations.scheduling.status import Status
-from rumbo.project.wording import day_text, listed
+from rumbo.project.labels import day_text, listed
 
 _MOST_SHOWN = 10
 

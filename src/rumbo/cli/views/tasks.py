@@ -9,8 +9,8 @@ from rumbo.messages import say
 from rumbo.operations.project.change_labels import WORDS, link_text
 from rumbo.operations.project.results import TaskInfo
 from rumbo.operations.project.tasks import TaskDetail
+from rumbo.project.labels import day_text, stretch_text
 from rumbo.project.network import nested
-from rumbo.project.wording import day_text, stretch_text
 
 __all__ = ["conduct"]
 

@@ -1,18 +1,56 @@
-"""A calendar entry: an event or a whole series, as other calendars know it, and how two versions differ."""
+"""A calendar entry (an event or a whole series) as other calendars know it, its recurrence rule and its diffs."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rumbo.exchange.ical.rules import standard_rule
-from rumbo.project.records import Event, Task
-from rumbo.project.recurrence import instant_of, occurrence_at, rule_parts, rule_starts, wall_clock
+from rumbo.language.dates import read_repeat
+from rumbo.project.records import LATEST, Event, Task
+from rumbo.project.recurrence import FOREVER, instant_of, occurrence_at, rule_parts, rule_starts, wall_clock, write_rule
 from rumbo.project.series import is_series
 from rumbo.project.state import State
+
+_MOST_COUNTED = 10_000
+
+
+def with_rule(event: Event, text: str) -> Event | None:
+    """The event repeating by that rule, or None if it ends before it starts. Refuses a rule Rumbo cannot follow."""
+    parts = {name: value.strip() for name, value in rule_parts(text.upper()).items() if value and name[:2] != "X-"}
+    count, until = int(parts.pop("COUNT", 0)), parts.pop("UNTIL", "")
+    start = event.start.astimezone(ZoneInfo(event.zone))
+    endless = read_repeat(write_rule(parts), start=start, language="en")
+    endings = [f";COUNT={count}"] if 0 < count <= _MOST_COUNTED else []
+    if until and int(until[:4]) <= LATEST.year:
+        if event.all_day or "T" not in until:
+            until = f"{until[:8]}T235959"
+        last = datetime.fromisoformat(until)
+        last = (last if last.tzinfo else last.replace(tzinfo=start.tzinfo)).astimezone(FOREVER.tzinfo)
+        if last < event.start:
+            return None
+        endings.append(f";UNTIL={last:%Y%m%dT%H%M%SZ}")
+    options = [replace(event, repeat=endless + ending) for ending in endings or [""]]
+    series = options[0]
+    if len(options) > 1 and max(rule_starts(series, event.start, FOREVER), default=last) > last:
+        series = options[1]  # It has both ends, against the standard: the earlier holds.
+    first = next(rule_starts(series, event.start, FOREVER), None)
+    if first is None:
+        return event
+    # The start is an occurrence even where the rule does not give it.
+    return series if first == event.start else replace(series, extra=(event.start,))
+
+
+def standard_rule(event: Event) -> str:
+    """The rule of an all-day series must end on a date."""
+    parts = rule_parts(event.repeat or "")
+    if event.all_day and parts.get("UNTIL", "").endswith("Z"):
+        parts["UNTIL"] = f"{wall_clock(event, datetime.fromisoformat(parts['UNTIL'])):%Y%m%d}"
+    return write_rule(parts)
+
 
 UID_SOURCE = "ical"
 """The source of a record whose origin's key is a UID, which is the same in every file."""
@@ -28,7 +66,7 @@ Part = str | datetime
 """What changes as one: a plain field, "time", "rule", or the occurrence due at a time on the series' clock."""
 
 
-class Entry(Struct, frozen=True, omit_defaults=True):
+class CalendarEntry(Struct, frozen=True, omit_defaults=True):
     """Its events have no ids, and their participants are e-mail addresses, or names where there is none.
 
     A `partial` entry holds only some occurrences of someone else's series, and `main` is made up to hold them.
@@ -52,10 +90,10 @@ class Entry(Struct, frozen=True, omit_defaults=True):
         return replace(self.main, start=start, end=end, repeat=None, skipped=(), extra=(), replaces=start)
 
 
-def with_exceptions(main: Event, exceptions: dict[datetime, Event | None], partial: bool = False) -> Entry:
+def with_exceptions(main: Event, exceptions: dict[datetime, Event | None], partial: bool = False) -> CalendarEntry:
     places = {instant_of(main, wall): exceptions[wall] for wall in sorted(exceptions)} if is_series(main) else {}
     edits = tuple(replace(event, replaces=place) for place, event in places.items() if event)
-    return Entry(replace(main, skipped=tuple(places)), edits, partial)
+    return CalendarEntry(replace(main, skipped=tuple(places)), edits, partial)
 
 
 def falls_on(series: Event, wall: datetime) -> bool:
@@ -68,7 +106,7 @@ def changed_fields(old: Event | None, new: Event) -> set[str]:
     return {name for name, value in _comparable(old).items() if value != after[name]} if old else set(after)
 
 
-def differences(old: Entry, new: Entry) -> set[Part]:
+def differences(old: CalendarEntry, new: CalendarEntry) -> set[Part]:
     before, after = old.exceptions(), new.exceptions()
     parts: set[Part] = {*changed_fields(old.main, new.main), *(before.keys() ^ after.keys())}
     for wall in before.keys() & after.keys():
@@ -78,7 +116,7 @@ def differences(old: Entry, new: Entry) -> set[Part]:
     return parts
 
 
-def overlay(base: Entry, source: Entry, parts: Collection[Part]) -> Entry:
+def overlay(base: CalendarEntry, source: CalendarEntry, parts: Collection[Part]) -> CalendarEntry:
     """`base` with those parts as `source` has them."""
     names = [name for name in PLAIN if name in parts] + [*_TIME] * ("time" in parts)
     main = replace(base.main, **{name: getattr(source.main, name) for name in names})
@@ -99,7 +137,7 @@ def uid_of(record: Event | Task) -> str:
     return f"{record.id}-{moment}@rumbo"
 
 
-class Entries:
+class ProjectCalendar:
     """The project's events, read and written a whole series at a time."""
 
     def __init__(self, state: State) -> None:
@@ -115,14 +153,14 @@ class Entries:
     def edits(self, event: Event) -> list[Event]:
         return self._edits[event.id]
 
-    def of(self, event: Event) -> Entry:
-        return Entry(_filled(_BLANK, event), tuple(_filled(_BLANK, each) for each in self.edits(event)))
+    def of(self, event: Event) -> CalendarEntry:
+        return CalendarEntry(_filled(_BLANK, event), tuple(_filled(_BLANK, each) for each in self.edits(event)))
 
     def new(self, **fields: Any) -> Event:
         """An event for `put` to fill."""
         return replace(_BLANK, id=self._state.new_id(Event), created=self._state.now.astimezone(UTC), **fields)
 
-    def put(self, event: Event, entry: Entry) -> Event:
+    def put(self, event: Event, entry: CalendarEntry) -> Event:
         """Gives the event what the entry says, and keeps what only Rumbo knows, such as its tasks."""
         main = _filled(event, entry.main)
         self._state.put(main)

@@ -7,22 +7,29 @@ from datetime import UTC, date, datetime, timedelta
 from msgspec.structs import replace
 
 from rumbo.errors import RumboError
-from rumbo.exchange.history import History
-from rumbo.exchange.ical.entries import UID_SOURCE, Entries, Entry, differences, overlay, uid_of, with_exceptions
+from rumbo.exchange.event_import import is_beyond_a_file, made_private
+from rumbo.exchange.ical.entries import (
+    UID_SOURCE,
+    CalendarEntry,
+    ProjectCalendar,
+    differences,
+    overlay,
+    uid_of,
+    with_exceptions,
+)
 from rumbo.exchange.ical.properties import MALFORMED, Component, children, every, one, people_in, text_of, title_from
-from rumbo.exchange.ical.reading import Reader, by_uid, latest
+from rumbo.exchange.ical.reading import EventReader, by_uid, latest
 from rumbo.exchange.omissions import Omissions
-from rumbo.exchange.private_events import is_beyond_a_file, made_private
-from rumbo.exchange.revisions import with_newer_work
+from rumbo.exchange.revisions import History, with_newer_work
 from rumbo.messages import Message
 from rumbo.project.actors import Actor
+from rumbo.project.labels import listed
 from rumbo.project.names import name_key
 from rumbo.project.progress import with_status
 from rumbo.project.records import Assignment, Event, Origin, Person, Status, Task, edited
 from rumbo.project.recurrence import instant_of, wall_clock
 from rumbo.project.series import is_series
 from rumbo.project.state import State
-from rumbo.project.wording import listed
 
 _STATUSES: dict[str, Status] = {"IN-PROCESS": "in_progress", "COMPLETED": "done", "CANCELLED": "cancelled"}
 _COMMON = "UID DTSTAMP CREATED LAST-MODIFIED SEQUENCE SUMMARY DESCRIPTION STATUS DTSTART ATTENDEE CLASS"
@@ -46,9 +53,9 @@ class _Importer:
     def __init__(self, state: State, calendar: Component, project: str | None, me: Actor) -> None:
         self._me, self.omissions = me, Omissions()
         self._state, self._calendar, self._project = state, calendar, project
-        self.reader = Reader(calendar, state.zone)
+        self.reader = EventReader(calendar, state.zone)
         self.refused: list[Message] = []
-        self._entries = Entries(state)
+        self._entries = ProjectCalendar(state)
         self._by_email = {person.email.lower(): person.id for person in state.people.values() if person.email}
         self._by_name = {name_key(person.name): person.id for person in state.people.values()}
 
@@ -75,7 +82,9 @@ class _Importer:
                 title = title_from(text_of(components[0], "SUMMARY"))
                 self.reader.remark(title, "Cancelled, so left out", "Se omite lo cancelado")
 
-    def _event(self, uid: str, event: Event | None, entry: Entry, names: dict[str, str], is_private: bool) -> None:
+    def _event(
+        self, uid: str, event: Event | None, entry: CalendarEntry, names: dict[str, str], is_private: bool
+    ) -> None:
         wanted = entry
         if event:
             current = self._entries.of(event)
@@ -184,7 +193,7 @@ def _is_private(component: Component) -> bool:
     return text_of(component, "CLASS").upper() not in ("", "PUBLIC")
 
 
-def _joined(series: Entry, some: Entry) -> Entry:
+def _joined(series: CalendarEntry, some: CalendarEntry) -> CalendarEntry:
     """The series with the occurrences that a file brings on their own."""
     main = series.main
     brought = {

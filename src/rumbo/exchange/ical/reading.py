@@ -11,26 +11,26 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from rumbo.errors import RumboError
-from rumbo.exchange.ical.entries import Entry, falls_on, with_exceptions
+from rumbo.exchange.ical.entries import CalendarEntry, falls_on, with_exceptions, with_rule
 from rumbo.exchange.ical.properties import (
     MALFORMED,
     Component,
+    Zones,
     address_of,
     children,
     every,
+    named_zone,
     one,
     people_in,
     text_of,
     title_from,
 )
-from rumbo.exchange.ical.rules import with_rule
-from rumbo.exchange.ical.zones import Zones, named_zone
 from rumbo.messages import Message, quoted
+from rumbo.project.labels import listed
 from rumbo.project.places import check_year
 from rumbo.project.records import Event
 from rumbo.project.recurrence import FOREVER, instant_of, midnight, occurrence_at, rule_starts, wall_clock
 from rumbo.project.series import is_series
-from rumbo.project.wording import listed
 from rumbo.project.workdays import ONE_DAY
 
 _MOST_SPELLED_OUT = 1_000
@@ -59,7 +59,7 @@ def sequence_of(component: Component) -> int:
     return int(number) if isinstance(number, int) else 0
 
 
-class Reader:
+class EventReader:
     """Reads one calendar. Whole days, and times with no zone, go on the clock of `zone`."""
 
     def __init__(self, calendar: Component, zone: ZoneInfo) -> None:
@@ -68,7 +68,7 @@ class Reader:
         self._zones = Zones(children(calendar, "VTIMEZONE"), self._home or zone)
         self._remarks: dict[Message, dict[str, None]] = defaultdict(dict)
 
-    def entry(self, components: list[Component]) -> Entry | None:
+    def entry(self, components: list[Component]) -> CalendarEntry | None:
         """The entry of one UID, or None if it is cancelled. Raises `unreadable_event`."""
         try:
             return self._entry(components)
@@ -113,7 +113,7 @@ class Reader:
     def exclusions(self, component: Component, series: Event) -> list[datetime]:
         return [self._due(series, each, day.dt) for each in every(component, "EXDATE") for day in each.dts]
 
-    def _entry(self, components: list[Component]) -> Entry | None:
+    def _entry(self, components: list[Component]) -> CalendarEntry | None:
         masters = [each for each in components if "RECURRENCE-ID" not in each]
         edits = sorted((each for each in components if "RECURRENCE-ID" in each), key=sequence_of)
         master = latest(masters) if masters else None
@@ -242,7 +242,7 @@ class Reader:
         for holder in every(component, "RDATE"):
             for first, last in (each.dt for each in holder.dts if isinstance(each.dt, tuple)):
                 wall = self._wall(series, holder, first)
-                usual = Entry(series).regular(wall)
+                usual = CalendarEntry(series).regular(wall)
                 own = replace(usual, end=usual.start + abs(last if isinstance(last, timedelta) else last - first))
                 if own != usual and not series.all_day:
                     yield wall, own

@@ -6,20 +6,18 @@ from math import ceil
 from lxml import etree
 
 from rumbo.errors import RumboError
-from rumbo.exchange.clock import OFFICE_DAY, moment_at
+from rumbo.exchange.dates import OFFICE_DAY, moment_at
 from rumbo.exchange.msproject import schema
-from rumbo.exchange.msproject.calendars import Calendars
-from rumbo.exchange.msproject.schema import Node
+from rumbo.exchange.msproject.schema import FileCalendars, Node
 from rumbo.exchange.omissions import Omissions
 from rumbo.exchange.rows import Contents, LinkRow, ResourceRow, ShareRow, SourceLink, SourcePerson, SourceRow
-from rumbo.exchange.tables.amounts import read_length
-from rumbo.exchange.tables.cells import split_items
+from rumbo.exchange.tables.cells import read_length, split_items
 from rumbo.exchange.vocabulary import fit_title
-from rumbo.files import refusals
+from rumbo.files import errors
 from rumbo.files.archive import local_name, parse_xml
 from rumbo.messages import Message
-from rumbo.project.hours import write_hours
 from rumbo.project.records import WHOLE_DAY, Moment, Plan
+from rumbo.project.workdays import write_hours
 
 _GIVEN = frozenset({"description", "parent", "assignees", "needs", "after", "start", "due"})
 
@@ -28,10 +26,10 @@ def read(data: bytes, name: str, _country: str | None) -> tuple[Contents, list[M
     try:
         root = parse_xml(data.lstrip())
     except etree.XMLSyntaxError as error:
-        raise refusals.malformed(error.lineno or 1, "it is not valid XML", "no es XML válido") from None
+        raise errors.malformed(error.lineno or 1, "it is not valid XML", "no es XML válido") from None
     declared = root.getroottree().docinfo.internalDTD
     if declared is not None and declared.entities():
-        raise refusals.entities()
+        raise errors.entities()
     project = Node(root)
     if local_name(root) != "Project" or not (schema.NAMESPACE in root.tag or "Tasks" in project):
         raise RumboError(
@@ -48,7 +46,7 @@ class _Reader:
         self.omissions = Omissions()
         self._project = project
         self._day = project.number("MinutesPerDay") or WHOLE_DAY
-        self._calendars = Calendars(project, self.omissions)
+        self._calendars = FileCalendars(project, self.omissions)
         self._week = self._calendars.week(project.text("CalendarUID"))
         self._aliases = {
             each.text("FieldID"): each.text("Alias") or each.text("FieldName")

@@ -6,17 +6,16 @@ from datetime import date, datetime
 
 from lxml import etree
 
-from rumbo.exchange.clock import time_of
+from rumbo.exchange.dates import time_of
 from rumbo.exchange.msproject import schema
-from rumbo.exchange.msproject.calendars import write_days_off, write_week
-from rumbo.exchange.msproject.schema import add, fill
+from rumbo.exchange.msproject.schema import add, fill, write_days_off, write_week
 from rumbo.exchange.omissions import CONTROL_CHARACTERS, Omissions, list_what_is_not_a_task
 from rumbo.exchange.rows import Contents, Key, LinkRow, PersonRow, ShareRow, Stretch, TaskRow
 from rumbo.exchange.tables.cells import join_items
 from rumbo.files.archive import Element
 from rumbo.messages import Message
-from rumbo.project.hours import read_hours
 from rumbo.project.records import OFFICE_HOURS, WHOLE_DAY, Moment, number_of
+from rumbo.project.workdays import read_hours
 
 _PRIORITIES = {1: 900, 2: 700, 3: 500}
 _BASE_CALENDAR = 1

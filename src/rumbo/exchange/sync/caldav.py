@@ -1,21 +1,119 @@
-"""A CalDAV calendar (RFC 4791), followed by its sync token (RFC 6578) or else by its ETags."""
+"""A CalDAV calendar (RFC 4791): WebDAV requests, discovery (RFC 6764), and sync by token (RFC 6578) or ETags."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import partial
+from typing import Any, NamedTuple
+from urllib.parse import quote, unquote, urlsplit
 from xml.sax.saxutils import escape
 from zoneinfo import ZoneInfo
 
+from lxml import etree
 from msgspec.structs import replace
 
+from rumbo.errors import RumboError
 from rumbo.exchange.ical import writing
-from rumbo.exchange.ical.entries import Entry, changed_fields, differences
+from rumbo.exchange.ical.entries import CalendarEntry, changed_fields, differences
 from rumbo.exchange.ical.properties import Component, address_of, children, every, parse, text_of
-from rumbo.exchange.ical.reading import Reader, latest
-from rumbo.exchange.sync.http import Server, unexpected
-from rumbo.exchange.sync.remote import Listing, Refused, Remote, changed_meanwhile, mark_of, not_yours
-from rumbo.exchange.sync.webdav import answers, ask, path_of
-from rumbo.messages import Message
+from rumbo.exchange.ical.reading import EventReader, latest
+from rumbo.exchange.sync.http import Reply, Server, unexpected
+from rumbo.exchange.sync.remote import Refused, Remote, RemoteChanges, changed_meanwhile, mark_of, not_yours
+from rumbo.messages import Message, quoted
+from rumbo.project.labels import listed
+from rumbo.project.names import name_key
+
+_NAMESPACES = {"d": "DAV:", "c": "urn:ietf:params:xml:ns:caldav"}
+_SIGNPOSTS = ("c:calendar-home-set", "d:current-user-principal")
+_TRAITS = "<d:resourcetype/><d:displayname/><c:supported-calendar-component-set/>"
+_NOT_HERE = (404, 405, 501)
+# The web site at a server's own address may forbid a method that it does not know.
+_NOT_WEBDAV_AT_ALL = (*_NOT_HERE, 400, 403)
+
+
+class DavResponse(NamedTuple):
+    """What a multistatus reply says of one resource. `path` is spelled one way, whatever the server's."""
+
+    path: str
+    status: int
+    element: Any
+
+    def text(self, name: str) -> str:
+        return next(filter(None, (each.strip() for each in self.select(f"{name}/text()"))), "")
+
+    def select(self, path: str) -> list[Any]:
+        return list(self.element.xpath(f"d:propstat/d:prop/{path}", namespaces=_NAMESPACES))
+
+
+def ask(server: Server, root: str, inner: str, depth: str, address: str = "", also: Collection[int] = ()) -> Reply:
+    spaces = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in _NAMESPACES.items())
+    body = f'<?xml version="1.0" encoding="utf-8"?><{root} {spaces}>{inner}</{root}>'
+    headers = {"Depth": depth, "Content-Type": "application/xml; charset=utf-8"}
+    method = "PROPFIND" if root == "d:propfind" else "REPORT"
+    return server.read(method, address, content=body.encode(), headers=headers, also=also)
+
+
+def answers(reply: Reply) -> tuple[list[DavResponse], str]:
+    """Also the sync token, if the reply has one."""
+    try:
+        root = etree.fromstring(reply.body, etree.XMLParser(resolve_entities=False, no_network=True))
+        found = [
+            DavResponse(
+                path_of(each.findtext("{DAV:}href")), int(each.findtext("{DAV:}status", "- 200").split()[1]), each
+            )
+            for each in root.iterfind("{DAV:}response")
+        ]
+    except (etree.XMLSyntaxError, ValueError, IndexError, AttributeError):
+        raise unexpected(reply.url.host) from None
+    if root.tag != "{DAV:}multistatus":
+        raise unexpected(reply.url.host)
+    return found, root.findtext("{DAV:}sync-token", "").strip()
+
+
+def path_of(href: str) -> str:
+    return "/".join(quote(unquote(step), safe="@") for step in urlsplit(href.strip()).path.split("/"))
+
+
+def find_calendar(server: Server, name: str | None) -> tuple[str, str]:
+    """The address and title of the calendar at the server's address, or of the account's one of that name."""
+    found = _calendars_from(server, "", _NOT_WEBDAV_AT_ALL) or _calendars_from(server, "/.well-known/caldav", _NOT_HERE)
+    named = {url: title for url, title in found.items() if name and name_key(title) == name_key(name)}
+    if len(chosen := named or found) == 1:
+        return next(iter(chosen.items()))
+    if not found:
+        raise RumboError(
+            "unknown_calendar",
+            f"No calendar of events was found at that address of {server.url.host}. Check the address and --user.",
+            f"No hay ningún calendario de eventos en esa dirección de {server.url.host}. Revísala, y también --user.",
+        )
+    titles = listed([quoted(title) for title in found.values()])
+    raise RumboError(
+        "ambiguous_name",
+        f"That account has several calendars: {titles.en}. Choose one with --name, or give its own address.",
+        f"Esa cuenta tiene varios calendarios: {titles.es}. Elige uno con --name o indica su propia dirección.",
+        details={"candidates": [{"name": title, "address": url} for url, title in found.items()]},
+    )
+
+
+def _calendars_from(server: Server, address: str, misses: Collection[int]) -> dict[str, str]:
+    """From wherever it starts, by way of the user's principal, to the collection that holds their calendars."""
+    wanted = f"<d:prop>{_TRAITS}{''.join(f'<{name}/>' for name in _SIGNPOSTS)}</d:prop>"
+    depth = "0"
+    for _ in range(3):
+        reply = ask(server, "d:propfind", wanted, depth, address, also=misses)
+        found = answers(reply)[0] if reply.status == 207 else []
+        calendars = {
+            str(reply.url.join(each.path.rstrip("/") + "/")): each.text("d:displayname")
+            or unquote(each.path.rstrip("/").rpartition("/")[2])
+            for each in found
+            if each.select("d:resourcetype/c:calendar")
+            if "VEVENT" in (each.select("c:supported-calendar-component-set/c:comp/@name") or ["VEVENT"])
+        }
+        if calendars or depth == "1" or not found:
+            return calendars
+        home, principal = (found[0].text(f"{name}/d:href") for name in _SIGNPOSTS)
+        address, depth = home or principal or str(reply.url), "0" if principal and not home else "1"
+    return {}
+
 
 _BATCH = 200
 _ETAG = "<d:prop><d:getetag/></d:prop>"
@@ -31,7 +129,7 @@ class CalDav:
         self._server, self._zone, self._now, self._email = server, zone, now, email
         self._path = path_of(str(server.url)).rstrip("/")
 
-    def changes(self, cursor: str | None, known: Mapping[str, Remote]) -> Listing:
+    def changes(self, cursor: str | None, known: Mapping[str, Remote]) -> RemoteChanges:
         listing, versions = (cursor and self._since(cursor)) or self._everything()
         new = [
             key for key, version in versions.items() if not (version and key in known and known[key].version == version)
@@ -40,7 +138,7 @@ class CalDav:
             listing.add(key, partial(self._remote, key, version, text, listing.remarks))
         return listing
 
-    def create(self, uid: str, entry: Entry) -> Remote:
+    def create(self, uid: str, entry: CalendarEntry) -> Remote:
         calendar = writing.new_calendar()
         calendar.subcomponents += writing.components_of(entry, uid, self._now)
         key = f"{self._path}/{mark_of(uid)}.ics"
@@ -53,9 +151,9 @@ class CalDav:
                 raise
         return self._put(key, calendar, _if_match(taken.headers.get("ETag", "")))
 
-    def update(self, remote: Remote, entry: Entry) -> Remote:
+    def update(self, remote: Remote, entry: CalendarEntry) -> Remote:
         calendar, old = parse(remote.raw.encode(), remote.key), remote.entry
-        reader, events = Reader(calendar, self._zone), children(calendar, "VEVENT")
+        reader, events = EventReader(calendar, self._zone), children(calendar, "VEVENT")
         edited = {reader.place_of(each, old.main): each for each in events if "RECURRENCE-ID" in each}
         masters = [each for each in events if "RECURRENCE-ID" not in each]
         parts, before, after = differences(old, entry), old.exceptions(), entry.exceptions()
@@ -109,8 +207,8 @@ class CalDav:
     def delete(self, remote: Remote) -> None:
         self._server.write("DELETE", remote.key, headers=_if_match(remote.version), also=(404, 410))
 
-    def _since(self, token: str) -> tuple[Listing, dict[str, str]] | None:
-        listing, versions = Listing(token), dict[str, str]()
+    def _since(self, token: str) -> tuple[RemoteChanges, dict[str, str]] | None:
+        listing, versions = RemoteChanges(token), dict[str, str]()
         while True:
             inner = f"<d:sync-token>{escape(token)}</d:sync-token><d:sync-level>1</d:sync-level>{_ETAG}"
             reply = ask(self._server, "d:sync-collection", inner, "0", also=_NO_SUCH_TOKEN)
@@ -128,7 +226,7 @@ class CalDav:
                 return listing, versions
             token = listing.cursor
 
-    def _everything(self) -> tuple[Listing, dict[str, str]]:
+    def _everything(self) -> tuple[RemoteChanges, dict[str, str]]:
         # The token comes first, so that what changes during the listing is found the next time.
         itself, _ = answers(ask(self._server, "d:propfind", "<d:prop><d:sync-token/></d:prop>", "0"))
         found, _ = answers(ask(self._server, "d:propfind", _ETAG, "1"))
@@ -136,7 +234,7 @@ class CalDav:
             raise unexpected(self._server.url.host)
         members = [each for each in found if not each.path.endswith("/") and each.path != self._path]
         versions = {each.path: each.text("d:getetag") for each in members}
-        return Listing(itself[0].text("d:sync-token") or None, present=set(versions)), versions
+        return RemoteChanges(itself[0].text("d:sync-token") or None, present=set(versions)), versions
 
     def _fetched(self, keys: list[str]) -> Iterator[tuple[str, str, str]]:
         for first in range(0, len(keys), _BATCH):
@@ -152,7 +250,7 @@ class CalDav:
     def _remote(self, key: str, version: str, text: str, remarks: list[Message]) -> Remote | None:
         """None for a cancelled event, and for what is not an event."""
         calendar = parse(text.encode(), key.rpartition("/")[2])
-        reader, events = Reader(calendar, self._zone), children(calendar, "VEVENT")
+        reader, events = EventReader(calendar, self._zone), children(calendar, "VEVENT")
         entry = reader.entry(events) if events else None
         remarks += reader.remarks()
         if entry is None:

@@ -10,12 +10,11 @@ from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
-from rumbo.exchange.ical.entries import Entry, changed_fields, differences, falls_on, overlay, with_exceptions
-from rumbo.exchange.ical.properties import Component
+from rumbo.exchange.ical.entries import CalendarEntry, changed_fields, differences, falls_on, overlay, with_exceptions
+from rumbo.exchange.ical.properties import Component, named_zone
 from rumbo.exchange.ical.writing import exclude, new_component, on_its_clock, revise
-from rumbo.exchange.ical.zones import named_zone
 from rumbo.exchange.sync.http import Server, unexpected
-from rumbo.exchange.sync.remote import Listing, Remote, changed_meanwhile, mark_of, not_yours
+from rumbo.exchange.sync.remote import Remote, RemoteChanges, changed_meanwhile, mark_of, not_yours
 from rumbo.exchange.sync.vendor_events import Json, component, entry_from
 from rumbo.messages import Message
 from rumbo.project.records import Event
@@ -36,7 +35,7 @@ class Google:
     def title(self) -> str:
         return str(self._server.read("GET", self._events, params={"maxResults": 1}).json()["summary"])
 
-    def changes(self, cursor: str | None, known: Mapping[str, Remote]) -> Listing:
+    def changes(self, cursor: str | None, known: Mapping[str, Remote]) -> RemoteChanges:
         query: Json = {"maxResults": 2500, "showDeleted": True} | ({"syncToken": cursor} if cursor else {})
         families: dict[str, Json] = defaultdict(dict)
         pages = set()
@@ -53,13 +52,13 @@ class Google:
                 raise unexpected(self._server.url.host)
             pages.add(page["nextPageToken"])
             query["pageToken"] = page["nextPageToken"]
-        listing = Listing(page["nextSyncToken"], present=None if cursor else set(families))
+        listing = RemoteChanges(page["nextSyncToken"], present=None if cursor else set(families))
         for key, items in families.items():
             earlier = json.loads(known[key].raw) if cursor and key in known else {}
             listing.add(key, partial(self._remote, key, earlier | items, listing.remarks))
         return listing
 
-    def create(self, uid: str, entry: Entry) -> Remote:
+    def create(self, uid: str, entry: CalendarEntry) -> Remote:
         key, plain = mark_of(uid), with_exceptions(entry.main, {})
         body = _body(None, entry.main) | ({"recurrence": _recurrence(entry, set())} if is_series(entry.main) else {})
         reply = self._server.write("POST", self._events, json=body | {"id": key}, also=[409])
@@ -72,7 +71,7 @@ class Google:
         remote = self._written(key, {key: item})
         return self.update(remote, overlay(remote.entry, entry, differences(plain, entry))) if entry.edits else remote
 
-    def update(self, remote: Remote, entry: Entry) -> Remote:
+    def update(self, remote: Remote, entry: CalendarEntry) -> Remote:
         key, items, old = remote.key, json.loads(remote.raw), remote.entry
         parts, before, after = differences(old, entry), old.exceptions(), entry.exceptions()
         instances = dict(self._exceptions(key, items, old.main))
@@ -186,14 +185,14 @@ def _body(old: Event | None, new: Event) -> Json:
     return body
 
 
-def _series_body(old: Entry, new: Entry, item: Json, exceptions: set[datetime]) -> Json:
+def _series_body(old: CalendarEntry, new: CalendarEntry, item: Json, exceptions: set[datetime]) -> Json:
     body, held = _body(old.main, new.main), {instant_of(new.main, wall) for wall in exceptions}
     if (lines := _recurrence(new, held)) != _recurrence(old, held):
         body["recurrence"] = lines and lines + [each for each in item.get("recurrence", []) if "EXRULE" in each]
     return body
 
 
-def _recurrence(entry: Entry, cancelled: set[datetime]) -> list[str]:
+def _recurrence(entry: CalendarEntry, cancelled: set[datetime]) -> list[str]:
     """An occurrence that Google holds as a `cancelled` exception needs no EXDATE."""
     event = new_component("VEVENT", "", entry.main.start)
     revise(event, None, entry.main)

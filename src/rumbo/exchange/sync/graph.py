@@ -4,24 +4,97 @@ Its delta lists occurrences and not series, so a change to one is taken as a sig
 """
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
-from rumbo.exchange.ical.entries import Entry, changed_fields, differences, overlay, with_exceptions
-from rumbo.exchange.ical.properties import Component
-from rumbo.exchange.ical.zones import named_zone
-from rumbo.exchange.sync.graph_patterns import recurrence_from, rule_from
+from msgspec.structs import replace
+
+from rumbo.exchange.ical.entries import CalendarEntry, changed_fields, differences, overlay, with_exceptions
+from rumbo.exchange.ical.properties import Component, named_zone
 from rumbo.exchange.sync.http import Server, failure, unexpected
-from rumbo.exchange.sync.remote import Listing, Refused, Remote, changed_meanwhile, mark_of
+from rumbo.exchange.sync.remote import Refused, Remote, RemoteChanges, changed_meanwhile, mark_of
 from rumbo.exchange.sync.vendor_events import Json, component, entry_from
 from rumbo.messages import Message
 from rumbo.project.records import Event
-from rumbo.project.recurrence import extent, instant_of, wall_clock
+from rumbo.project.recurrence import FOREVER, extent, instant_of, rule_parts, rule_starts, wall_clock, write_rule
 from rumbo.project.workdays import ONE_DAY
+
+_DAYS = {day[:2].upper(): day for day in "monday tuesday wednesday thursday friday saturday sunday".split()}  # noqa: SIM905
+_RANKS = {1: "first", 2: "second", 3: "third", 4: "fourth", -1: "last"}
+_SHORTEST_MONTH = 28
+_COMPARED = 400
+
+
+def rule_from(recurrence: Json) -> str:
+    pattern, reach = recurrence["pattern"], recurrence["range"]
+    kind = pattern["type"]
+    parts = {"FREQ": re.sub("absolute|relative", "", kind).upper(), "INTERVAL": str(pattern["interval"])}
+    days = ",".join(day[:2].upper() for day in pattern.get("daysOfWeek") or [])
+    if kind == "weekly":
+        parts |= {"BYDAY": days, "WKST": (pattern.get("firstDayOfWeek") or "sunday")[:2].upper()}
+    if kind.endswith("Yearly"):
+        parts["BYMONTH"] = str(pattern["month"])
+    if kind.startswith("relative"):
+        rank = next(number for number, name in _RANKS.items() if name == (pattern.get("index") or "first"))
+        parts |= {"BYDAY": days, "BYSETPOS": str(rank)} if "," in days else {"BYDAY": f"{rank}{days}"}
+    if kind.startswith("absolute"):
+        # In a month that lacks the day, Outlook takes the last one.
+        day = pattern["dayOfMonth"]
+        late = {"BYMONTHDAY": ",".join(map(str, range(_SHORTEST_MONTH, day + 1))), "BYSETPOS": "-1"}
+        parts |= late if day > _SHORTEST_MONTH else {"BYMONTHDAY": str(day)}
+    if reach["type"] == "numbered":
+        parts["COUNT"] = str(reach["numberOfOccurrences"])
+    elif reach["type"] == "endDate":
+        parts["UNTIL"] = reach["endDate"].replace("-", "")
+    return write_rule(parts)
+
+
+def recurrence_from(series: Event) -> Json | None:
+    """Refuses a series that Outlook would repeat on other days than Rumbo."""
+    if not series.repeat and not series.extra:
+        return None
+    parts, start = rule_parts(series.repeat or ""), wall_clock(series, series.start)
+    reach: Json = {"type": "noEnd", "startDate": str(start.date()), "recurrenceTimeZone": series.zone}
+    if "COUNT" in parts:
+        reach |= {"type": "numbered", "numberOfOccurrences": int(parts["COUNT"])}
+    elif "UNTIL" in parts:
+        last = max(rule_starts(series, series.start, FOREVER))
+        reach |= {"type": "endDate", "endDate": str(last.astimezone(ZoneInfo(series.zone)).date())}
+    if pattern := None if series.extra else _pattern(parts, start):
+        recurrence = {"pattern": pattern, "range": reach}
+        if _first_starts(series, rule_from(recurrence)) == _first_starts(series, series.repeat):
+            return recurrence
+    raise Refused("Outlook has no way to repeat it on those days", "Outlook no tiene forma de repetirlo en esos días")
+
+
+def _pattern(parts: dict[str, str], start: datetime) -> Json | None:
+    """The nearest pattern, which the caller checks."""
+    frequency = parts["FREQ"].lower()
+    codes = re.findall(r"([+-]?\d*)([A-Z]{2})", parts.get("BYDAY", ""))
+    days = [_DAYS[code] for _, code in codes]
+    pattern: Json = {"interval": int(parts.get("INTERVAL", 1))}
+    if frequency == "weekly" or (frequency == "daily" and days):
+        days = days or [list(_DAYS.values())[start.weekday()]]
+        return pattern | {"type": "weekly", "daysOfWeek": days, "firstDayOfWeek": _DAYS[parts.get("WKST", "MO")]}
+    if frequency not in ("monthly", "yearly"):
+        return pattern | {"type": "daily"}
+    pattern |= {"month": start.month} if frequency == "yearly" else {}
+    if days:
+        rank = _RANKS.get(int(codes[0][0] or parts.get("BYSETPOS", "0").split(",")[0]))
+        return pattern | {"type": f"relative{frequency.title()}", "daysOfWeek": days, "index": rank} if rank else None
+    day = int(parts.get("BYMONTHDAY", str(start.day)).split(",")[-1])
+    return pattern | {"type": f"absolute{frequency.title()}", "dayOfMonth": 31 if day < 0 else day}
+
+
+def _first_starts(series: Event, rule: str | None) -> list[datetime]:
+    return list(islice(rule_starts(replace(series, repeat=rule), series.start, FOREVER), _COMPARED))
+
 
 API = "https://graph.microsoft.com/v1.0/"
 _PAST, _FUTURE, _WINDOW_LIFE = timedelta(days=90), timedelta(days=3 * 365), timedelta(days=30)
@@ -53,7 +126,7 @@ class Graph:
         calendar = self._server.read("GET", "me/calendar", headers=_PREFER).json()
         return calendar["id"], calendar["name"]
 
-    def changes(self, cursor: str | None, known: Mapping[str, Remote]) -> Listing:
+    def changes(self, cursor: str | None, known: Mapping[str, Remote]) -> RemoteChanges:
         set_on, _, link = (cursor or "").partition(" ")
         current = link and self._now.date() - date.fromisoformat(set_on) < _WINDOW_LIFE
         if delta := self._delta(link) if current else None:
@@ -68,8 +141,8 @@ class Graph:
             set_on = str(self._now.date())
             doubted = {key for key, each in known.items() if extent(each.entry.main)[1] > self._now - _PAST}
             if doubted and not delta.items:
-                return Listing(present=set())
-        listing = Listing(f"{set_on} {delta.link}")
+                return RemoteChanges(present=set())
+        listing = RemoteChanges(f"{set_on} {delta.link}")
         listed = {
             item.get("seriesMasterId") or id_: item for id_, item in delta.items.items() if "@removed" not in item
         }
@@ -79,13 +152,13 @@ class Graph:
             listing.add(key, partial(self._remote, item, listing.remarks))
         return listing
 
-    def create(self, uid: str, entry: Entry) -> Remote:
+    def create(self, uid: str, entry: CalendarEntry) -> Remote:
         body = _body(None, entry.main, {}) | {"recurrence": recurrence_from(entry.main), "transactionId": mark_of(uid)}
         remote = self._written(self._server.write("POST", "me/events", json=body, headers=_PREFER).json()["id"])
         exceptions = differences(with_exceptions(entry.main, {}), entry)
         return self.update(remote, overlay(remote.entry, entry, exceptions)) if exceptions else remote
 
-    def update(self, remote: Remote, entry: Entry) -> Remote:
+    def update(self, remote: Remote, entry: CalendarEntry) -> Remote:
         item, old = json.loads(remote.raw), remote.entry
         parts, before, after = differences(old, entry), old.exceptions(), entry.exceptions()
         body = _body(old.main, entry.main, item)

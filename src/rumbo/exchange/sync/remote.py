@@ -8,7 +8,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from rumbo.errors import RumboError
-from rumbo.exchange.ical.entries import Entry
+from rumbo.exchange.ical.entries import CalendarEntry
 from rumbo.messages import Message
 
 
@@ -22,11 +22,11 @@ class Remote(Struct, frozen=True):
     version: str
     mark: str
     raw: str
-    entry: Entry
+    entry: CalendarEntry
 
 
 @dataclass
-class Listing:
+class RemoteChanges:
     """What changed since a cursor. Only a listing of everything has `present`, the keys that are there."""
 
     cursor: str | None = None
@@ -46,18 +46,18 @@ class Listing:
             self.gone |= set() if remote else {key}
 
 
-class Source(Protocol):
-    def changes(self, cursor: str | None, known: Mapping[str, Remote]) -> Listing:
+class CalendarSource(Protocol):
+    def changes(self, cursor: str | None, known: Mapping[str, Remote]) -> RemoteChanges:
         """Whole or not at all: a listing that fails part of the way raises."""
 
 
-class Provider(Source, Protocol):
+class Provider(CalendarSource, Protocol):
     """A write raises `Refused` when it concerns that entry alone, and never overwrites a version unseen."""
 
-    def create(self, uid: str, entry: Entry) -> Remote:
+    def create(self, uid: str, entry: CalendarEntry) -> Remote:
         """Invites nobody. Creating one UID twice leaves one entry."""
 
-    def update(self, remote: Remote, entry: Entry) -> Remote:
+    def update(self, remote: Remote, entry: CalendarEntry) -> Remote:
         """Sends only what differs."""
 
     def invite(self, remote: Remote, added: Sequence[str], dropped: Sequence[str]) -> Remote: ...

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from rumbo.exchange.ical.entries import Entry
+from rumbo.exchange.ical.entries import CalendarEntry
 from rumbo.exchange.ical.properties import MALFORMED, Component, parse
-from rumbo.exchange.ical.reading import Reader
+from rumbo.exchange.ical.reading import EventReader
 from rumbo.exchange.ical.writing import add_person, assign, new_calendar
 from rumbo.exchange.sync.http import Server, unexpected
 from rumbo.messages import Message
@@ -27,8 +27,8 @@ def component(values: Json, recurrence: Iterable[str], organiser: str | None, gu
     return event
 
 
-def entry_from(components: list[Component], zone: ZoneInfo, remarks: list[Message]) -> Entry | None:
-    reader = Reader(new_calendar(), zone)
+def entry_from(components: list[Component], zone: ZoneInfo, remarks: list[Message]) -> CalendarEntry | None:
+    reader = EventReader(new_calendar(), zone)
     entry = reader.entry(components)
     remarks += reader.remarks()
     return entry

@@ -7,14 +7,13 @@ from datetime import datetime
 from rumbo.errors import RumboError
 from rumbo.exchange.omissions import Omissions, list_what_is_not_a_task
 from rumbo.exchange.rows import Contents
-from rumbo.exchange.tables import ganttproject, headings
-from rumbo.exchange.tables.amounts import number_text
-from rumbo.exchange.tables.reading import read_sheets
-from rumbo.exchange.tables.table import Line, find_header
-from rumbo.exchange.tables.writing import Cell, task_rows
-from rumbo.files import refusals
-from rumbo.files.delimited import read_rows
+from rumbo.exchange.tables import dialects, headings
+from rumbo.exchange.tables.cells import number_text
+from rumbo.exchange.tables.sheets import Cell, read_sheets, task_rows
+from rumbo.exchange.tables.table import SheetRow, find_header
+from rumbo.files import errors
 from rumbo.files.spreadsheets import csv_bytes, guarded, unguarded
+from rumbo.files.text import read_rows
 from rumbo.messages import Message
 
 # The commas of a sentence have a space or a digit after them.
@@ -29,7 +28,7 @@ def read(data: bytes, name: str, country: str | None) -> tuple[Contents, list[Me
         # With one column, a spreadsheet whose separator is the semicolon leaves the commas unquoted.
         lines, _ = _lines(read_rows(data, separator="\t"))
     if header:
-        for line in ganttproject.without_people(lines)[0]:
+        for line in dialects.without_people(lines)[0]:
             if line.number > header.number and max(line.cells) >= width:
                 raise RumboError(
                     "bad_file",
@@ -42,17 +41,17 @@ def read(data: bytes, name: str, country: str | None) -> tuple[Contents, list[Me
     return read_sheets({name: lines}, name, country, Omissions())
 
 
-def _lines(rows: Iterable[list[str]]) -> tuple[list[Line], dict[int, int]]:
+def _lines(rows: Iterable[list[str]]) -> tuple[list[SheetRow], dict[int, int]]:
     """The rows that have text, and how many cells each has, empty ones too."""
     lines, widths, size = [], {}, 0
     for number, values in enumerate(rows, 1):
         if cells := {column: unguarded(value) for column, value in enumerate(values) if value.strip()}:
-            lines.append(Line(number, cells))
+            lines.append(SheetRow(number, cells))
             widths[number] = len(values)
-            if (size := size + len(cells)) > refusals.MAX_CELLS:
-                raise refusals.too_many_cells()
+            if (size := size + len(cells)) > errors.MAX_CELLS:
+                raise errors.too_many_cells()
     if not lines:
-        raise refusals.empty()
+        raise errors.empty()
     return lines, widths
 
 

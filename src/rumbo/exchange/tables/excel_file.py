@@ -8,20 +8,19 @@ from pathlib import PurePath
 from rumbo.exchange.omissions import Omissions
 from rumbo.exchange.rows import LONGEST_CELL, Contents
 from rumbo.exchange.tables import headings
-from rumbo.exchange.tables.amounts import number_text
-from rumbo.exchange.tables.reading import SECTIONS, read_sheets
-from rumbo.exchange.tables.table import Line
-from rumbo.exchange.tables.writing import Cell, section_rows, task_rows
-from rumbo.files import refusals
+from rumbo.exchange.tables.cells import number_text
+from rumbo.exchange.tables.sheets import SECTIONS, Cell, read_sheets, section_rows, task_rows
+from rumbo.exchange.tables.table import SheetRow
+from rumbo.files import errors
 from rumbo.files.archive import COMPOUND_FILE, Archive
 from rumbo.files.spreadsheets import workbook_bytes
-from rumbo.files.workbook import Sheet, Value, old_sheets, sheets
+from rumbo.files.workbook import CellValue, Sheet, old_sheets, sheets
 from rumbo.messages import Message
 
 
 def read(data: bytes, name: str, country: str | None) -> tuple[Contents, list[Message]]:
     suffix = PurePath(name).suffix.lower()
-    with refusals.parsing(suffix):
+    with errors.parsing(suffix):
         found = old_sheets(data) if data.startswith(COMPOUND_FILE) and suffix == ".xls" else sheets(data, Archive(data))
         lines, omissions = {}, Omissions()
         for sheet in found:
@@ -29,7 +28,7 @@ def read(data: bytes, name: str, country: str | None) -> tuple[Contents, list[Me
     return read_sheets(lines, name, country, omissions)
 
 
-def _lines(sheet: Sheet, omissions: Omissions) -> list[Line]:
+def _lines(sheet: Sheet, omissions: Omissions) -> list[SheetRow]:
     """A cell that is merged downwards holds for each of its rows."""
     from openpyxl.utils import coordinate_to_tuple, get_column_letter  # type: ignore[import-untyped]
 
@@ -44,8 +43,8 @@ def _lines(sheet: Sheet, omissions: Omissions) -> list[Line]:
             f"{sheet.name}!{cell}",
         )
     for count, value in enumerate(sheet.values):
-        if count > refusals.MAX_CELLS:
-            raise refusals.too_many_cells()
+        if count > errors.MAX_CELLS:
+            raise errors.too_many_cells()
         if value.is_error:
             unknown[value.row].add(value.column - 1)
             place = f"{sheet.name}!{get_column_letter(value.column)}{value.row}"
@@ -54,15 +53,15 @@ def _lines(sheet: Sheet, omissions: Omissions) -> list[Line]:
             rows[value.row][value.column - 1] = text
     last, spread = max(rows, default=0), 0
     for top, left, bottom, _ in sheet.merges:
-        if (spread := spread + max(min(bottom, last) - top, 0)) > refusals.MAX_CELLS:
-            raise refusals.too_many_cells()
+        if (spread := spread + max(min(bottom, last) - top, 0)) > errors.MAX_CELLS:
+            raise errors.too_many_cells()
         for number in range(top + 1, min(bottom, last) + 1):
             if number in rows and left - 1 in rows.get(top, ()):
                 rows[number][left - 1] = rows[top][left - 1]
-    return [Line(at, dict(sorted(cells.items())), frozenset(unknown[at])) for at, cells in sorted(rows.items())]
+    return [SheetRow(at, dict(sorted(cells.items())), frozenset(unknown[at])) for at, cells in sorted(rows.items())]
 
 
-def _text(value: Value) -> str:
+def _text(value: CellValue) -> str:
     match content := value.content:
         case bool():
             return str(content)

@@ -3,12 +3,12 @@
 import re
 from functools import lru_cache
 
-from rumbo.exchange.tables.amounts import unit_called
+from rumbo.exchange.tables.cells import unit_called
 from rumbo.exchange.vocabulary import plain
 from rumbo.messages import say
 
 
-class Names:
+class ColumnNames:
     def __init__(self, **fields: tuple[str, str]) -> None:
         self.fields = fields
         self._known = {
@@ -31,7 +31,7 @@ _STATUS = ("Status|State", "Estado|Estatus|Situación")
 _ZONE = ("Time zone|Timezone", "Zona horaria")
 _NAME = ("Name", "Nombre")
 
-TASKS = Names(
+TASKS = ColumnNames(
     key=_KEY,
     title=(
         "Title|Task|Tasks|Task name|Task title|Activity|Activity name|To do|Action item",
@@ -108,9 +108,9 @@ TASKS = Names(
     ),
     created=_CREATED,
 )
-PROJECTS = Names(name=("Name|Project", "Nombre|Proyecto"), description=_DESCRIPTION)
-RESOURCES = Names(name=_NAME, capacity=("Capacity", "Capacidad"))
-PEOPLE = Names(
+PROJECTS = ColumnNames(name=("Name|Project", "Nombre|Proyecto"), description=_DESCRIPTION)
+RESOURCES = ColumnNames(name=_NAME, capacity=("Capacity", "Capacidad"))
+PEOPLE = ColumnNames(
     name=("Name|Person", "Nombre|Persona"),
     tz=_ZONE,
     hours=("Working hours", "Horario"),
@@ -118,7 +118,7 @@ PEOPLE = Names(
     email=("Email|E-mail", "Correo|Correo electrónico"),
     time_off=("Time off", "Ausencias|Vacaciones"),
 )
-EVENTS = Names(
+EVENTS = ColumnNames(
     key=_KEY,
     title=("Title|Event|Subject", "Título|Evento|Asunto"),
     start=("Start", "Inicio"),
@@ -141,7 +141,7 @@ EVENTS = Names(
     description=_DESCRIPTION,
     created=_CREATED,
 )
-SHEETS = Names(
+SHEETS = ColumnNames(
     tasks=("Tasks", "Tareas"),
     people=("People", "Personas"),
     resources=("Resources", "Recursos"),

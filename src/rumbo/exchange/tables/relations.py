@@ -11,10 +11,9 @@ from msgspec.structs import replace
 from rumbo.exchange.omissions import Omissions
 from rumbo.exchange.references import AND
 from rumbo.exchange.rows import LinkRow, SourceLink, SourceRow
-from rumbo.exchange.tables import ganttproject
-from rumbo.exchange.tables.amounts import HOURS_A_DAY, read_length, unit_called
-from rumbo.exchange.tables.cells import split_items
-from rumbo.exchange.tables.table import Line, Table
+from rumbo.exchange.tables import dialects
+from rumbo.exchange.tables.cells import HOURS_A_DAY, read_length, split_items, unit_called
+from rumbo.exchange.tables.table import SheetRow, SheetTable
 from rumbo.language.words import fold
 from rumbo.project.names import name_key
 from rumbo.project.network import DEEPEST
@@ -36,7 +35,7 @@ def key_text(text: str) -> str:
     return text[:-2] if re.fullmatch(r"\d+\.0", text) else text
 
 
-def relate(table: Table, rows: Sequence[SourceRow], omissions: Omissions) -> None:
+def relate(table: SheetTable, rows: Sequence[SourceRow], omissions: Omissions) -> None:
     """Gives every row a key, its parent and its links. The rows are those of the table's lines."""
     _nest_and_name(table, rows)
     index = _Index(table, rows)
@@ -79,7 +78,7 @@ def _lagged(kind: LinkType, sign: int, text: str) -> LinkRow | None:
     return None
 
 
-def _nest_and_name(table: Table, rows: Sequence[SourceRow]) -> None:
+def _nest_and_name(table: SheetTable, rows: Sequence[SourceRow]) -> None:
     """A row with no id of its own is known by its title and its place."""
     above: list[tuple[int, SourceRow]] = []
     seen: Counter[str] = Counter()
@@ -100,13 +99,13 @@ def _outline_number(text: str) -> str:
     return key_text(text.removesuffix(".").replace(",", "."))
 
 
-def _depth(table: Table, line: Line) -> int:
+def _depth(table: SheetTable, line: SheetRow) -> int:
     if "wbs" not in table and table.indented_titles:
         return next((depth for depth, column in enumerate(table.columns["title"], 1) if column in line.cells), 1)
     return _outline_number(table.value(line, "wbs")).count(".") + 1
 
 
-def _numbered(table: Table, rows: Sequence[SourceRow]) -> dict[str, str]:
+def _numbered(table: SheetTable, rows: Sequence[SourceRow]) -> dict[str, str]:
     """The keys of rows with no id, by their outline numbers or, as Project counts them, their places in the list.
 
     The latter only where the numbers cannot be those of the sheet's own rows.
@@ -152,7 +151,7 @@ def _drop_links_within_a_family(row: SourceRow, rows: dict[str, SourceRow], omis
 
 
 class _Index:
-    def __init__(self, table: Table, rows: Sequence[SourceRow]) -> None:
+    def __init__(self, table: SheetTable, rows: Sequence[SourceRow]) -> None:
         self.rows = {str(row.key): row for row in rows}
         self._table, self._in_order = table, rows
         self._keys = {table.text(line, "issue_id"): str(row.key) for line, row in zip(table.lines, rows, strict=True)}
@@ -185,7 +184,7 @@ class _Index:
         return str(self._in_order[namesakes[at - 1] if at else others[0]].key)
 
     def links(self, position: int, field: str) -> Iterator[LinkRow]:
-        line: Line = self._table.lines[position]
+        line: SheetRow = self._table.lines[position]
         for cell in self._table.cells(line, field) if self._table.value(line, field) else ():
             if all(word in self._keys for word in cell.split()):
                 yield from (LinkRow(self._keys[word]) for word in cell.split())
@@ -193,7 +192,7 @@ class _Index:
             if key := self.find(cell, position, field):
                 yield LinkRow(key)
                 continue
-            items = split_items(_DECIMAL_COMMA_IN_LAG.sub(r"\1.\2", ganttproject.links_as_typed(cell)))
+            items = split_items(_DECIMAL_COMMA_IN_LAG.sub(r"\1.\2", dialects.links_as_typed(cell)))
             start = 0
             while start < len(items):
                 link, start = self._next_link(items, start, position, field)

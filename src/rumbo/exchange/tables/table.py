@@ -22,7 +22,7 @@ _NOTHING = re.compile(
 )
 
 
-class Line(NamedTuple):
+class SheetRow(NamedTuple):
     """`cells` holds those that have text, by column. The `unknown` columns have a formula that gave no value."""
 
     number: int
@@ -30,9 +30,9 @@ class Line(NamedTuple):
     unknown: frozenset[int] = frozenset()
 
 
-class Table:
+class SheetTable:
     def __init__(
-        self, place: str, header: Line, lines: Sequence[Line], headings: Headings, country: str | None = None
+        self, place: str, header: SheetRow, lines: Sequence[SheetRow], headings: Headings, country: str | None = None
     ) -> None:
         self.place, self.country = place, country
         self.read_by_country: str | None = None
@@ -58,13 +58,13 @@ class Table:
     def __contains__(self, field: str) -> bool:
         return bool(self.columns.get(field))
 
-    def cells(self, line: Line, field: str) -> list[str]:
+    def cells(self, line: SheetRow, field: str) -> list[str]:
         """The texts under a heading that repeats."""
         columns = self.columns.get(field, ())
         self._used.update(columns)
         return [line.cells[column].strip() for column in columns if column in line.cells]
 
-    def raw(self, line: Line, field: str) -> str:
+    def raw(self, line: SheetRow, field: str) -> str:
         """The first text in the field's columns."""
         for column in self.columns.get(field, ()):
             if column in line.cells:
@@ -72,15 +72,15 @@ class Table:
                 return line.cells[column]
         return ""
 
-    def text(self, line: Line, field: str) -> str:
+    def text(self, line: SheetRow, field: str) -> str:
         return self.raw(line, field).strip()
 
-    def value(self, line: Line, field: str) -> str:
+    def value(self, line: SheetRow, field: str) -> str:
         """As `text`, but a placeholder such as "n/a" is nothing."""
         text = self.text(line, field)
         return "" if _NOTHING.fullmatch(text) else text
 
-    def is_unknown(self, line: Line, field: str) -> bool:
+    def is_unknown(self, line: SheetRow, field: str) -> bool:
         return not line.unknown.isdisjoint(self.columns.get(field, ()))
 
     def drop_totals(self, omissions: Omissions) -> None:
@@ -103,7 +103,7 @@ class Table:
             else:
                 omissions.kind(f"column {column + 1}", f"la columna {column + 1}")
 
-    def refusal(self, line: Line, field: str, en: str, es: str, code: str = "bad_file") -> RumboError:
+    def refusal(self, line: SheetRow, field: str, en: str, es: str, code: str = "bad_file") -> RumboError:
         """`en` and `es` go on from the cell's text."""
         column = next((each for each in self.columns[field] if each in line.cells), self.columns[field][0])
         heading, text = self.headings[column], line.cells.get(column, "").strip()[:80]
@@ -115,7 +115,7 @@ class Table:
         )
 
 
-def find_header(lines: Sequence[Line], headings: Headings, needed: str) -> Line | None:
+def find_header(lines: Sequence[SheetRow], headings: Headings, needed: str) -> SheetRow | None:
     """Of the first lines that have the needed heading, the one with most headings.
 
     A row of data may say "Task" too, as its type: it is told by its figures, or by a better header above it.
@@ -137,7 +137,7 @@ def find_header(lines: Sequence[Line], headings: Headings, needed: str) -> Line 
     return best
 
 
-def _with_second_row(header: Line, below: Line, headings: Headings, needed: str) -> Line:
+def _with_second_row(header: SheetRow, below: SheetRow, headings: Headings, needed: str) -> SheetRow:
     """The next row may give units, or "Start" and "End" under a heading such as "Dates" and nothing under titles."""
     fields = {column: headings(text) for column, text in below.cells.items() if len(text) < 100}
     is_untitled = all(headings(header.cells.get(column, "")) != needed for column in below.cells)
@@ -151,4 +151,4 @@ def _with_second_row(header: Line, below: Line, headings: Headings, needed: str)
         spans = column + 1 in below.cells and column + 1 not in header.cells
         joined = f"{above} ({text.strip(' ()[]')})"
         cells[column] = joined if above and (is_units or (not spans and headings(joined))) else text
-    return Line(below.number, dict(sorted(cells.items())))
+    return SheetRow(below.number, dict(sorted(cells.items())))

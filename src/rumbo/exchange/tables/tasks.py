@@ -5,16 +5,14 @@ from contextlib import suppress
 from datetime import datetime
 
 from rumbo.errors import RumboError
-from rumbo.exchange.clock import moment_at
+from rumbo.exchange.dates import moment_at
 from rumbo.exchange.omissions import Omissions
 from rumbo.exchange.references import AND
 from rumbo.exchange.rows import Contents, PersonRow, ResourceRow, ShareRow, SourceRow
-from rumbo.exchange.tables import ganttproject, todoist
-from rumbo.exchange.tables.amounts import UNITS, Lengths
-from rumbo.exchange.tables.cells import flag, split_items, yes_or_no
-from rumbo.exchange.tables.dates import Dates
+from rumbo.exchange.tables import dialects
+from rumbo.exchange.tables.cells import UNITS, Dates, Lengths, flag, split_items, yes_or_no
 from rumbo.exchange.tables.relations import key_text, qualify, relate
-from rumbo.exchange.tables.table import Line, Table
+from rumbo.exchange.tables.table import SheetRow, SheetTable
 from rumbo.exchange.vocabulary import add_to_description, fit_title, plain, priority_called, status_called
 from rumbo.project.records import WHOLE_DAY, Moment, Plan
 
@@ -41,7 +39,7 @@ _NO_SECTION = {"no section", "untitled section", "sin seccion", "seccion sin tit
 _WITH_ADDRESS = re.compile(r"([^<>()@]+)[<(]([^\s<>()@]+@[^\s<>()@]+)[>)]")
 
 
-def read_tasks(table: Table, contents: Contents, omissions: Omissions) -> None:
+def read_tasks(table: SheetTable, contents: Contents, omissions: Omissions) -> None:
     reader = _Reader(table, omissions)
     rows = [reader.task(line) for line in table.lines]
     relate(table, rows, omissions)
@@ -54,7 +52,7 @@ def read_tasks(table: Table, contents: Contents, omissions: Omissions) -> None:
 
 
 class _Reader:
-    def __init__(self, table: Table, omissions: Omissions) -> None:
+    def __init__(self, table: SheetTable, omissions: Omissions) -> None:
         self._table, self._omissions = table, omissions
         self.people: dict[str, PersonRow] = {}
         self.resources: dict[str, ResourceRow] = {}
@@ -65,7 +63,7 @@ class _Reader:
         self._is_vendors = self._is_jira or self._is_asana or self._is_todoist
         self._is_rumbos = "planned_start" in table and "created" in table
         self._settle_columns()
-        self._outline = todoist.outline(table) if self._is_todoist else {}
+        self._outline = dialects.outline(table) if self._is_todoist else {}
         self._keep_task_lines()
         self._settle_outline()
         self._dates = Dates(table, _DATES)
@@ -103,7 +101,7 @@ class _Reader:
                 columns.pop(field, None)
         if "title" in table and not self._is_vendors:
             table.spread_titles()
-        if ganttproject.is_its_table(table):
+        if dialects.is_its_table(table):
             columns["assignees"] = columns.pop("needs", []) + columns["assignees"]
         if not self._is_jira:
             columns.pop("seconds", None)
@@ -136,7 +134,7 @@ class _Reader:
                 kept.append(line)
         table.lines = kept
 
-    def task(self, line: Line) -> SourceRow:
+    def task(self, line: SheetRow) -> SourceRow:
         table = self._table
         row = SourceRow(
             key=key_text(table.text(line, "key")) or None,
@@ -161,7 +159,7 @@ class _Reader:
         self._staff(row, line)
         self._measure(row, line)
         if self._is_todoist:
-            todoist.complete(row, self._outline[line.number], self._dates, self._omissions)
+            dialects.complete(row, self._outline[line.number], self._dates, self._omissions)
         else:
             self._date(row, line)
             self._rate(row, line)
@@ -172,15 +170,15 @@ class _Reader:
         fit_title(row)
         return row
 
-    def _unknown(self, line: Line) -> set[str]:
+    def _unknown(self, line: SheetRow) -> set[str]:
         """The fields that a formula with no value stands for, which is not to say that they are empty."""
         fields = [field for field in self._table.columns if self._table.is_unknown(line, field)]
         return {each for field in fields for each in (_CLEARED_BY.get(field, field), *_ALSO_FILLS.get(field, ()))}
 
-    def _staff(self, row: SourceRow, line: Line) -> None:
+    def _staff(self, row: SourceRow, line: SheetRow) -> None:
         table = self._table
         text, email = table.value(line, "assignees"), table.value(line, "email")
-        text = todoist.person(text) if self._is_todoist else text
+        text = dialects.person(text) if self._is_todoist else text
         is_whole = self._is_vendors or text in self._whole_names or (row.is_typed and _is_a_pair(text))
         names = [text] if is_whole else split_items(text)
         if row.is_typed and ";" in text:  # Declared, so that their commas are not doubted.
@@ -205,7 +203,7 @@ class _Reader:
             return name
         return text.removeprefix("@") or text
 
-    def _measure(self, row: SourceRow, line: Line) -> None:
+    def _measure(self, row: SourceRow, line: SheetRow) -> None:
         for field, column in self._lengths.items():
             unit = plain(self._table.text(line, "unit")) or "days" if field == "duration" else field
             if not (length := column.at(line, unit)):
@@ -223,7 +221,7 @@ class _Reader:
         if not (row.days or row.hours) and plain(self._table.text(line, "type")) in ("milestone", "hito"):
             row.days, row.hours = 0, None
 
-    def _date(self, row: SourceRow, line: Line) -> None:
+    def _date(self, row: SourceRow, line: SheetRow) -> None:
         dates = self._dates
         row.start, finish = dates.text(line, "start"), dates.text(line, "finish")
         if not self._table.is_unknown(line, "due"):
@@ -241,7 +239,7 @@ class _Reader:
         if first and last:
             row.planned = Plan(_moment(first, 0), max(_moment(first, 0), _moment(last, WHOLE_DAY)))
 
-    def _rate(self, row: SourceRow, line: Line) -> None:
+    def _rate(self, row: SourceRow, line: SheetRow) -> None:
         table = self._table
         said, category = table.value(line, "status"), table.value(line, "category")
         status = status_called(said) or status_called(category)
@@ -260,7 +258,7 @@ class _Reader:
         if row.status not in (None, "done"):
             row.actual_finish = None
 
-    def _ticked(self, row: SourceRow, line: Line) -> str | None:
+    def _ticked(self, row: SourceRow, line: SheetRow) -> str | None:
         """The status that a tick box, a date of completion or a percentage gives."""
         table = self._table
         if "done" in table and not (table.value(line, "status") or table.is_unknown(line, "done")):

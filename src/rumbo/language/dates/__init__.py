@@ -9,15 +9,12 @@ from dataclasses import replace
 from datetime import date, datetime
 
 from rumbo.language.dates.echo import describe, describe_repeat
-from rumbo.language.dates.meaning import YEARS, Moment, Range, Series
-from rumbo.language.dates.ranges import range_readings
-from rumbo.language.dates.reading import Reading
-from rumbo.language.dates.refusals import Unreadable, out_of_range
-from rumbo.language.dates.resolving import Resolver
-from rumbo.language.dates.rrules import checked, is_rule
-from rumbo.language.dates.series import occurrences, rule_from
-from rumbo.language.dates.understanding import meanings, too_long
-from rumbo.language.dates.zones import day_start
+from rumbo.language.dates.errors import Unreadable, out_of_range
+from rumbo.language.dates.interpreter import meanings, too_long
+from rumbo.language.dates.meaning import YEARS, Moment, Range, Reading, Series
+from rumbo.language.dates.recurrence import checked, is_rule, occurrences, rule_from
+from rumbo.language.dates.resolver import Resolver, range_readings
+from rumbo.language.dates.times import day_start
 from rumbo.messages import Language
 
 __all__ = ["Reading", "describe", "describe_repeat", "read_repeat", "read_when"]

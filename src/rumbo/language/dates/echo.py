@@ -3,12 +3,11 @@
 from dataclasses import replace
 from datetime import date, datetime, timedelta, tzinfo
 
-from rumbo.language.dates.meaning import DAY, HOUR, MINUTE
-from rumbo.language.dates.names import day_name, month_name, ordinal, weekday_name
-from rumbo.language.dates.reading import Reading
-from rumbo.language.dates.refusals import Unreadable
-from rumbo.language.dates.rrules import DAY_CODES, Parts, parts_of, until_of
-from rumbo.language.dates.zones import elapsed, is_doubled
+from rumbo.language.dates.errors import Unreadable
+from rumbo.language.dates.meaning import DAY, HOUR, MINUTE, Reading
+from rumbo.language.dates.recurrence import DAY_CODES, Parts, parts_of, until_of
+from rumbo.language.dates.times import elapsed, is_doubled
+from rumbo.language.dates.vocabulary import day_name, month_name, ordinal, weekday_name
 from rumbo.messages import Language, Message
 
 _UNITS = {

@@ -14,7 +14,7 @@ from rumbo.operations.core.declaration import About, Effect, operation
 from rumbo.operations.core.overwriting import Overwrite, require_replaceable
 from rumbo.operations.core.workspace import Workspace
 from rumbo.paths import typed_path
-from rumbo.store.keeping_access import Admitted, admitted_by
+from rumbo.store.backup import Admitted, admitted_by
 
 if TYPE_CHECKING:
     from rumbo.runs.backups import Backup

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rumbo.exchange.formats import LARGEST_MB
 from rumbo.exchange.tables import headings
-from rumbo.files import refusals
+from rumbo.files import errors
 
 _MARKS = {
     ".md": rb"\n- \*\*(?:Made by|Hecho por):\*\* Rumbo, .*\n(?:- \*\*.*\n)*\Z",
@@ -40,7 +40,7 @@ def is_own_output(path: Path) -> bool:
     if suffix in _MARKS:
         return re.search(_MARKS[suffix], data) is not None
     try:
-        with refusals.parsing(suffix):
+        with errors.parsing(suffix):
             match suffix:
                 case ".json":
                     return _is_own_json(json.loads(data))
@@ -51,7 +51,7 @@ def is_own_output(path: Path) -> bool:
                     return _last_saved_by(data) == "Rumbo"
                 case ".xlsx":
                     return _last_saved_by(data) is None and _is_own_workbook(data)
-    except refusals.RefusedError:
+    except errors.RefusedError:
         pass
     return False
 
@@ -97,6 +97,6 @@ def _is_own_table(rows: Rows) -> bool:
     )
 
 
-def _has_only(rows: Rows, names: headings.Names) -> bool:
+def _has_only(rows: Rows, names: headings.ColumnNames) -> bool:
     written = {each.partition("|")[0] for both in names.fields.values() for each in both}
     return set(rows[0]) <= written and not any(any(row[len(rows[0]) :]) for row in rows)

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from rumbo.language.decimals import decimal_text
 from rumbo.messages import Message, current_language, say
 from rumbo.operations.project.results import Absence, ChangeInfo, LinkInfo
-from rumbo.project.hours import read_hours, write_hours
-from rumbo.project.wording import day_text, stretch_text
+from rumbo.project.labels import day_text, stretch_text
+from rumbo.project.workdays import read_hours, write_hours
 
 WORDS = {
     "pending": Message("pending", "pendiente"),

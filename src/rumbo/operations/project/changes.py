@@ -13,10 +13,9 @@ from rumbo.operations.project.options import Offset, Yes
 from rumbo.operations.project.results import ChangeInfo, Outcome
 from rumbo.operations.project.snapshot import Snapshot, read_snapshot
 from rumbo.operations.sync.sync import confirm_sync, is_approval
-from rumbo.project.drafts import replay
-from rumbo.project.journal import ChangeSet, Summary
+from rumbo.project.journal import ChangeSet, Summary, revert
 from rumbo.project.names import checked
-from rumbo.project.undo import revert
+from rumbo.project.review import replay
 
 CHANGES_SHOWN = 20
 _MOST_PASSED_OVER = 30

@@ -33,8 +33,7 @@ def preview_draft(app: Workspace, id_: str) -> Outcome:
 
 def warnings_that_hold(app: Workspace, id_: str, raised: Sequence[Notice]) -> list[Notice]:
     """Of the warnings that the draft's edits raised one by one, those that are true of it as a whole."""
-    from rumbo.project.drafts import replay
-    from rumbo.project.review import review
+    from rumbo.project.review import replay, review
 
     with editing(app.varied(draft=None), "ask") as edit:
         draft = edit.journal.get(id_)

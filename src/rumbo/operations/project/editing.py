@@ -14,11 +14,10 @@ from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.results import Notice, Outcome
 from rumbo.operations.project.snapshot import Snapshot
 from rumbo.project.actors import Actor, all_accounts, enrol, keep_ties
-from rumbo.project.changes import named_first
 from rumbo.project.journal import ChangeSet, Proposal
 from rumbo.project.names import candidates, checked, nearest
 from rumbo.project.records import Event, Person, Project
-from rumbo.project.state import State
+from rumbo.project.state import State, named_first
 from rumbo.store.database import writing
 
 if TYPE_CHECKING:
@@ -118,7 +117,7 @@ class Edit(Snapshot):
             )
 
     def _join(self, draft: ChangeSet, reviewed: "Review", reverts: str | None) -> Outcome:
-        from rumbo.project.drafts import joined, refuse_mixed_undo
+        from rumbo.project.review import joined, refuse_mixed_undo
 
         if draft.applied:
             raise RumboError(
@@ -207,7 +206,7 @@ def refuse_loose_ends(db: Database, state: State, *, is_undo: bool) -> None:
                     f"{name} tiene cuenta y seguirá entre las personas hasta que quien administra Rumbo la cierre.",
                 )
     if is_undo and (back := {new.outside.calendar for old, new in state.changed(Event) if new.outside and not old}):
-        from rumbo.exchange.sync.links import all_calendars
+        from rumbo.exchange.sync.connections import all_calendars
 
         if back - {"", *(calendar.connection for calendar in all_calendars(db))}:
             raise RumboError(

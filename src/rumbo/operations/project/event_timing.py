@@ -13,9 +13,8 @@ from rumbo.messages import Message
 from rumbo.operations.project.editing import Edit, contradiction
 from rumbo.operations.project.event_selection import EventSelection, Scope, next_start
 from rumbo.project import series
-from rumbo.project.availability import SEARCH_REACH, Slot, next_quarter
-from rumbo.project.booking import slots_for
-from rumbo.project.invariants import length_of
+from rumbo.project.availability import SEARCH_REACH, Slot, next_quarter, slots_for
+from rumbo.project.labels import listed, stretch_text
 from rumbo.project.phrases import When
 from rumbo.project.places import in_utc, read_zone
 from rumbo.project.records import USUAL_LENGTH, Event
@@ -31,8 +30,8 @@ from rumbo.project.recurrence import (
     wall_clock,
     write_rule,
 )
+from rumbo.project.rules import length_of
 from rumbo.project.series import day_of
-from rumbo.project.wording import listed, stretch_text
 from rumbo.project.workdays import ONE_DAY
 
 if TYPE_CHECKING:

@@ -22,11 +22,11 @@ from rumbo.operations.project.results import EventInfo, Listing, Outcome
 from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.project import series
 from rumbo.project.availability import Agenda, Slot, attendees, next_quarter
-from rumbo.project.invariants import length_of
 from rumbo.project.names import checked
 from rumbo.project.phrases import Echo, When
 from rumbo.project.records import USUAL_LENGTH, Event, EventStatus, given
 from rumbo.project.recurrence import Occurrence, midnight, occurrences
+from rumbo.project.rules import length_of
 from rumbo.project.workdays import ONE_DAY
 
 EventName = Annotated[str, About("The event's id or title", "El id o el título del evento")]

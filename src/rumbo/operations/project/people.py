@@ -14,14 +14,14 @@ from rumbo.operations.project.editing import Edit, editing
 from rumbo.operations.project.options import Yes
 from rumbo.operations.project.results import Outcome, PersonInfo
 from rumbo.operations.project.snapshot import read_snapshot
-from rumbo.project.hours import read_hours
+from rumbo.project.intervals import merged, without
+from rumbo.project.labels import listed
 from rumbo.project.names import checked
 from rumbo.project.phrases import When
 from rumbo.project.places import read_country, read_zone
 from rumbo.project.records import Person, TimeOff, edited
 from rumbo.project.recurrence import occurrences
-from rumbo.project.stretches import merged, without
-from rumbo.project.wording import listed
+from rumbo.project.workdays import read_hours
 
 PersonName = Annotated[str, About("The person's name or id", "El nombre o el id de la persona")]
 Zone = Annotated[

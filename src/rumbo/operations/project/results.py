@@ -6,12 +6,11 @@ from datetime import date, datetime
 from typing import Any, Literal, TypeVar
 from zoneinfo import ZoneInfo
 
-from rumbo.project.changes import Change
-from rumbo.project.hours import write_hours
 from rumbo.project.phrases import Echo
 from rumbo.project.records import AnyRecord, Event, Person, Project, Resource, Task, TimeOff
 from rumbo.project.recurrence import Occurrence
-from rumbo.project.state import State
+from rumbo.project.state import Change, State
+from rumbo.project.workdays import write_hours
 
 T = TypeVar("T")
 

@@ -9,13 +9,12 @@ from rumbo.gc_tuning import collecting_nothing
 from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.results import Presenter
-from rumbo.project.changes import Change
-from rumbo.project.decoded import DecodedStorage
 from rumbo.project.journal import ChangeSet, Journal
 from rumbo.project.names import candidates, find, name_key
 from rumbo.project.phrases import Phrases
+from rumbo.project.record_cache import DecodedStorage
 from rumbo.project.records import Person, Project, Task
-from rumbo.project.state import State
+from rumbo.project.state import Change, State
 from rumbo.store.database import reading
 
 
@@ -80,15 +79,14 @@ class Snapshot:
         return None if reference is None else find(Project, self.state.all(Project), reference).id
 
     def _see_through(self, draft: ChangeSet) -> None:
-        from rumbo.project.drafts import Drafted, replay
-        from rumbo.project.review import review
+        from rumbo.project.review import DraftSource, replay, review
 
         below = self.state
         self.draft = replay(below, draft)
         if draft.proposal.based_on != self.journal.revision():
             review(below, forced=True, bare=bool(draft.proposal.reverts))
         self._drafted = below.changes()
-        self.state = State(Drafted(below, self.journal.storage), below.now, below.zone, below.country)
+        self.state = State(DraftSource(below, self.journal.storage), below.now, below.zone, below.country)
 
     def _is_me(self, reference: str) -> bool:
         return name_key(reference) in ("me", "yo") and not candidates(Person, self.state.people, reference)

@@ -11,10 +11,10 @@ from rumbo.errors import RumboError
 from rumbo.operations.core.declaration import About
 from rumbo.operations.core.signature import several
 from rumbo.operations.project.editing import Edit, contradiction, joined, minus
-from rumbo.project.invariants import end_before_start
 from rumbo.project.names import candidates, checked, find, name_key
 from rumbo.project.phrases import When
 from rumbo.project.records import Assignment, Duration, Link, LinkType, Need, Resource, Task, edited
+from rumbo.project.rules import end_before_start
 from rumbo.project.workdays import ONE_DAY, Calendars
 
 TaskName = Annotated[str, About("The task's id or title", "El id o el título de la tarea")]

@@ -19,14 +19,13 @@ from rumbo.operations.project.results import EventInfo, Listing, Notice, Outcome
 from rumbo.operations.project.snapshot import Snapshot, read_snapshot
 from rumbo.operations.project.task_evidence import EvidenceInfo, evidence_of, mark_task_reviewed
 from rumbo.operations.project.task_options import TaskName
-from rumbo.project.changes import Change
+from rumbo.project.labels import day_text, listed
 from rumbo.project.names import checked, find, name_key
 from rumbo.project.network import Network
 from rumbo.project.phrases import When
 from rumbo.project.progress import read_status, with_status
 from rumbo.project.records import EARLIEST, LATEST, Resource, Task, edited, given, number_of
-from rumbo.project.state import State
-from rumbo.project.wording import day_text, listed
+from rumbo.project.state import Change, State
 
 __all__ = ["mark_task_reviewed"]  # Importing it declares it, among these commands.
 

@@ -18,7 +18,7 @@ from rumbo.paths import typed_path
 from rumbo.project.state import State
 
 if TYPE_CHECKING:
-    from rumbo.exchange.history import History
+    from rumbo.exchange.revisions import History
 
 _SUFFIXES = ".json, .csv, .xlsx, .xml (Microsoft Project), .ics"
 File = Annotated[str | Path, About(f"A file: {_SUFFIXES}", f"Un archivo: {_SUFFIXES}", metavar="FILE")]
@@ -45,7 +45,7 @@ class Exported:
 )
 def import_file(app: Workspace, path: File, *, project: InProject = None, yes: Yes = True) -> Outcome:
     """Imports a file. From Python it applies at once; `yes=False` raises the preview instead."""
-    from rumbo.exchange.history import History
+    from rumbo.exchange.revisions import History
     from rumbo.project.actors import enrol
 
     merge = _merger(typed_path(path), app.settings.country)
@@ -68,8 +68,8 @@ def export_file(
     ] = False,
     yes: Overwrite = False,
 ) -> Exported:
+    from rumbo.exchange.event_import import hide_private
     from rumbo.exchange.formats import is_calendar, require_writable_format
-    from rumbo.exchange.private_events import hide_private
 
     file = typed_path(path)
     require_writable_format(file)
@@ -113,7 +113,7 @@ def _write_project(state: State, project: str | None, file: Path) -> tuple[Count
 
 
 def _write_calendar(state: State, project: str | None, file: Path) -> tuple[Counts, list[Message]]:
-    from rumbo.exchange.ical.exporting import write_calendar
+    from rumbo.exchange.ical.writing import write_calendar
 
     written = write_calendar(state, project)
     save_file(file, written.data)

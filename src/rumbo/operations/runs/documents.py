@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path, PurePath
 
 from rumbo.errors import RumboError
-from rumbo.files.refusals import MAX_FILE_BYTES, RefusedError, parsing
+from rumbo.files.errors import MAX_FILE_BYTES, RefusedError, parsing
 from rumbo.language.words import words
 from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace

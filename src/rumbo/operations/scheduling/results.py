@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 
 from rumbo.messages import quoted, say
 from rumbo.operations.project.results import Notice, Presenter, TaskInfo
+from rumbo.project.labels import day_text, listed
 from rumbo.project.records import number_of
-from rumbo.project.wording import day_text, listed
-from rumbo.scheduling.chain import Cause, Chains, Step
-from rumbo.scheduling.deadlines import Reason
+from rumbo.scheduling.explanations import Cause, Chains, ChainStep, Reason
 from rumbo.scheduling.scope import Scope, plan_of
 from rumbo.scheduling.validation import overbookings, overrun_pins
 
@@ -59,7 +58,7 @@ class PlanInfo:
     missed: list[MissInfo]
 
 
-def step_infos(scope: Scope, chain: list[Step]) -> list[StepInfo]:
+def step_infos(scope: Scope, chain: list[ChainStep]) -> list[StepInfo]:
     return [
         StepInfo(
             step.task,

@@ -20,14 +20,13 @@ from rumbo.operations.project.options import InProject, Limit, Offset, Yes, part
 from rumbo.operations.project.results import ChangeInfo, Notice, Outcome, TaskInfo
 from rumbo.operations.project.snapshot import Snapshot, read_snapshot
 from rumbo.operations.scheduling.results import PlanInfo, StepInfo, plan_info, plan_warnings, step_infos
-from rumbo.project.changes import Change
-from rumbo.project.invariants import MOST_DAYS, check_range
+from rumbo.project.intervals import merged
 from rumbo.project.network import nested
 from rumbo.project.phrases import Echo, When
 from rumbo.project.records import WHOLE_DAY, Duration, Person, Resource, Task, TimeOff
-from rumbo.project.state import State
-from rumbo.project.stretches import merged
-from rumbo.scheduling.chain import Chains
+from rumbo.project.rules import MOST_DAYS, check_range
+from rumbo.project.state import Change, State
+from rumbo.scheduling.explanations import Chains
 from rumbo.scheduling.scope import Scope
 from rumbo.scheduling.validation import finish_of
 

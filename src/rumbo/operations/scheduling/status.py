@@ -11,8 +11,7 @@ from rumbo.operations.project.options import InProject, part_of
 from rumbo.operations.project.results import EventInfo, TaskInfo
 from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.operations.project.task_evidence import with_changed_evidence
-from rumbo.project.forecast import forecast_of
-from rumbo.project.outlook import look_ahead
+from rumbo.project.forecast import forecast_of, look_ahead
 from rumbo.project.records import Task
 from rumbo.project.recurrence import occurrences
 

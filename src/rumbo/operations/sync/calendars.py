@@ -21,13 +21,13 @@ from rumbo.operations.project.snapshot import Snapshot, current_time, read_snaps
 from rumbo.paths import typed_path
 from rumbo.progress import Progress
 from rumbo.project.actors import all_accounts, enrol, tie
+from rumbo.project.labels import listed
 from rumbo.project.names import checked, name_key
 from rumbo.project.records import Outside
-from rumbo.project.wording import listed
 
 if TYPE_CHECKING:
-    from rumbo.exchange.sync.links import Calendar
-    from rumbo.exchange.sync.providers import Found
+    from rumbo.exchange.sync.connections import Calendar
+    from rumbo.exchange.sync.providers import FoundCalendar
 
 SECRET_VARIABLE = "RUMBO_CALENDAR_SECRET"
 TYPED_SECRET = ContextVar("typed_secret", default="")
@@ -108,8 +108,7 @@ def connect_calendar(
     tenant: Annotated[str, About("Your Microsoft tenant (common)", "Tu inquilino de Microsoft (common)")] = "common",
     read_only: Annotated[bool, About("Never write to it", "No escribe nunca en él")] = False,
 ) -> Connected:
-    from rumbo.exchange.sync.links import Calendar, all_calendars, calendar_id, keep_calendar
-    from rumbo.exchange.sync.secrets import keep_secret
+    from rumbo.exchange.sync.connections import Calendar, all_calendars, calendar_id, keep_calendar, keep_secret
 
     with read_snapshot(app) as snapshot:
         _person(snapshot)
@@ -183,7 +182,7 @@ def list_calendars(app: Workspace) -> list[CalendarInfo]:
 def disconnect_calendar(
     app: Workspace, name: Annotated[str, About("The calendar's name", "El nombre del calendario")]
 ) -> Outcome:
-    from rumbo.exchange.sync.links import calendars_of
+    from rumbo.exchange.sync.connections import calendars_of
 
     with alone(app):
         calendar = calendar_named(calendars_of(app.db, app.actor.ids), name)
@@ -194,7 +193,7 @@ def disconnect_calendar(
 
 def forget_calendars_of(app: Workspace, account: str) -> None:
     """For an account that closes: its sign-ins, and its private events, which nobody else could remove."""
-    from rumbo.exchange.sync.links import calendars_of
+    from rumbo.exchange.sync.connections import calendars_of
 
     calendars = calendars_of(app.db, [account])
     with alone(app) if calendars else nullcontext():
@@ -209,8 +208,7 @@ def forget_closed_calendars(app: Workspace) -> None:
 
 
 def _forget(app: Workspace, calendars: list["Calendar"], goes: Callable[[Outside], bool]) -> Outcome:
-    from rumbo.exchange.sync.links import forget_calendar
-    from rumbo.exchange.sync.secrets import forget_secret
+    from rumbo.exchange.sync.connections import forget_calendar, forget_secret
 
     with editing(app, "calendar disconnect", yes=True, force=True) as edit:
         for event in [each for each in edit.state.events.values() if each.outside and goes(each.outside)]:
@@ -263,7 +261,7 @@ def _person(snapshot: Snapshot) -> str:
 
 
 def _listed(app: Workspace, snapshot: Snapshot) -> list[CalendarInfo]:
-    from rumbo.exchange.sync.links import calendars_of
+    from rumbo.exchange.sync.connections import calendars_of
 
     calendars = calendars_of(app.db, snapshot.me.ids)
     receiver = next((each for each in calendars if not each.read_only), None)
@@ -281,8 +279,8 @@ def _listed(app: Workspace, snapshot: Snapshot) -> list[CalendarInfo]:
     ]
 
 
-def _find(app: Workspace, kind: str, address: str, user: str, name: str, client: str, tenant: str) -> "Found":
-    from rumbo.exchange.sync import providers, signing_in
+def _find(app: Workspace, kind: str, address: str, user: str, name: str, client: str, tenant: str) -> "FoundCalendar":
+    from rumbo.exchange.sync import oauth, providers
     from rumbo.exchange.sync.http import secure
     from rumbo.operations.sync.transport import calendar_transport
 
@@ -302,12 +300,12 @@ def _find(app: Workspace, kind: str, address: str, user: str, name: str, client:
         address = address or _secret(Message("address", "dirección")).strip()
         return providers.find_feed(address, zone, calendar_transport(app))
     if kind == "google":
-        return providers.find_google(address or "primary", signing_in.sign_in_to_google(typed_path(client)), zone)
+        return providers.find_google(address or "primary", oauth.sign_in_to_google(typed_path(client)), zone)
 
     def show(instruction: Message) -> None:
         app.on_progress(Progress("sign-in", "Microsoft", instruction))
 
-    return providers.find_microsoft(signing_in.sign_in_to_microsoft(client, tenant, show), zone, current_time())
+    return providers.find_microsoft(oauth.sign_in_to_microsoft(client, tenant, show), zone, current_time())
 
 
 def _secret(what: Message) -> str:

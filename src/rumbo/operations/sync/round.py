@@ -7,12 +7,11 @@ from msgspec.structs import replace
 
 from rumbo.errors import RumboError
 from rumbo.exchange.ical.entries import UNREMARKABLE
-from rumbo.exchange.sync import links as stored
-from rumbo.exchange.sync.links import Calendar, Link
-from rumbo.exchange.sync.merging import Merger
+from rumbo.exchange.sync import connections as stored
+from rumbo.exchange.sync.connections import Calendar, EventLink
 from rumbo.exchange.sync.providers import reaching
-from rumbo.exchange.sync.remote import Listing, Provider, Refused, mark_of
-from rumbo.exchange.sync.steps import Step, announce, perform, plan_steps, withdraw
+from rumbo.exchange.sync.reconcile import Merger, PushStep, announce, perform, plan_steps, withdraw
+from rumbo.exchange.sync.remote import Provider, Refused, RemoteChanges, mark_of
 from rumbo.exchange.sync.vendor_events import understood
 from rumbo.messages import Message, say
 from rumbo.operations.core.workspace import Workspace
@@ -22,9 +21,9 @@ from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.operations.sync.calendars import NO_CALENDARS, Outgoing, alone, calendar_named
 from rumbo.operations.sync.transport import calendar_transport
 from rumbo.progress import Progress
+from rumbo.project.labels import stretch_text
 from rumbo.project.records import Person
 from rumbo.project.recurrence import Occurrence
-from rumbo.project.wording import stretch_text
 from rumbo.store.database import writing
 
 
@@ -75,8 +74,13 @@ class SyncRound:
         return next((set(group) for group in groups if _approval_id(group) == id_), set())
 
     def _pull(
-        self, calendar: Calendar, calendars: list[Calendar], links: dict[str, Link], listing: Listing, decline: bool
-    ) -> list[Step]:
+        self,
+        calendar: Calendar,
+        calendars: list[Calendar],
+        links: dict[str, EventLink],
+        listing: RemoteChanges,
+        decline: bool,
+    ) -> list[PushStep]:
         db, before = self._app.db, dict(links)
         writable = [each for each in calendars if not each.read_only]
         with editing(self._app, "sync", yes=True, force=True) as edit:
@@ -106,8 +110,8 @@ class SyncRound:
     def _push(
         self,
         calendar: Calendar,
-        links: dict[str, Link],
-        steps: list[Step],
+        links: dict[str, EventLink],
+        steps: list[PushStep],
         provider: Provider,
         approves: Callable[[str], bool],
     ) -> None:
@@ -129,7 +133,7 @@ class SyncRound:
                     es = f"«{outgoing.title}» no se ha enviado a «{calendar.name}»: {error.text.es}."
                     self.failures[token] = Notice(error.code, step.event, say(en, es))
 
-    def _keep(self, calendar: Calendar, links: dict[str, Link], event: str, link: Link | None) -> None:
+    def _keep(self, calendar: Calendar, links: dict[str, EventLink], event: str, link: EventLink | None) -> None:
         if link != links[event]:
             with writing(self._app.db):
                 stored.keep_links(self._app.db, calendar, {event: link})
@@ -138,7 +142,7 @@ class SyncRound:
     def _report(self, calendar: Calendar, stage: Message, done: int = 0, total: int = 0) -> None:
         self._app.on_progress(Progress("sync", calendar.name, stage, done, total))
 
-    def _described(self, calendar: Calendar, step: Step) -> Outgoing:
+    def _described(self, calendar: Calendar, step: PushStep) -> Outgoing:
         main, where = step.entry.main, calendar.name
         when = stretch_text(*Occurrence(main.start, main.end, main).on_clock(self._app.settings.zone), main.all_day)
         what = say(f"“{main.name}” ({when.en})", f"«{main.name}» ({when.es})")

@@ -3,8 +3,8 @@
 from importlib import import_module
 from pathlib import Path, PurePath
 
-from rumbo.files import refusals
-from rumbo.files.refusals import MAX_FILE_BYTES, RefusedError
+from rumbo.files import errors
+from rumbo.files.errors import MAX_FILE_BYTES, RefusedError
 from rumbo.sources.document import Document
 from rumbo.sources.ocr import Ocr
 from rumbo.sources.readers.draft import Draft
@@ -60,12 +60,12 @@ def read_file(path: Path, ocr: Ocr | None = None, *, with_numbers: bool = True) 
             raise _packed().named(path.name)
         # Opening a pipe or a device could wait for ever.
         if path.exists() and not path.is_file():
-            raise refusals.not_a_file().named(path.name)
+            raise errors.not_a_file().named(path.name)
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise refusals.oversized().named(path.name)
+            raise errors.oversized().named(path.name)
         data = path.read_bytes()
     except OSError as error:
-        raise refusals.inaccessible(error).named(path.name) from None
+        raise errors.inaccessible(error).named(path.name) from None
     return read_into(Draft(path.name, ocr=ocr, with_numbers=with_numbers), data)
 
 
@@ -77,13 +77,13 @@ def read_document(data: bytes, name: str, *, charset: str | None = None) -> Docu
 def read_into(draft: Draft, data: bytes) -> Document:
     try:
         if draft.suffix not in _READERS:
-            raise _packed() if draft.suffix in _ARCHIVES else refusals.unknown_format(list(_READERS))
+            raise _packed() if draft.suffix in _ARCHIVES else errors.unknown_format(list(_READERS))
         if len(data) > MAX_FILE_BYTES:
-            raise refusals.oversized()
+            raise errors.oversized()
         if not data:
-            raise refusals.empty()
+            raise errors.empty()
         reader = import_module(f"{__name__}.{_READERS[draft.suffix]}")
-        with refusals.parsing(draft.suffix):
+        with errors.parsing(draft.suffix):
             reader.read(data, draft)
         return draft.finish()
     except RefusedError as refusal:

@@ -1,6 +1,6 @@
 """CSV and TSV files, as one table."""
 
-from rumbo.files.delimited import read_rows
+from rumbo.files.text import read_rows
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.grid import Cell, Grid
 from rumbo.sources.readers.inline import fold_space

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from rumbo.files import refusals
+from rumbo.files import errors
 from rumbo.language.words import detect_language
 from rumbo.messages import Language, Message
 from rumbo.sources.document import Block, Document, Fields, Kind, Link, Place, TableContext
@@ -170,7 +170,7 @@ class Draft:
 
     def finish(self) -> Document:
         if not self._entries:
-            raise refusals.empty()
+            raise errors.empty()
         language = self._language()
         if self.recognised:
             self._entries = [(*entry[:4], self._marked(entry[4], len(entry[5])), *entry[5:]) for entry in self._entries]
@@ -193,8 +193,8 @@ class Draft:
 
     def _count(self, text: str) -> None:
         self._characters += len(text)
-        if self._characters > refusals.MAX_TEXT_CHARACTERS:
-            raise refusals.too_much_text()
+        if self._characters > errors.MAX_TEXT_CHARACTERS:
+            raise errors.too_much_text()
 
     def _language(self) -> Language:
         """By prose from all through the document, since templates often declare the wrong language."""

@@ -6,9 +6,9 @@ from urllib.parse import unquote
 
 from bs4.dammit import EncodingDetector
 
-from rumbo.files import refusals
+from rumbo.files import errors
 from rumbo.files.archive import Archive, attribute
-from rumbo.files.decoding import decode
+from rumbo.files.text import decode
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.html import add_markup
 
@@ -40,11 +40,11 @@ def read(data: bytes, draft: Draft) -> None:
     # Fonts alone may be obfuscated in a book that is not protected.
     locked = archive.tree(_ENCRYPTION).iter("{*}CipherReference") if _ENCRYPTION in archive else ()
     if any(unquote(attribute(each, "URI")) in pages for each in locked):
-        raise refusals.encrypted()
+        raise errors.encrypted()
     sheets = (name for name, item in parts.values() if item.get("media-type") == "text/css" and name in archive)
     style = "".join(archive.read(name).decode(errors="replace") for name in sheets)[:_MAX_STYLE_CHARACTERS]
     for name in pages:
-        if len(page := archive.read(name)) > refusals.MAX_FILE_BYTES:
-            raise refusals.bomb()
+        if len(page := archive.read(name)) > errors.MAX_FILE_BYTES:
+            raise errors.bomb()
         markup = _SELF_CLOSED.sub(r"<\1\2></\1>", decode(page, EncodingDetector.find_declared_encoding(page)))
         add_markup(f"{markup}<style>{style}</style>", draft, with_links=False)

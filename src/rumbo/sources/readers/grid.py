@@ -1,6 +1,6 @@
 """A table's cells, as every format's reader hands them over."""
 
-from rumbo.files import refusals
+from rumbo.files import errors
 from rumbo.sources.table import Cell as Cell
 
 _MAX_MERGED_COLUMNS = 256
@@ -20,8 +20,8 @@ class Grid:
         if not cell.text:
             return
         self._size += height * width
-        if self._size > refusals.MAX_CELLS:
-            raise refusals.too_many_cells()
+        if self._size > errors.MAX_CELLS:
+            raise errors.too_many_cells()
         for number in range(row, row + height):
             cells = self.rows.setdefault(number, {})
             for position in range(column, column + width):

@@ -5,7 +5,7 @@ from functools import partial
 
 from PIL import Image, ImageOps
 
-from rumbo.files import refusals
+from rumbo.files import errors
 from rumbo.sources.ocr import LONGEST_SIDE
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.pdf.flow import add_pages
@@ -39,7 +39,7 @@ def add_picture(data: bytes, draft: Draft) -> None:
     try:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as file:
             image = _page(file, 1)
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError, refusals.RefusedError):
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError, errors.RefusedError):
         return  # A drawing in another format, or a damaged picture, must not cost the document its text.
     if not shows_text(image):
         return
@@ -68,6 +68,6 @@ def _page(file: Image.Image, number: int) -> Image.Image:
     return image
 
 
-def _too_many_pixels() -> refusals.RefusedError:
+def _too_many_pixels() -> errors.RefusedError:
     limit = _MAX_PIXELS // 1_000_000
-    return refusals.too_large(f"it has over {limit} megapixels", f"supera los {limit} megapíxeles")
+    return errors.too_large(f"it has over {limit} megapixels", f"supera los {limit} megapíxeles")

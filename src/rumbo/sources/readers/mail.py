@@ -9,8 +9,8 @@ from email.message import MIMEPart
 from typing import Any, TypeAlias, cast
 
 from rumbo.errors import RumboError
-from rumbo.files import refusals
-from rumbo.files.decoding import decode
+from rumbo.files import errors
+from rumbo.files.text import decode
 from rumbo.sources.passage import Unreadable
 from rumbo.sources.readers import is_document, is_image, read_into
 from rumbo.sources.readers.draft import Draft
@@ -37,9 +37,9 @@ def read(data: bytes, draft: Draft) -> None:
     content = data.removeprefix(codecs.BOM_UTF8).lstrip()
     message = cast(Part, message_from_bytes(content, policy=_Policy()))
     if not any(name in message for name in ("From", "To", "Subject", "Date", "Content-Type")):
-        raise refusals.damaged(draft.suffix)
+        raise errors.damaged(draft.suffix)
     if message.get_content_type() in _ENCRYPTED:
-        raise refusals.encrypted()
+        raise errors.encrypted()
     people = {name: str(message[name] or "") for name in ("From", "To", "Cc")}
     add_header(people, str(message["Subject"] or ""), getattr(message["Date"], "datetime", None), draft)
     parts = list(_contents(message))
@@ -69,7 +69,7 @@ def is_worth_reading(name: str, size: int, *, is_inline: bool) -> bool:
 def attached(name: str, draft: Draft, charset: str | None = None) -> Iterator[Draft]:
     """A draft for an attachment. If it is refused, it is named and the rest is read."""
     if draft.enclosures >= _MAX_ENCLOSURES:
-        raise refusals.too_deep()
+        raise errors.too_deep()
     try:
         yield Draft(name, charset, draft.enclosures + 1, draft.ocr)
     except RumboError as error:

@@ -4,8 +4,8 @@ import re
 
 from markdown_it import MarkdownIt
 
-from rumbo.files import refusals
-from rumbo.files.decoding import decode
+from rumbo.files import errors
+from rumbo.files.text import decode
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.html import add_markup
 from rumbo.sources.readers.inline import visible
@@ -29,6 +29,6 @@ def read(data: bytes, draft: Draft) -> None:
     tokens = parser.parse(_FOOTNOTE.sub("\n\\\\", text))
     # The parser would leave out anything deeper, silently.
     if any(token.level >= _MAX_DEPTH - 1 for token in tokens):
-        raise refusals.too_deep()
+        raise errors.too_deep()
     page = parser.renderer.render(tokens, parser.options, {})
     add_markup(page, draft, with_links=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 import doc2docx
 from doc2docx.errors import EncryptedDocumentError
 
-from rumbo.files import refusals
+from rumbo.files import errors
 from rumbo.files.archive import COMPOUND_FILE
 from rumbo.sources.readers import html, rich_text, word
 from rumbo.sources.readers.draft import Draft
@@ -35,5 +35,5 @@ def _converted(data: bytes) -> bytes:
         try:
             doc2docx.convert(source, converted := Path(folder, "new.docx"))
         except EncryptedDocumentError:
-            raise refusals.encrypted() from None
+            raise errors.encrypted() from None
         return converted.read_bytes()

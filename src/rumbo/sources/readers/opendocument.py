@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from rumbo.files import refusals
+from rumbo.files import errors
 from rumbo.files.archive import Archive, Element, attribute, local_name
 from rumbo.sources.document import Kind, Place
 from rumbo.sources.readers.draft import Draft
@@ -30,7 +30,7 @@ _POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1}
 def read(data: bytes, draft: Draft) -> None:
     archive = Archive(data)
     if "META-INF/manifest.xml" in archive and b"encryption-data" in archive.read("META-INF/manifest.xml"):
-        raise refusals.encrypted()
+        raise errors.encrypted()
     draft.describe(*archive.title_and_date())
     content = archive.tree("content.xml")
     body = content.find("{*}body")[0]

@@ -7,8 +7,8 @@ from olefile import OleFileIO
 from oxmsg.properties import Properties
 from oxmsg.storage import Storage
 
-from rumbo.files import refusals
-from rumbo.files.decoding import decode
+from rumbo.files import errors
+from rumbo.files.text import decode
 from rumbo.sources.readers import mail, read_into, rich_text
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.html import add_markup
@@ -32,7 +32,7 @@ def read(data: bytes, draft: Draft) -> None:
 def _add_message(storage: Storage, offset: int, draft: Draft) -> None:
     message = Properties(storage, offset)
     if _text(message, _CLASS).lower() == "ipm.note.smime":
-        raise refusals.encrypted()
+        raise errors.encrypted()
     recipients = [Properties(each, _PART) for each in storage.iter_recipient_storages()]
     people = {"From": _person(message, _SENDER, *_SENDER_ADDRESSES)}
     for kind, field in enumerate(("To", "Cc"), 1):
@@ -71,7 +71,7 @@ def _attach(storage: Storage, draft: Draft) -> None:
             try:
                 _add_message(inner, _ATTACHED_MESSAGE, enclosed)
                 draft.attach(enclosed.finish(), enclosed.name)
-            except refusals.RefusedError as refusal:
+            except errors.RefusedError as refusal:
                 raise refusal.named(enclosed.name) from None
         return
     data = attachment.binary_prop_value(_DATA) or b""

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from rumbo.files import refusals
-from rumbo.files.decoding import decode
+from rumbo.files import errors
+from rumbo.files.text import decode
 from rumbo.sources.document import Place
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.inline import fold_space
@@ -50,7 +50,7 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
         try:
             value, end = decoder.raw_decode(text, counted)
         except json.JSONDecodeError as error:
-            raise refusals.malformed(
+            raise errors.malformed(
                 error.lineno,
                 f"not valid JSON at column {error.colno}",
                 f"JSON no válido en la columna {error.colno}",
@@ -61,7 +61,7 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
 def _add(value: Any, path: tuple[str, ...], place: Place, draft: Draft, depth: int) -> None:
     """Adds the value's own fields as a row, and then the records nested in it."""
     if depth > _MAX_DEPTH:
-        raise refusals.too_deep()
+        raise errors.too_deep()
     fields: list[str] = []
     texts: list[str] = []
     nested: list[tuple[tuple[str, ...], Any]] = []
@@ -89,7 +89,7 @@ def _add(value: Any, path: tuple[str, ...], place: Place, draft: Draft, depth: i
 def _leaves(value: Any, keys: tuple[str, ...], depth: int) -> Iterator[tuple[tuple[str, ...], Any]]:
     """Each text with the keys that lead to it. A list of records is left whole."""
     if depth + len(keys) > _MAX_DEPTH:
-        raise refusals.too_deep()
+        raise errors.too_deep()
     if isinstance(value, _Members):
         for key, member in value:
             yield from _leaves(member, (*keys, key), depth)

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser
 
-from rumbo.files import refusals
-from rumbo.files.decoding import decode
+from rumbo.files import errors
+from rumbo.files.text import decode
 from rumbo.sources.document import Kind, Place
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.grid import Cell, Grid
@@ -57,7 +57,7 @@ def read(data: bytes, draft: Draft) -> None:
         tree = _parse(text, has_header=bool(_MAIL_HEADER.match(text)))
         _Walk(tree, draft).add(tree, "paragraph", 0)
     except RecursionError:
-        raise refusals.too_deep() from None
+        raise errors.too_deep() from None
 
 
 def _parse(text: str, *, has_header: bool = False) -> nodes.document:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import anydoc
 
-from rumbo.files import refusals
+from rumbo.files import errors
 from rumbo.messages import Message
 from rumbo.sources.document import Kind
 from rumbo.sources.passage import Unreadable
@@ -25,11 +25,11 @@ _LIST_INDENT = 3
 def read(data: bytes, draft: Draft) -> None:
     content = data.lstrip(b"\xef\xbb\xbf \r\n\t").rstrip(b"\0\x1a \r\n\t")
     if not content.startswith(b"{\\rtf") or not content.endswith(b"}"):
-        raise refusals.damaged(draft.suffix)
+        raise errors.damaged(draft.suffix)
     try:
         document = anydoc.to_document(b"".join(_restyled(content)), "rtf")
     except anydoc.ResourceLimitError as error:
-        raise refusals.too_deep() if "depth" in error.limit else refusals.too_much_text() from None
+        raise errors.too_deep() if "depth" in error.limit else errors.too_much_text() from None
     _Walk(document, draft).add(document.blocks, "paragraph", 0)
     name_unread(content, draft, (b"FORMCHECKBOX", b"FORMDROPDOWN", b"\\objclass Equation"))
 

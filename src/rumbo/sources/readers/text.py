@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 
-from rumbo.files.decoding import decode
+from rumbo.files.text import decode
 from rumbo.sources.document import Place
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.inline import BULLET, fold_space

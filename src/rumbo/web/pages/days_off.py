@@ -5,8 +5,8 @@ from datetime import date, timedelta
 
 from rumbo.messages import say
 from rumbo.operations.project.results import Absence, PersonInfo
+from rumbo.project.labels import listed
 from rumbo.project.places import public_holidays
-from rumbo.project.wording import listed
 
 _MOST_NAMED = 3
 

@@ -14,8 +14,8 @@ from rumbo.evidence.statements import Evidence, read_evidence
 from rumbo.language.figure import Figure
 from rumbo.language.figures import find_figures, read_figures
 from rumbo.language.qualifiers import is_denying_word
-from rumbo.language.scanning import Tokens, decimal_mark, scan
 from rumbo.language.sentences import sentence_spans
+from rumbo.language.tokenizer import Tokens, decimal_mark, scan
 from rumbo.language.words import STOP_WORDS, stem, terms, words
 from rumbo.messages import Language, Message
 from rumbo.report.characters import encodable, one_line

@@ -15,7 +15,7 @@ from rumbo.evidence.origins import unplaced_figures
 from rumbo.language.figures import read_figures
 from rumbo.language.glossary import language_of
 from rumbo.language.qualifiers import PERIODS
-from rumbo.language.scanning import decimal_mark, scan
+from rumbo.language.tokenizer import decimal_mark, scan
 from rumbo.language.tokens import estimate_tokens
 from rumbo.language.units import Unit
 from rumbo.messages import current_language, say

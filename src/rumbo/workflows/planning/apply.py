@@ -13,16 +13,13 @@ from msgspec.structs import replace
 
 from rumbo.errors import RumboError
 from rumbo.messages import Message
-from rumbo.project.availability import SEARCH_REACH, next_quarter
-from rumbo.project.booking import slots_for
-from rumbo.project.changes import Concern
-from rumbo.project.consequences import clear_away_removed
+from rumbo.project.availability import SEARCH_REACH, next_quarter, slots_for
+from rumbo.project.consequences import clear_away_removed, clear_of
 from rumbo.project.names import candidates, name_key
 from rumbo.project.records import Assignment, Duration, Event, Link, Origin, Person, Record, Resource, Task
 from rumbo.project.recurrence import midnight
-from rumbo.project.slips import clear_of
-from rumbo.project.state import R, State
-from rumbo.scheduling.deadlines import Miss, misses
+from rumbo.project.state import Concern, R, State
+from rumbo.scheduling.explanations import MissedDeadline, misses
 from rumbo.scheduling.scope import Scope, plan_of
 from rumbo.scheduling.validation import faults
 from rumbo.workflows.planning.plan import Constraint, Plan, Step
@@ -142,7 +139,7 @@ class Meeting:
     is_changed: bool
 
 
-def put_on_the_calendar(state: State, moving: Collection[str], meetings: Sequence[Meeting]) -> list[Miss]:
+def put_on_the_calendar(state: State, moving: Collection[str], meetings: Sequence[Meeting]) -> list[MissedDeadline]:
     """Only those tasks, and what waits for them, move. Returns the deadlines that they miss."""
     if not moving:
         return []
@@ -155,7 +152,7 @@ def put_on_the_calendar(state: State, moving: Collection[str], meetings: Sequenc
     return missed
 
 
-def _level(state: State, moving: Collection[str]) -> list[Miss]:
+def _level(state: State, moving: Collection[str]) -> list[MissedDeadline]:
     marked = {
         id_: replace(task, project=_MOVING, planned=task.planned if task.actual_start else None)
         if id_ in moving
@@ -240,7 +237,7 @@ class AppliedPlan:
     tasks: dict[str, Task]
     meetings: dict[str, Event]
     concerns: list[Concern]
-    misses: list[Miss]
+    misses: list[MissedDeadline]
 
 
 def run_behind(record: Record) -> str | None:

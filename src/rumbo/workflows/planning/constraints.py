@@ -8,7 +8,7 @@ from itertools import islice
 from textwrap import shorten
 from typing import NamedTuple
 
-from rumbo.exchange.tables.amounts import HOURS_A_DAY
+from rumbo.exchange.tables.cells import HOURS_A_DAY
 from rumbo.language.decimals import decimal_text
 from rumbo.language.words import fold, words
 from rumbo.messages import Language, Message

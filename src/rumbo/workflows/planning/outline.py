@@ -10,11 +10,11 @@ from unicodedata import normalize
 from rumbo.errors import RumboError
 from rumbo.exchange.omissions import Omissions
 from rumbo.exchange.tables import headings
-from rumbo.exchange.tables.dates import Dates
-from rumbo.exchange.tables.table import Line as Row
-from rumbo.exchange.tables.table import Table, find_header
-from rumbo.files.delimited import read_rows
-from rumbo.files.refusals import RefusedError
+from rumbo.exchange.tables.cells import Dates
+from rumbo.exchange.tables.table import SheetRow as Row
+from rumbo.exchange.tables.table import SheetTable, find_header
+from rumbo.files.errors import RefusedError
+from rumbo.files.text import read_rows
 from rumbo.language.words import fold
 from rumbo.messages import say
 from rumbo.workflows.planning.constraints import constraints_in
@@ -23,7 +23,7 @@ from rumbo.workflows.planning.step_parser import FieldParser, StepLine, StepPars
 from rumbo.workflows.planning.steps import check_count, checked_steps, steps_about
 from rumbo.workflows.shared.plan_files import bad_plan
 
-_OWN = headings.Names(
+_OWN = headings.ColumnNames(
     step=("Step|Steps", "Paso|Pasos"),
     title=("Goal|What|Action", "Meta|Objetivo|Qué|Acción"),
     description=("Reason|Why", "Motivo|Razón|Por qué"),
@@ -64,7 +64,7 @@ def table_lines(text: str, reader: FieldParser) -> tuple[list[StepLine], list[st
         )
     if not header or _headings_in(header) < 2:
         return None
-    table = Table(say("The outline", "La lista"), header, rows, _field)
+    table = SheetTable(say("The outline", "La lista"), header, rows, _field)
     table.drop_totals(Omissions())
     title, key = ("title", "key" if "key" in table else "step") if "title" in table else ("step", "key")
     details, dates = StepParser(reader, trusting=False), Dates(table, _DATES)
@@ -74,7 +74,7 @@ def table_lines(text: str, reader: FieldParser) -> tuple[list[StepLine], list[st
     ], untitled
 
 
-def _row_line(table: Table, row: Row, title: str, key: str, details: StepParser, dates: Dates) -> StepLine:
+def _row_line(table: SheetTable, row: Row, title: str, key: str, details: StepParser, dates: Dates) -> StepLine:
     line = StepLine(row.number, re.sub(r"\.0?$", "", table.value(row, key).lower()))
     details.read(line, " ".join(table.text(row, title).split()))
     line.after = [] if "after" in table else line.after

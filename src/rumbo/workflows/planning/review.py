@@ -13,10 +13,10 @@ from rumbo.errors import RumboError
 from rumbo.language.decimals import decimal_text
 from rumbo.messages import Language, say, speaking
 from rumbo.project.actors import actor_of
+from rumbo.project.labels import day_text
 from rumbo.project.names import candidates, name_key, nearest
 from rumbo.project.records import Person
 from rumbo.project.state import State
-from rumbo.project.wording import day_text
 from rumbo.runs.artifacts import Artifacts
 from rumbo.settings import Settings
 from rumbo.workflows.planning.apply import (

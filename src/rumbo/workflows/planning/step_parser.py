@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 
 from rumbo.errors import RumboError
-from rumbo.exchange.tables.amounts import read_length
+from rumbo.exchange.tables.cells import read_length
 from rumbo.language.dates import Reading, read_when
 from rumbo.language.figures import read_figures
 from rumbo.language.words import fold, words

@@ -7,9 +7,9 @@ from unicodedata import category
 
 from rumbo.language.words import terms
 from rumbo.messages import Language
-from rumbo.project.invariants import MOST_DAYS
 from rumbo.project.names import name_key
 from rumbo.project.places import check_year
+from rumbo.project.rules import MOST_DAYS
 from rumbo.workflows.planning.plan import FEWEST_STEPS, LONGEST_GOAL, LONGEST_REASON, MOST_STEPS, Step
 from rumbo.workflows.shared.plan_files import bad_plan
 

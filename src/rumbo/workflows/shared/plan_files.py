@@ -10,7 +10,7 @@ from unicodedata import category
 import msgspec
 
 from rumbo.errors import RumboError, cause_of
-from rumbo.files.refusals import MAX_FILE_BYTES, RefusedError
+from rumbo.files.errors import MAX_FILE_BYTES, RefusedError
 from rumbo.messages import Message
 from rumbo.paths import typed_path
 
@@ -24,7 +24,7 @@ _DOCUMENT_MARKS = (b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0")
 
 def read_text(path: Path, left_out: list[Message] | None = None) -> str:
     """What a document has that is not in the text is added to `left_out`, or else refused."""
-    from rumbo.files.decoding import decode
+    from rumbo.files.text import decode
 
     try:
         with typed_path(path).open("rb") as file:

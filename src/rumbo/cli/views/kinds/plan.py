@@ -9,7 +9,7 @@ from rumbo.cli.views.report import show_report
 from rumbo.language.words import words
 from rumbo.messages import Message, say
 from rumbo.operations.runs.plan import PlanRun
-from rumbo.project.wording import day_text
+from rumbo.project.labels import day_text
 from rumbo.workflows.planning.labels import PROBLEMS, UNCHECKED, VERDICTS, facts_of
 from rumbo.workflows.planning.plan import Finding, Plan
 

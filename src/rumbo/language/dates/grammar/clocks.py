@@ -1,8 +1,8 @@
 """Times of day, stretches of hours and zones: «las 5 menos cuarto», "10-11:30am CET"."""
 
-from rumbo.language.dates.hours import clock_at, fitted, pair_hours
 from rumbo.language.dates.meaning import DAY, HOUR, MINUTE, Clock, Moment
 from rumbo.language.dates.parser import rule
+from rumbo.language.dates.times import clock_at, fitted, pair_hours
 
 
 def _digital(hour: str, minute: str, second: str = "00") -> Clock | None:

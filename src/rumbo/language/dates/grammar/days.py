@@ -1,8 +1,8 @@
 """Days and longer periods: «3 de marzo», "next week", "Q3", "the last Friday"."""
 
+from rumbo.language.dates.errors import Unreadable
 from rumbo.language.dates.meaning import CALENDAR_UNITS, YEARS, Moment, Pick, Relative
 from rumbo.language.dates.parser import rule
-from rumbo.language.dates.refusals import Unreadable
 
 OFFSETS = {"this": 0, "next": 1, "coming": 1, "last": -1}
 WEEKEND = Pick("day", 6, "week", 2)

@@ -4,9 +4,9 @@ from datetime import datetime
 from itertools import pairwise
 from typing import TypeVar
 
+from rumbo.language.dates.errors import Unreadable, out_of_range
 from rumbo.language.dates.grammar.amounts import amount
 from rumbo.language.dates.grammar.days import WEEKEND, day_of_month, feast_day, picked, usual_cycle
-from rumbo.language.dates.hours import clock_at, fitted
 from rumbo.language.dates.meaning import (
     CALENDAR_UNITS,
     DAY,
@@ -28,7 +28,7 @@ from rumbo.language.dates.meaning import (
     coarser,
 )
 from rumbo.language.dates.parser import rule
-from rumbo.language.dates.refusals import Unreadable, out_of_range
+from rumbo.language.dates.times import clock_at, fitted
 
 Frame = TypeVar("Frame", Moment, Series)
 

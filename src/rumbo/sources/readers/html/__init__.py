@@ -6,8 +6,8 @@ from collections import Counter
 from bs4.dammit import EncodingDetector
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from rumbo.files import refusals
-from rumbo.files.decoding import decode
+from rumbo.files import errors
+from rumbo.files.text import decode
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.html.blocks import BlockWalk
 from rumbo.sources.readers.html.clutter import main_content, remove_site, remove_unseen
@@ -61,7 +61,7 @@ def _check_nesting(markup: str) -> None:
                 unclosed[name] += -count if tag[0] == "/" else count
         unclosed = +unclosed
         if unclosed.total() > _MAX_OPEN_ELEMENTS:
-            raise refusals.too_deep()
+            raise errors.too_deep()
 
 
 def _describe(page: LexborHTMLParser, draft: Draft) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from rumbo.files import refusals
+from rumbo.files import errors
 from rumbo.sources.document import Kind
 from rumbo.sources.readers import equations
 from rumbo.sources.readers.draft import Draft
@@ -56,7 +56,7 @@ class BlockWalk:
 
     def _contents(self, node: LexborNode, kind: Kind, depth: int) -> None:
         if depth > _MAX_DEPTH:
-            raise refusals.too_deep()
+            raise errors.too_deep()
         holders = self.holders
         if not self.with_links and node.mem_id not in holders:
             text = node.text()

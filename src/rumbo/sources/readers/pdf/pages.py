@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import pypdfium2
 from pypdfium2 import raw as pdfium
 
-from rumbo.files import refusals
+from rumbo.files import errors
 from rumbo.sources.ocr import DOTS_PER_POINT, LONGEST_SIDE
 from rumbo.sources.readers.draft import Draft
 from rumbo.sources.readers.inline import fold_space
@@ -27,7 +27,7 @@ MAX_PAGES = 10_000
 _SHORTEST_SIDE = 1000
 _GLANCE_DOTS_PER_POINT = 2
 _MAX_BOOKMARKS = 20_000
-_MAX_STREAM_BYTES = 50 * refusals.MEGABYTE
+_MAX_STREAM_BYTES = 50 * errors.MEGABYTE
 
 # PDFium must never be in use by two threads, even for different files.
 _PDFIUM = threading.Lock()
@@ -43,7 +43,7 @@ def opened(data: bytes) -> Iterator[pypdfium2.PdfDocument]:
             document = pypdfium2.PdfDocument(data)
         except pypdfium2.PdfiumError as error:
             if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
-                raise refusals.encrypted() from None
+                raise errors.encrypted() from None
             raise
         with closing(document):
             yield document
@@ -59,8 +59,8 @@ def load_pages(data: bytes, draft: Draft) -> list[Page]:
         for index in range(len(document)):
             with closing(document[index]) as page, closing(page.get_textpage()) as text:
                 characters += text.count_chars()
-                if characters > refusals.MAX_TEXT_CHARACTERS:
-                    raise refusals.too_much_text()
+                if characters > errors.MAX_TEXT_CHARACTERS:
+                    raise errors.too_much_text()
                 pages.append(read := PageText(page, text).read(index + 1))
                 read.pictures = _of_text(page, read.pictures)
         return pages
@@ -68,7 +68,7 @@ def load_pages(data: bytes, draft: Draft) -> list[Page]:
 
 def check_page_count(count: int) -> None:
     if count > MAX_PAGES:
-        raise refusals.too_large(f"it has over {MAX_PAGES} pages", f"supera las {MAX_PAGES} páginas")
+        raise errors.too_large(f"it has over {MAX_PAGES} pages", f"supera las {MAX_PAGES} páginas")
 
 
 def page_image(data: bytes, number: int, picture: Picture | None = None) -> "Image":
@@ -129,4 +129,4 @@ def _check_streams(data: bytes) -> None:
             except zlib.error:
                 break
             if len(content) == _MAX_STREAM_BYTES:
-                raise refusals.bomb()
+                raise errors.bomb()

@@ -7,7 +7,7 @@ from dataclasses import replace
 from statistics import median
 from typing import TYPE_CHECKING
 
-from rumbo.files.refusals import RefusedError
+from rumbo.files.errors import RefusedError
 from rumbo.messages import Message
 from rumbo.progress import Progress
 from rumbo.sources import ocr

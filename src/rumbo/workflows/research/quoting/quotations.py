@@ -7,8 +7,7 @@ from functools import cached_property
 from itertools import groupby
 
 from rumbo.evidence.check import check_claim
-from rumbo.language.cohesion import leans_back
-from rumbo.language.sentences import sentence_spans
+from rumbo.language.sentences import leans_back, sentence_spans
 from rumbo.language.words import detect_language, terms
 from rumbo.messages import Language
 from rumbo.report.structure import Section, Sentence

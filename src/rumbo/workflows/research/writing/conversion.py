@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 
 from rumbo.evidence.provenance import Calculation, Citation, needed_for
-from rumbo.language.cohesion import leans_back, without_connective
+from rumbo.language.sentences import leans_back, without_connective
 from rumbo.language.words import words
 from rumbo.messages import Language, Message
 from rumbo.report.structure import Block, CellProof, Check, Emphasis, Removal, Report, Section, Sentence

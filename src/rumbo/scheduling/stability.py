@@ -1,0 +1,92 @@
+"""Schedule stability: among equally good plans, a local search for the one that moves fewest tasks."""
+
+from typing import NamedTuple
+
+from rumbo.scheduling.genetic import Scratch, hoist
+from rumbo.scheduling.jit import compiled, inner
+from rumbo.scheduling.problem import FINISH, Array, Problem
+from rumbo.scheduling.serial_sgs import compare, copy, draw, judge, place
+
+MOVED = FINISH + 1
+
+
+class Candidate(NamedTuple):
+    """A plan in which some tasks wait for their present date: that is then their `release`.
+
+    Its score ends with the number of tasks moved.
+    """
+
+    order: Array
+    release: Array
+    times: Array
+    score: Array
+
+
+@inner
+def _reverse(order: Array) -> None:
+    for index in range(len(order) // 2):
+        order[index], order[-1 - index] = order[-1 - index], order[index]
+
+
+@inner
+def _some_moved(order: Array, home: Array, times: Array, chance: Array) -> int:
+    position = 0
+    for _ in range(1 + draw(chance, 2) * len(order)):
+        position = draw(chance, len(order))
+        if 0 <= home[order[position]] != times[2 * order[position]]:
+            break
+    return position
+
+
+@inner
+def _note(bench: Scratch, draft: Candidate) -> None:
+    copy(bench.order, draft.order)
+    copy(bench.release, draft.release)
+    copy(bench.times, draft.times)
+    copy(bench.score, draft.score)
+
+
+@compiled
+def keep_in_place(  # noqa: C901
+    problem: Problem, finish: int, best: Candidate, draft: Candidate, bench: Scratch, tries: int
+) -> None:
+    """Tries the draft as it is, then changes to it. To end by `finish` is enough.
+
+    The draft may stray to one more move than the `best`, which gets it out of dead ends.
+    """
+    forward, backward, release, home, _ = problem
+    free, _, order, spare, times, score, waits, marks, _, chance = bench
+    size, halvings = len(order), 1
+    while size >> halvings > 1:
+        halvings += 1
+    for attempt in range(tries):
+        copy(draft.order, order)
+        copy(draft.release, waits)
+        for _ in range(1 + draw(chance, 2) * draw(chance, 5) if attempt else 0):
+            position, action = _some_moved(order, home, draft.times, chance), draw(chance, 6)
+            reach = 1 + draw(chance, 1 + (size >> draw(chance, halvings)))
+            stretch = reach if action < 3 else 1
+            stay = action < 2 or draw(chance, 2) == 0
+            for index in range(position, min(size, position + stretch)):
+                number = order[index]
+                waits[number] = max(home[number], release[number]) if stay else release[number]
+            if action == 5:
+                _reverse(order)
+                hoist(backward, order, size - 1 - position, max(0, size - 1 - position - reach), marks, spare)
+                _reverse(order)
+            elif action >= 3:
+                hoist(forward, order, position, max(0, position - reach), marks, spare)
+        if not place(forward, order, waits, free, times, size > 0):
+            continue
+        judge(forward, times, score)
+        score[FINISH], score[MOVED] = max(score[FINISH], finish), 0
+        for number in range(size):
+            if home[number] == times[2 * number]:
+                waits[number] = home[number]
+            elif home[number] >= 0:
+                score[MOVED] += 1
+        if compare(score, best.score) < 0:
+            _note(bench, best)
+        is_near = compare(score[:MOVED], best.score[:MOVED]) == 0 and score[MOVED] <= best.score[MOVED] + 1
+        if compare(score, draft.score) <= 0 or (is_near and draw(chance, 16) == 0):
+            _note(bench, draft)
