@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 from rumbo.assistant.transcripts import ConversationRow, Transcript, conversations_of, find_conversation
 from rumbo.assistant.turn import Turn
 from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.options import MaxCalls, MaxSeconds, MaxTokens, MaxUsd, Paths, limits_given
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.runs.parameters import MaxCalls, MaxSeconds, MaxTokens, MaxUsd, Paths, limits_given
 from rumbo.operations.runs.results import local_time, runs_of
 
 if TYPE_CHECKING:

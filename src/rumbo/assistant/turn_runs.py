@@ -13,12 +13,12 @@ from rumbo.messages import speaking
 from rumbo.models.choice import choose_models
 from rumbo.models.ledger import CallRow
 from rumbo.models.limits import Limits
+from rumbo.operations.core.options import Paths
 from rumbo.operations.core.signature import several, typed_text
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.drafts import discard_draft
 from rumbo.operations.project.memories import discard_staged
 from rumbo.operations.runs.lifecycle import cancel_run
-from rumbo.operations.runs.parameters import Paths
 from rumbo.operations.runs.results import RunKind, runs_of
 from rumbo.project.names import checked
 from rumbo.runs.locks import RunBusy

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from rumbo.gc_tuning import collect_regularly
 from rumbo.operations.core.declaration import About, Effect, operation
+from rumbo.operations.core.options import Paths
 from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.runs.parameters import Paths
 from rumbo.progress import ignore
 
 if TYPE_CHECKING:

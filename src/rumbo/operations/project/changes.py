@@ -6,10 +6,10 @@ from typing import Annotated
 
 from rumbo.errors import RumboError
 from rumbo.operations.core.declaration import About, Effect, ProjectTool, operation
+from rumbo.operations.core.options import Offset, Yes
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import Edit, editing, refuse_loose_ends
 from rumbo.operations.project.memories import with_memories_undone
-from rumbo.operations.project.options import Offset, Yes
 from rumbo.operations.project.results import ChangeInfo, Outcome
 from rumbo.operations.project.snapshot import Snapshot, read_snapshot
 from rumbo.operations.sync.sync import confirm_sync, is_approval

@@ -12,12 +12,12 @@ from msgspec.structs import replace
 
 from rumbo.errors import RumboError
 from rumbo.operations.core.declaration import About, Effect, ProjectTool, operation
+from rumbo.operations.core.options import Description, Force, InProject, Yes
 from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import Edit, editing, joined, minus
 from rumbo.operations.project.event_selection import Scope, choose, occurrence_info
 from rumbo.operations.project.event_timing import bring_along, other_parts, part_to_edit, retime, stop_repeating
-from rumbo.operations.project.options import Description, Force, InProject, Yes
 from rumbo.operations.project.results import EventInfo, Listing, Outcome
 from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.project import series

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from rumbo.errors import RumboError
 from rumbo.messages import quoted
 from rumbo.operations.core.declaration import About, Effect, ProjectTool, operation
+from rumbo.operations.core.options import Yes
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import Edit, editing
-from rumbo.operations.project.options import Yes
 from rumbo.operations.project.results import Outcome, PersonInfo
 from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.project.intervals import merged, without

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from rumbo.operations.core.declaration import About, Effect, ProjectTool, operation
+from rumbo.operations.core.options import Yes
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import editing
-from rumbo.operations.project.options import Yes
 from rumbo.operations.project.results import Outcome, ResourceInfo
 from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.project.names import checked, find

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from rumbo.operations.core.declaration import Effect, operation
+from rumbo.operations.core.options import InProject, Yes
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import editing
-from rumbo.operations.project.options import InProject, Yes
 from rumbo.operations.project.results import Outcome
 from rumbo.operations.project.task_options import TaskName
 from rumbo.project.records import Quotation, Task

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from rumbo.language.words import fold
 from rumbo.messages import quoted, say
 from rumbo.operations.core.declaration import About, Effect, ProjectTool, operation
+from rumbo.operations.core.options import Description, Force, InProject, Limit, Offset, Yes, part_of
 from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project import task_options as options
 from rumbo.operations.project.editing import Edit, editing
-from rumbo.operations.project.options import Description, Force, InProject, Limit, Offset, Yes, part_of
 from rumbo.operations.project.results import EventInfo, Listing, Notice, Outcome, TaskInfo
 from rumbo.operations.project.snapshot import Snapshot, read_snapshot
 from rumbo.operations.project.task_evidence import EvidenceInfo, evidence_of, mark_task_reviewed

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 from rumbo.atomic_write import save_file
 from rumbo.messages import Message
 from rumbo.operations.core.declaration import About, Effect, ProjectTool, operation
+from rumbo.operations.core.options import InProject, Yes
 from rumbo.operations.core.overwriting import Overwrite, replacing
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import Edit, editing
-from rumbo.operations.project.options import InProject, Yes
 from rumbo.operations.project.results import Notice, Outcome
 from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.paths import typed_path

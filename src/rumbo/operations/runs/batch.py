@@ -11,11 +11,7 @@ from rumbo.errors import RumboError
 from rumbo.messages import Language
 from rumbo.models.limits import Limits
 from rumbo.operations.core.declaration import About, Effect, ToolPolicy, operation
-from rumbo.operations.core.overwriting import Overwrite, reserve
-from rumbo.operations.core.signature import require_one_of, several, typed_text
-from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.runs.documents import document_names
-from rumbo.operations.runs.parameters import (
+from rumbo.operations.core.options import (
     Approve,
     MaxCalls,
     MaxSeconds,
@@ -26,6 +22,10 @@ from rumbo.operations.runs.parameters import (
     RunName,
     limits_given,
 )
+from rumbo.operations.core.overwriting import Overwrite, reserve
+from rumbo.operations.core.signature import require_one_of, several, typed_text
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.runs.documents import document_names
 from rumbo.operations.runs.research import spare_the_documents
 from rumbo.operations.runs.results import LeftOut, Run, RunKind, deliver, runs_of, summary_of
 from rumbo.runs.errors import STATUS_NAMES

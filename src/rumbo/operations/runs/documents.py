@@ -7,9 +7,9 @@ from pathlib import Path, PurePath
 from rumbo.errors import RumboError
 from rumbo.files.errors import MAX_FILE_BYTES, RefusedError, parsing
 from rumbo.language.words import words
+from rumbo.operations.core.options import Paths
 from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.runs.parameters import Paths
 from rumbo.operations.runs.results import describe_run, runs_of
 from rumbo.paths import typed_path
 from rumbo.progress import ignore

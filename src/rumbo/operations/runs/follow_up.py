@@ -8,9 +8,9 @@ from rumbo.errors import RumboError
 from rumbo.models.choice import choose_models
 from rumbo.models.limits import Limits, Usage
 from rumbo.operations.core.declaration import About, Effect, ToolPolicy, operation
+from rumbo.operations.core.options import Model, RunName
 from rumbo.operations.core.signature import typed_text
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.runs.parameters import Model, RunName
 from rumbo.operations.runs.results import runs_of
 from rumbo.report.structure import Report, Sentence
 from rumbo.runs import errors

@@ -7,12 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from rumbo.operations.core.declaration import About, Effect, ToolPolicy, operation
-from rumbo.operations.core.overwriting import Overwrite, reserve
-from rumbo.operations.core.signature import several, typed_text
-from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.runs.documents import takes_documents, with_documents
-from rumbo.operations.runs.follow_up import ask_run
-from rumbo.operations.runs.parameters import (
+from rumbo.operations.core.options import (
     MaxCalls,
     MaxSeconds,
     MaxTokens,
@@ -23,6 +18,11 @@ from rumbo.operations.runs.parameters import (
     Seen,
     limits_given,
 )
+from rumbo.operations.core.overwriting import Overwrite, reserve
+from rumbo.operations.core.signature import several, typed_text
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.runs.documents import takes_documents, with_documents
+from rumbo.operations.runs.follow_up import ask_run
 from rumbo.operations.runs.plan_follow_up import apply_run, edit_run
 from rumbo.operations.runs.research import spare_the_documents
 from rumbo.operations.runs.results import Run, deliver, describe_run, kind_of, local_time, runs_of, save_result

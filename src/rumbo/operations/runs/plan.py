@@ -12,13 +12,13 @@ import msgspec
 from rumbo.errors import RumboError
 from rumbo.messages import Language
 from rumbo.models.limits import Limits
+from rumbo.operations.core import options as shared
 from rumbo.operations.core.declaration import About, Effect, ToolPolicy, operation
+from rumbo.operations.core.options import Approve, MaxCalls, MaxSeconds, MaxTokens, MaxUsd, Model, Out, Paths
 from rumbo.operations.core.overwriting import reserve
 from rumbo.operations.core.signature import require_one_of, several, typed_text
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.snapshot import Snapshot, read_snapshot
-from rumbo.operations.runs import parameters as shared
-from rumbo.operations.runs.parameters import Approve, MaxCalls, MaxSeconds, MaxTokens, MaxUsd, Model, Out, Paths
 from rumbo.operations.runs.results import LeftOut, Problem, Run, RunKind, deliver, runs_of, summary_of
 from rumbo.paths import typed_path
 from rumbo.project.names import checked

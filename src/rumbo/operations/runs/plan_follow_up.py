@@ -8,13 +8,12 @@ import msgspec
 
 from rumbo.errors import RumboError
 from rumbo.operations.core.declaration import About, Effect, ToolPolicy, operation
+from rumbo.operations.core.options import Force, InProject, RunName, Seen, Yes
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import editing
-from rumbo.operations.project.options import Force, InProject, Yes
 from rumbo.operations.project.results import EventInfo, Outcome, TaskInfo
 from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.operations.runs.overview import price_of_edit
-from rumbo.operations.runs.parameters import RunName, Seen
 from rumbo.operations.runs.plan import checked_edit
 from rumbo.operations.runs.results import Run, deliver, describe_run, runs_of
 from rumbo.project.records import Task

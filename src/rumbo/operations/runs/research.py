@@ -11,13 +11,13 @@ import msgspec
 from rumbo.errors import RumboError
 from rumbo.messages import Language
 from rumbo.models.limits import Limits
+from rumbo.operations.core import options as shared
 from rumbo.operations.core.declaration import About, Effect, ToolPolicy, asks_for_web, operation
+from rumbo.operations.core.options import Approve, MaxCalls, MaxSeconds, MaxTokens, MaxUsd, Model, Out, Paths
 from rumbo.operations.core.overwriting import reserve
 from rumbo.operations.core.signature import require_one_of, several, typed_text
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.runs import parameters as shared
 from rumbo.operations.runs.documents import document_names
-from rumbo.operations.runs.parameters import Approve, MaxCalls, MaxSeconds, MaxTokens, MaxUsd, Model, Out, Paths
 from rumbo.operations.runs.results import LeftOut, Run, RunKind, deliver, runs_of, summary_of
 from rumbo.runs import errors
 from rumbo.runs.record import Json, RunRecord

@@ -16,7 +16,7 @@ from rumbo.runs import errors
 from rumbo.runs.record import Answer, Estimate, Json, RunRecord, Status
 
 if TYPE_CHECKING:
-    from rumbo.operations.runs.parameters import Paths
+    from rumbo.operations.core.options import Paths
     from rumbo.runs.advance import Workflow
     from rumbo.runs.lifecycle import Runs
 
@@ -188,7 +188,7 @@ class RunKind(ABC):
 
     def destinations(self, out: "Paths") -> tuple[str, ...]:
         """Absolute paths that the result can be written to."""
-        from rumbo.operations.runs.parameters import destinations
+        from rumbo.operations.core.options import destinations
 
         return destinations(out)
 

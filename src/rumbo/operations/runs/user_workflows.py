@@ -15,8 +15,8 @@ import msgspec
 from rumbo.errors import RumboError
 from rumbo.messages import speaking
 from rumbo.models.limits import Limits
+from rumbo.operations.core.options import limits_given
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.runs.parameters import limits_given
 from rumbo.operations.runs.results import Run, RunKind, runs_of, summary_of
 from rumbo.runs.artifacts import Artifacts
 from rumbo.runs.record import RunRecord

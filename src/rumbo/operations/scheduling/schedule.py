@@ -13,10 +13,10 @@ from msgspec.structs import replace
 from rumbo.errors import RumboError
 from rumbo.messages import Message
 from rumbo.operations.core.declaration import About, Effect, ProjectTool, operation
+from rumbo.operations.core.options import InProject, Limit, Offset, Yes, part_of
 from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import editing
-from rumbo.operations.project.options import InProject, Limit, Offset, Yes, part_of
 from rumbo.operations.project.results import ChangeInfo, Notice, Outcome, TaskInfo
 from rumbo.operations.project.snapshot import Snapshot, read_snapshot
 from rumbo.operations.scheduling.results import PlanInfo, StepInfo, plan_info, plan_warnings, step_infos

@@ -5,9 +5,9 @@ from datetime import date, timedelta
 from typing import Annotated
 
 from rumbo.operations.core.declaration import About, Effect, ProjectTool, operation
+from rumbo.operations.core.options import InProject, part_of
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.event_selection import occurrence_info
-from rumbo.operations.project.options import InProject, part_of
 from rumbo.operations.project.results import EventInfo, TaskInfo
 from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.operations.project.task_evidence import with_changed_evidence
