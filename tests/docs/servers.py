@@ -1,6 +1,5 @@
 """The commands that run until they are stopped. Whatever address a page gives them, they listen on loopback."""
 
-import gc
 import os
 import signal
 from threading import Thread
@@ -29,12 +28,10 @@ def serve_for_one_visit(cli, monkeypatch, arguments):
             finally:
                 self.should_exit = True
 
-    thresholds, on_termination = gc.get_threshold(), signal.getsignal(signal.SIGTERM)
+    on_termination = signal.getsignal(signal.SIGTERM)
     with monkeypatch.context() as meanwhile:
         meanwhile.setattr(listening, "Server", Visited)
         outcome = cli(*arguments, *ON_LOOPBACK)
-    gc.unfreeze()
-    gc.set_threshold(*thresholds)
     signal.signal(signal.SIGTERM, on_termination)
     assert statuses == [200], outcome
     return outcome

@@ -9,6 +9,7 @@ from rumbo.assistant.transcripts import Transcript, find_conversation
 from rumbo.assistant.turn import Turn, TurnRequest
 from rumbo.assistant.turn_summary import describe_turn
 from rumbo.errors import RumboError
+from rumbo.gc_tuning import tune_for_long_running
 from rumbo.messages import speaking
 from rumbo.models.choice import choose_models
 from rumbo.models.ledger import CallRow
@@ -133,6 +134,7 @@ class Chat(Session):
     warnings: tuple[str, ...] = ()
 
     def __enter__(self) -> Self:
+        tune_for_long_running()
         verdict = self._hooks.fire("SessionStart", source="resume" if self._transcript.length() else "startup")
         if verdict.stop:
             raise RumboError("stopped_by_hook", verdict.stop, verdict.stop)

@@ -1,6 +1,5 @@
 """The `rumbo` command."""
 
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ import click
 from rumbo.cli.commands import Root
 from rumbo.cli.usage import describe_misuse
 from rumbo.errors import RumboError, cause_of
+from rumbo.gc_tuning import skip_final_collection
 from rumbo.messages import Language, Message, say, speaking
 from rumbo.settings import load_settings, system_language
 
@@ -31,7 +31,7 @@ def main() -> None:
         os._exit(1)
     if status == _INTERRUPTED:
         os._exit(status)  # Threads waiting on a model would hold up a normal exit.
-    gc.freeze()  # No garbage need be looked for on the way out.
+    skip_final_collection()
     sys.exit(status)
 
 

@@ -5,7 +5,7 @@ from secrets import token_hex
 from threading import Thread
 from typing import TYPE_CHECKING, Annotated, Any
 
-from rumbo.gc_tuning import collect_regularly
+from rumbo.gc_tuning import tune_for_long_running
 from rumbo.operations.core.declaration import About, Effect, operation
 from rumbo.operations.core.options import Paths
 from rumbo.operations.core.signature import several
@@ -53,7 +53,7 @@ def serve_mcp(
     server = build_server(
         lambda request: served, session=session, folders=folders, instructions="\n".join(filter(None, instructions))
     )
-    collect_regularly()
+    tune_for_long_running()
     try:
         anyio.run(_serve, server)
     finally:

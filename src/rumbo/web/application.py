@@ -15,6 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Route
 
 from rumbo.errors import RumboError
+from rumbo.gc_tuning import gc_paused
 from rumbo.mcp.server import build_server
 from rumbo.operations.core.access import require_role
 from rumbo.operations.core.workspace import Workspace
@@ -69,7 +70,7 @@ def create_app(workspace: Workspace, host: str = "127.0.0.1") -> FastAPI:
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(mcp), methods=["POST"]))
     app.include_router(signing_in.router)
     for router in (*ROUTERS, settings.router):
-        app.include_router(router, dependencies=[Depends(_only_reading)])
+        app.include_router(router, dependencies=[Depends(_only_reading), Depends(_without_gc, scope="function")])
     for router in (files.router, operations_router()):
         app.include_router(router)
     return app
@@ -79,6 +80,12 @@ async def _only_reading(request: Request, visit: Visit) -> None:
     """Pages write through the API, where roles are checked. One that did not would be the owner's alone."""
     if request.method not in ("GET", "HEAD"):
         require_role(visit.workspace, "owner")
+
+
+async def _without_gc() -> AsyncIterator[None]:
+    """A page may be made of thousands of records or cells."""
+    with gc_paused():
+        yield
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

@@ -12,6 +12,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from rumbo.errors import RumboError, cause_of
+from rumbo.gc_tuning import tune_for_long_running
 from rumbo.operations.accounts import tokens
 from rumbo.operations.accounts.lookup import find_account
 from rumbo.operations.admin.keys import require_address
@@ -35,6 +36,7 @@ class Server(uvicorn.Server):
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
+        tune_for_long_running()
         self._on_started()
 
 

@@ -18,7 +18,6 @@ from rumbo.cli.views.outcomes import after_asking, show_outcome
 from rumbo.cli.views.runs import show_run, show_ways_to_answer
 from rumbo.cli.views.speech import Watcher
 from rumbo.errors import RumboError
-from rumbo.gc_tuning import collect_regularly
 from rumbo.language.words import fold
 from rumbo.messages import Message, say
 from rumbo.operations.runs import lifecycle
@@ -70,7 +69,6 @@ class Talk:
     def converse(self) -> Turn | None:
         """With no terminal, each line of standard input is a request."""
         chat: Chat = self._call.run()
-        collect_regularly()
         last = None
         with chat:
             self._warn(chat)

@@ -9,7 +9,6 @@ from rumbo.cli.screen import Screen
 from rumbo.cli.views.gantt import draw_chart
 from rumbo.cli.views.outcomes import OTHER_HOURS, after_asking, and_more, show_changes, show_outcome, show_readings
 from rumbo.errors import RumboError
-from rumbo.gc_tuning import collecting_nothing
 from rumbo.messages import say
 from rumbo.operations.project.results import ChangeInfo, Outcome
 from rumbo.operations.scheduling.results import StepInfo, cause_text
@@ -21,8 +20,7 @@ _MOST_CHANGES, _MOST_ROWS, _MOST_STEPS, _MOST_WARNINGS = 15, 40, 12, 10
 
 def conduct(call: Call) -> Any:
     try:
-        with collecting_nothing():
-            return call.run()
+        return call.run()
     except RumboError as error:
         if error.code != "needs_confirmation" or call.screen.as_json:
             raise

@@ -7,14 +7,12 @@ from click.exceptions import Exit
 
 from rumbo.cli.call import Call
 from rumbo.cli.screen import Screen
-from rumbo.gc_tuning import collect_regularly
 from rumbo.messages import say
 from rumbo.web.serving import ON_LISTENING, Listening
 
 
 def conduct(call: Call) -> None:
     def announce(listening: Listening) -> None:
-        collect_regularly()
         if call.screen.as_json:
             call.screen.json(listening)
         else:

@@ -4,7 +4,6 @@ import signal
 from datetime import datetime
 
 from rumbo.cli.call import Call
-from rumbo.gc_tuning import collect_regularly
 from rumbo.progress import Progress
 
 
@@ -13,6 +12,5 @@ def conduct(call: Call) -> None:
         now = datetime.now(call.workspace.settings.zone)
         call.screen.note(f"{now:%Y-%m-%d %H:%M:%S}  {progress.label}: {progress.stage}")
 
-    collect_regularly()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A container's first process has no default for it.
     call.operation.function(call.workspace.varied(on_progress=log))

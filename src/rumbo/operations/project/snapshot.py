@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from rumbo.errors import RumboError
-from rumbo.gc_tuning import collecting_nothing
+from rumbo.gc_tuning import gc_paused
 from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.results import Presenter
@@ -99,5 +99,5 @@ def revision(app: Workspace) -> int:
 
 @contextmanager
 def read_snapshot(app: Workspace) -> Iterator[Snapshot]:
-    with reading(app.db), collecting_nothing():
+    with reading(app.db), gc_paused():
         yield Snapshot(app)

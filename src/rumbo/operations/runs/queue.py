@@ -10,6 +10,7 @@ from time import time
 from typing import Literal
 
 from rumbo.errors import RumboError
+from rumbo.gc_tuning import tune_for_long_running
 from rumbo.messages import Message, say, speaking
 from rumbo.operations.core.declaration import Effect, operation
 from rumbo.operations.core.workspace import Workspace
@@ -116,6 +117,7 @@ def work(workspace: Workspace) -> None:
         workspace.on_progress(Progress(record.id, record.id, STATUS_NAMES[record.status], finished=True))
 
     with running_queue(workspace.varied(on_progress=ignore), tell):
+        tune_for_long_running()
         ready = Message("waiting for runs (Ctrl-C stops it)", "esperando ejecuciones (Ctrl-C lo detiene)")
         workspace.on_progress(Progress("worker", say("Worker", "Proceso de trabajo"), ready, finished=True))
         forever = Event()

@@ -9,7 +9,6 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 
 from rumbo.errors import RumboError
-from rumbo.gc_tuning import collecting_nothing
 from rumbo.operations.runs import overview
 from rumbo.operations.runs.documents import cited_page, takes_documents
 from rumbo.operations.runs.follow_up import LONGEST_QUESTION
@@ -38,7 +37,6 @@ _BUT_TURNS = [kind for kind in run_wording.KINDS if kind != "ask"]
 
 
 @router.get("/runs")
-@collecting_nothing()
 def run_list(
     visit: Visit,
     choices: Choosing,
@@ -53,7 +51,6 @@ def run_list(
 
 
 @router.get("/runs/{id}")
-@collecting_nothing()  # A table has thousands of cells.
 def run_page(
     visit: Visit, choices: Choosing, id: str, find: str = "", doubtful: bool = False, page: PageNumber = 1
 ) -> HTMLResponse:
