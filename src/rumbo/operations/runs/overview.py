@@ -10,10 +10,11 @@ from rumbo.models.ledger import CallRecord, Ledger
 from rumbo.models.limits import Usage
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.documents.uploads import is_upload, own_uploads
-from rumbo.operations.runs.results import Run, describe_run, local_time, runs_of
+from rumbo.operations.runs.results import describe_run, local_time, runs_of
 from rumbo.progress import Progress
-from rumbo.runs.record import Amounts, Estimate, RunRecord, Status
+from rumbo.runs.record import Estimate, RunRecord, Status
 from rumbo.runs.trace import progress_of
+from rumbo.workflows.shared.cost import rescaled
 
 _RUNS_LOOKED_AT = 100
 
@@ -115,16 +116,16 @@ def price_of_edit(workspace: Workspace, record: RunRecord, parts: Sequence[str])
     if not (run.plan and run.model):
         return run.estimate
     if run.kind == "plan":
-        return _scaled(run, record, (len(parts) + 1) / (len(run.plan.steps) + 1))
+        return rescaled(run.estimate, run.usage, record.seconds, (len(parts) + 1) / (len(run.plan.steps) + 1))
     if run.kind == "research":
         shown = ["researched" if section.research else "drawn" for section in run.plan.sections]
-        return _scaled(run, record, _section_work(parts) / _section_work(shown))
+        return rescaled(run.estimate, run.usage, record.seconds, _section_work(parts) / _section_work(shown))
     if run.kind == "batch":
         added = _column_tokens(parts) - _column_tokens([column.kind for column in run.plan.columns])
         calls = run.estimate.calls - run.usage.calls
         tokens = run.estimate.tokens - run.usage.input_tokens - run.usage.output_tokens
         scale = max(1 + added * calls / tokens, 0) if tokens > 0 else 1
-        return _scaled(run, record, scale, calls_too=False)
+        return rescaled(run.estimate, run.usage, record.seconds, scale, calls_too=False)
     return run.estimate
 
 
@@ -136,21 +137,3 @@ def _column_tokens(kinds: Sequence[str]) -> int:
     from rumbo.workflows.batch.expected_calls import USUAL_OUTPUT
 
     return sum(_TOKENS_TO_ASK + USUAL_OUTPUT.get(kind, 0) for kind in kinds)
-
-
-def _scaled(run: Run, record: RunRecord, scale: float, *, calls_too: bool = True) -> Estimate:
-    """Only what is still to be spent changes."""
-    was, spent = run.estimate, run.usage
-
-    def scaled(whole: float, past: float) -> float:
-        return past + max(whole - past, 0) * scale if scale != 1 else whole
-
-    def amounts(of: Amounts) -> Amounts:
-        return Amounts(
-            calls=round(scaled(of.calls, spent.calls)) if calls_too else of.calls,
-            tokens=round(scaled(of.tokens, spent.input_tokens + spent.output_tokens)),
-            usd=of.usd and round(scaled(of.usd, spent.usd or 0), 4),
-            seconds=of.seconds and round(scaled(of.seconds, record.seconds)),
-        )
-
-    return Estimate(**vars(amounts(was)), low=amounts(was.low), high=amounts(was.high))

@@ -25,6 +25,7 @@ from rumbo.workflows.batch.synthesis import figures_of, notes_on, remarks_on
 from rumbo.workflows.batch.table import Preview, Row, Scope, Synthesis, Table, previews, table_of, tables
 from rumbo.workflows.batch.worker import AnswerCache, Worker
 from rumbo.workflows.patterns import Block, orchestrate
+from rumbo.workflows.shared.cost import limits_for
 from rumbo.workflows.shared.exports import exported_files
 from rumbo.workflows.shared.fan_out import approved_fan_out
 
@@ -201,7 +202,7 @@ class Batch:
         last = set_here.get("latest")
         names = [n for n in self._request.open_limits if not last or getattr(last, n) == getattr(record.limits, n)]
         is_seen = not record.is_auto_approved or is_a_large_refresh(record, scope)
-        limits = expected_calls.limits_for(estimate, record.limits, [n for n in names if n != "usd" or is_seen])
+        limits = limits_for(estimate, record.limits, [n for n in names if n != "usd" or is_seen])
         # A limit that the person has since set stays theirs, however often the plan changes.
         set_here.put({"latest": replace(last or limits, **{name: getattr(limits, name) for name in names})})
         if limits != record.limits:

@@ -1,9 +1,8 @@
-"""The model's analysis after approval, of each step and then of the whole plan, and its expected cost."""
+"""The model's analysis after approval, of each step and then of the whole plan, and the calls it takes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from math import ceil
 from pathlib import PurePath
 from typing import Annotated, Any
 
@@ -15,13 +14,12 @@ from rumbo.language.tokens import estimate_tokens
 from rumbo.messages import one_line, say
 from rumbo.models.errors import BadReply
 from rumbo.project.records import Evidence
-from rumbo.runs.context import RunContext
-from rumbo.runs.record import Estimate
 from rumbo.workflows.patterns import refine
 from rumbo.workflows.planning.context import PlanningContext
 from rumbo.workflows.planning.labels import VERDICTS
 from rumbo.workflows.planning.plan import Plan
 from rumbo.workflows.planning.proposal import Note, Rejected, step_line
+from rumbo.workflows.shared.cost import ExpectedCall
 from rumbo.workflows.shared.grading import REASONS, GradingCase, GradingContext, judge
 from rumbo.workflows.shared.prompts import Prompt, ask_about, clipped
 from rumbo.workflows.shared.source import Source
@@ -31,7 +29,6 @@ _MOST_SENTENCES, _FEW_SENTENCES = 5, 3
 
 _INSTRUCTIONS, _GRADERS_INSTRUCTIONS, _A_NOTE = 300, 550, 130
 _WITH_SECOND_TRIES = 1.15
-_READING_TO_WRITING = 20
 
 
 @dataclass(frozen=True)
@@ -167,22 +164,15 @@ def _fault(sentence: str, grounds: Sequence[str]) -> str:
     return ""
 
 
-def estimate(run: RunContext, context: PlanningContext, plan: Plan) -> Estimate:
-    """One call for each step, one for the whole and one to grade them, at the pace of the calls made so far."""
-    calls = len(plan.steps) + 1
-    shown = [context.request.goal, *map(step_line, plan.steps), *(each.meaning for each in plan.constraints)]
+def expected_calls(goal: str, plan: Plan) -> list[ExpectedCall]:
+    """One call for each step and one for the whole, a few second tries, and one to grade them all."""
+    notes = len(plan.steps) + 1
+    shown = estimate_tokens("\n".join([goal, *map(step_line, plan.steps), *(c.meaning for c in plan.constraints)]))
     evidence = sum(estimate_tokens(each.text) for step in plan.steps for each in step.evidence)
-    read = calls * (_INSTRUCTIONS + estimate_tokens("\n".join(shown))) + evidence + _A_NOTE * sum(range(calls))
-    read, written = (round(each * _WITH_SECOND_TRIES) for each in (read, calls * _A_NOTE))
-    graded = _GRADERS_INSTRUCTIONS + estimate_tokens("\n".join(shown)) + 2 * (evidence + calls * _A_NOTE), calls * 30
-    prices = context.gateway.price("writer", read, written), context.gateway.price("grader", *graded)
-    price = None if None in prices else sum(each or 0 for each in prices)
-    spent, read, written = run.ledger.usage(), read + graded[0], written + graded[1]
-    work_done = spent.output_tokens + spent.input_tokens / _READING_TO_WRITING
-    pace = sum(call.seconds or 0 for call in run.ledger.calls()) / work_done if work_done else 0
-    return Estimate(
-        calls=spent.calls + round(calls * _WITH_SECOND_TRIES) + 1,
-        tokens=round(spent.input_tokens + spent.output_tokens + read + written, -2),
-        usd=None if price is None or spent.usd is None else round(spent.usd + price, 4),
-        seconds=ceil(run.elapsed() + pace * (written + read / _READING_TO_WRITING)),
-    )
+    read = notes * (_INSTRUCTIONS + shown) + evidence + _A_NOTE * sum(range(notes))
+    count = round(notes * _WITH_SECOND_TRIES)
+    share = _WITH_SECOND_TRIES / count
+    return [
+        ExpectedCall("writer", read * share, notes * _A_NOTE * share, count=count),
+        ExpectedCall("grader", _GRADERS_INSTRUCTIONS + shown + 2 * (evidence + notes * _A_NOTE), notes * 30),
+    ]

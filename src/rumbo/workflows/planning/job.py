@@ -23,7 +23,7 @@ from rumbo.runs.record import Estimate, Json
 from rumbo.runs.repository import find_run
 from rumbo.workflows.patterns import Block, chain, named, refine
 from rumbo.workflows.planning import planner
-from rumbo.workflows.planning.analyst import Analyst, estimate
+from rumbo.workflows.planning.analyst import Analyst, expected_calls
 from rumbo.workflows.planning.constraints import merged
 from rumbo.workflows.planning.context import PlanningContext
 from rumbo.workflows.planning.edits import followed
@@ -31,6 +31,7 @@ from rumbo.workflows.planning.plan import Plan, PlanRequest, as_json
 from rumbo.workflows.planning.planner import draft_steps
 from rumbo.workflows.planning.proposal import Note, Proposal, proposal_report, proposals_of
 from rumbo.workflows.planning.review import ProjectCopy, Reviewer
+from rumbo.workflows.shared.cost import Estimator
 from rumbo.workflows.shared.fan_out import approved_fan_out
 
 MOST_MENDINGS = 2
@@ -81,7 +82,10 @@ class Planning:
             plan = msgspec.convert(errand["plan"], Plan) if "plan" in errand else last
             plan = self._revised(plan, [errand["feedback"]]) if "feedback" in errand else self._as_given(plan)
         self._context.note("plan", "Plan", Message("ready", "listo"), [step.goal for step in plan.steps])
-        return as_json(plan), estimate(self._context, self._model, plan) if self._model else Estimate(usd=0)
+        if self._model is None:
+            return as_json(plan), Estimate(usd=0)
+        estimator, calls = Estimator(self._context, self._model.gateway), expected_calls(self.request.goal, plan)
+        return as_json(plan), estimator.estimate(estimator.cost(calls, estimator.seconds_by_tokens(calls)))
 
     def ready(self, plan: Json) -> list[str]:
         return [_ALL_STEPS] if self._model and len(self._notes.all()) < len(plan["steps"]) else []

@@ -15,6 +15,7 @@ from rumbo.runs.context import RunContext
 from rumbo.sources.passage import DocumentInfo
 from rumbo.workflows.research.corpus import Corpus
 from rumbo.workflows.research.request import ResearchRequest
+from rumbo.workflows.shared.cost import Estimator
 from rumbo.workflows.shared.prompts import LANGUAGE_NAMES, Prompt, render
 
 _PROMPTS = Path(__file__).with_name("prompts")
@@ -49,11 +50,8 @@ class ModelContext:
         return self.gateway.is_small("writer")
 
     @cached_property
-    def pace(self) -> float:
-        """Seconds for a token written, from the calls made so far. Reading one takes a twentieth of that."""
-        made = [call for call in self.run.ledger.calls() if call.reply and call.seconds]
-        work = sum(call.output_tokens + call.input_tokens / 20 for call in made)
-        return sum(call.seconds or 0 for call in made) / work if work else 0
+    def estimator(self) -> Estimator:
+        return Estimator(self.run, self.gateway)
 
     def prompt(self, name: str, **values: Any) -> Prompt:
         shared = {

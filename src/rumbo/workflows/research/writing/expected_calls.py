@@ -1,15 +1,15 @@
 """The model calls that a report is expected to take, and whether the run's limits leave room for more."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
 
 from rumbo.messages import Message
-from rumbo.models.choice import Role
 from rumbo.runs.record import Amounts, Estimate
 from rumbo.workflows.research.plan import Plan
 from rumbo.workflows.research.writing.context import ModelContext
+from rumbo.workflows.shared.cost import ExpectedCall
 
 CONTENTS_TOKENS = 1500
 
@@ -17,7 +17,6 @@ CONTENTS_TOKENS = 1500
 _TO_READ, _TO_REVIEW, _TO_WRITE, _TO_GRADE = 950, 300, 2400, 600
 _TOOL_CALLS, _FINDINGS, _TO_NAME_A_DOCUMENT = 150, 700, 30
 _TOKENS_A_WORD = 2.4  # Marks and tables included.
-_CACHED_PRICE = 0.1
 _WEB_SECONDS = 3
 
 CUT_SHORT = Message(
@@ -53,33 +52,18 @@ USUAL = UsageProfile(0.9, 0.5, 0.42, False, cited=0.3, words=0.8, writer_turns=1
 THOROUGH = UsageProfile(1, 0.75, 0.45, True, cited=0.3, words=1.2, writer_turns=3, repairs=2)
 
 
-@dataclass(frozen=True)
-class Call:
-    """`repeated` of its input tokens are the beginning of an earlier call."""
-
-    role: Role
-    input_tokens: float
-    output_tokens: float
-    repeated: float = 0
-
-
 def estimate(context: ModelContext, plan: Plan) -> Estimate:
-    spent = context.run.ledger.usage()
+    """The range runs from a thrifty model's calls to a thorough one's, which get no cache price."""
 
-    def total(profile: UsageProfile) -> Amounts:
+    def ahead(profile: UsageProfile) -> Amounts:
         readers = [reading_calls(context, profile)] * len(plan.researched)
-        ahead = cost_of(context, readers, writing_calls(context, plan, profile), cached=profile != THOROUGH)
-        return Amounts(
-            calls=spent.calls + ahead.calls,
-            tokens=(spent.input_tokens + spent.output_tokens + ahead.tokens) // 1000 * 1000,
-            usd=None if spent.usd is None or ahead.usd is None else round(spent.usd + ahead.usd, 4),
-            seconds=ceil(context.run.elapsed()) + ahead.seconds + _WEB_SECONDS * context.request.web,
-        )
+        cost = _cost(context, readers, writing_calls(context, plan, profile), cached=profile != THOROUGH)
+        return replace(cost, seconds=cost.seconds + _WEB_SECONDS * context.request.web)
 
-    return Estimate(**vars(total(USUAL)), low=total(THRIFTY), high=total(THOROUGH))
+    return context.estimator.estimate_range(ahead(THRIFTY), ahead(USUAL), ahead(THOROUGH))
 
 
-def reading_calls(context: ModelContext, profile: UsageProfile) -> list[Call]:
+def reading_calls(context: ModelContext, profile: UsageProfile) -> list[ExpectedCall]:
     effort = context.request.effort
     turns = 0 if context.is_small else ceil(profile.turns * effort.turns) + profile.sent_back * effort.regrades
     read = [_read_by(context, profile, turn) for turn in range(turns + 1)]
@@ -87,11 +71,13 @@ def reading_calls(context: ModelContext, profile: UsageProfile) -> list[Call]:
     outputs = [_TOOL_CALLS] * turns + [findings]
     reviews = 0 if context.is_small else min(effort.regrades, 1 + profile.sent_back)
     calls = _conversation(context, [_TO_READ + _contents(context) + each for each in read], outputs)
-    again = [Call("writer", calls[-1].input_tokens, findings, calls[-1].input_tokens)] * profile.sent_back * reviews
-    return [*calls, *[Call("grader", _TO_REVIEW + _contents(context) + findings, 50)] * reviews, *again]
+    again = (
+        [ExpectedCall("writer", calls[-1].input_tokens, findings, calls[-1].input_tokens)] * profile.sent_back * reviews
+    )
+    return [*calls, *[ExpectedCall("grader", _TO_REVIEW + _contents(context) + findings, 50)] * reviews, *again]
 
 
-def writing_calls(context: ModelContext, plan: Plan, profile: UsageProfile) -> list[Call]:
+def writing_calls(context: ModelContext, plan: Plan, profile: UsageProfile) -> list[ExpectedCall]:
     effort, sections = context.request.effort, len(plan.researched)
     turns = 0 if context.is_small else ceil(profile.turns * effort.turns)
     read = min(sections * _read_by(context, profile, turns), context.corpus.tokens())
@@ -102,8 +88,8 @@ def writing_calls(context: ModelContext, plan: Plan, profile: UsageProfile) -> l
     outputs = [*looking, text, *edits]
     start = _TO_WRITE + _contents(context) + evidence + sections * _findings(context, profile)
     writing = _conversation(context, [start + turn * text / 3 for turn in range(len(outputs))], outputs)
-    grading = Call("grader", _TO_GRADE + evidence * 0.8 + 3 * text, text / 3)
-    regrading = Call("grader", _TO_GRADE + evidence / 4 + text, text / 20)
+    grading = ExpectedCall("grader", _TO_GRADE + evidence * 0.8 + 3 * text, text / 3)
+    regrading = ExpectedCall("grader", _TO_GRADE + evidence / 4 + text, text / 20)
     return [*writing, grading, *[regrading] * (len(edits) if profile.repairs else 0)]
 
 
@@ -114,20 +100,12 @@ def report_words(context: ModelContext, plan: Plan) -> int:
     return int(round(min(words, context.gateway.room("writer", 0) / 15), -1))
 
 
-def cost_of(context: ModelContext, at_once: Sequence[Sequence[Call]], then: Sequence[Call], *, cached: bool) -> Amounts:
-    calls = [*(call for some in at_once for call in some), *then]
-    prices = [
-        context.gateway.price(
-            each.role, int(each.input_tokens - cached * (1 - _CACHED_PRICE) * each.repeated), int(each.output_tokens)
-        )
-        for each in calls
-    ]
-    return Amounts(
-        calls=len(calls),
-        tokens=round(sum(each.input_tokens + each.output_tokens for each in calls)),
-        usd=None if None in prices else sum(filter(None, prices)),
-        seconds=ceil(_seconds(context, at_once) + _seconds(context, [then])),
-    )
+def _cost(
+    context: ModelContext, at_once: Sequence[Sequence[ExpectedCall]], then: Sequence[ExpectedCall], *, cached: bool
+) -> Amounts:
+    estimator = context.estimator
+    seconds = estimator.seconds_by_tokens(*at_once) + estimator.seconds_by_tokens(then)
+    return estimator.cost([*(call for some in at_once for call in some), *then], seconds, cached=cached)
 
 
 def _contents(context: ModelContext) -> int:
@@ -144,17 +122,10 @@ def _read_by(context: ModelContext, profile: UsageProfile, turns: int) -> float:
     return min(wanted, context.corpus.tokens())
 
 
-def _conversation(context: ModelContext, given: Sequence[float], outputs: Sequence[float]) -> list[Call]:
+def _conversation(context: ModelContext, given: Sequence[float], outputs: Sequence[float]) -> list[ExpectedCall]:
     """`given` is all that has been put to the model by each call, apart from its own words."""
     inputs = [min(each + sum(outputs[:n]), context.gateway.room("writer", 0)) for n, each in enumerate(given)]
-    return [Call("writer", *each) for each in zip(inputs, outputs, [0, *inputs], strict=False)]
-
-
-def _seconds(context: ModelContext, at_once: Sequence[Sequence[Call]]) -> float:
-    work = [sum(call.output_tokens + (call.input_tokens - call.repeated) / 20 for call in some) for some in at_once]
-    # A model with no price is most likely on the user's own machine, which does one thing at a time.
-    lanes = 1 if context.gateway.unpriced else context.run.settings.concurrency
-    return context.pace * max([*work, sum(work) / lanes])
+    return [ExpectedCall("writer", *each) for each in zip(inputs, outputs, [0, *inputs], strict=False)]
 
 
 class BudgetGuard:
@@ -170,13 +141,13 @@ class BudgetGuard:
     def allows_reading(self, step: str, calls: int, tokens: int) -> bool:
         """So many calls by each of the readers, with all of the writing to follow."""
         turn = min(self._context.request.effort.turn_tokens, self._context.corpus.tokens())
-        reader = [Call("writer", tokens + number * turn, _READERS_OUTPUT) for number in range(calls)]
+        reader = [ExpectedCall("writer", tokens + number * turn, _READERS_OUTPUT) for number in range(calls)]
         return self._allows(step, [reader] * len(self._plan.researched), self._writing)
 
-    def allows_writing(self, step: str, calls: Sequence[Call]) -> bool:
+    def allows_writing(self, step: str, calls: Sequence[ExpectedCall]) -> bool:
         return self._allows(step, [], calls)
 
-    def _allows(self, step: str, at_once: Sequence[Sequence[Call]], then: Sequence[Call]) -> bool:
+    def _allows(self, step: str, at_once: Sequence[Sequence[ExpectedCall]], then: Sequence[ExpectedCall]) -> bool:
         if self._allowed.get(step):
             return True
         if self._is_worth_saving and not self._fits(at_once, then):
@@ -189,18 +160,18 @@ class BudgetGuard:
         return self._fits([], writing_calls(self._context, self._plan, MINIMAL))
 
     @cached_property
-    def _writing(self) -> list[Call]:
+    def _writing(self) -> list[ExpectedCall]:
         """A usual report's calls or, under limits that would leave nothing to read with, the barest one's."""
         usual = writing_calls(self._context, self._plan, USUAL)
         return usual if self._fits([], usual * 2) else writing_calls(self._context, self._plan, MINIMAL)
 
-    def _fits(self, at_once: Sequence[Sequence[Call]], then: Sequence[Call]) -> bool:
+    def _fits(self, at_once: Sequence[Sequence[ExpectedCall]], then: Sequence[ExpectedCall]) -> bool:
         run = self._context.run
         limits, spent = run.record.limits, run.ledger.usage()
-        ahead = cost_of(self._context, at_once, then, cached=False)
+        ahead = _cost(self._context, at_once, then, cached=False)
         # The gateway admits a call only if the most that it could cost fits.
-        unused = Call("writer", _OVERCOUNT * max(each.input_tokens for each in then), _LEAST_ANSWER)
-        margin = cost_of(self._context, [], [unused], cached=False)
+        unused = ExpectedCall("writer", _OVERCOUNT * max(each.input_tokens for each in then), _LEAST_ANSWER)
+        margin = self._context.estimator.cost([unused])
         return (
             spent.calls + ahead.calls <= limits.calls
             and spent.input_tokens + spent.output_tokens + ahead.tokens + margin.tokens <= limits.tokens

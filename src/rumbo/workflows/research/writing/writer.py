@@ -25,10 +25,11 @@ from rumbo.workflows.research.plan import Plan
 from rumbo.workflows.research.writing.checker import ManuscriptChecker, StatementCheck, working_of
 from rumbo.workflows.research.writing.context import ModelContext
 from rumbo.workflows.research.writing.conversion import GAPS, ManuscriptBuilder, opens_before_headings, placed
-from rumbo.workflows.research.writing.expected_calls import CONTENTS_TOKENS, BudgetGuard, Call, report_words
+from rumbo.workflows.research.writing.expected_calls import CONTENTS_TOKENS, BudgetGuard, report_words
 from rumbo.workflows.research.writing.manuscript import Paragraph, Statement, marks_in, parse, require_language, tidied
 from rumbo.workflows.research.writing.reader import Findings
 from rumbo.workflows.research.writing.tools import SourceTools, Tool, ToolError, ToolLoop, describe_tools
+from rumbo.workflows.shared.cost import ExpectedCall
 from rumbo.workflows.shared.prompts import as_data
 
 _TOKENS_A_WORD = 5  # Room for marks, tables and a report that runs long.
@@ -297,7 +298,7 @@ class Writer:
     def _can_afford(self, turns: int) -> bool:
         """So many more turns, and the grading of what they write."""
         size, text = self._loop.size, estimate_tokens(self._text) or self._length // 2
-        calls = [*[Call("writer", size + text, text)] * turns, Call("grader", size + text, text / 3)]
+        calls = [*[ExpectedCall("writer", size + text, text)] * turns, ExpectedCall("grader", size + text, text / 3)]
         step = f"writer/{len(self._loop.replies)}/{turns}"
         if allowed := not self._guard or self._guard.allows_writing(step, calls):
             return allowed
