@@ -166,3 +166,12 @@ def test_a_member_runs_a_batch_on_uploads_and_downloads_its_table(server):
     table = ana.get("/api/downloads/run", params={"run": run.json()["run"], "format": "csv"}).text
     assert [name for name in DOCUMENTS if name in table] == list(DOCUMENTS)
     assert "uploads" not in table + run.text
+
+
+def test_listing_and_searching_an_upload_name_the_files_that_were_not_read(server, home):
+    ana = server.client("Ana")
+    docs = [ana.upload(DOCUMENTS | {"offer.pdf": b"%PDF-1.7 and no more"})]
+
+    for answer in (ana.call("documents", docs=docs), ana.call("find", query="cranes", docs=docs)):
+        assert [each["source"] for each in answer.json()["unreadable"]] == ["offer.pdf"]
+        assert str(home) not in answer.text
