@@ -129,7 +129,8 @@ class Writer:
             changes=assignment.changes,
             question=assignment.question,
         )
-        self._text = "" if assignment.question else manuscript
+        # An answer is graded in the light of the report that it follows.
+        self._before, self._text = (f"{manuscript}\n\n", "") if assignment.question else ("", manuscript)
         self._loop = ToolLoop(conversation, prompt, tools, context.request.effort.turn_tokens)
         self._loop.turns_left = turns
         return self
@@ -168,7 +169,7 @@ class Writer:
         names = {each.name for each in self.calculations}
         self.paragraphs = placed(parse(self._text, names, self._language), self._plan, self._language)
         statements = [each for some in self.paragraphs.values() for paragraph in some for each in paragraph.statements]
-        unmarked = "\n".join(marks_in(line, names)[0] for line in self._text.splitlines())
+        unmarked = "\n".join(marks_in(line, names)[0] for line in (self._before + self._text).splitlines())
         self.results = self._proof.check(statements, self.calculations, unmarked)
         return self
 
