@@ -208,9 +208,11 @@ def _table(node: SyntaxTreeNode, caption: Statement | None, names: Collection[st
         for place in kept[1:]:
             cell, column = row[place], head[place]
             around = [mark for mark in (*of_row, *column.marks, *shared) if mark != CHART and mark not in names]
+            # What a row's label says is checked with each cell, also with one that is only calculated.
+            for_label = [] if any(map(PASSAGE.fullmatch, cell.marks)) else filter(PASSAGE.fullmatch, label.marks)
             checked = replace(
                 cell,
-                marks=cell.marks or tuple(dict.fromkeys(around)),
+                marks=tuple(dict.fromkeys([*cell.marks, *for_label] if cell.marks else around)),
                 claim=cell_claim(head[0].text, label.text, column.text, cell.text),
                 context=" · ".join([column.text, label.text, head[0].text, caption.text if caption else ""]),
             )
