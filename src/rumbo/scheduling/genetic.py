@@ -6,7 +6,7 @@ import numpy as np
 
 from rumbo.scheduling.jit import STRIDE, WINDOW, compiled, inner, unsigned
 from rumbo.scheduling.problem import FINISH, NEVER, Array, Problem, Side
-from rumbo.scheduling.serial_sgs import compare, copy, draw, judge, place
+from rumbo.scheduling.serial_sgs import compare, copy, draw, place, score_plan
 
 UNPLACED = 2**62
 """The score of an order that has no plan."""
@@ -143,36 +143,51 @@ def _distance(times: Array, other: Array) -> int:
 
 
 @inner
-def _conceive(side: Side, mother: Array, father: Array, changes: int, bench: Scratch) -> None:
-    size, chance = len(mother), bench.chance
+def _make_child(side: Side, mother: Array, father: Array, changes: int, scratch: Scratch) -> None:
+    size, chance = len(mother), scratch.chance
     middle, reach = draw(chance, size), 1 + size // 40 + draw(chance, size // 6 + 1)
-    _cross(mother, father, max(0, middle - reach), min(size, middle + reach), bench.keys, bench.order)
+    _cross(mother, father, max(0, middle - reach), min(size, middle + reach), scratch.keys, scratch.order)
     for _ in range(changes):
         position = draw(chance, size)
-        hoist(side, bench.order, position, max(0, position - 1 - draw(chance, size * 3 // 5)), bench.keys, bench.spare)
+        hoist(
+            side,
+            scratch.order,
+            position,
+            max(0, position - 1 - draw(chance, size * 3 // 5)),
+            scratch.keys,
+            scratch.spare,
+        )
 
 
 @compiled
-def breed(problem: Problem, herd: Population, bench: Scratch, children: int) -> None:
+def breed(problem: Problem, population: Population, scratch: Scratch, children: int) -> None:
     """Makes that many plans. A row with no plan yet is first placed as it stands.
 
     A child can only replace the parent that it is more like, which keeps different kinds of plan alive.
     """
     forward, backward, release, _, _ = problem
-    free, free_backward, order, spare, times, score, anchors, keys, counts, chance = bench
+    free, free_backward, order, spare, times, score, anchors, keys, counts, chance = scratch
     score = score[: FINISH + 1]
-    rows, together = len(herd.scores), len(order) > 0
+    rows, together = len(population.scores), len(order) > 0
     for child in range(children):
         mother = child % rows
         father = (mother + 1 + draw(chance, rows - 1)) % rows
-        is_new = herd.scores[mother, FINISH] == UNPLACED
-        if is_new or herd.scores[father, FINISH] == UNPLACED:
+        is_new = population.scores[mother, FINISH] == UNPLACED
+        if is_new or population.scores[father, FINISH] == UNPLACED:
             father = mother
         way, changes = (0, 0) if is_new else (draw(chance, 2), draw(chance, 2))
-        _conceive(backward if way else forward, herd.orders[mother, way], herd.orders[father, way], changes, bench)
+        _make_child(
+            backward if way else forward,
+            population.orders[mother, way],
+            population.orders[father, way],
+            changes,
+            scratch,
+        )
         for backwards_first in range(way, 2):
             if backwards_first:
-                known, finish = (herd.times[mother], herd.scores[mother, FINISH]) if way else (times, score[FINISH])
+                known, finish = (
+                    (population.times[mother], population.scores[mother, FINISH]) if way else (times, score[FINISH])
+                )
                 _anchor(forward, known, finish, draw(chance, 2) == 0, anchors)
                 if not place(backward, order, anchors, free_backward, times, together):
                     break
@@ -181,13 +196,17 @@ def breed(problem: Problem, herd: Population, bench: Scratch, children: int) -> 
                 copy(order, spare)
             if not place(forward, spare, release, free, times, together):
                 break
-            judge(forward, times, score)
-            rival = father if _distance(times, herd.times[father]) < _distance(times, herd.times[mother]) else mother
-            survives = compare(score, herd.scores[rival]) <= 0
+            score_plan(forward, times, score)
+            rival = (
+                father
+                if _distance(times, population.times[father]) < _distance(times, population.times[mother])
+                else mother
+            )
+            survives = compare(score, population.scores[rival]) <= 0
             if survives or not backwards_first:
                 _turn_round(backward, spare, times, keys, counts, order)
             if survives:
-                copy(spare, herd.orders[rival, 0])
-                copy(order, herd.orders[rival, 1])
-                copy(times, herd.times[rival])
-                copy(score, herd.scores[rival])
+                copy(spare, population.orders[rival, 0])
+                copy(order, population.orders[rival, 1])
+                copy(times, population.times[rival])
+                copy(score, population.scores[rival])

@@ -53,14 +53,14 @@ def inner(function: F) -> F:
 def announcing(announce: Callable[[], None]) -> Iterator[None]:
     """Calls `announce` whenever something inside is not in the cache and has to be compiled."""
 
-    class Herald(event.Listener):
+    class CompileListener(event.Listener):
         def on_start(self, _: object) -> None:
             announce()
 
         def on_end(self, _: object) -> None:
             pass
 
-    with event.install_listener("numba:compile", Herald()):
+    with event.install_listener("numba:compile", CompileListener()):
         yield
 
 

@@ -28,10 +28,12 @@ _MOST_ROUNDS = 50
 def slack_of(encoding: Encoding, tasks: Tasks) -> dict[str, float]:
     """In working days, for the tasks that may move."""
     problem, line, scope, nodes = encoding.problem, encoding.timeline, encoding.graph.scope, encoding.graph.nodes
-    forward, bench = problem.forward, new_scratch(problem, 0)
+    forward, scratch = problem.forward, new_scratch(problem, 0)
     movable = [(number, node.task.id) for number, node in enumerate(nodes) if node.kind < LATEST_OF]
-    place(forward, np.arange(len(nodes), dtype=np.uint32), encoding.release_at(tasks), bench.free, bench.times, False)
-    times = bench.times.copy()
+    place(
+        forward, np.arange(len(nodes), dtype=np.uint32), encoding.release_at(tasks), scratch.free, scratch.times, False
+    )
+    times = scratch.times.copy()
 
     arcs = np.concatenate([forward.arcs, np.array(list(_handovers(encoding, times)), ARC)])
     backward = mirrored(indexed(forward._replace(arcs=arcs)))
@@ -43,7 +45,7 @@ def slack_of(encoding: Encoding, tasks: Tasks) -> dict[str, float]:
         if np.array_equal(latest, before):
             break
         before = latest.copy()
-        place(backward, order, limits, bench.free_backward, latest, False)
+        place(backward, order, limits, scratch.free_backward, latest, False)
 
     worked = np.hstack([np.zeros((len(line.pace), 1), np.int32), (line.pace > 0).cumsum(axis=1, dtype=np.int32)])
     rows = np.array(encoding.day_rows)

@@ -163,7 +163,7 @@ def place(side: Side, order: Array, release: Array, free: Array, times: Array, t
 
 
 @compiled
-def judge(side: Side, times: Array, score: Array) -> None:
+def score_plan(side: Side, times: Array, score: Array) -> None:
     """For each rank, the dates missed and then the days by which; last, the finish. Lower is better."""
     for rank in range(FINISH):
         score[rank] = 0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from rumbo.scheduling.genetic import Scratch, hoist
 from rumbo.scheduling.jit import compiled, inner
 from rumbo.scheduling.problem import FINISH, Array, Problem
-from rumbo.scheduling.serial_sgs import compare, copy, draw, judge, place
+from rumbo.scheduling.serial_sgs import compare, copy, draw, place, score_plan
 
 MOVED = FINISH + 1
 
@@ -39,31 +39,31 @@ def _some_moved(order: Array, home: Array, times: Array, chance: Array) -> int:
 
 
 @inner
-def _note(bench: Scratch, draft: Candidate) -> None:
-    copy(bench.order, draft.order)
-    copy(bench.release, draft.release)
-    copy(bench.times, draft.times)
-    copy(bench.score, draft.score)
+def _note(scratch: Scratch, candidate: Candidate) -> None:
+    copy(scratch.order, candidate.order)
+    copy(scratch.release, candidate.release)
+    copy(scratch.times, candidate.times)
+    copy(scratch.score, candidate.score)
 
 
 @compiled
 def keep_in_place(  # noqa: C901
-    problem: Problem, finish: int, best: Candidate, draft: Candidate, bench: Scratch, tries: int
+    problem: Problem, finish: int, best: Candidate, candidate: Candidate, scratch: Scratch, tries: int
 ) -> None:
-    """Tries the draft as it is, then changes to it. To end by `finish` is enough.
+    """Tries the candidate as it is, then changes to it. To end by `finish` is enough.
 
-    The draft may stray to one more move than the `best`, which gets it out of dead ends.
+    The candidate may stray to one more move than the `best`, which gets it out of dead ends.
     """
     forward, backward, release, home, _ = problem
-    free, _, order, spare, times, score, waits, marks, _, chance = bench
+    free, _, order, spare, times, score, waits, marks, _, chance = scratch
     size, halvings = len(order), 1
     while size >> halvings > 1:
         halvings += 1
     for attempt in range(tries):
-        copy(draft.order, order)
-        copy(draft.release, waits)
+        copy(candidate.order, order)
+        copy(candidate.release, waits)
         for _ in range(1 + draw(chance, 2) * draw(chance, 5) if attempt else 0):
-            position, action = _some_moved(order, home, draft.times, chance), draw(chance, 6)
+            position, action = _some_moved(order, home, candidate.times, chance), draw(chance, 6)
             reach = 1 + draw(chance, 1 + (size >> draw(chance, halvings)))
             stretch = reach if action < 3 else 1
             stay = action < 2 or draw(chance, 2) == 0
@@ -78,7 +78,7 @@ def keep_in_place(  # noqa: C901
                 hoist(forward, order, position, max(0, position - reach), marks, spare)
         if not place(forward, order, waits, free, times, size > 0):
             continue
-        judge(forward, times, score)
+        score_plan(forward, times, score)
         score[FINISH], score[MOVED] = max(score[FINISH], finish), 0
         for number in range(size):
             if home[number] == times[2 * number]:
@@ -86,7 +86,7 @@ def keep_in_place(  # noqa: C901
             elif home[number] >= 0:
                 score[MOVED] += 1
         if compare(score, best.score) < 0:
-            _note(bench, best)
+            _note(scratch, best)
         is_near = compare(score[:MOVED], best.score[:MOVED]) == 0 and score[MOVED] <= best.score[MOVED] + 1
-        if compare(score, draft.score) <= 0 or (is_near and draw(chance, 16) == 0):
-            _note(bench, draft)
+        if compare(score, candidate.score) <= 0 or (is_near and draw(chance, 16) == 0):
+            _note(scratch, candidate)
