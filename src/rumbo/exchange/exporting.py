@@ -1,6 +1,7 @@
 """The project as rows, with ids for keys."""
 
 from datetime import date, datetime, time
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from rumbo.exchange.rows import (
@@ -16,7 +17,7 @@ from rumbo.exchange.rows import (
 )
 from rumbo.messages import Message, quoted
 from rumbo.project.labels import listed
-from rumbo.project.records import Event, Person, Project, Resource, Task, TimeOff
+from rumbo.project.records import PLAIN_FIELDS, Event, Person, Project, Resource, Task, TimeOff
 from rumbo.project.recurrence import wall_clock
 from rumbo.project.state import State
 from rumbo.project.workdays import ONE_DAY, write_hours
@@ -68,14 +69,13 @@ def _task(task: Task, state: State, included: dict[str, Task]) -> TaskRow:
     duration = task.duration
     shares = [ShareRow(state.people[each.person].name, each.share) for each in task.assignees]
     links = [LinkRow(link.task, link.type, link.lag) for link in task.after if link.task in included]
+    plain: dict[str, Any] = {f.name: value for f in PLAIN_FIELDS if (value := getattr(task, f.name)) != ""}
     return TaskRow(
         key=task.id,
         title=task.name,
-        description=task.description or None,
         project=task.project and state.all(Project)[task.project].name,
         parent=task.parent,
         status=task.status,
-        priority=task.priority,
         tags=list(task.tags) or None,
         assignees=[each.name if each.share == 100 else each for each in shares] or None,
         needs={state.all(Resource)[need.resource].name: need.amount for need in task.needs} or None,
@@ -89,6 +89,7 @@ def _task(task: Task, state: State, included: dict[str, Task]) -> TaskRow:
         actual_start=_iso(task.actual_start),
         actual_finish=_iso(task.actual_finish),
         created=task.created.isoformat(),
+        **plain,
     )
 
 

@@ -1,11 +1,12 @@
 """What an import or an export could not carry over, gathered by kind."""
 
 import re
-from collections.abc import Sized
+from collections.abc import Container, Sequence, Sized
 
-from rumbo.exchange.rows import Contents
+from rumbo.exchange.rows import Contents, TaskRow
 from rumbo.messages import Message, quoted
 from rumbo.project.labels import listed
+from rumbo.project.records import PLAIN_FIELDS, Task
 
 _MOST_FIELDS = 200
 # XML, and so a workbook, cannot hold these.
@@ -27,6 +28,12 @@ class Omissions:
     def counted(self, items: Sized, en: str, es: str) -> None:
         if len(items):
             self.kind(f"{en} ({len(items)})", f"{es} ({len(items)})")
+
+    def plain_fields(self, tasks: Sequence[Task | TaskRow], carried: Container[str]) -> None:
+        """For an export to a format that has a place for only some of a task's plain fields."""
+        for field in (each for each in PLAIN_FIELDS if each.name not in carried):
+            filled = [task for task in tasks if getattr(task, field.name) not in (None, field.default)]
+            self.counted(filled, field.plain.label.en, field.plain.label.es)
 
     def note(self, en: str, es: str, subject: str) -> None:
         """Something that befell `subject`. All that share a text are named in one message."""

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from rumbo.exchange.omissions import CONTROL_CHARACTERS, Omissions
 from rumbo.exchange.rows import LONGEST_CELL, SourceRow
 from rumbo.project.journal import ChangeSetRow, Proposal
-from rumbo.project.records import AnyRecord, Task
+from rumbo.project.records import CLEARED_PLAIN_FIELDS, AnyRecord, Task
 from rumbo.project.storage import decode
 
 
@@ -51,7 +51,7 @@ class History:
 
 
 _EMPTY: dict[str, dict[str, Any]] = {
-    "description": {"description": ""},
+    **CLEARED_PLAIN_FIELDS,
     "parent": {"parent": None},
     "tags": {"tags": ()},
     "assignees": {"assignees": ()},

@@ -22,12 +22,14 @@ from rumbo.project.names import checked, find, name_key
 from rumbo.project.planner import Planner
 from rumbo.project.progress import read_status, with_status
 from rumbo.project.records import (
+    PLAIN_FIELDS,
     WHOLE_DAY,
     Assignment,
     Duration,
     Link,
     Moment,
     Need,
+    PlainField,
     Project,
     Resource,
     Task,
@@ -88,10 +90,9 @@ def _described(names: References, task: Task, row: TaskRow) -> Task:
     task = edited(
         task,
         name=revisions.tidy(row.title, task.name),
-        description=row.description and revisions.tidy(row.description, task.description),
         project=row.project and names.named(Project, row.project).id,
         parent=None if row.parent is None else names.reference(Task, row.parent),
-        priority=row.priority,
+        **{field.name: _plain_value(field, task, row) for field in PLAIN_FIELDS},
     )
     if row.tags is not None:
         stored = {name_key(tag): tag for tag in task.tags}
@@ -115,6 +116,11 @@ def _described(names: References, task: Task, row: TaskRow) -> Task:
             links.append(Link(id_, each.type, lag))
         task = replace(task, after=tuple(dict.fromkeys(links)))
     return task
+
+
+def _plain_value(field: PlainField, task: Task, row: TaskRow) -> object:
+    value = getattr(row, field.name)
+    return revisions.tidy(value, getattr(task, field.name) or "") if value and field.is_text else value
 
 
 def _dated(names: References, task: Task, row: TaskRow) -> Task:

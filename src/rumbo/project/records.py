@@ -1,10 +1,13 @@
 """What a project is made of, as frozen values. Records name each other by id ("t-12")."""
 
-from datetime import date, datetime, timedelta
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeVar
+from datetime import UTC, date, datetime, timedelta
+from inspect import get_annotations
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeVar, get_args
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
+
+from rumbo.messages import Message
 
 Status = Literal["pending", "in_progress", "blocked", "done", "cancelled"]
 LinkType = Literal["fs", "ss", "ff", "sf"]
@@ -124,16 +127,42 @@ class Evidence(Value, frozen=True):
     citations: tuple[Quotation, ...]
 
 
+class Plain(NamedTuple):
+    """Marks a task's field as one text or number that names no other record.
+
+    Its label, its range check, its control in the page's form, and its import and export are derived from this.
+    `subject` names it in a sentence, for a value outside its `limits`. `choices` are its values, with their labels.
+    """
+
+    label: Message
+    subject: Message | None = None
+    limits: tuple[float, float] | None = None
+    choices: tuple[tuple[int | str, Message], ...] = ()
+    multiline: bool = False
+
+
+_PRIORITY = Plain(
+    Message("priority", "prioridad"),
+    Message("the priority", "la prioridad"),
+    limits=(1, 3),
+    choices=(
+        (1, Message("P1 · high", "P1 · alta")),
+        (2, Message("P2 · medium", "P2 · media")),
+        (3, Message("P3 · normal", "P3 · normal")),
+    ),
+)
+
+
 class Task(Record, frozen=True, kw_only=True):
     """Constraints are the user's, `planned` is worked out from them, and actual dates are facts."""
 
     prefix = "t"
     created: datetime
-    description: str = ""
+    description: Annotated[str, Plain(Message("description", "descripción"), multiline=True)] = ""
     project: str | None = None
     parent: str | None = None
     status: Status = "pending"
-    priority: int = 3
+    priority: Annotated[int, _PRIORITY] = 3
     tags: tuple[str, ...] = ()
     assignees: tuple[Assignment, ...] = ()
     needs: tuple[Need, ...] = ()
@@ -165,6 +194,42 @@ class Task(Record, frozen=True, kw_only=True):
         """Still open after its deadline, or after the work on it was to end."""
         overrun = self.planned and self.duration and self.planned.finish.day < today
         return bool(overrun or (self.due and self.due < today)) and self.is_open
+
+
+class PlainField(NamedTuple):
+    """A field of `Task` that is marked `Plain`. `type` is str, int or float."""
+
+    name: str
+    type: Any
+    default: Any
+    plain: Plain
+
+    @property
+    def heading(self) -> Message:
+        """Its label in a form, and above its column."""
+        return Message(*(text[0].upper() + text[1:] for text in (self.plain.label.en, self.plain.label.es)))
+
+    @property
+    def is_text(self) -> bool:
+        return self.type is str
+
+    @property
+    def is_clearable(self) -> bool:
+        return self.default in (None, "")
+
+
+def _plain_fields() -> list[PlainField]:
+    blank, found = Task(id="", name="", created=datetime.now(UTC)), []
+    for name, annotation in get_annotations(Task).items():
+        match get_args(annotation):
+            case (kind, Plain() as plain):
+                found.append(PlainField(name, (*get_args(kind), kind)[0], getattr(blank, name), plain))
+    return found
+
+
+PLAIN_FIELDS = _plain_fields()
+CLEARED_PLAIN_FIELDS = {each.name: {each.name: each.default} for each in PLAIN_FIELDS if each.is_clearable}
+"""For each that can be emptied, the edit that empties it."""
 
 
 class Details(Value, frozen=True):

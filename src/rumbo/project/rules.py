@@ -28,7 +28,7 @@ from rumbo.project.labels import listed, stretch_text
 from rumbo.project.names import checked, name_key, unknown
 from rumbo.project.network import Network
 from rumbo.project.places import check_year
-from rumbo.project.records import KINDS, Event, Person, Project, Record, Resource, Task, references
+from rumbo.project.records import KINDS, PLAIN_FIELDS, Event, Person, Project, Record, Resource, Task, references
 from rumbo.project.recurrence import Occurrence, extent, first_start
 from rumbo.project.series import is_series
 from rumbo.project.state import Change, Concern, State
@@ -127,7 +127,9 @@ def _check_names_differ(records: list[Record]) -> None:
 
 
 def _check_task(task: Task, state: State) -> None:
-    check_range(task.name, Message("the priority", "la prioridad"), task.priority, 1, 3)
+    for name, _, _, plain in PLAIN_FIELDS:
+        if plain.limits and (value := getattr(task, name)) is not None:
+            check_range(task.name, plain.subject or plain.label, value, *plain.limits)
     if task.duration and task.duration.unit == "days":
         check_range(task.name, Message("the days", "el número de días"), task.duration.amount, 0, MOST_DAYS)
     elif task.duration:

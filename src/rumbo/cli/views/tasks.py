@@ -11,6 +11,7 @@ from rumbo.operations.project.results import TaskInfo
 from rumbo.operations.project.tasks import TaskDetail
 from rumbo.project.labels import day_text, stretch_text
 from rumbo.project.network import nested
+from rumbo.project.records import PLAIN_FIELDS
 
 __all__ = ["conduct"]
 
@@ -48,7 +49,8 @@ def list_tasks(tasks: Sequence[TaskInfo], screen: Screen) -> None:
 def show_task(detail: TaskDetail, screen: Screen) -> None:
     task = detail.task
     screen.line((task.id, "cyan"), " ", (task.title, "bold"))
-    keys = ("status", "priority", "assignees", "days", "hours", "dates", "not_before", "pinned", "due")
+    plain = (each.name for each in PLAIN_FIELDS if each.name != "description")
+    keys = ("status", *plain, "assignees", "days", "hours", "dates", "not_before", "pinned", "due")
     keys_below = ("actual_start", "actual_finish", "needs", "tags", "parent", "project")
     values = vars(task) | {
         "assignees": task.shares,

@@ -183,6 +183,7 @@ def write_calendar(state: State, project: str | None) -> CalendarFile:
     lost = listed([text for name, text in _LEFT_OUT.items() if any(getattr(r, name, None) for r in (*tasks, *events))])
     left_out = Message(f"Not carried over: {lost.en}.", f"No se han exportado: {lost.es}.")
     omissions = Omissions()
+    omissions.plain_fields(tasks, carried=("description", "priority"))
     records: list[Task | Event] = [*tasks, *events]
     for record in records:
         omissions.printable(f"{record.name} {record.description}")

@@ -62,6 +62,7 @@ def write(contents: Contents) -> bytes:
 def omitted(contents: Contents) -> list[Message]:
     omissions = Omissions()
     list_what_is_not_a_task(contents, omissions)
+    omissions.plain_fields(contents.tasks, carried=("description", "priority"))
     partial = [each for person in contents.people for each in person.time_off or () if not _is_whole_days(each)]
     omissions.counted(partial, "time off for part of a day", "ausencias de parte de un día")
     for task in contents.tasks:

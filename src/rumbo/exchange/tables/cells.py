@@ -132,8 +132,8 @@ def _number(digits: str, decimal_mark: str) -> float | None:
         return None
 
 
-class Lengths:
-    """A column of lengths. Its other numbers tell whether 1,200 has decimals."""
+class NumberColumn:
+    """A column of numbers or of lengths of time. Its other numbers tell whether 1,200 has decimals."""
 
     def __init__(self, table: SheetTable, field: str) -> None:
         self._table, self._field = table, field
@@ -146,9 +146,18 @@ class Lengths:
         }
         self._mark = marks.pop() if len(marks) == 1 else None
 
-    def at(self, line: SheetRow, unit: str) -> Duration | None:
-        if not (text := self._table.value(line, self._field)):
+    def number(self, line: SheetRow, *, whole: bool) -> float | None:
+        if not (text := self._unambiguous(line)):
             return None
+        digits = text.removeprefix("-")
+        value = _number(digits, self._mark or ".") if re.fullmatch(_NUMBER, digits) else None
+        if value is None or (whole and not value.is_integer()):
+            en, es = ("a whole number", "un número entero") if whole else ("a number", "un número")
+            raise self._table.refusal(line, self._field, f"should be {en}.", f"debería ser {es}.")
+        return (int(value) if whole else value) * (1 if digits == text else -1)
+
+    def _unambiguous(self, line: SheetRow) -> str:
+        text = self._table.value(line, self._field)
         if not self._mark and any(map(_THOUSAND_OR_NOT.fullmatch, re.findall(_NUMBER, text))):
             raise self._table.refusal(
                 line,
@@ -156,6 +165,11 @@ class Lengths:
                 "could have thousands or decimals. Write it without the separator, or with a fourth decimal.",
                 "puede llevar miles o decimales. Escríbelo sin separador o con un cuarto decimal.",
             )
+        return text
+
+    def at(self, line: SheetRow, unit: str) -> Duration | None:
+        if not (text := self._unambiguous(line)):
+            return None
         if length := read_length(text, unit, self._mark or "."):
             return length
         raise self._table.refusal(

@@ -6,6 +6,7 @@ from functools import lru_cache
 from rumbo.exchange.tables.cells import unit_called
 from rumbo.exchange.vocabulary import plain
 from rumbo.messages import say
+from rumbo.project.records import PLAIN_FIELDS
 
 
 class ColumnNames:
@@ -18,6 +19,10 @@ class ColumnNames:
     def __call__(self, heading: str) -> str | None:
         name = plain(heading)
         return self._known.get(name) or self._known.get(plain(heading.partition("(")[0]))
+
+    def with_plain_fields(self) -> "ColumnNames":
+        """Adds a column for each of a task's plain fields that has no names here, headed by its label."""
+        return ColumnNames(**{each.name: (each.heading.en, each.heading.es) for each in PLAIN_FIELDS} | self.fields)
 
     def written(self, field: str) -> str:
         return say(*self.fields[field]).partition("|")[0]
@@ -49,7 +54,6 @@ TASKS = ColumnNames(
     status=_STATUS,
     done=("Done|Completed|Complete|Finished", "Hecha|Hecho|Completada|Completado|Terminada"),
     progress=("Progress|Percent complete|Completion", "Progreso|Avance|Porcentaje completado"),
-    priority=("Priority", "Prioridad"),
     assignees=(
         "Assignees|Assignee|Assigned to|Assigned|Owner|Responsible|Who|Person|People|Resource names|Lead|"
         "Owners|Task owner|Coordinator",
@@ -107,7 +111,7 @@ TASKS = ColumnNames(
         "Fin real|Completada el|Completado el|Resuelta|Resuelto",
     ),
     created=_CREATED,
-)
+).with_plain_fields()
 PROJECTS = ColumnNames(name=("Name|Project", "Nombre|Proyecto"), description=_DESCRIPTION)
 RESOURCES = ColumnNames(name=_NAME, capacity=("Capacity", "Capacidad"))
 PEOPLE = ColumnNames(

@@ -25,7 +25,7 @@ from rumbo.exchange.tables.cells import Dates, flag, join_items, split_items
 from rumbo.exchange.tables.table import SheetRow, SheetTable, find_header
 from rumbo.exchange.tables.tasks import read_tasks
 from rumbo.messages import Message, say
-from rumbo.project.records import WHOLE_DAY, Moment
+from rumbo.project.records import PLAIN_FIELDS, WHOLE_DAY, Moment
 
 SECTIONS: dict[str, tuple[type, headings.ColumnNames]] = {
     "people": (PersonRow, headings.PEOPLE),
@@ -147,6 +147,7 @@ def _task(task: TaskRow, capacities: dict[str, int | None]) -> dict[str, Cell]:
         "actual_start": _day(task.actual_start),
         "actual_finish": _day(task.actual_finish),
         "created": task.created,
+        **{field.name: getattr(task, field.name) for field in PLAIN_FIELDS},  # Those above keep their places.
     }
 
 

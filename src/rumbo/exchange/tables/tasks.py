@@ -10,11 +10,11 @@ from rumbo.exchange.omissions import Omissions
 from rumbo.exchange.references import AND
 from rumbo.exchange.rows import Contents, PersonRow, ResourceRow, ShareRow, SourceRow
 from rumbo.exchange.tables import dialects
-from rumbo.exchange.tables.cells import UNITS, Dates, Lengths, flag, split_items, yes_or_no
+from rumbo.exchange.tables.cells import UNITS, Dates, NumberColumn, flag, split_items, yes_or_no
 from rumbo.exchange.tables.relations import key_text, qualify, relate
 from rumbo.exchange.tables.table import SheetRow, SheetTable
 from rumbo.exchange.vocabulary import add_to_description, fit_title, plain, priority_called, status_called
-from rumbo.project.records import WHOLE_DAY, Moment, Plan
+from rumbo.project.records import PLAIN_FIELDS, WHOLE_DAY, Moment, PlainField, Plan
 
 _DATES = (
     "start",
@@ -67,7 +67,9 @@ class _Reader:
         self._keep_task_lines()
         self._settle_outline()
         self._dates = Dates(table, _DATES)
-        self._lengths = {field: Lengths(table, field) for field in _LENGTHS if field in table}
+        self._lengths = {field: NumberColumn(table, field) for field in _LENGTHS if field in table}
+        numbers = (each.name for each in PLAIN_FIELDS if not each.is_text and each.name != "priority")  # It has words.
+        self._numbers = {field: NumberColumn(table, field) for field in numbers}
         progress = (line.cells.get(column, "") for column in table.columns["progress"] for line in table.lines)
         self._progress_in_fractions = all(re.fullmatch(r"(0([.,]\d+)?|1([.,]0+)?)?", text) for text in progress)
         lists = (text for line in table.lines if ";" in (text := table.value(line, "assignees")))
@@ -139,13 +141,14 @@ class _Reader:
         row = SourceRow(
             key=key_text(table.text(line, "key")) or None,
             title=table.text(line, "title"),
-            description=table.raw(line, "description") or None,
             project=table.text(line, "project") or None,
             pinned=flag(table, line, "pinned"),
             given=self._given - self._unknown(line) if line.unknown else self._given,
             is_excerpt=self._is_jira or self._is_asana,
             is_typed=not (self._is_vendors or self._is_rumbos),
         )
+        for field in PLAIN_FIELDS:
+            setattr(row, field.name, self._plain_value(line, field))
         if comments := table.value(line, "comments"):
             add_to_description(row, comments)
         section = table.text(line, "section")
@@ -169,6 +172,13 @@ class _Reader:
                 self._omissions.note("Priorities that Rumbo does not know", "Prioridades que Rumbo no conoce", priority)
         fit_title(row)
         return row
+
+    def _plain_value(self, line: SheetRow, field: PlainField) -> str | float | None:
+        if field.name in self._numbers:
+            return self._numbers[field.name].number(line, whole=field.type is int)
+        if field.is_text:
+            return (self._table.raw if field.plain.multiline else self._table.text)(line, field.name) or None
+        return None
 
     def _unknown(self, line: SheetRow) -> set[str]:
         """The fields that a formula with no value stands for, which is not to say that they are empty."""

@@ -9,6 +9,7 @@ from rumbo.language.decimals import decimal_text
 from rumbo.messages import Message, current_language, say
 from rumbo.operations.project.results import Absence, ChangeInfo, LinkInfo
 from rumbo.project.labels import day_text, stretch_text
+from rumbo.project.records import PLAIN_FIELDS
 from rumbo.project.workdays import read_hours, write_hours
 
 WORDS = {
@@ -24,7 +25,7 @@ LABELS = {
     "title": Message("title", "título"),
     "name": Message("name", "nombre"),
     "status": Message("status", "estado"),
-    "priority": Message("priority", "prioridad"),
+    **{each.name: each.plain.label for each in PLAIN_FIELDS if not each.plain.multiline},
     "assignees": Message("assignees", "responsables"),
     "needs": Message("needs", "necesita"),
     "days": Message("days", "días"),
@@ -39,7 +40,7 @@ LABELS = {
     "parent": Message("part of", "parte de"),
     "project": Message("project", "proyecto"),
     "tags": Message("tags", "etiquetas"),
-    "description": Message("description", "descripción"),
+    **{each.name: each.plain.label for each in PLAIN_FIELDS if each.plain.multiline},
     "evidence": Message("evidence", "evidencia"),
     "participants": Message("with", "con"),
     "tasks": Message("tasks", "tareas"),
@@ -56,7 +57,13 @@ LABELS = {
     "capacity": Message("capacity", "capacidad"),
 }
 _BY_ID = ("links", "tasks", "parent", "series")
-_AS_USUAL = (("status", "pending"), ("status", "confirmed"), ("priority", 3), ("busy", True))
+_AS_USUAL = (
+    ("status", "pending"),
+    ("status", "confirmed"),
+    ("busy", True),
+    *((each.name, each.default) for each in PLAIN_FIELDS if not each.is_clearable),
+)
+_MULTILINE = {each.name for each in PLAIN_FIELDS if each.plain.multiline}
 
 
 class Difference(NamedTuple):
@@ -111,7 +118,7 @@ def _readable(values: dict[str, Any], dates: DateWording, titles: Mapping[str, s
         values["dates"] = values["start"] and dates.days(values["start"], values["finish"])
 
     def text(key: str, value: Any) -> str:
-        if key == "description" and value:  # Its line breaks are part of it.
+        if key in _MULTILINE and value:  # Its line breaks are part of it.
             return str(value)
         return dates.day(value) if type(value) is date else value_text(key, value)
 

@@ -13,7 +13,17 @@ from rumbo.operations.core.signature import several
 from rumbo.operations.project.editing import Edit, contradiction, joined, minus
 from rumbo.project.names import candidates, checked, find, name_key
 from rumbo.project.phrases import When
-from rumbo.project.records import Assignment, Duration, Link, LinkType, Need, Resource, Task, edited
+from rumbo.project.records import (
+    CLEARED_PLAIN_FIELDS,
+    Assignment,
+    Duration,
+    Link,
+    LinkType,
+    Need,
+    Resource,
+    Task,
+    edited,
+)
 from rumbo.project.rules import end_before_start
 from rumbo.project.workdays import ONE_DAY, Calendars
 
@@ -67,7 +77,7 @@ Clearable = Literal[
     "description", "duration", "start", "pin", "due", "parent", "project", "assignees", "after", "tags", "needs"
 ]
 _CLEARED: dict[str, dict[str, Any]] = {
-    "description": {"description": ""},
+    **CLEARED_PLAIN_FIELDS,
     "duration": {"duration": None},
     "start": {"not_before": None, "pinned": False},
     "pin": {"pinned": False},

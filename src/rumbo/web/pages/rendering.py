@@ -11,6 +11,7 @@ from rumbo.messages import Language, say, speaking
 from rumbo.operations.project.change_labels import link_text, value_text
 from rumbo.operations.project.snapshot import local_time_of
 from rumbo.operations.scheduling.results import cause_text
+from rumbo.project.records import PLAIN_FIELDS
 from rumbo.web.pages import wording
 from rumbo.web.pages.answers import answer_html, with_titles
 from rumbo.web.pages.differences import differences, text_edit
@@ -44,6 +45,7 @@ TEMPLATES.globals.update(
     t=say,
     counted=wording.counted,
     value_text=value_text,
+    plain_fields=PLAIN_FIELDS,
     link_text=link_text,
     cause_text=cause_text,
     zip=zip,
