@@ -107,7 +107,7 @@ CATALOG = {
     ),
     "sync": Command("rumbo.operations.sync.sync", "Sync with your calendars", "Sincroniza con tus calendarios"),
     "calendar": Command("rumbo.operations.sync.calendars", "Connect outside calendars", "Conecta calendarios externos"),
-    "serve": Command("rumbo.web.serving", "Open the web app and its API", "Abre la aplicación web y su API"),
+    "serve": Command("rumbo.web.serve_command", "Open the web app and its API", "Abre la aplicación web y su API"),
     "mcp": Command("rumbo.mcp.stdio", "Serve these operations over MCP", "Sirve estas operaciones por MCP"),
     "worker": Command(
         "rumbo.operations.runs.queue", "Work on a server's queued runs", "Atiende la cola de un servidor"
@@ -136,7 +136,7 @@ RUN_KINDS = {
     "batch": "rumbo.operations.runs.batch",
     "workflow": "rumbo.operations.runs.user_workflows",
     "ask": "rumbo.assistant.turn_runs",
-    "call": "rumbo.mcp.waiting_calls",
+    "call": "rumbo.mcp.calls",
 }
 
 

@@ -8,7 +8,7 @@ import httpx2
 import mcp
 from anyio.from_thread import start_blocking_portal
 
-from rumbo.web import listening
+from rumbo.web import server as web_server
 
 ON_LOOPBACK = ("--host", "127.0.0.1", "--port", "0")
 
@@ -17,7 +17,7 @@ def serve_for_one_visit(cli, monkeypatch, arguments):
     """`rumbo serve`, in this process, stopped once it has answered for its health."""
     statuses = []
 
-    class Visited(listening.Server):
+    class Visited(web_server.Server):
         async def startup(self, sockets):
             await super().startup(sockets)
             Thread(target=self.visit, args=sockets[0].getsockname()).start()
@@ -30,7 +30,7 @@ def serve_for_one_visit(cli, monkeypatch, arguments):
 
     on_termination = signal.getsignal(signal.SIGTERM)
     with monkeypatch.context() as meanwhile:
-        meanwhile.setattr(listening, "Server", Visited)
+        meanwhile.setattr(web_server, "Server", Visited)
         outcome = cli(*arguments, *ON_LOOPBACK)
     signal.signal(signal.SIGTERM, on_termination)
     assert statuses == [200], outcome

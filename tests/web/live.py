@@ -13,7 +13,7 @@ import httpx2
 from rumbo.operations.accounts import accounts
 from rumbo.operations.runs.queue import running_queue
 from rumbo.web.application import create_app
-from rumbo.web.listening import Server, bind
+from rumbo.web.server import Server, bind
 from tests.waiting import wait_until
 
 

@@ -11,7 +11,7 @@ from rumbo.operations.core import declaration
 from rumbo.operations.core.declaration import Effect
 from rumbo.operations.core.signature import parameters
 from rumbo.web.api import path_of, served_operations
-from rumbo.web.gate import LARGEST_BODY, LARGEST_UPLOAD
+from rumbo.web.middleware import LARGEST_BODY, LARGEST_UPLOAD
 from tests.web.harbour import code, start_research
 from tests.web.live import serving
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from rumbo.mcp.waiting_calls import leave_waiting
+from rumbo.mcp.calls import leave_waiting
 from rumbo.operations.documents.uploads import store_upload
 from rumbo.operations.runs.user_workflows import run_workflow
 from rumbo.tools.tool import Call

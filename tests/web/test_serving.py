@@ -9,7 +9,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp.client.streamable_http import streamable_http_client
 
 from rumbo.project import forecast
-from rumbo.web import warming
+from rumbo.web import server as web_server
 from tests.project.fixtures import clock
 from tests.waiting import wait_until
 from tests.web.harbour import start_research
@@ -85,9 +85,9 @@ def test_mcp_acts_as_the_tokens_account_and_role(server, client, tmp_path):
 
 
 def test_each_days_forecast_is_made_before_anyone_asks(app, clock, monkeypatch):
-    monkeypatch.setattr(warming, "_SECONDS_BETWEEN_LOOKS", 0.01)
+    monkeypatch.setattr(web_server, "_POLL_SECONDS", 0.01)
     monkeypatch.setattr(forecast, "_latest", [])
-    with warming.keeping_warm(app):
+    with web_server.preloading_forecast(app):
         for day in ("2031-03-03", "2031-03-04"):
             clock(f"{day}T00:00+01:00")
             wait_until(lambda day=day: [str(each.conditions[-1]) for each in forecast._latest] == [day])

@@ -1,11 +1,13 @@
-"""The MCP server. Its handlers are the asynchronous edge: each does its work in a thread."""
+"""The MCP server: tools and results in the protocol's types. Each asynchronous handler works in a thread."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import is_dataclass
 from hashlib import sha256
 from importlib.metadata import version
+from inspect import signature
 from itertools import count
 from secrets import token_hex
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_origin
 
 from anyio import CapacityLimiter, from_thread, to_thread
 from mcp import MCPError, types
@@ -14,13 +16,14 @@ from mcp.server.lowlevel import Server
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from rumbo.errors import RumboError
-from rumbo.mcp.exposure import OfAccount, OfProcess
-from rumbo.mcp.listing import answered, listed
-from rumbo.mcp.questions import Question
-from rumbo.mcp.session import Session
+from rumbo.mcp.approvals import ApprovalRequest
+from rumbo.mcp.outside_text import AccountExposure, ProcessExposure
+from rumbo.mcp.session import ToolSession
 from rumbo.messages import say, speaking
+from rumbo.operations.core.declaration import Effect
 from rumbo.operations.core.workspace import Workspace
-from rumbo.tools.tool import Call
+from rumbo.tools.shortening import RUN_LEFT_OUT
+from rumbo.tools.tool import Call, Json, Result, Tool
 
 T = TypeVar("T")
 Context = ServerRequestContext[Any, Any]
@@ -36,6 +39,8 @@ INSTRUCTIONS = (
 _QUESTION = "approval"
 _CALLS_AT_ONCE = 32
 
+_JSON_TYPES = {list: "array", tuple: "array", dict: "object", bool: "boolean", int: "integer"}
+
 
 def build_server(
     workspace_for_request: Callable[[Any], Workspace],
@@ -45,10 +50,10 @@ def build_server(
     instructions: str = INSTRUCTIONS,
 ) -> Server[Any]:
     """`workspace_for_request` gets the HTTP request, or None over stdio, where the process is one `session`."""
-    of_process = OfProcess()
+    process_exposure = ProcessExposure()
     threads = CapacityLimiter(_CALLS_AT_ONCE)  # Its own, so that calls which wait cannot stall the web pages.
 
-    async def in_session(context: Context, work: Callable[[Session], T]) -> T:
+    async def in_session(context: Context, work: Callable[[ToolSession], T]) -> T:
         steps = count(1)
 
         def watch(new_steps: list[str]) -> None:
@@ -59,10 +64,10 @@ def build_server(
         def in_thread() -> T:
             workspace = workspace_for_request(context.request)
             with speaking(workspace.settings.lang), workspace.db.connection_context():
-                exposure = of_process if session else OfAccount(workspace)
+                exposure = process_exposure if session else AccountExposure(workspace)
                 id_ = session or f"mcp-{workspace.actor.id}"
                 reader = _client_of(context.request) if context.request else id_
-                return work(Session(workspace, id_, reader, exposure, folders, watch))
+                return work(ToolSession(workspace, id_, reader, exposure, folders, watch))
 
         try:
             return await to_thread.run_sync(in_thread, limiter=threads)
@@ -70,14 +75,14 @@ def build_server(
             raise MCPError(types.INTERNAL_ERROR, error.message) from None
 
     async def list_tools(context: Context, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-        tools = await in_session(context, lambda session: [*map(listed, session.toolbox.tools.values())])
+        tools = await in_session(context, lambda session: [*map(_to_mcp_tool, session.toolbox.tools.values())])
         return types.ListToolsResult(tools=tools)
 
     async def call_tool(
         context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
         call = Call(tool=params.name, arguments=params.arguments or {}, id=f"mcp_{token_hex(8)}")
-        return await in_session(context, lambda session: _converse(session, context, params, call))
+        return await in_session(context, lambda session: _call_with_approvals(session, context, params, call))
 
     return Server(
         "rumbo", version=version("rumbo"), instructions=instructions, on_list_tools=list_tools, on_call_tool=call_tool
@@ -90,8 +95,8 @@ def _client_of(request: Any) -> str:
     return f"mcp-{sha256(credentials.encode()).hexdigest()[:16]}"
 
 
-def _converse(
-    session: Session, context: Context, params: types.CallToolRequestParams, call: Call
+def _call_with_approvals(
+    session: ToolSession, context: Context, params: types.CallToolRequestParams, call: Call
 ) -> types.CallToolResult | types.InputRequiredResult:
     """Newer clients are sent a question as the result, and call again with the answer. Older ones are asked."""
     if params.request_state:
@@ -99,7 +104,7 @@ def _converse(
         outcome = session.answer(params.request_state, _approval(reply), call)
     else:
         outcome = session.call(call.tool, call.arguments, call.id)
-    while isinstance(outcome, Question):
+    while isinstance(outcome, ApprovalRequest):
         form = types.ElicitRequestFormParams(message=outcome.message, requested_schema=_form())
         if not _can_be_asked(context):
             outcome = outcome.pending
@@ -108,7 +113,7 @@ def _converse(
             return types.InputRequiredResult(input_requests=requests, request_state=outcome.about)
         else:
             outcome = session.answer(outcome.about, _approval(from_thread.run(_ask, context, form)), call)
-    return answered(outcome)
+    return _to_mcp_result(outcome)
 
 
 async def _ask(context: Context, form: types.ElicitRequestFormParams) -> types.ElicitResult | None:
@@ -137,3 +142,53 @@ def _approval(reply: object) -> bool | None:
         return None
     said = (reply.content or {}).get("approve") if reply.action == "accept" else False
     return said if isinstance(said, bool) else None
+
+
+def _to_mcp_tool(tool: Tool) -> types.Tool:
+    reads = tool.effect == Effect.READS
+    # By the protocol, a tool is destructive unless all that it does is add.
+    only_adds = tool.name.endswith("_add") or tool.starts_run
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=tool.schema,
+        output_schema=_output_schema(tool),
+        annotations=types.ToolAnnotations(
+            read_only_hint=reads, destructive_hint=not (reads or only_adds), open_world_hint=tool.may_leave_machine
+        ),
+    )
+
+
+def _to_mcp_result(result: Result) -> types.CallToolResult:
+    """A hook's word to the person has no channel of its own, so it goes with the result."""
+    notes = [types.TextContent(text=each) for each in (*result.messages, result.stop) if each]
+    return types.CallToolResult(
+        content=[types.TextContent(text=result.text), *notes], structured_content=result.data, is_error=result.is_error
+    )
+
+
+def _output_schema(tool: Tool) -> Json:
+    """The keys at the top. None is required, since empty ones are left out and a call may have to wait."""
+    if not tool.operation:
+        return {"type": "object"}
+    returned = signature(tool.operation.function).return_annotation
+    if tool.operation.key:
+        keys = {tool.operation.key: _schema(returned)}
+    else:
+        fields = returned.__dataclass_fields__ if is_dataclass(returned) else {}
+        keys = {
+            name: _schema(field.type)
+            for name, field in fields.items()
+            if name not in RUN_LEFT_OUT or "report" not in fields
+        }
+    if "page" in tool.schema["properties"]:
+        keys |= {"next_page": {"type": "integer"}, "total": {"type": "object"}}
+    return {"type": "object", "properties": keys}
+
+
+def _schema(annotation: Any) -> Json:
+    kind = get_origin(annotation) or annotation
+    if is_dataclass(kind):
+        return {"type": "object"}
+    names = (name for type_, name in _JSON_TYPES.items() if isinstance(kind, type) and issubclass(kind, type_))
+    return next(({"type": name} for name in names), {})

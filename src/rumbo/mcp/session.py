@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from rumbo.errors import RumboError
-from rumbo.mcp import following
-from rumbo.mcp.acting import ACTION, act, commit
-from rumbo.mcp.exposure import Exposure
-from rumbo.mcp.questions import Question, about_call, about_plan, left_unanswered
-from rumbo.mcp.waiting_calls import leave_waiting, take_back
+from rumbo.mcp import wait_tool
+from rumbo.mcp.approvals import ApprovalRequest, about_call, about_plan, left_unanswered
+from rumbo.mcp.calls import ACTION, claim_waiting_call, commit, execute_call, leave_waiting
+from rumbo.mcp.outside_text import Exposure
 from rumbo.messages import say, speaking
 from rumbo.operations.core.access import require_role
 from rumbo.operations.core.workspace import Workspace
@@ -23,10 +22,10 @@ from rumbo.tools.tool import Call, Json, Result
 from rumbo.tools.toolbox import Toolbox, refusal
 
 # Memories are written in the assistant's turns, which show them to the person.
-_THE_ASSISTANTS_OWN = "memory_add,memory_edit,memory_remove"
+_ASSISTANT_ONLY_TOOLS = "memory_add,memory_edit,memory_remove"
 
 
-class Session:
+class ToolSession:
     def __init__(
         self,
         workspace: Workspace,
@@ -34,10 +33,10 @@ class Session:
         reader: str,
         exposure: Exposure,
         folders: Sequence[str],
-        watcher: following.Watcher,
+        on_steps: wait_tool.ProgressCallback,
     ) -> None:
         self._workspace = workspace.with_settings(
-            denied_tools=f"{workspace.settings.denied_tools},{_THE_ASSISTANTS_OWN}"
+            denied_tools=f"{workspace.settings.denied_tools},{_ASSISTANT_ONLY_TOOLS}"
         )
         self._id, self._exposure = id, exposure
         self.toolbox = Toolbox(
@@ -46,26 +45,26 @@ class Session:
             reader=reader,
             folders=folders,
             outside_servers=False,
-            extra=[following.waiting_tool(watcher)],
+            extra=[wait_tool.waiting_tool(on_steps)],
         )
 
-    def call(self, name: str, arguments: Json, id: str) -> Result | Question:
+    def call(self, name: str, arguments: Json, id: str) -> Result | ApprovalRequest:
         call = self.toolbox.prepare(name, arguments, id)
-        return call if isinstance(call, Result) else self._concluded(call, lambda: self._begin(call))
+        return call if isinstance(call, Result) else self._finish(call, lambda: self._begin(call))
 
-    def answer(self, about: str, approved: bool | None, call: Call) -> Result | Question:
+    def answer(self, about: str, approved: bool | None, call: Call) -> Result | ApprovalRequest:
         """The person's answer, if they gave one, to the question of `call`. `about` came back through the client."""
         if approved is None:
             return left_unanswered(about)
-        return self._concluded(call, lambda: self._answered(about, approved, call))
+        return self._finish(call, lambda: self._answered(about, approved, call))
 
-    def _concluded(self, call: Call, step: Callable[[], Result | Question]) -> Result | Question:
+    def _finish(self, call: Call, step: Callable[[], Result | ApprovalRequest]) -> Result | ApprovalRequest:
         with speaking(self._workspace.settings.lang):
             try:
                 outcome = step()
             except RumboError as error:
                 outcome = refusal(error)
-        result = outcome.pending if isinstance(outcome, Question) else outcome
+        result = outcome.pending if isinstance(outcome, ApprovalRequest) else outcome
         if result.outside_text or self._exposure.has_read():
             self._exposure.note()
         if isinstance(outcome, Result):
@@ -74,13 +73,13 @@ class Session:
         has_run = not outcome.about.startswith("call:")
         return replace(outcome, pending=self.toolbox.review(call, result)) if has_run else outcome
 
-    def _begin(self, call: Call) -> Result | Question:
+    def _begin(self, call: Call) -> Result | ApprovalRequest:
         workspace, tool, read_outside = self._workspace, self.toolbox.tools[call.tool], self._exposure.has_read()
         if reasons := call_must_wait(workspace, tool, call, read_outside=read_outside, yes=False):
             why = [each.message for each in reasons]
             return about_call(call, leave_waiting(workspace, call, why, self._id, read_outside), why)
-        outcome = act(self.toolbox, call, read_outside)
-        if call.tool == following.NAME and isinstance(outcome, Result) and self._is_own_plan(outcome.data):
+        outcome = execute_call(self.toolbox, call, read_outside)
+        if call.tool == wait_tool.NAME and isinstance(outcome, Result) and self._is_own_plan(outcome.data):
             return about_plan(show_run(workspace, outcome.data["run"]), outcome)
         return outcome
 
@@ -89,7 +88,7 @@ class Session:
             return False
         return self._workspace.actor.owns(runs_of(self._workspace).find(shown["run"]).account)
 
-    def _answered(self, about: str, approved: bool, asked: Call) -> Result | Question:
+    def _answered(self, about: str, approved: bool, asked: Call) -> Result | ApprovalRequest:
         workspace = self._workspace
         require_role(workspace, "member")
         match about.split(":"):
@@ -97,16 +96,16 @@ class Session:
                 if approved:
                     return commit(workspace, draft, Result({}))
                 discard_draft(workspace, draft)
-            case ["call", run] if call := take_back(workspace, run):
+            case ["call", run] if call := claim_waiting_call(workspace, run):
                 if approved:
-                    return act(self.toolbox, call, self._exposure.has_read())
+                    return execute_call(self.toolbox, call, self._exposure.has_read())
             case ["plan", run, version] if version.isdecimal() and self._is_own_plan(
                 shortened(show_run(workspace, run))
             ):
                 if approved:
                     shown = Result(shortened(approve_run(workspace, run, version=int(version[:9]))), outside_text=True)
                     waiting = replace(asked, arguments=asked.arguments | {"run": run})
-                    return self.toolbox.run(waiting, workspace) if asked.tool == following.NAME else shown
+                    return self.toolbox.run(waiting, workspace) if asked.tool == wait_tool.NAME else shown
             case _:
                 raise RumboError(
                     "not_waiting",

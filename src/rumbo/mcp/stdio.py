@@ -46,7 +46,9 @@ def serve_mcp(
     session = f"mcp-{token_hex(5)}"
     hooks = Hooks(workspace, session)
     quiet = workspace.varied(on_progress=ignore).with_settings(documents="")
-    served = quiet.varied(hand_over=lambda run: Thread(target=_work_on, args=(quiet, run), daemon=True).start())
+    served = quiet.varied(
+        hand_over=lambda run: Thread(target=_resume_in_background, args=(quiet, run), daemon=True).start()
+    )
     readable = ", ".join(folders)
     started = hooks.fire("SessionStart", source="startup")
     instructions = [INSTRUCTIONS, readable and f"The user's documents are in: {readable}", started.context]
@@ -68,7 +70,7 @@ async def _serve(server: "Server[Any]") -> None:
         await server.run(reading, writing, server.create_initialization_options())
 
 
-def _work_on(workspace: Workspace, run: str) -> None:
+def _resume_in_background(workspace: Workspace, run: str) -> None:
     """Resuming takes the run off the queue, so that it shows as interrupted if the client ends this process."""
     from rumbo.operations.runs.lifecycle import resume_run
 

@@ -12,14 +12,14 @@ from rumbo.operations.core.declaration import DECLARED, Effect, Operation
 from rumbo.operations.core.signature import Json, checked_arguments, parameters, result_shown
 from rumbo.operations.runs.results import runs_of
 from rumbo.registry import every_operation
-from rumbo.web import files, own_account, server_settings
-from rumbo.web.bodies import JsonBody, json_answer
-from rumbo.web.refusals import as_asked
-from rumbo.web.visits import Visit
+from rumbo.web import files, settings_operations
+from rumbo.web.auth import Visit
+from rumbo.web.bodies import JsonBody, json_response
+from rumbo.web.errors import worded_for_client
 
 
 def served_operations() -> list[Operation]:
-    modules = [each.__name__ for each in (files, own_account, server_settings)]
+    modules = [each.__name__ for each in (files, settings_operations)]
     own = [each for each in DECLARED.values() if each.function.__module__ in modules]
     return [each for each in every_operation() if each.served] + own
 
@@ -54,11 +54,11 @@ def _endpoint(operation: Operation) -> Callable[..., Response]:
             arguments["version"] = _only_version(runs_of(workspace).find(arguments["run"]).version)
         with speaking(workspace.settings.lang), files.with_uploads(workspace, operation, arguments) as given:
             result = operation.function(workspace, **given)
-            answer = as_asked(request, result_shown(operation, result))
+            answer = worded_for_client(request, result_shown(operation, result))
             if operation.effect == Effect.READS:
-                return json_answer(answer, headers={"ETag": f'"{visit.revision}"'})
+                return json_response(answer, headers={"ETag": f'"{visit.revision}"'})
             is_queued = hasattr(result, "run") and getattr(result, "status", None) == "running"
-            return json_answer(answer, 202 if is_queued else 200)
+            return json_response(answer, 202 if is_queued else 200)
 
     return call
 

@@ -1,9 +1,12 @@
-"""The web application: the gate, and behind it the pages, the API and MCP."""
+"""The FastAPI application: its middleware, pages, API and MCP, and reloading config.toml when it changes."""
 
-from collections.abc import AsyncIterator
+import logging
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
+from threading import Lock
 
 from anyio.to_thread import current_default_thread_limiter
 from fastapi import Depends, FastAPI, Request, Response
@@ -20,14 +23,14 @@ from rumbo.mcp.server import build_server
 from rumbo.operations.core.access import require_role
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.runs.queue import health as health_of
+from rumbo.settings import load_settings
 from rumbo.web import files
 from rumbo.web.api import operations_router
-from rumbo.web.bodies import json_answer
-from rumbo.web.gate import Gate
-from rumbo.web.pages import ROUTERS, settings, signing_in
-from rumbo.web.refusals import refusal
-from rumbo.web.reloading import following_config
-from rumbo.web.visits import Visit
+from rumbo.web.auth import Visit
+from rumbo.web.bodies import json_response
+from rumbo.web.errors import error_response
+from rumbo.web.middleware import SecurityMiddleware
+from rumbo.web.pages import ROUTERS, settings, sign_in
 
 # Each holds a database connection.
 _THREADS = 20
@@ -35,7 +38,7 @@ _THREADS = 20
 
 def create_app(workspace: Workspace, host: str = "127.0.0.1") -> FastAPI:
     """Runs are queued if the workspace has a `hand_over`. `host` is the address that the server listens on."""
-    # With no sessions, any server can answer any request, and each is checked by the gate.
+    # With no sessions, any server can answer any request, and each is checked by the middleware.
     mcp = StreamableHTTPSessionManager(build_server(lambda request: request.state.visit.workspace), stateless=True)
 
     @asynccontextmanager
@@ -46,37 +49,37 @@ def create_app(workspace: Workspace, host: str = "127.0.0.1") -> FastAPI:
 
     app = FastAPI(openapi_url=None, lifespan=lifespan, redirect_slashes=False)
     app.state.workspace = workspace
-    app.add_middleware(Gate, current=following_config(workspace), host=host)
+    app.add_middleware(SecurityMiddleware, current=config_reloader(workspace), host=host)
     app.add_middleware(GZipMiddleware, minimum_size=4096, compresslevel=1)
     for kind in (RumboError, HTTPException, RequestValidationError):
-        app.add_exception_handler(kind, _refuse)
+        app.add_exception_handler(kind, _handle_error)
 
     @app.get("/health", include_in_schema=False)
     def health() -> Response:
         state = health_of(workspace)
-        return json_answer(state, 200 if state.ok else 503)
+        return json_response(state, 200 if state.ok else 503)
 
     @app.get("/openapi.json", include_in_schema=False)
     def openapi() -> Response:
-        return json_answer(description())
+        return json_response(description())
 
     @cache
     def description() -> object:
-        from rumbo.web.description import describe_api
+        from rumbo.web.openapi import describe_api
 
         return describe_api()
 
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(mcp), methods=["POST"]))
-    app.include_router(signing_in.router)
+    app.include_router(sign_in.router)
     for router in (*ROUTERS, settings.router):
-        app.include_router(router, dependencies=[Depends(_only_reading), Depends(_without_gc, scope="function")])
+        app.include_router(router, dependencies=[Depends(_require_read_only), Depends(_without_gc, scope="function")])
     for router in (files.router, operations_router()):
         app.include_router(router)
     return app
 
 
-async def _only_reading(request: Request, visit: Visit) -> None:
+async def _require_read_only(request: Request, visit: Visit) -> None:
     """Pages write through the API, where roles are checked. One that did not would be the owner's alone."""
     if request.method not in ("GET", "HEAD"):
         require_role(visit.workspace, "owner")
@@ -88,19 +91,47 @@ async def _without_gc() -> AsyncIterator[None]:
         yield
 
 
-async def _refuse(request: Request, error: Exception) -> Response:
+async def _handle_error(request: Request, error: Exception) -> Response:
     if isinstance(error, RumboError):
-        return refusal(request, error)
+        return error_response(request, error)
     if isinstance(error, RequestValidationError):
         names = ", ".join(dict.fromkeys(str(each["loc"][-1])[:60] for each in error.errors()[:5]))
         wrong = RumboError("bad_arguments", f"Missing or not valid: {names}.", f"Falta o no es válido: {names}.")
-        return refusal(request, wrong)
+        return error_response(request, wrong)
     assert isinstance(error, HTTPException)
     code, en, es = {
         404: ("not_found", "There is nothing at this address.", "No hay nada en esta dirección."),
         405: ("method_not_allowed", "This address does not take that method.", "Esta dirección no admite ese método."),
     }.get(error.status_code, ("bad_request", f"{error.detail}", f"Petición no válida: {error.detail}"))
-    answer = refusal(request, RumboError(code, en, es))
+    answer = error_response(request, RumboError(code, en, es))
     answer.status_code = error.status_code
     answer.headers.update(error.headers or {})
     return answer
+
+
+def config_reloader(workspace: Workspace) -> Callable[[], Workspace]:
+    """Gives the workspace, its settings updated in place. The database stays the one that it opened."""
+    home, lock = workspace.settings.home, Lock()
+
+    def stamp() -> object:
+        status = workspace.settings.config_file.stat() if workspace.settings.config_file.exists() else None
+        return status and (status.st_ino, status.st_mtime_ns, status.st_size)
+
+    read_at, loaded = stamp(), asdict(load_settings(home=home))
+
+    def current() -> Workspace:
+        nonlocal read_at, loaded
+        with lock:
+            if (now := stamp()) != read_at:
+                read_at = now
+                try:
+                    before, loaded = loaded, asdict(load_settings(home=home))
+                except RumboError as error:
+                    logging.getLogger("rumbo.web").warning("%s", error)
+                    return workspace
+                changed = {name: value for name, value in loaded.items() if value != before[name]}
+                changed.pop("database_url", None)
+                workspace.settings = replace(workspace.settings, **changed)
+        return workspace
+
+    return current

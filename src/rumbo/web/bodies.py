@@ -1,4 +1,4 @@
-"""JSON in and out. What comes in is read within limits."""
+"""JSON request and response bodies, with limits on what is read."""
 
 from typing import Annotated, Any
 
@@ -12,7 +12,7 @@ LARGEST_UPLOAD = 100 * 2**20
 DEEPEST = 32
 
 
-def json_answer(value: Any, status: int = 200, headers: dict[str, str] | None = None) -> Response:
+def json_response(value: Any, status: int = 200, headers: dict[str, str] | None = None) -> Response:
     return Response(msgspec.json.encode(value, enc_hook=str), status, headers, "application/json")
 
 

@@ -1,4 +1,4 @@
-"""Files for people who cannot name the server's: uploads in, downloads out."""
+"""Uploads and downloads, which stand in for file paths over HTTP."""
 
 import re
 from collections.abc import AsyncIterator, Iterator
@@ -25,8 +25,8 @@ from rumbo.operations.runs.lifecycle import export_run
 from rumbo.operations.runs.results import runs_of
 from rumbo.sources.uploads import passing_copy
 from rumbo.store.uploads import Upload
-from rumbo.web.bodies import json_answer
-from rumbo.web.visits import Visit
+from rumbo.web.auth import Visit
+from rumbo.web.bodies import json_response
 
 router = APIRouter(prefix="/api")
 
@@ -52,7 +52,7 @@ Form = Annotated[FormData, Depends(_form)]
 def upload(visit: Visit, form: Form) -> Response:
     """Upload documents. Give the reference in the answer as `docs`, or wherever a file is asked for."""
     reference = uploads.store_upload(visit.workspace, _files(form))
-    return json_answer(Uploaded(reference, uploads.uploaded_names(visit.workspace, reference)), 201)
+    return json_response(Uploaded(reference, uploads.uploaded_names(visit.workspace, reference)), 201)
 
 
 @router.post("/uploads/import")
@@ -65,7 +65,7 @@ def upload_and_import(visit: Visit, form: Form) -> Response:
     # The preview holds all that is needed, so the file is not kept.
     copy = passing_copy(workspace.settings, uploads.plain_name(files[0][0]), files[0][1])
     with speaking(workspace.settings.lang), copy as file, _without_folder(file.parent):
-        return json_answer(result_shown(DECLARED["import"], import_file(workspace, file, project=project, yes=False)))
+        return json_response(result_shown(DECLARED["import"], import_file(workspace, file, project=project, yes=False)))
 
 
 @operation("upload list", Effect.READS, "List your uploads.", "Lista tus subidas.", key="uploads", role="viewer")

@@ -8,7 +8,7 @@ from click.exceptions import Exit
 from rumbo.cli.call import Call
 from rumbo.cli.screen import Screen
 from rumbo.messages import say
-from rumbo.web.serving import ON_LISTENING, Listening
+from rumbo.web.serve_command import ON_LISTENING, Listening
 
 
 def conduct(call: Call) -> None:

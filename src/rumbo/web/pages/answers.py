@@ -25,8 +25,8 @@ _NEARBY = 12
 
 def answer_html(workspace: Workspace, turn: Turn) -> Markup:
     text = turn.answer
-    for refusal in turn.not_done:
-        text = text.replace(refusal, for_page(refusal))
+    for error_response in turn.not_done:
+        text = text.replace(error_response, for_page(error_response))
     titles = _titles(workspace, turn, text)
     return Markup(_MARKDOWN.render(_titled(text, titles, lambda title: _PUNCTUATION.sub(r"\\\g<0>", title))))
 

@@ -14,9 +14,9 @@ from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.changes import is_undone
 from rumbo.operations.runs.lifecycle import show_run
 from rumbo.operations.runs.overview import has_model
-from rumbo.web.pages import run_wording
+from rumbo.web.auth import Visit
+from rumbo.web.pages import run_labels
 from rumbo.web.pages.rendering import render
-from rumbo.web.visits import Visit
 
 router = APIRouter(prefix="/assistant")
 
@@ -35,7 +35,7 @@ def turns(visit: Visit, conversation: str = "", most: Annotated[int, Query(ge=1,
     return render(
         visit,
         "assistant/turns.html",
-        words=run_wording,
+        words=run_labels,
         conversation=found,
         undone=undone(workspace, found.turns if found else []),
         has_model=has_model(workspace),

@@ -4,9 +4,9 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from rumbo.operations.project.changes import history, show_preview
-from rumbo.web.pages.choices import Choosing, PageNumber
+from rumbo.web.auth import Visit
+from rumbo.web.pages.filters import PageFilters, PageNumber
 from rumbo.web.pages.rendering import render
-from rumbo.web.visits import Visit
 
 router = APIRouter()
 
@@ -14,7 +14,7 @@ _ENTRIES, _CHANGES = 20, 200
 
 
 @router.get("/project/history")
-def journal(visit: Visit, choices: Choosing, page: PageNumber = 1) -> HTMLResponse:
+def journal(visit: Visit, choices: PageFilters, page: PageNumber = 1) -> HTMLResponse:
     entries = history(visit.workspace, limit=_ENTRIES + 1, offset=(page - 1) * _ENTRIES, changes=3)
     return render(visit, "project/history.html", choices=choices, entries=entries, page=page, size=_ENTRIES)
 

@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 
 from rumbo.messages import Message, quoted
-from rumbo.web.pages.wording import week_day
+from rumbo.web.pages.formatting import week_day
 
 
 def _field(en: str, es: str) -> Message:

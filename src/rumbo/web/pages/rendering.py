@@ -1,4 +1,4 @@
-"""Filling a template in the reader's language. Everything that it is given is escaped."""
+"""Renders a Jinja template in the reader's language. Everything that it is given is escaped."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -12,16 +12,16 @@ from rumbo.operations.project.change_labels import link_text, value_text
 from rumbo.operations.project.snapshot import local_time_of
 from rumbo.operations.scheduling.results import cause_text
 from rumbo.project.records import PLAIN_FIELDS
-from rumbo.web.pages import wording
+from rumbo.web.pages import formatting
 from rumbo.web.pages.answers import answer_html, with_titles
-from rumbo.web.pages.differences import differences, text_edit
+from rumbo.web.pages.formatting import differences, text_edit
 from rumbo.web.pages.messages import for_page
 
 if TYPE_CHECKING:
-    from rumbo.web.visits import Visitor
+    from rumbo.web.auth import Visitor
 
 
-def _knowing_today(write: Callable[..., object]) -> Callable[..., object]:
+def _with_today(write: Callable[..., object]) -> Callable[..., object]:
     @pass_context
     def in_template(context: Context, *values: Any) -> object:
         return write(*values, context["today"])
@@ -29,21 +29,21 @@ def _knowing_today(write: Callable[..., object]) -> Callable[..., object]:
     return in_template
 
 
-class _Pages(Environment):
+class _PageEnvironment(Environment):
     def getattr(self, obj: Any, attribute: str) -> Any:
         """Every refusal, warning and finding has a `message`, and no template should have to remember to reword it."""
         value = super().getattr(obj, attribute)
         return for_page(value) if attribute == "message" and isinstance(value, str) else value
 
 
-TEMPLATES = _Pages(
+TEMPLATES = _PageEnvironment(
     loader=PackageLoader("rumbo.web"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
 TEMPLATES.globals.update(
     answer_html=answer_html,
     with_titles=with_titles,
     t=say,
-    counted=wording.counted,
+    counted=formatting.counted,
     value_text=value_text,
     plain_fields=PLAIN_FIELDS,
     link_text=link_text,
@@ -51,14 +51,20 @@ TEMPLATES.globals.update(
     zip=zip,
 )
 TEMPLATES.filters.update(
-    {each.__name__: each for each in (wording.dated, wording.number, wording.initials, wording.hue)},
+    {each.__name__: each for each in (formatting.dated, formatting.number, formatting.initials, formatting.hue)},
     for_page=for_page,
     text_edit=text_edit,
     clock="{:%H:%M}".format,
-    differences=_knowing_today(differences),
+    differences=_with_today(differences),
     **{
-        each.__name__: _knowing_today(each)
-        for each in (wording.short_day, wording.week_day, wording.near_day, wording.days_between, wording.stretch)
+        each.__name__: _with_today(each)
+        for each in (
+            formatting.short_day,
+            formatting.week_day,
+            formatting.near_day,
+            formatting.days_between,
+            formatting.stretch,
+        )
     },
 )
 

@@ -15,10 +15,10 @@ from rumbo.operations.project.projects import list_projects
 from rumbo.operations.runs.overview import earlier_documents, has_model, latest_runs, usable_documents
 from rumbo.operations.runs.results import runs_of
 from rumbo.runs.record import Json, RunRecord
+from rumbo.web.auth import Visit
 from rumbo.web.bodies import LARGEST_UPLOAD
-from rumbo.web.pages import run_wording
+from rumbo.web.pages import run_labels
 from rumbo.web.pages.rendering import render
-from rumbo.web.visits import Visit
 from rumbo.workflows.planning.labels import step_lines
 from rumbo.workflows.planning.plan import Plan, PlanRequest
 
@@ -43,7 +43,7 @@ def new_run(
     return render(
         visit,
         "research/ask.html",
-        words=run_wording,
+        words=run_labels,
         kind=kind,
         report=source,
         typed=typed,

@@ -18,41 +18,41 @@ from rumbo.report.html import render_answer, render_reading, shared_file
 from rumbo.report.workings import changeable_inputs
 from rumbo.runs.record import RunRecord, Status
 from rumbo.runs.trace import steps_of
-from rumbo.web.pages import run_wording
+from rumbo.web.auth import Visit
+from rumbo.web.pages import run_labels
 from rumbo.web.pages.assistant import undone
-from rumbo.web.pages.choices import Choosing, PageNumber
+from rumbo.web.pages.filters import PageFilters, PageNumber
 from rumbo.web.pages.rendering import render
 from rumbo.web.pages.research import UPLOAD_LIMITS
-from rumbo.web.visits import Visit
-from rumbo.workflows.batch import labels as table_wording
+from rumbo.workflows.batch import labels as table_labels
 from rumbo.workflows.batch.table import Row
-from rumbo.workflows.planning import labels as plan_wording
+from rumbo.workflows.planning import labels as plan_labels
 from rumbo.workflows.research.edition import answers_of
 
 router = APIRouter()
 
 _RUNS, _CALLS, _STEPS = 30, 50, 300
 _CELLS, _MOST_ROWS = 500, 50
-_BUT_TURNS = [kind for kind in run_wording.KINDS if kind != "ask"]
+_BUT_TURNS = [kind for kind in run_labels.KINDS if kind != "ask"]
 
 
 @router.get("/runs")
 def run_list(
     visit: Visit,
-    choices: Choosing,
+    choices: PageFilters,
     kind: Literal["", "research", "plan", "batch", "ask", "call", "workflow"] = "",
     status: Status | Literal[""] = "",
     page: PageNumber = 1,
 ) -> HTMLResponse:
-    kinds = [kind] if kind else list(run_wording.KINDS) if status == "awaiting_approval" else _BUT_TURNS
+    kinds = [kind] if kind else list(run_labels.KINDS) if status == "awaiting_approval" else _BUT_TURNS
     found = overview.latest_runs(visit.workspace, kinds, status or None, (page - 1) * _RUNS, _RUNS + 1)
     shown: dict[str, Any] = {"choices": choices, "kind": kind, "state": status, "page": page, "size": _RUNS}
-    return render(visit, "runs/list.html", words=run_wording, runs=found, **shown)
+    return render(visit, "runs/list.html", words=run_labels, runs=found, **shown)
 
 
 @router.get("/runs/{id}")
 def run_page(
-    visit: Visit, choices: Choosing, id: str, find: str = "", doubtful: bool = False, page: PageNumber = 1
+    visit: Visit, choices: PageFilters, id: str, find: str = "", doubtful: bool = False, page: PageNumber = 1
 ) -> HTMLResponse:
     workspace = visit.workspace
     record = runs_of(workspace).find(id)
@@ -64,7 +64,7 @@ def run_page(
         "progress": overview.progress(workspace, record) if run.status in ("running", "stopped", "failed") else {},
         "reading": run.report and not is_running and partial(render_reading, run.report, f"/runs/{record.id}/page"),
         "changeable": changeable_inputs(run.report) if run.report else (),
-        "wording": table_wording if run.kind == "batch" else plan_wording,
+        "wording": table_labels if run.kind == "batch" else plan_labels,
         "raised_limits": overview.raised_limits(record),
         "may_change_documents": overview.may_steer(workspace, record) and takes_documents(record, bool(run.versions)),
         "most": UPLOAD_LIMITS,
@@ -109,7 +109,7 @@ def page_picture(
 
 
 @router.get("/runs/{id}/trace")
-def trace(visit: Visit, choices: Choosing, id: str, page: PageNumber = 1) -> HTMLResponse:
+def trace(visit: Visit, choices: PageFilters, id: str, page: PageNumber = 1) -> HTMLResponse:
     workspace = visit.workspace
     record, zone = runs_of(workspace).find(id), workspace.settings.zone
     return _about(
@@ -130,7 +130,7 @@ def trace(visit: Visit, choices: Choosing, id: str, page: PageNumber = 1) -> HTM
 def model_call(visit: Visit, id: str, number: PageNumber = 1) -> HTMLResponse:
     record = runs_of(visit.workspace).find(id)
     for call in overview.model_calls(visit.workspace, record, number - 1, 1):
-        return render(visit, "runs/model_call.html", words=run_wording, call=call, number=number)
+        return render(visit, "runs/model_call.html", words=run_labels, call=call, number=number)
     raise RumboError(
         "unknown_call",
         f"Run {record.id} has no model call {number}. Choose one from its trace.",
@@ -151,7 +151,7 @@ def reading_script() -> Response:
 def _about(visit: Visit, record: RunRecord, template: str, **shown: Any) -> HTMLResponse:
     workspace = visit.workspace
     shown |= {"glance": overview.run_summary(workspace, record), "may_steer": overview.may_steer(workspace, record)}
-    return render(visit, f"runs/{template}.html", words=run_wording, record=record, **shown)
+    return render(visit, f"runs/{template}.html", words=run_labels, record=record, **shown)
 
 
 def _is_doubtful(row: Row) -> bool:

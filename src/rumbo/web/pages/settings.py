@@ -7,10 +7,9 @@ from rumbo.operations.core.access import ROLE_NAMES, require_role
 from rumbo.operations.documents.uploads import own_uploads
 from rumbo.operations.project.people import list_people
 from rumbo.operations.sync.calendars import list_calendars
-from rumbo.web.own_account import show_me
+from rumbo.web.auth import Visit
 from rumbo.web.pages.rendering import render
-from rumbo.web.server_settings import show_settings
-from rumbo.web.visits import Visit
+from rumbo.web.settings_operations import show_me, show_settings
 
 router = APIRouter(prefix="/settings", include_in_schema=False)
 

@@ -8,9 +8,9 @@ from fastapi.responses import HTMLResponse
 
 from rumbo.operations.project.resources import list_resources
 from rumbo.operations.project.tasks import list_tasks, show_task
-from rumbo.web.pages.choices import Choosing, PageNumber
+from rumbo.web.auth import Visit
+from rumbo.web.pages.filters import PageFilters, PageNumber
 from rumbo.web.pages.rendering import render
-from rumbo.web.visits import Visit
 
 router = APIRouter()
 
@@ -18,7 +18,7 @@ _CARDS, _ROWS = 30, 50
 
 
 @router.get("/project/board")
-def board(visit: Visit, choices: Choosing, words: str = "") -> HTMLResponse:
+def board(visit: Visit, choices: PageFilters, words: str = "") -> HTMLResponse:
     column = partial(
         list_tasks, visit.workspace, [words], project=choices.project, assignee=choices.person, limit=_CARDS
     )
@@ -30,7 +30,7 @@ def board(visit: Visit, choices: Choosing, words: str = "") -> HTMLResponse:
 @router.get("/project/list")
 def task_list(
     visit: Visit,
-    choices: Choosing,
+    choices: PageFilters,
     words: str = "",
     status: str = "",
     priority: int | None = None,
@@ -58,11 +58,11 @@ def task_list(
 
 
 @router.get("/tasks/new")
-def new_task(visit: Visit, choices: Choosing) -> HTMLResponse:
+def new_task(visit: Visit, choices: PageFilters) -> HTMLResponse:
     return render(visit, "project/new_task.html", choices=choices, resources=list_resources(visit.workspace))
 
 
 @router.get("/tasks/{id}")
-def task(visit: Visit, choices: Choosing, id: str) -> HTMLResponse:
+def task(visit: Visit, choices: PageFilters, id: str) -> HTMLResponse:
     detail, resources = show_task(visit.workspace, id), list_resources(visit.workspace)
     return render(visit, "project/task.html", choices=choices, detail=detail, resources=resources)

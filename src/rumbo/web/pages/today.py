@@ -10,9 +10,9 @@ from rumbo.operations.runs.lifecycle import list_runs
 from rumbo.operations.runs.overview import unfinished_runs
 from rumbo.operations.runs.results import KIND_NAMES
 from rumbo.operations.scheduling.status import status
-from rumbo.web.pages.choices import Choosing
+from rumbo.web.auth import Visit
+from rumbo.web.pages.filters import PageFilters
 from rumbo.web.pages.rendering import render
-from rumbo.web.visits import Visit
 
 router = APIRouter()
 
@@ -22,7 +22,7 @@ _FEW, _MANY = 6, 200
 @router.get("/")
 def today(
     visit: Visit,
-    choices: Choosing,
+    choices: PageFilters,
     more: Literal["late", "at_risk", "evidence_changed", "blocked", "next"] | None = None,
 ) -> HTMLResponse:
     workspace = visit.workspace

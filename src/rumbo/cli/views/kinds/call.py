@@ -4,7 +4,7 @@ import json
 
 from rumbo.cli.screen import Screen
 from rumbo.cli.views.kinds import RunView
-from rumbo.mcp.waiting_calls import CallRun
+from rumbo.mcp.calls import CallRun
 from rumbo.messages import say
 
 

@@ -3,7 +3,7 @@ import { undoLatest } from "./changes.js";
 import "./commands.js";
 import { refresh } from "./content.js";
 import { on, whileBusy } from "./elements.js";
-import "./gestures.js";
+import "./double-click.js";
 import "./hints.js";
 
 const undoButton = document.querySelector("[data-undo]");

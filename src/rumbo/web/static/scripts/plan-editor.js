@@ -11,7 +11,7 @@ import { draggable } from "./dragging.js";
 import { markSent } from "./drafts.js";
 import { element, on, say, whileBusy } from "./elements.js";
 import { isEdited as isTyped } from "./fields.js";
-import { keep } from "./keeping.js";
+import { keep } from "./preserve.js";
 
 const split = (text, mark) => text.split(mark).map((each) => each.trim()).filter(Boolean);
 const READINGS = {

@@ -1,4 +1,4 @@
-// What must outlast a refresh of the page.
+// Preserves an element when the page is refreshed.
 import { on } from "./elements.js";
 
 let kept;

@@ -3,17 +3,17 @@
 from fastapi import APIRouter, Request, Response
 
 from rumbo.operations.accounts import tokens
-from rumbo.web.bodies import JsonBody, json_answer
+from rumbo.web.auth import address_of, cookie_name
+from rumbo.web.bodies import JsonBody, json_response
+from rumbo.web.errors import language_of
 from rumbo.web.pages.rendering import render_bare
-from rumbo.web.refusals import language_of
-from rumbo.web.visits import address_of, cookie_name
 
 router = APIRouter(include_in_schema=False)
 
 
 @router.get("/sign-in")
 def sign_in_page(request: Request) -> Response:
-    return render_bare(language_of(request), "signing_in.html", visit=request.state.visit)
+    return render_bare(language_of(request), "sign_in.html", visit=request.state.visit)
 
 
 @router.post("/sign-in")
@@ -22,7 +22,7 @@ def sign_in(request: Request, body: JsonBody) -> Response:
     workspace = request.app.state.workspace
     secret = str(body.get("token", "")) if isinstance(body, dict) else ""
     session = tokens.open_session(workspace.db, secret, address_of(request))
-    answer = json_answer({"signed_in": True})
+    answer = json_response({"signed_in": True})
     is_secure = request.headers.get("origin", str(request.url)).startswith("https:")
     answer.set_cookie(cookie_name(request), session, tokens.SESSION_SECONDS, secure=is_secure, httponly=True)
     return answer
@@ -31,6 +31,6 @@ def sign_in(request: Request, body: JsonBody) -> Response:
 @router.post("/sign-out")
 def sign_out(request: Request) -> Response:
     tokens.close_session(request.app.state.workspace.db, request.cookies.get(cookie_name(request), ""))
-    answer = json_answer({"signed_in": False})
+    answer = json_response({"signed_in": False})
     answer.delete_cookie(cookie_name(request))
     return answer

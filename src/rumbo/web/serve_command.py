@@ -42,8 +42,9 @@ def serve(
         About("The address that people type, behind a proxy", "La dirección pública, tras un proxy", metavar="URL"),
     ] = None,
 ) -> None:
-    from rumbo.web.listening import listen
+    from rumbo.web.server import run_server
 
     if public_url:
         workspace = workspace.with_settings(public_url=public_url)
-    listen(workspace, host, port, ON_LISTENING.get())
+    announce = ON_LISTENING.get()
+    run_server(workspace, host, port, lambda url, token, link: announce(Listening(url, token, link)))

@@ -1,4 +1,4 @@
-"""How pages write a run's kind, status, money and time."""
+"""Labels and formats for a run's kind, status, cost and duration."""
 
 import json
 from typing import Any

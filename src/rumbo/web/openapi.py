@@ -14,7 +14,7 @@ from rumbo.web import files
 from rumbo.web.api import is_gettable, path_of, served_operations
 
 _REFERENCE = "#/components/schemas/{name}"
-_REFUSALS = {
+_ERRORS = {
     400: "Malformed JSON, or a Host that is not the server's",
     401: "No valid token",
     403: "The role, the Origin or the CSRF token does not allow it",
@@ -29,7 +29,7 @@ _REFUSALS = {
     502: "A model, a search service or a calendar failed",
     503: "The database is not available",
 }
-_REFUSAL = {
+_ERROR_SCHEMA = {
     "type": "object",
     "required": ["error"],
     "description": "With `needs_confirmation`, the preview is beside the error, and its id inside it.",
@@ -41,7 +41,7 @@ _REFUSAL = {
         }
     },
 }
-_REFUSED = {str(status): {"$ref": f"#/components/responses/{status}"} for status in _REFUSALS}
+_ERROR_RESPONSES = {str(status): {"$ref": f"#/components/responses/{status}"} for status in _ERRORS}
 
 
 def describe_api() -> Json:
@@ -61,8 +61,10 @@ def describe_api() -> Json:
         for each, result in zip(operations, results, strict=False)
     }
     for path, methods in files.described({files.Uploaded: results[-2], Outcome: results[-1]}).items():
-        paths[path] = {method: each | {"responses": each["responses"] | _REFUSED} for method, each in methods.items()}
-    refusal = {"application/json": {"schema": {"$ref": _REFERENCE.format(name="Refusal")}}}
+        paths[path] = {
+            method: each | {"responses": each["responses"] | _ERROR_RESPONSES} for method, each in methods.items()
+        }
+    error_response = {"application/json": {"schema": {"$ref": _REFERENCE.format(name="Refusal")}}}
     return {
         "openapi": "3.1.0",
         "info": {"title": "Rumbo", "version": version("rumbo")},
@@ -70,8 +72,10 @@ def describe_api() -> Json:
         "paths": paths,
         "components": {
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
-            "schemas": inputs["$defs"] | outputs | {"Refusal": _REFUSAL},
-            "responses": {str(status): {"description": text, "content": refusal} for status, text in _REFUSALS.items()},
+            "schemas": inputs["$defs"] | outputs | {"Refusal": _ERROR_SCHEMA},
+            "responses": {
+                str(status): {"description": text, "content": error_response} for status, text in _ERRORS.items()
+            },
         },
     }
 
@@ -100,7 +104,7 @@ def _methods(operation: Operation, inputs: Json, result: Json) -> Json:
         "tags": [operation.name.split()[0]],
         "x-role": operation.role,
         "x-effect": operation.effect,
-        "responses": done | _REFUSED,
+        "responses": done | _ERROR_RESPONSES,
     }
     required = arguments.get("required", ())
     body = {"application/json": {"schema": {"$ref": _REFERENCE.format(name=name)}}}

@@ -1,4 +1,7 @@
-"""Changing the server's settings and keys from its page. A command line would show a key, so it has none of these."""
+"""Operations that only the settings pages have: one's own account, and the server's settings and keys.
+
+A command line would show a key, so it has none of these.
+"""
 
 import os
 from dataclasses import asdict, dataclass, replace
@@ -6,10 +9,12 @@ from typing import Annotated, Any, Literal
 
 from rumbo.errors import RumboError
 from rumbo.messages import Language
-from rumbo.operations.accounts.lookup import name_first_owner, retire_owner_names
+from rumbo.operations.accounts import accounts
+from rumbo.operations.accounts.lookup import account_of, name_first_owner, retire_owner_names
 from rumbo.operations.admin import keys
 from rumbo.operations.core.declaration import About, Effect, operation
 from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.sync.calendars import TYPED_SECRET, Connected, connect_calendar
 from rumbo.project.names import checked, name_key
 from rumbo.settings import load_settings, save_settings
 from rumbo.store.account_tables import FIRST_OWNER
@@ -17,6 +22,56 @@ from rumbo.store.account_tables import FIRST_OWNER
 EDITABLE = ("me", "tz", "country", "lang", "search", "searxng_url", "fetch_allow", "max_usd")
 
 ServiceName = Literal["anthropic", "openai", "google", "ollama", "tavily", "brave", "openalex"]
+
+
+@operation("me show", Effect.READS, "Show your account.", "Muestra tu cuenta.", key="account", role="viewer")
+def show_me(workspace: Workspace) -> accounts.Account:
+    return accounts.describe_accounts(workspace, account_of(workspace))[0]
+
+
+@operation(
+    "me edit",
+    Effect.WRITES,
+    "Choose your language or your time zone.",
+    "Elige tu idioma o tu zona horaria.",
+    key="account",
+    role="viewer",
+)
+def edit_me(
+    workspace: Workspace,
+    *,
+    lang: Annotated[Language | None, About("Language", "Idioma")] = None,
+    tz: accounts.Zone = None,
+) -> accounts.Account:
+    return accounts.edit_account(workspace, account_of(workspace).id, lang=lang, tz=tz)
+
+
+@operation(
+    "me connect",
+    Effect.WRITES,
+    "Connect a calendar of yours, by CalDAV or by its secret address.",
+    "Conecta un calendario tuyo, por CalDAV o por su dirección secreta.",
+    role="member",
+)
+def connect_my_calendar(
+    workspace: Workspace,
+    kind: Annotated[Literal["caldav", "url"], About("caldav, or url (read-only)", "caldav, o url (solo lectura)")],
+    address: Annotated[str, About("The server's or the calendar's address", "Dirección del servidor o del calendario")],
+    *,
+    user: Annotated[str | None, About("Your CalDAV user", "Tu usuario de CalDAV")] = None,
+    password: Annotated[str, About("Your CalDAV password", "Tu contraseña de CalDAV")] = "",
+    name: Annotated[str | None, About("What to call it", "Cómo llamarlo")] = None,
+    read_only: Annotated[bool, About("Never write to it", "No escribe nunca en él")] = False,
+) -> Connected:
+    secret = password if kind == "caldav" else address
+    if not secret.strip():  # The server's own RUMBO_CALENDAR_SECRET would be sent instead.
+        raise RumboError("secret_needed", "Give the calendar's password.", "Indica la contraseña del calendario.")
+    typed = TYPED_SECRET.set(secret)
+    try:
+        shown = address if kind == "caldav" else None
+        return connect_calendar(workspace, kind, shown, user=user, name=name, read_only=read_only)
+    finally:
+        TYPED_SECRET.reset(typed)
 
 
 @dataclass(frozen=True)
@@ -72,7 +127,7 @@ def edit_settings(
         if os.environ.get(variable):
             raise keys.set_in_environment(variable)
     load_settings(home=workspace.settings.home, **changes)
-    _try_out(workspace, changes)
+    _validate(workspace, changes)
     if changes.get("me"):
         _rename_first_owner(workspace, changes["me"])
     save_settings(workspace.settings, **changes)
@@ -97,7 +152,7 @@ def save_key(
     return keys.key_states(workspace.settings)
 
 
-def _try_out(workspace: Workspace, changes: dict[str, Any]) -> None:
+def _validate(workspace: Workspace, changes: dict[str, Any]) -> None:
     """A wrong value would break every page, this one too."""
     from rumbo.project.places import read_country
     from rumbo.sources.web import Web, WebOptions

@@ -1,11 +1,12 @@
-"""Running the application on a socket, with the queue that carries its runs."""
+"""Runs the application under uvicorn, with the run queue and a thread that preloads the day's forecast."""
 
 import signal
 import socket
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import astuple
 from ipaddress import ip_address
+from threading import Event, Thread
 from urllib.parse import urlsplit
 
 import uvicorn
@@ -17,14 +18,16 @@ from rumbo.operations.accounts import tokens
 from rumbo.operations.accounts.lookup import find_account
 from rumbo.operations.admin.keys import require_address
 from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.project.snapshot import local_time_of
+from rumbo.operations.scheduling.status import status
 from rumbo.operations.sync.calendars import forget_closed_calendars
 from rumbo.progress import ignore
 from rumbo.store.account_tables import FIRST_OWNER
 from rumbo.web.application import create_app
-from rumbo.web.serving import Listening
-from rumbo.web.warming import keeping_warm
 
 _LABEL = "rumbo serve"
+
+_POLL_SECONDS = 10
 
 
 class Server(uvicorn.Server):
@@ -40,7 +43,8 @@ class Server(uvicorn.Server):
         self._on_started()
 
 
-def listen(workspace: Workspace, host: str, port: int, announce: Callable[[Listening], None]) -> None:
+def run_server(workspace: Workspace, host: str, port: int, announce: Callable[[str, str, str], None]) -> None:
+    """`announce` is given the address, the owner's token and the sign-in link, once requests are accepted."""
     from rumbo.operations.runs.queue import running_queue
 
     _check_public_url(workspace.settings.public_url)
@@ -56,8 +60,12 @@ def listen(workspace: Workspace, host: str, port: int, announce: Callable[[Liste
         link = f"{(workspace.settings.public_url or url).rstrip('/')}/sign-in#{made.code}"
         # uvicorn raises the signal again once it has stopped, and the queue has yet to close.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with running_queue(workspace) as workspace.hand_over, keeping_warm(workspace), suppress(KeyboardInterrupt):
-            Server(app, lambda: announce(Listening(url, made.token, link))).run([listener])
+        with (
+            running_queue(workspace) as workspace.hand_over,
+            preloading_forecast(workspace),
+            suppress(KeyboardInterrupt),
+        ):
+            Server(app, lambda: announce(url, made.token, link)).run([listener])
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -93,3 +101,24 @@ def _check_public_url(url: str | None) -> None:
                 "Rumbo needs a host name of its own: give --public-url with no path, as https://rumbo.example.org.",
                 "Rumbo necesita su propio nombre: indica --public-url sin ruta, como https://rumbo.example.org.",
             )
+
+
+@contextmanager
+def preloading_forecast(workspace: Workspace) -> Iterator[None]:
+    """Decodes the records and makes the day's forecast, which later requests only bring up to date."""
+    closing = Event()
+
+    def preload() -> None:
+        ready_for = None
+        while not closing.is_set():
+            with suppress(RumboError):  # The page will say what is wrong.
+                if (today := local_time_of(workspace).date()) != ready_for:
+                    ready_for = today
+                    status(workspace, limit=0)
+            closing.wait(_POLL_SECONDS)
+
+    Thread(target=preload, name="rumbo-preload", daemon=True).start()
+    try:
+        yield
+    finally:
+        closing.set()

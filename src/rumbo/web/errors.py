@@ -54,7 +54,7 @@ def language_of(request: Request) -> Language:
     return browsers_language(request) or request.app.state.workspace.settings.lang
 
 
-def refusal(request: Request, error: RumboError) -> Response:
+def error_response(request: Request, error: RumboError) -> Response:
     status, error.language = _STATUSES.get(error.code, 422), language_of(request)
     if wants_page(request):
         return render_bare(error.language, "problem.html", status=status, message=error.message)
@@ -62,10 +62,10 @@ def refusal(request: Request, error: RumboError) -> Response:
     if "retry_after" in error.details:
         headers["Retry-After"] = str(error.details["retry_after"])
     with speaking(error.language):
-        return JSONResponse(as_asked(request, error_json(error)), status, headers)
+        return JSONResponse(worded_for_client(request, error_json(error)), status, headers)
 
 
-def as_asked(request: Request, answer: Any) -> Any:
+def worded_for_client(request: Request, answer: Any) -> Any:
     """A page's scripts get its messages in a page's words, and any other program as `--json` prints them."""
     visit = getattr(request.state, "visit", None)
     return answer_for_page(answer) if visit and visit.csrf else answer

@@ -1,4 +1,4 @@
-"""What waits for a person, as it is put to them and as the model is told of it."""
+"""Approval requests for a draft, a call or a plan: the text for the person, and the result for the model."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ _PLAN_LABELS = {name: LABELS[name] for name in ("days", "hours", "due", "not_bef
 
 
 @dataclass(frozen=True)
-class Question:
+class ApprovalRequest:
     """`about` is "draft:ID", "call:ID" or "plan:ID:VERSION". `pending` is the result while nobody answers."""
 
     about: str
@@ -33,7 +33,7 @@ class Question:
     pending: Result
 
 
-def about_draft(preview: Outcome, reasons: Sequence[str], shown: Result) -> Question:
+def about_draft(preview: Outcome, reasons: Sequence[str], shown: Result) -> ApprovalRequest:
     rest = len(preview.changes) - _CHANGES_SHOWN
     lines = [_change_line(each) for each in preview.changes[:_CHANGES_SHOWN]]
     if rest > 0:
@@ -43,12 +43,12 @@ def about_draft(preview: Outcome, reasons: Sequence[str], shown: Result) -> Ques
     return _question(f"draft:{preview.id}", message, replace(shown, data=shown.data | {"applied": False}), reasons)
 
 
-def about_call(call: Call, run: str, reasons: Sequence[str]) -> Question:
+def about_call(call: Call, run: str, reasons: Sequence[str]) -> ApprovalRequest:
     message = _paragraphs([say("Allow this?", "¿Lo permites?")], [str(call)], reasons)
     return _question(f"call:{run}", message, Result({}), reasons)
 
 
-def about_plan(run: Run, shown: Result) -> Question:
+def about_plan(run: Run, shown: Result) -> ApprovalRequest:
     """The whole plan is shown, since approving it also approves the searches in it."""
     estimate = run.estimate
     price = [f"{run.model}: {describe_spending(estimate.calls, estimate.tokens, estimate.usd)}"] if run.model else []
@@ -66,8 +66,8 @@ def left_unanswered(about: str) -> Result:
     return Result(_waiting(about, []))
 
 
-def _question(about: str, message: str, shown: Result, reasons: Sequence[str]) -> Question:
-    return Question(about, message, replace(shown, data=shown.data | _waiting(about, reasons)))
+def _question(about: str, message: str, shown: Result, reasons: Sequence[str]) -> ApprovalRequest:
+    return ApprovalRequest(about, message, replace(shown, data=shown.data | _waiting(about, reasons)))
 
 
 def _waiting(about: str, reasons: Sequence[str]) -> Json:

@@ -1,4 +1,4 @@
-"""The tool with which a client follows a long run."""
+"""The `runs_wait` tool, with which a client polls a long run."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,11 +17,11 @@ from rumbo.tools.tool import Call, Result, Tool
 
 NAME = "runs_wait"
 
-Watcher = Callable[[list[str]], None]
+ProgressCallback = Callable[[list[str]], None]
 """Is told, on each look, the steps that are new. It raises if the client has stopped waiting."""
 
 _LONGEST_WAIT = 50  # Clients commonly give up on a call after a minute.
-_SECONDS_BETWEEN_LOOKS = 0.2
+_POLL_SECONDS = 0.2
 
 
 class _Arguments(msgspec.Struct, forbid_unknown_fields=True):
@@ -29,7 +29,7 @@ class _Arguments(msgspec.Struct, forbid_unknown_fields=True):
     seconds: Annotated[float, msgspec.Meta(ge=0)] = 30
 
 
-def waiting_tool(watcher: Watcher) -> Tool:
+def waiting_tool(on_steps: ProgressCallback) -> Tool:
     return Tool(
         name=NAME,
         description="Wait for a run to pause or end, reporting its progress, then show it. "
@@ -43,11 +43,11 @@ def waiting_tool(watcher: Watcher) -> Tool:
             "required": ["run"],
         },
         effect=Effect.READS,
-        perform=partial(_wait, watcher),
+        perform=partial(_wait, on_steps),
     )
 
 
-def _wait(watcher: Watcher, workspace: Workspace, call: Call) -> Result:
+def _wait(on_steps: ProgressCallback, workspace: Workspace, call: Call) -> Result:
     try:
         given = msgspec.convert(call.arguments, _Arguments, strict=False)
     except msgspec.ValidationError as error:
@@ -60,10 +60,10 @@ def _wait(watcher: Watcher, workspace: Workspace, call: Call) -> Result:
     steps: list[str] = []
     while True:
         before, steps = steps, _steps(workspace, record.id)
-        watcher([each for each in steps if each not in before])
+        on_steps([each for each in steps if each not in before])
         if record.status != "running" or monotonic() >= deadline:
             break
-        sleep(_SECONDS_BETWEEN_LOOKS)
+        sleep(_POLL_SECONDS)
         record = runs.find(record.id)
     progress = {"progress": steps[-PAGE:]} if record.status == "running" else {}
     return Result(shortened(describe_run(workspace, record)) | progress, outside_text=True)

@@ -1,4 +1,4 @@
-"""What every request passes before it reaches a route, so that a new route is closed until someone signs in."""
+"""Checks every request's host, origin, credentials, CSRF token and size, so that a new route is closed by default."""
 
 import errno
 import hmac
@@ -21,9 +21,9 @@ from rumbo.messages import speaking
 from rumbo.operations.admin.keys import known_secrets
 from rumbo.operations.core.workspace import Workspace
 from rumbo.store.errors import disk_full
+from rumbo.web.auth import Visitor, authenticate
 from rumbo.web.bodies import LARGEST_UPLOAD
-from rumbo.web.refusals import browsers_language, language_of, refusal, wants_page
-from rumbo.web.visits import Visitor, recognise
+from rumbo.web.errors import browsers_language, error_response, language_of, wants_page
 
 MB = 2**20
 LARGEST_BODY, LARGEST_SIGN_IN = 4 * MB, 4096
@@ -47,7 +47,7 @@ def is_open(path: str) -> bool:
 
 
 @dataclass
-class Gate:
+class SecurityMiddleware:
     """`host` is the address that the server listens on."""
 
     app: ASGIApp
@@ -60,12 +60,12 @@ class Gate:
         if scope["type"] != "http":
             return await send({"type": "websocket.close"})
         request = Request(scope)
-        answer = _Answer(send, request)
+        answer = _ProtectedSend(send, request)
         try:
             self._check_host(request)
             self._check_origin(request)
             if not scope["path"].startswith("/static/") and scope["path"] != "/health":
-                request.state.visit = await run_in_threadpool(lambda: recognise(self._workspace(request), request))
+                request.state.visit = await run_in_threadpool(lambda: authenticate(self._workspace(request), request))
             if not is_open(scope["path"]):
                 if request.state.visit is None and wants_page(request):
                     return await _to_sign_in(request)(scope, receive, answer)
@@ -77,7 +77,9 @@ class Gate:
         except Exception as error:
             if answer.started:
                 raise
-            await refusal(request, error if isinstance(error, RumboError) else _fault(error))(scope, receive, answer)
+            await error_response(request, error if isinstance(error, RumboError) else _internal_error(error))(
+                scope, receive, answer
+            )
         return None
 
     def _workspace(self, request: Request) -> Workspace:
@@ -116,7 +118,7 @@ class Gate:
             )
 
 
-class _Answer:
+class _ProtectedSend:
     """Adds the protective headers, and stars out any key, whichever route or error would have shown it."""
 
     def __init__(self, send: Send, request: Request) -> None:
@@ -193,7 +195,7 @@ def _limited(request: Request, receive: Receive) -> Receive:
     return counting
 
 
-def _fault(error: Exception) -> RumboError:
+def _internal_error(error: Exception) -> RumboError:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return disk_full()
     _log.error("A request failed.", exc_info=error)

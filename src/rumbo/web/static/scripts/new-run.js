@@ -3,7 +3,7 @@ import { call } from "./api.js";
 import { documentsOf, files, named, refusal, submitting, upload } from "./documents.js";
 import { on } from "./elements.js";
 import { argumentsOf } from "./fields.js";
-import { keep } from "./keeping.js";
+import { keep } from "./preserve.js";
 
 const form = document.querySelector("[data-starts]");
 let wantsWeb = form?.elements.web?.defaultChecked;

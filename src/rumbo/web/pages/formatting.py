@@ -1,13 +1,20 @@
-"""How pages write days, times and counts, in the reader's language."""
+"""Formats days, times, counts and a change's differences for a page, in the reader's language."""
 
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import lru_cache
+from itertools import takewhile
+from re import findall
+from typing import NamedTuple
 from zlib import crc32
 
 from babel.dates import format_date
 from babel.numbers import format_decimal
 
 from rumbo.messages import Language, current_language, say
+from rumbo.operations.project import change_labels
+from rumbo.operations.project.change_labels import DateWording, Difference
+from rumbo.operations.project.results import ChangeInfo
 
 
 @lru_cache(maxsize=4096)
@@ -69,3 +76,43 @@ def initials(name: str) -> str:
 def hue(name: str) -> int:
     """One of the stylesheet's six colours for people, always the same for a name."""
     return crc32(name.encode()) % 6
+
+
+@dataclass(frozen=True)
+class _PageDates(DateWording):
+    today: date
+
+    def day(self, day: date) -> str:
+        return short_day(day, self.today)
+
+    def days(self, first: date, last: date | None) -> str:
+        return days_between(first, last or first, self.today)
+
+    def stretch(self, start: datetime, end: datetime, all_day: bool) -> str:
+        return stretch(start, end, all_day, self.today)
+
+
+class TextEdit(NamedTuple):
+    """Two texts as what they start and end with alike, and what each has between."""
+
+    start: str
+    removed: str
+    added: str
+    end: str
+
+
+def differences(change: ChangeInfo, today: date) -> list[Difference]:
+    return change_labels.differences(change, _PageDates(today), with_titles=True)
+
+
+def text_edit(before: str, after: str, by_lines: bool = False) -> TextEdit:
+    """In whole words, or in whole lines."""
+    old, new = (f"{each}\n".splitlines(True) if by_lines else findall(r"\s+|\S+", each) for each in (before, after))
+    first = _alike(old, new)
+    last = _alike(old[first:][::-1], new[first:][::-1])
+    parts = (old[:first], old[first : len(old) - last], new[first : len(new) - last], old[len(old) - last :])
+    return TextEdit(*map("".join, parts))
+
+
+def _alike(old: list[str], new: list[str]) -> int:
+    return sum(takewhile(bool, map(str.__eq__, old, new)))

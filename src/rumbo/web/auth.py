@@ -1,4 +1,4 @@
-"""Who is behind a request: `def page(visit: Visit)` in any route."""
+"""Authenticates a request by its token or cookie. A route gets the result as `visit: Visit`."""
 
 import hmac
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ def address_of(request: Request) -> str:
     return request.client.host if request.client else ""
 
 
-def recognise(workspace: Workspace, request: Request) -> Visitor | None:
+def authenticate(workspace: Workspace, request: Request) -> Visitor | None:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     session = request.cookies.get(cookie_name(request), "")
     if scheme.lower() == "bearer":

@@ -1,4 +1,4 @@
-"""Whether a client has read outside text."""
+"""Tracks whether a client has read outside text, after which its changes need approval."""
 
 from time import time
 from typing import Protocol
@@ -17,7 +17,7 @@ class Exposure(Protocol):
     def note(self) -> None: ...
 
 
-class OfProcess:
+class ProcessExposure:
     """Over stdio, the process is the conversation."""
 
     _has_read = False
@@ -37,7 +37,7 @@ class ExposureRow(Model):
         table_name = "mcp_exposure"
 
 
-class OfAccount:
+class AccountExposure:
     """HTTP has no conversation, and any server may take the next call. So it lasts until the account falls quiet."""
 
     def __init__(self, workspace: Workspace) -> None:

@@ -1,4 +1,4 @@
-"""What a page's address chooses to look at, and the people and projects that there are to choose from."""
+"""A page's project and person filters, read from its query string, and the options for each."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -11,13 +11,13 @@ from rumbo.operations.project.projects import ProjectSummary
 from rumbo.operations.project.results import PersonInfo
 from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.project.records import Project
-from rumbo.web.visits import Visit
+from rumbo.web.auth import Visit
 
 PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
 
 
 @dataclass(frozen=True)
-class Choices:
+class Filters:
     """`project` and `person` are ids."""
 
     project: str | None
@@ -44,13 +44,13 @@ def _address(path: str, query: dict[str, Any]) -> str:
     return f"{path}?{given}" if given else path
 
 
-def _choices(visit: Visit, request: Request, project: str = "", person: str = "") -> Choices:
+def _filters(visit: Visit, request: Request, project: str = "", person: str = "") -> Filters:
     """A project or a person that has been removed since the address was made no longer narrows it."""
     with read_snapshot(visit.workspace) as look:
         projects = list(look.state.all(Project).values())
     people = list_people(visit.workspace)
     ids = {each.id for each in projects} | {each.id for each in people}
-    return Choices(project if project in ids else None, person if person in ids else None, projects, people, request)
+    return Filters(project if project in ids else None, person if person in ids else None, projects, people, request)
 
 
-Choosing = Annotated[Choices, Depends(_choices)]
+PageFilters = Annotated[Filters, Depends(_filters)]
