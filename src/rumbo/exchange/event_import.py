@@ -16,7 +16,7 @@ from rumbo.messages import Message
 from rumbo.project.actors import Actor
 from rumbo.project.phrases import Phrases
 from rumbo.project.places import read_zone
-from rumbo.project.privacy import seen_by, veiled
+from rumbo.project.privacy import redacted, seen_by
 from rumbo.project.records import (
     USUAL_LENGTH,
     Event,
@@ -146,7 +146,7 @@ def hide_private(state: State, project: str | None) -> list[Message]:
     """Leaves the reader's own events in the working copy as others see them."""
     own = [each for each in state.events.values() if each.outside and not each.outside.hidden]
     for event in own:
-        state.put(seen_by(veiled(event), ()))
+        state.put(seen_by(redacted(event), ()))
     count = sum(project in (None, each.project) for each in own)
     hidden = Message(
         f"Your private events ({count}) were written as “Busy”. To include what they say, add --private.",

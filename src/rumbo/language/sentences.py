@@ -119,7 +119,7 @@ _LIMITING = re.compile(
 
 def takes_back(sentence: str, language: Language) -> bool:
     """Whether it corrects or limits the sentence before it: "This applies only to members"."""
-    return bool(_CORRECTION.match(sentence) or (leans_back(sentence, language) and _LIMITING.search(sentence[:100])))
+    return bool(_CORRECTION.match(sentence) or (refers_back(sentence, language) and _LIMITING.search(sentence[:100])))
 
 
 def without_connective(sentence: str, language: Language) -> str:
@@ -132,6 +132,6 @@ def without_connective(sentence: str, language: Language) -> str:
     return rest[0].upper() + rest[1:] if is_ordinary_word else rest
 
 
-def leans_back(sentence: str, language: Language) -> bool:
+def refers_back(sentence: str, language: Language) -> bool:
     """Whether it opens with a connective or a pointer ("They", «Esto») to what came before."""
     return bool(_CONNECTIVE[language].match(sentence) or _POINTER[language].match(sentence))

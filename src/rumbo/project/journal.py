@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from rumbo.errors import RumboError
 from rumbo.project.actors import Actor
-from rumbo.project.privacy import seen_by, veiled
+from rumbo.project.privacy import redacted, seen_by
 from rumbo.project.records import AnyRecord, Record, Task, number_of, references
 from rumbo.project.state import Change, State
 from rumbo.project.storage import RecordRow, Storage, decode
@@ -176,7 +176,7 @@ class Journal:
         )
 
     def _insert(self, id_: str, proposal: Proposal, author: Actor, now: datetime, **more: Any) -> None:
-        body = msgspec.json.encode(_with_each_record(proposal, veiled)).decode()
+        body = msgspec.json.encode(_with_each_record(proposal, redacted)).decode()
         row = ChangeSetRow.insert(
             number=number_of(id_), author=author.name, account=author.id, at=_stamp(now), body=body, **more
         )

@@ -13,7 +13,7 @@ from rumbo.project.state import Change
 R = TypeVar("R", bound=Record | None)
 
 
-def veiled(record: R) -> R:
+def redacted(record: R) -> R:
     if not isinstance(record, Event) or not record.outside or record.outside.hidden:
         return record
     outside = replace(record.outside, hidden=Details(record.name, record.description, record.place, record.status))

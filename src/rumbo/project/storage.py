@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import peewee
 
-from rumbo.project.privacy import seen_by, veiled
+from rumbo.project.privacy import redacted, seen_by
 from rumbo.project.records import Event, number_of
 from rumbo.project.recurrence import extent
 from rumbo.project.state import Change, R
@@ -82,7 +82,7 @@ class Storage:
         # peewee would take longer to write these statements than the database takes to run them.
         mark = self._db.param
         stored = [(c.before.prefix, number_of(c.before.id)) for c in changes if c.before]
-        rows = [_row(veiled(change.after), revision) for change in changes if change.after]
+        rows = [_row(redacted(change.after), revision) for change in changes if change.after]
         for prefix in {prefix for prefix, _ in stored}:
             for numbers in peewee.chunked([number for each, number in stored if each == prefix], _BATCH):
                 marks = ", ".join([mark] * len(numbers))

@@ -84,7 +84,7 @@ def _turn_round(side: Side, order: Array, times: Array, keys: Array, counts: Arr
 
 
 @inner
-def hoist(side: Side, order: Array, position: int, to: int, marks: Array, spare: Array) -> None:
+def move_earlier(side: Side, order: Array, position: int, to: int, marks: Array, spare: Array) -> None:
     """Brings the node at `position` forward to `to`, with what it waits for in between."""
     for index in range(to, position):
         marks[order[index]] = 0
@@ -149,7 +149,7 @@ def _make_child(side: Side, mother: Array, father: Array, changes: int, scratch:
     _cross(mother, father, max(0, middle - reach), min(size, middle + reach), scratch.keys, scratch.order)
     for _ in range(changes):
         position = draw(chance, size)
-        hoist(
+        move_earlier(
             side,
             scratch.order,
             position,
@@ -160,7 +160,7 @@ def _make_child(side: Side, mother: Array, father: Array, changes: int, scratch:
 
 
 @compiled
-def breed(problem: Problem, population: Population, scratch: Scratch, children: int) -> None:
+def evolve(problem: Problem, population: Population, scratch: Scratch, children: int) -> None:
     """Makes that many plans. A row with no plan yet is first placed as it stands.
 
     A child can only replace the parent that it is more like, which keeps different kinds of plan alive.

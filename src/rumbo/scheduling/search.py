@@ -8,7 +8,7 @@ from time import monotonic, thread_time
 
 import numpy as np
 
-from rumbo.scheduling.genetic import UNPLACED, Population, breed, new_scratch
+from rumbo.scheduling.genetic import UNPLACED, Population, evolve, new_scratch
 from rumbo.scheduling.jit import CORES
 from rumbo.scheduling.problem import FINISH, NEVER, RANKS, Array, Problem
 from rumbo.scheduling.serial_sgs import place, score_plan
@@ -66,10 +66,10 @@ class Search:
             return False
         self._first = first, score
         population = _new_population(np.stack([first, first]))
-        breed(self._problem, population, scratch, 0)
+        evolve(self._problem, population, scratch, 0)
         self._candidate(first, problem.release, 0)
         began = thread_time()
-        breed(self._problem, population, scratch, trials := 1 + 2000 // len(first))
+        evolve(self._problem, population, scratch, trials := 1 + 2000 // len(first))
         self._child_seconds = max((thread_time() - began) / trials, 1e-7)
         return True
 
@@ -128,7 +128,7 @@ class Search:
                         alive = alive[np.lexsort(population.scores[alive].T[::-1])[:size]]
                     rows = np.array(fresh) if fresh else chance.permutation(alive)[:_LARGEST_SUBSET]
                     subset = Population(*(each[rows] for each in population))
-                breed(self._problem, subset, scratch, len(fresh) or children)
+                evolve(self._problem, subset, scratch, len(fresh) or children)
                 with self._lock:
                     _put_back(subset, population, rows)
                     top = np.lexsort(subset.scores.T[::-1])[0]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rumbo.scheduling.genetic import Scratch, hoist
+from rumbo.scheduling.genetic import Scratch, move_earlier
 from rumbo.scheduling.jit import compiled, inner
 from rumbo.scheduling.problem import FINISH, Array, Problem
 from rumbo.scheduling.serial_sgs import compare, copy, draw, place, score_plan
@@ -72,10 +72,10 @@ def keep_in_place(  # noqa: C901
                 waits[number] = max(home[number], release[number]) if stay else release[number]
             if action == 5:
                 _reverse(order)
-                hoist(backward, order, size - 1 - position, max(0, size - 1 - position - reach), marks, spare)
+                move_earlier(backward, order, size - 1 - position, max(0, size - 1 - position - reach), marks, spare)
                 _reverse(order)
             elif action >= 3:
-                hoist(forward, order, position, max(0, position - reach), marks, spare)
+                move_earlier(forward, order, position, max(0, position - reach), marks, spare)
         if not place(forward, order, waits, free, times, size > 0):
             continue
         score_plan(forward, times, score)

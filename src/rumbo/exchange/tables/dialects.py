@@ -16,13 +16,13 @@ _ROLE = {"default role", "rol predeterminado", "funcion predeterminada", "rol po
 _LINK = re.compile(r"(?<![^;,\s])(\d+)-(FS|SS|FF|SF)(?:[=>]P(-?)(\d+)D)?(?![^;,\s])")
 
 
-def is_its_table(table: SheetTable) -> bool:
+def is_ganttproject_table(table: SheetTable) -> bool:
     names = {plain(text) for text in table.headings.values()}
     has_its_dates = "begin date" in names or {"fecha de inicio", "fecha de fin"} <= names
     return has_its_dates and "id" in names and ("begin date" in names or bool(names & _OWN_HEADINGS))
 
 
-def links_as_typed(cell: str) -> str:
+def ganttproject_links(cell: str) -> str:
     """ "3-SS=P2D" is "3 SS+2d"."""
     return _LINK.sub(lambda link: f"{link[1]} {link[2]}{link[3] or '+'}{link[4] or 0}d", cell)
 
@@ -49,7 +49,7 @@ class TodoistRow:
     comments: list[str] = field(default_factory=list)
 
 
-def outline(table: SheetTable) -> dict[int, TodoistRow]:
+def todoist_outline(table: SheetTable) -> dict[int, TodoistRow]:
     """Leaves only the tasks in the table, and returns what surrounded each, by row number."""
     entries: list[TodoistRow] = []
     section = ""
@@ -67,12 +67,12 @@ def outline(table: SheetTable) -> dict[int, TodoistRow]:
     return {entry.line.number: entry for entry in entries}
 
 
-def person(text: str) -> str:
+def todoist_person(text: str) -> str:
     """Of "Evan (14781400)", the name."""
     return re.sub(r"\(\d+\)$", "", text).strip()
 
 
-def complete(row: SourceRow, entry: TodoistRow, dates: Dates, omissions: Omissions) -> None:
+def complete_todoist_row(row: SourceRow, entry: TodoistRow, dates: Dates, omissions: Omissions) -> None:
     row.tags = list(filter(None, [entry.section, *_LABEL.findall(row.title)])) or None
     row.title = _LABEL.sub("", row.title).strip() or row.title
     row.given |= {"tags", "description", "start", "due"}

@@ -192,7 +192,7 @@ class _Index:
             if key := self.find(cell, position, field):
                 yield LinkRow(key)
                 continue
-            items = split_items(_DECIMAL_COMMA_IN_LAG.sub(r"\1.\2", dialects.links_as_typed(cell)))
+            items = split_items(_DECIMAL_COMMA_IN_LAG.sub(r"\1.\2", dialects.ganttproject_links(cell)))
             start = 0
             while start < len(items):
                 link, start = self._next_link(items, start, position, field)

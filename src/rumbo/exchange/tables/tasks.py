@@ -63,7 +63,7 @@ class _Reader:
         self._is_vendors = self._is_jira or self._is_asana or self._is_todoist
         self._is_rumbos = "planned_start" in table and "created" in table
         self._settle_columns()
-        self._outline = dialects.outline(table) if self._is_todoist else {}
+        self._outline = dialects.todoist_outline(table) if self._is_todoist else {}
         self._keep_task_lines()
         self._settle_outline()
         self._dates = Dates(table, _DATES)
@@ -103,7 +103,7 @@ class _Reader:
                 columns.pop(field, None)
         if "title" in table and not self._is_vendors:
             table.spread_titles()
-        if dialects.is_its_table(table):
+        if dialects.is_ganttproject_table(table):
             columns["assignees"] = columns.pop("needs", []) + columns["assignees"]
         if not self._is_jira:
             columns.pop("seconds", None)
@@ -162,7 +162,7 @@ class _Reader:
         self._staff(row, line)
         self._measure(row, line)
         if self._is_todoist:
-            dialects.complete(row, self._outline[line.number], self._dates, self._omissions)
+            dialects.complete_todoist_row(row, self._outline[line.number], self._dates, self._omissions)
         else:
             self._date(row, line)
             self._rate(row, line)
@@ -188,7 +188,7 @@ class _Reader:
     def _staff(self, row: SourceRow, line: SheetRow) -> None:
         table = self._table
         text, email = table.value(line, "assignees"), table.value(line, "email")
-        text = dialects.person(text) if self._is_todoist else text
+        text = dialects.todoist_person(text) if self._is_todoist else text
         is_whole = self._is_vendors or text in self._whole_names or (row.is_typed and _is_a_pair(text))
         names = [text] if is_whole else split_items(text)
         if row.is_typed and ";" in text:  # Declared, so that their commas are not doubted.

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import groupby
 
 from rumbo.evidence.check import check_claim
-from rumbo.language.sentences import leans_back, sentence_spans
+from rumbo.language.sentences import refers_back, sentence_spans
 from rumbo.language.words import detect_language, terms
 from rumbo.messages import Language
 from rumbo.report.structure import Section, Sentence
@@ -80,7 +80,7 @@ def _remove(sentence: Sentence, sentences: list[Sentence], language: Language) -
     if index is None:
         return False
     following = sentences[index + 1 : index + 2]
-    if any(each.block == sentence.block and leans_back(each.text, language) for each in following):
+    if any(each.block == sentence.block and refers_back(each.text, language) for each in following):
         return False
     del sentences[index]
     return True
@@ -144,7 +144,7 @@ class Quotation:
             return 0.7 if sum(bool(line.row) for line in self.lines) == 1 else 1
         whole = 1 if _ENDS_A_SENTENCE.search(text) else 0.3 if text.endswith(":") else 0.55
         begun = 0.7 if text[0].islower() and text.split()[0].isalpha() else 1
-        adrift = 0.8 if leans_back(self.lines[0].text, self.passage.language) else 1
+        adrift = 0.8 if refers_back(self.lines[0].text, self.passage.language) else 1
         asks = 0.4 if text.endswith("?") or _SIGNPOST.match(text) else 1
         return whole * begun * adrift * asks * min(1, length / 7) * (0.85 if length > 80 else 1)
 
@@ -201,7 +201,7 @@ def _with_antecedents(lines: Sequence[PassageLine], passage: Passage) -> Sequenc
     while (
         first
         and not lines[first].opens_paragraph
-        and leans_back(lines[first].text, passage.language)
+        and refers_back(lines[first].text, passage.language)
         and words_in(lines[first - 1 :]) <= _LONGEST_WITH_ANTECEDENT
     ):
         first -= 1

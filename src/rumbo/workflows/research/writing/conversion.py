@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 
 from rumbo.evidence.provenance import Calculation, Citation, needed_for
-from rumbo.language.sentences import leans_back, without_connective
+from rumbo.language.sentences import refers_back, without_connective
 from rumbo.language.words import words
 from rumbo.messages import Language, Message
 from rumbo.report.structure import Block, CellProof, Check, Emphasis, Removal, Report, Section, Sentence
@@ -119,7 +119,7 @@ class SectionBuilder:
         after_gap = False
         for statement in line:
             text = without_connective(statement.text, self.language) if after_gap else statement.text
-            is_orphan = after_gap and leans_back(text, self.language)
+            is_orphan = after_gap and refers_back(text, self.language)
             after_gap = not self._stands(statement, section, _ORPHANED.in_(self.language) * is_orphan)
             result, cut = self.results[statement], len(statement.text) - len(text)
             if result.check and not after_gap:
