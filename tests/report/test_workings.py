@@ -61,3 +61,10 @@ def test_the_annex_has_keys_as_written_and_quotes_what_was_used(tmp_path):
     assert "Pay. 2 vans: 1,200 × 28% × 2 = 672; 5 vans:" in text
     assert "“Driver; Base: 1,200”" in text
     assert "set a night rate of 28%.”" in text
+
+
+def test_a_formula_of_several_percentages_shows_no_conversion():
+    shares = [{"name": name, "value": value, "unit": "%"} for name, value in (("scope", 50), ("overlap", 10))]
+    inputs = [{"name": "fleet", "value": 1200, "unit": "USD"}, *shares]
+    *_, cost = worked(inputs, {"name": "cost", "formula": "fleet * scope * overlap", "unit": "USD"})
+    assert worked_formula(cost) == "1,200 × 50% × 10%"

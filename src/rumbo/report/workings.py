@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby, pairwise
 from math import floor, log10
@@ -91,9 +91,11 @@ def worked_formula(calculation: Calculation) -> str:
             return False
         return abs(result - exact(calculation.value)) <= error
 
-    bare, values = _without_hundreds(tree), {each.name: exact(each.value) for each in calculation.inputs}
-    has_signs = gives_result(bare, values, True, abs(calculation.value) * 1e-9)
-    tree = bare if has_signs else tree
+    values = {each.name: exact(each.value) for each in calculation.inputs}
+    # Several percentages may have been converted by one factor, such as a million.
+    candidates = (_without_factors(tree, factors) for factors in ({100}, {100, 10**4, 10**6, 10**8}))
+    bare = next((it for it in candidates if gives_result(it, values, True, abs(calculation.value) * 1e-9)), None)
+    tree, has_signs = bare or tree, bare is not None
     for more in range(7):
         values = {each.name: _shown(each, more) for each in calculation.inputs}
         if gives_result(tree, values, has_signs, 10.0 ** -_places(calculation.value)):
@@ -109,16 +111,16 @@ def worked_formula(calculation: Calculation) -> str:
     return _OPERAND.sub(operand, text).replace(" * ", " × ").replace(" / ", " ÷ ").replace(" - ", " − ")
 
 
-def _without_hundreds(node: ast.expr) -> ast.expr:
+def _without_factors(node: ast.expr, factors: Container[object]) -> ast.expr:
     match node:
-        case ast.BinOp(left, ast.Mult() | ast.Div(), right) if constant_of(right) == 100:
-            return _without_hundreds(left)
+        case ast.BinOp(left, ast.Mult() | ast.Div(), right) if (constant_of(right) or 0) in factors:
+            return _without_factors(left, factors)
         case ast.BinOp(left, sign, right):
-            return ast.BinOp(_without_hundreds(left), sign, _without_hundreds(right))
+            return ast.BinOp(_without_factors(left, factors), sign, _without_factors(right, factors))
         case ast.UnaryOp(sign, child):
-            return ast.UnaryOp(sign, _without_hundreds(child))
+            return ast.UnaryOp(sign, _without_factors(child, factors))
         case ast.Call(function, arguments):
-            return ast.Call(function, list(map(_without_hundreds, arguments)), [])
+            return ast.Call(function, [_without_factors(each, factors) for each in arguments], [])
     return node
 
 
