@@ -24,7 +24,7 @@ from PIL import Image, ImageFilter
 
 from rumbo.sources.ocr import Ocr
 from rumbo.sources.readers import read_into
-from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers.builder import DocumentBuilder
 
 FOLDERS = {"en": ("icdar/pdfs", "filings/pdfs"), "es": ("decisions/limpieza/docs",)}
 PAGES_EACH, LEAST_FIGURES = 10, 15
@@ -93,9 +93,9 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for language, name, pdf, text in pages:
             image, started = scanned(pdf, chance), time.process_time()
-            draft = Draft("scan.pdf", ocr=Ocr(options.keep or Path(folder)))
+            draft = DocumentBuilder("scan.pdf", ocr=Ocr(options.keep or Path(folder)))
             scan = read_into(draft, saved(image, "PDF", resolution=200, quality=75))
-            seconds, typed = time.process_time() - started, read_into(Draft("typed.pdf"), pdf)
+            seconds, typed = time.process_time() - started, read_into(DocumentBuilder("typed.pdf"), pdf)
             found, kept = ("\n".join(block.text for block in each.blocks) for each in (scan, typed))
             # Page numbers and running heads are left out of a typed page too.
             wanted, got = figures(text) & figures(kept), figures(found)

@@ -5,7 +5,7 @@ import pytest
 from rumbo.cli.screen import Screen
 from rumbo.models import dispatch
 from rumbo.operations.admin.setup import setup
-from rumbo.sources.meaning import RECOMMENDED_MODEL
+from rumbo.sources.embeddings import RECOMMENDED_MODEL
 from tests.standins.model_server import KEYS, ModelServer, Reply
 
 

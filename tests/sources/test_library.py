@@ -11,7 +11,7 @@ import pytest
 
 from rumbo import RumboError
 from rumbo.sources import library
-from rumbo.sources.index import cache, reading
+from rumbo.sources.index import cache, ingest
 from rumbo.sources.library import Library
 from tests.standins.folders import found, write_folder
 
@@ -197,7 +197,7 @@ def test_scripts_and_threads_can_index_one_large_folder_at_once(app, docs, tmp_p
 def test_a_reader_that_crashes_or_hangs_costs_only_its_file(reopen, docs, tmp_path, monkeypatch, fault, reason):
     faulty = f"import os, time\nfrom rumbo.sources import readers\nreaders.read_file = lambda *_: {fault}"
     monkeypatch.syspath_prepend(write_folder(tmp_path / "site", {"sitecustomize.py": faulty}))
-    monkeypatch.setattr(reading, "SECONDS_PER_FILE", 0.5 if "sleep" in fault else 60)
+    monkeypatch.setattr(ingest, "SECONDS_PER_FILE", 0.5 if "sleep" in fault else 60)
     shelf = reopen(write_folder(docs, {"cursed.pdf": "x"}))
     assert [reason in each.reason.en for each in shelf.unreadable] == [True]
     assert shelf.documents == 3

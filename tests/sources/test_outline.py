@@ -4,7 +4,7 @@ from rumbo.errors import RumboError
 from rumbo.sources.document import Place
 from rumbo.sources.outline import as_text, in_pieces, in_section, on_pages, outline_of
 from rumbo.sources.readers import read_document
-from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers.builder import DocumentBuilder
 from rumbo.sources.readers.sections import Bookmark
 from rumbo.sources.splitting import split_into_passages
 
@@ -32,7 +32,7 @@ FILING = [
 
 def paged(pages, bookmarks=()):
     """Headings all of one size, as many PDFs have them."""
-    draft = Draft("report.pdf")
+    draft = DocumentBuilder("report.pdf")
     draft.bookmarks = [Bookmark(*each) for each in bookmarks]
     for number, lines in enumerate(pages, 1):
         draft.place = Place("page", number)

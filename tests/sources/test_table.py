@@ -6,10 +6,9 @@ import pytest
 from rumbo.sources.document import Place
 from rumbo.sources.passage import Passage
 from rumbo.sources.readers import read_document
-from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers.builder import DocumentBuilder
 from rumbo.sources.splitting import MAX_WORDS, split_into_passages
-from rumbo.sources.table import Cell, Table, TableRow, cells_of, compact, whole_table
-from rumbo.sources.table_units import unit_in
+from rumbo.sources.table import Cell, Table, TableRow, cells_of, compact, unit_in, whole_table
 
 ACCOUNTS = """The year was calm.
 
@@ -36,7 +35,7 @@ def passages_of(text, name="accounts.md"):
 
 
 def passages_of_table(table):
-    draft = Draft("long.pdf")
+    draft = DocumentBuilder("long.pdf")
     draft.add_table(table)
     return split_into_passages(draft.finish(), "long.pdf")
 

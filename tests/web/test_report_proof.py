@@ -9,7 +9,7 @@ from PIL import Image, ImageChops
 from playwright.sync_api import expect
 
 from rumbo.operations.documents.uploads import store_upload
-from rumbo.sources.readers.pdf.picture import highlighted_page
+from rumbo.sources.readers.pdf.highlight import highlighted_page
 from tests.report.samples import calculated_report, run_with
 from tests.web.pages_project import press, serious_violations
 

@@ -20,8 +20,7 @@ from rumbo.language.qualifiers import (
 from rumbo.language.units import PERCENT, is_currency
 from rumbo.language.words import fold
 from rumbo.messages import Language
-from rumbo.sources.table import note_mark
-from rumbo.sources.table_units import unit_in
+from rumbo.sources.table import note_mark, unit_in
 
 Keys = frozenset[Hashable]
 

@@ -24,7 +24,7 @@ from rumbo.language.sentences import split_sentences, takes_back
 from rumbo.language.words import STOP_WORDS, detect_language, words
 from rumbo.messages import Language, Message, joined
 from rumbo.sources.passage import Passage
-from rumbo.sources.table_units import unit_in
+from rumbo.sources.table import unit_in
 
 _QUOTED = re.compile(
     r"""«([^«»]+)» | “([^“”]+)” | (?<![\w"])"([^"]+)"

@@ -8,7 +8,7 @@ from math import sqrt
 
 from rumbo.language.tokens import estimate_tokens
 from rumbo.language.words import detect_language, terms
-from rumbo.sources.index.copies import Wording
+from rumbo.sources.index.dedup import WordProfile
 from rumbo.sources.passage import Hit, Passage, Searchable
 
 # A query whose best passage scores less has found only a stray word or two. Long queries score lower.
@@ -37,8 +37,8 @@ class _Candidate:
     novelty: float = 1
     compared: int = 0
 
-    def compare_with(self, read: Sequence[Wording]) -> None:
-        wording = Wording.of(self.passage)
+    def compare_with(self, read: Sequence[WordProfile]) -> None:
+        wording = WordProfile.of(self.passage)
         for other in read[self.compared :]:
             if (shared := wording.overlap(other) - _COMMON_OVERLAP) > 0:
                 self.novelty = min(self.novelty, 0 if wording.repeats(other) else 1 - shared)
@@ -56,7 +56,7 @@ def choose_passages(
     wanted = token_budget // _TOKENS_PER_HIT * 2 // max(len(queries), 2)
     depth = min(max(wanted, _FEWEST_HITS) + len(exclude), _MOST_HITS)
     found = _relevant(indexes, queries, depth, exclude)
-    read = [Wording.of(each.passage) for each in found if each.passage.id in exclude]
+    read = [WordProfile.of(each.passage) for each in found if each.passage.id in exclude]
     chosen = []
     by_query, by_source = Counter[str](), Counter[str]()
 
@@ -81,7 +81,7 @@ def choose_passages(
             heappush(queue, (-worth(best), place))
             continue
         chosen.append(best.passage)
-        read.append(Wording.of(best.passage))
+        read.append(WordProfile.of(best.passage))
         token_budget -= tokens
         by_query[best_query(best)[1]] += 1
         by_source[best.passage.source] += 1

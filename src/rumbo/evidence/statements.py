@@ -17,8 +17,7 @@ from rumbo.language.tokenizer import Tokens, decimal_mark, scan
 from rumbo.language.units import PERCENT, POUNDS, STERLING, Unit
 from rumbo.language.words import fold
 from rumbo.messages import Language
-from rumbo.sources.table import CellInText, cells_of
-from rumbo.sources.table_units import unit_in
+from rumbo.sources.table import CellInText, cells_of, unit_in
 
 _SLACK = 1.0001
 # How far from the source's figure a rounded one may be, as a share of it.

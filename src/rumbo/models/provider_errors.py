@@ -9,7 +9,7 @@ from rumbo.models.choice import ModelName
 from rumbo.models.errors import ModelUnavailable
 from rumbo.models.prompt import storable
 from rumbo.models.providers import without_secrets
-from rumbo.retry_after import seconds_asked
+from rumbo.net.retry import seconds_asked
 
 Kind = Literal[
     "wrong_key",

@@ -12,11 +12,11 @@ from rumbo.language.words import detect_language
 from rumbo.messages import Language, Message, cut_short
 from rumbo.progress import Listener, ignore
 from rumbo.settings import Settings
+from rumbo.sources.embeddings import open_vector_index
 from rumbo.sources.index.cache import update_index
-from rumbo.sources.index.focus import Focus
-from rumbo.sources.index.ranking import Ranking
-from rumbo.sources.index.walk import Listing, list_files, resolve_roots
-from rumbo.sources.meaning import open_space
+from rumbo.sources.index.focus import DocumentFocus
+from rumbo.sources.index.ranking import Ranker
+from rumbo.sources.index.walk import FileListing, list_files, resolve_roots
 from rumbo.sources.passage import DocumentInfo, Hit, Passage, Unreadable
 from rumbo.sources.uploads import on_disk
 
@@ -49,7 +49,7 @@ class Library:
                 del _recent[next(iter(_recent))]
         return library
 
-    def __init__(self, settings: Settings, roots: tuple[str, ...], listing: Listing, on_progress: Listener) -> None:
+    def __init__(self, settings: Settings, roots: tuple[str, ...], listing: FileListing, on_progress: Listener) -> None:
         self._listing = listing
         self._by_meaning = bool(settings.embeddings)
         self._index, summaries = update_index(settings, roots, listing.files, on_progress)
@@ -64,12 +64,12 @@ class Library:
         self.languages = dict(counts.most_common())
         self.length = sum(summary.length for summary in self._summaries.values())
         passages = (entry.passage for source in self._summaries for entry in self._index.entries_of(source))
-        focus = Focus(
+        focus = DocumentFocus(
             {source: summary.identity for source, summary in self._summaries.items()},
             {source: summary.passages for source, summary in self._summaries.items()},
         )
-        self._ranking = Ranking(
-            self._index, self.languages, self.length, open_space(settings, passages, on_progress), focus
+        self._ranking = Ranker(
+            self._index, self.languages, self.length, open_vector_index(settings, passages, on_progress), focus
         )
 
     def search(self, query: str, limit: int, within: Collection[str] | None = None) -> list[Hit]:

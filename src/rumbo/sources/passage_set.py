@@ -3,16 +3,16 @@
 from collections.abc import Callable, Collection, Sequence
 
 from rumbo.settings import Settings
-from rumbo.sources.index.entry import Entry, make_entry
+from rumbo.sources.embeddings import open_vector_index
+from rumbo.sources.index.entry import IndexEntry, make_entry
 from rumbo.sources.index.inverted import InvertedIndex, make_row
-from rumbo.sources.index.ranking import Ranking
-from rumbo.sources.meaning import open_space
+from rumbo.sources.index.ranking import Ranker
 from rumbo.sources.passage import Hit, Passage
 
 
 class PassageSet:
     def __init__(
-        self, passages: Sequence[Passage], settings: Settings, entry_of: Callable[[Passage], Entry] = make_entry
+        self, passages: Sequence[Passage], settings: Settings, entry_of: Callable[[Passage], IndexEntry] = make_entry
     ) -> None:
         """Sets that share passages can share a cached `entry_of`."""
         distinct = {passage.id: passage for passage in passages}
@@ -20,11 +20,11 @@ class PassageSet:
         index = InvertedIndex()
         with index.writing() as writer:
             writer.add(map(make_row, entries))
-        self._ranking = Ranking(
+        self._ranking = Ranker(
             index.snapshot(),
             {entry.passage.language for entry in entries},
             sum(entry.length for entry in entries),
-            open_space(settings, [entry.passage for entry in entries]),
+            open_vector_index(settings, [entry.passage for entry in entries]),
         )
 
     def search(self, query: str, limit: int, within: Collection[str] | None = None) -> list[Hit]:

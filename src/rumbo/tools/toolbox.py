@@ -26,7 +26,7 @@ from rumbo.tools.tool import Call, Json, Result, Tool
 if TYPE_CHECKING:
     from mcp import types
 
-    from rumbo.sources.outside_servers.connection import Connection
+    from rumbo.sources.mcp_client.connection import Connection
 
 _LAST_PAGE = 100_000
 
@@ -178,13 +178,13 @@ class Toolbox:
         return matches(settings.allowed_tools or "*") and not matches(settings.denied_tools)
 
     def _outside_tools(self) -> list[Tool]:
-        from rumbo.sources.outside_servers.configuration import configured_servers
+        from rumbo.sources.mcp_client import configured_servers
 
         settings, role = self.workspace.settings, self.workspace.role
         tools = []
         for name, server in configured_servers(settings).items():
             if role == "owner" or (role == "member" and server.shared):
-                from rumbo.sources.outside_servers.connection import Connection
+                from rumbo.sources.mcp_client.connection import Connection
 
                 connection = Connection(name, server, settings.folder())
                 self._connections.callback(connection.close)
@@ -234,7 +234,7 @@ def _tool(connection: "Connection", offered: "types.Tool") -> Tool:
 
 
 def _perform(connection: "Connection", name: str, workspace: Workspace, call: Call) -> Result:
-    from rumbo.sources.outside_servers.connection import texts_of
+    from rumbo.sources.mcp_client.connection import texts_of
 
     result = connection.call(name, call.arguments)
     text = "\n\n".join(texts_of(result))

@@ -156,7 +156,7 @@ def _validate(workspace: Workspace, changes: dict[str, Any]) -> None:
     """A wrong value would break every page, this one too."""
     from rumbo.project.places import read_country
     from rumbo.sources.web import Web, WebOptions
-    from rumbo.sources.web.guard import Guard
+    from rumbo.sources.web.addresses import Guard
 
     settings = replace(workspace.settings, own_tz=None, **changes)
     settings.zone  # noqa: B018

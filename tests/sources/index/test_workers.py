@@ -2,7 +2,7 @@ import os
 import re
 from functools import partial
 
-from rumbo.sources.index.workers import Failure, map_in_processes
+from rumbo.sources.index.workers import WorkerFailure, map_in_processes
 
 
 def test_every_item_gets_its_result():
@@ -12,10 +12,10 @@ def test_every_item_gets_its_result():
 
 def test_a_crash_is_blamed_on_its_item_and_the_rest_go_on():
     results = map_in_processes(partial(os.write, 1), [b"noise", None, b"ok"], processes=1, seconds=30)
-    assert dict(results) == {b"noise": 5, None: Failure.CRASHED, b"ok": 2}
+    assert dict(results) == {b"noise": 5, None: WorkerFailure.CRASHED, b"ok": 2}
 
 
 def test_an_endless_native_loop_is_cut_short():
     endless = "a" * 60 + "!"
     results = map_in_processes(re.compile("(a+)+$").findall, [endless, "a"], processes=1, seconds=0.5)
-    assert dict(results) == {endless: Failure.TOO_SLOW, "a": ["a"]}
+    assert dict(results) == {endless: WorkerFailure.TOO_SLOW, "a": ["a"]}

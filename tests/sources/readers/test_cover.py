@@ -3,7 +3,7 @@ import pptx
 import pytest
 
 from rumbo.sources.document import Place
-from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers.builder import DocumentBuilder
 from rumbo.sources.splitting import split_into_passages
 
 FILING = [
@@ -23,7 +23,7 @@ NOTICE = [
 
 def printed(lines, title="", name="file.pdf"):
     """A PDF that was made in 2023."""
-    draft = Draft(name)
+    draft = DocumentBuilder(name)
     draft.describe(title, "D:20230105")
     draft.place = Place("page", 1)
     for line in lines:

@@ -6,7 +6,7 @@ import primp
 import pytest
 
 from rumbo.settings import load_settings
-from rumbo.sources.web import Web, WebOptions, pace
+from rumbo.sources.web import Web, WebOptions, rate_limit
 from tests.standins.web_server import WebServer
 
 
@@ -55,7 +55,7 @@ def network(monkeypatch):
     monkeypatch.setattr(socket.socket, "connect", connect)
     # The client inside ddgs opens its own sockets, out of Python's sight.
     monkeypatch.setattr(primp, "Client", lambda **_: pytest.fail("ddgs was not replaced"))
-    monkeypatch.setattr(pace, "FIRST_BACKOFF", 0.01)
+    monkeypatch.setattr(rate_limit, "FIRST_BACKOFF", 0.01)
     for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy", "openalex_api_key"):
         monkeypatch.delenv(name, raising=False)
         monkeypatch.delenv(name.upper(), raising=False)

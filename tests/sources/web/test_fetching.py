@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rumbo.sources.web import cache, fetching
+from rumbo.sources.web import cache, fetcher
 from tests.sources.web.samples import about, causes_of, drip, in_turn, page, redirect, sources_of, text_of
 from tests.standins.web_server import Answer
 
@@ -139,7 +139,7 @@ def test_requests_say_who_asks_and_in_what_language(serve, open_web):
 
 @pytest.mark.parametrize("compressed", [False, True])
 def test_an_oversized_page_is_dropped_without_being_held(serve, open_web, monkeypatch, compressed):
-    monkeypatch.setattr(fetching, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(fetcher, "MAX_BYTES", 2**20)
     bomb = Answer(gzip.compress(b"a" * 2**26, 1), headers={"Content-Encoding": "gzip"}) if compressed else None
     server = serve({"a": bomb or Answer(repeat(b"a" * 2**16))})
     web = open_web(server)
@@ -153,7 +153,7 @@ def test_an_oversized_page_is_dropped_without_being_held(serve, open_web, monkey
 
 @pytest.mark.parametrize("start", [b"HTTP/1.0 200 OK\r\nX-Slow: ", b"HTTP/1.0 200 OK\r\n\r\n<p>So far so good. "])
 def test_a_slow_drip_of_headers_or_body_is_cut_off(serve, open_web, monkeypatch, start):
-    monkeypatch.setattr(fetching, "PAGE_SECONDS", 0.2)
+    monkeypatch.setattr(fetcher, "PAGE_SECONDS", 0.2)
     pieces = drip(start)
     server = serve({"a": Answer(pieces, status=None)})
     assert "too long" in open_web(server).read([server.url("a")]).unreadable[0].reason.en
@@ -161,7 +161,7 @@ def test_a_slow_drip_of_headers_or_body_is_cut_off(serve, open_web, monkeypatch,
 
 
 def test_redirects_share_one_time_limit(serve, open_web, monkeypatch):
-    monkeypatch.setattr(fetching, "PAGE_SECONDS", 0.25)
+    monkeypatch.setattr(fetcher, "PAGE_SECONDS", 0.25)
     server = serve({"a": redirect("b"), "b": redirect("c"), "c": about("bees")}, page_delay=0.1)
     assert "too long" in open_web(server).read([server.url("a")]).unreadable[0].reason.en
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rumbo import RumboError
-from rumbo.sources.web import exchange, fetching
-from rumbo.sources.web.guard import is_public
+from rumbo.sources.web import fetcher, transport
+from rumbo.sources.web.addresses import is_public
 from tests.sources.web.samples import about, causes_of, drip, in_turn, redirect, sources_of
 from tests.standins.web_server import Answer
 
@@ -144,7 +144,7 @@ def tls(tmp_path, monkeypatch):
     pem, path = serialization.Encoding.PEM, tmp_path / "site.pem"
     secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     path.write_bytes(certificate.public_bytes(pem) + secret)
-    monkeypatch.setattr(exchange, "_tls", lambda: ssl.create_default_context(cafile=path))
+    monkeypatch.setattr(transport, "_tls", lambda: ssl.create_default_context(cafile=path))
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(path)
     return context
@@ -158,7 +158,7 @@ def test_the_certificate_is_checked_against_the_name_not_the_address(serve, open
 
 
 def test_a_slow_drip_is_cut_off_under_tls_too(serve, open_web, network, tls, monkeypatch):
-    monkeypatch.setattr(fetching, "PAGE_SECONDS", 0.3)
+    monkeypatch.setattr(fetcher, "PAGE_SECONDS", 0.3)
     headers = drip(b"HTTP/1.0 200 OK\r\nX-Slow: ")
     network.publish(serve({"a": Answer(headers, status=None)}, tls=tls), "site.example", port=443)
     assert "too long" in open_web().read(["site.example/a"]).unreadable[0].reason.en

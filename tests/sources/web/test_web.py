@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from rumbo import RumboError
 from rumbo.sources.web.addresses import parse_url
-from rumbo.sources.web.failures import WebError
+from rumbo.sources.web.errors import WebError
 from tests.sources.web.samples import about, causes_of, page, redirect, sources_of, text_of
 from tests.standins.web_server import Answer
 

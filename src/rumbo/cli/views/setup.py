@@ -104,7 +104,7 @@ def _ask_model(result: Setup, screen: Screen) -> str | None:
 
 
 def _ask_embeddings(result: Setup, screen: Screen) -> str | None:
-    from rumbo.sources.meaning import RECOMMENDED_MODEL, require_extra
+    from rumbo.sources.embeddings import RECOMMENDED_MODEL, require_extra
 
     if result.embeddings:
         stop = say(

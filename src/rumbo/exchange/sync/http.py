@@ -14,7 +14,7 @@ import msgspec
 
 from rumbo.errors import RumboError
 from rumbo.exchange.sync.remote import Refused, changed_meanwhile
-from rumbo.retry_after import seconds_asked
+from rumbo.net.retry import seconds_asked
 
 LARGEST_MB = 200
 _MOST_REDIRECTS, _MOST_RETRIES, _LONGEST_WAIT, LONGEST_REPLY_SECONDS = 5, 3, 120, 600

@@ -110,7 +110,7 @@ def _model_name(text: str) -> str:
 
 
 def _embeddings_name(text: str) -> str:
-    from rumbo.sources.meaning import RECOMMENDED_MODEL, require_extra
+    from rumbo.sources.embeddings import RECOMMENDED_MODEL, require_extra
 
     require_extra()  # Without it, every later search would fail.
     if text.lower() in ("recommended", "recomendado"):
@@ -213,10 +213,10 @@ def _test_embeddings(workspace: Workspace) -> str:
     name = workspace.settings.embeddings
     if not name:
         return say("None: search is by words only.", "Ninguno: se busca solo por palabras.")
-    from rumbo.sources.meaning import require_extra
+    from rumbo.sources.embeddings import require_extra
 
     require_extra()
-    from rumbo.sources.meaning.loading import load_encoder
+    from rumbo.sources.embeddings.loader import load_encoder
 
     workspace.on_progress(Progress("doctor", name, Message("testing", "probando")))
     size = load_encoder(name, workspace.on_progress).encode_query("hello").size

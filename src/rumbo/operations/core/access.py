@@ -48,7 +48,7 @@ def require_allowed(workspace: Workspace, operation: Operation, arguments: Mappi
     if model := arguments.get("model"):
         require_usable_by(workspace, model)
     if search := arguments.get("search"):
-        from rumbo.sources.outside_servers.configuration import require_shared
+        from rumbo.sources.mcp_client import require_shared
 
         require_shared(workspace.settings, search)
     if operation.own_runs_only:

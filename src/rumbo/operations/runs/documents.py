@@ -102,7 +102,7 @@ MOST_QUOTES = 20
 def cited_page(workspace: Workspace, run: str, passage_id: str, quotes: Sequence[str], value: str) -> bytes:
     """As a PNG. Only a page that the report cites can be had, and only while it still has the cited words."""
     from rumbo.sources.ocr import INSTALL, Ocr, is_installed
-    from rumbo.sources.readers.pdf.picture import highlighted_page
+    from rumbo.sources.readers.pdf.highlight import highlighted_page
 
     record = runs_of(workspace).find(run)
     report = describe_run(workspace, record).report

@@ -5,9 +5,9 @@ import httpx2
 from rumbo.errors import RumboError
 from rumbo.exchange.sync.http import LARGEST_MB, LONGEST_REPLY_SECONDS
 from rumbo.operations.core.workspace import Workspace
-from rumbo.sources.web.exchange import exchange, proxy_for
-from rumbo.sources.web.failures import WebError
-from rumbo.sources.web.guard import Guard
+from rumbo.sources.web.addresses import Guard
+from rumbo.sources.web.errors import WebError
+from rumbo.sources.web.transport import exchange, proxy_for
 
 
 def calendar_transport(workspace: Workspace) -> httpx2.BaseTransport | None:

@@ -22,8 +22,8 @@ from rumbo.errors import RumboError, cause_of
 from rumbo.messages import Message, say
 from rumbo.progress import Listener, Progress
 from rumbo.settings import Settings
+from rumbo.sources.index.ingest import FileSummary, read_files
 from rumbo.sources.index.inverted import FORMAT, InvertedIndex, Snapshot
-from rumbo.sources.index.reading import Summary, read_files
 from rumbo.sources.index.walk import Stamp, source_name, stamp_of
 from rumbo.sources.ocr import Ocr, is_installed
 
@@ -36,16 +36,16 @@ class _Manifest(msgspec.Struct):
     version: str
     folder: str
     parts: dict[str, tuple[int, int]] = {}
-    files: dict[str, tuple[Stamp, Summary]] = {}
+    files: dict[str, tuple[Stamp, FileSummary]] = {}
 
 
 def update_index(
     settings: Settings, roots: tuple[str, ...], files: Mapping[str, Stamp], on_progress: Listener
-) -> tuple[Snapshot, dict[str, Summary]]:
+) -> tuple[Snapshot, dict[str, FileSummary]]:
     """The index of exactly these files, and what each gave, by source."""
     listed = b"\0".join(map(os.fsencode, roots))
-    shelf = settings.folder("index") / hashlib.sha256(listed).hexdigest()[:24]
-    lock = FileLock(shelf.with_suffix(".lock"))
+    index_dir = settings.folder("index") / hashlib.sha256(listed).hexdigest()[:24]
+    lock = FileLock(index_dir.with_suffix(".lock"))
     try:
         try:
             lock.acquire(blocking=False)
@@ -53,15 +53,15 @@ def update_index(
             waiting = Message("waiting for another process", "esperando a otro proceso")
             on_progress(_progress(waiting))
             lock.acquire()
-        manifest, index = _load(shelf) or _start_afresh(shelf, listed)
-        _catch_up(shelf, manifest, index, files, Ocr.of(settings, on_progress), on_progress)
-        (shelf / "roots").touch()
+        manifest, index = _load(index_dir) or _start_afresh(index_dir, listed)
+        _catch_up(index_dir, manifest, index, files, Ocr.of(settings, on_progress), on_progress)
+        (index_dir / "roots").touch()
         return index.snapshot(), {source: summary for source, (_, summary) in sorted(manifest.files.items())}
     except (OSError, ValueError) as error:  # tantivy reports a full disk as a ValueError.
         raise RumboError(
             "index_unwritable",
-            f"Cannot write the index in {shelf.parent}: {cause_of(error).en}. Free some space, or set RUMBO_HOME.",
-            f"No se puede escribir el índice en {shelf.parent}: {cause_of(error).es}. "
+            f"Cannot write the index in {index_dir.parent}: {cause_of(error).en}. Free some space, or set RUMBO_HOME.",
+            f"No se puede escribir el índice en {index_dir.parent}: {cause_of(error).es}. "
             "Libera espacio o cambia RUMBO_HOME.",
         ) from None
     finally:
@@ -69,7 +69,12 @@ def update_index(
 
 
 def _catch_up(
-    shelf: Path, manifest: _Manifest, index: InvertedIndex, files: Mapping[str, Stamp], ocr: Ocr, on_progress: Listener
+    index_dir: Path,
+    manifest: _Manifest,
+    index: InvertedIndex,
+    files: Mapping[str, Stamp],
+    ocr: Ocr,
+    on_progress: Listener,
 ) -> None:
     stamps = {source_name(path): stamp for path, stamp in files.items()}
     stale = [source for source, (stamp, was) in manifest.files.items() if stamps.get(source) != stamp or was.retry]
@@ -94,8 +99,8 @@ def _catch_up(
                     break
             else:
                 finished = True
-        manifest.parts = _parts(shelf / manifest.folder)
-        (shelf / "manifest").write_bytes(msgspec.msgpack.encode(manifest))
+        manifest.parts = _parts(index_dir / manifest.folder)
+        (index_dir / "manifest").write_bytes(msgspec.msgpack.encode(manifest))
     on_progress(_progress(Message("index up to date", "índice al día"), finished=True))
 
 
@@ -106,23 +111,23 @@ def _outwait_clock_tick(stamps: Iterable[Stamp]) -> None:
     time.sleep(min(tick, max(0, newest / _SECOND + tick - time.time())))
 
 
-def _load(shelf: Path) -> tuple[_Manifest, InvertedIndex] | None:
+def _load(index_dir: Path) -> tuple[_Manifest, InvertedIndex] | None:
     with suppress(OSError, ValueError):
-        manifest = msgspec.msgpack.decode((shelf / "manifest").read_bytes(), type=_Manifest)
+        manifest = msgspec.msgpack.decode((index_dir / "manifest").read_bytes(), type=_Manifest)
         # Files that it does not list are what an interrupted update left, and are not part of the index.
-        if manifest.version == _version() and manifest.parts.items() <= _parts(shelf / manifest.folder).items():
-            return manifest, InvertedIndex(shelf / manifest.folder)
+        if manifest.version == _version() and manifest.parts.items() <= _parts(index_dir / manifest.folder).items():
+            return manifest, InvertedIndex(index_dir / manifest.folder)
     return None
 
 
-def _start_afresh(shelf: Path, roots: bytes) -> tuple[_Manifest, InvertedIndex]:
-    _forget_abandoned(shelf.parent)
-    shutil.rmtree(shelf, ignore_errors=True)
+def _start_afresh(index_dir: Path, roots: bytes) -> tuple[_Manifest, InvertedIndex]:
+    _forget_abandoned(index_dir.parent)
+    shutil.rmtree(index_dir, ignore_errors=True)
     # A new name, because Windows will not delete files that another process is still searching.
     manifest = _Manifest(_version(), uuid4().hex[:8])
-    (shelf / manifest.folder).mkdir(parents=True)
-    (shelf / "roots").write_bytes(roots)
-    return manifest, InvertedIndex(shelf / manifest.folder)
+    (index_dir / manifest.folder).mkdir(parents=True)
+    (index_dir / "roots").write_bytes(roots)
+    return manifest, InvertedIndex(index_dir / manifest.folder)
 
 
 def _forget_abandoned(folder: Path) -> None:

@@ -7,6 +7,7 @@ a phrase is a single string operation.
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import combinations
 from pathlib import PurePath
 
 import msgspec
@@ -14,10 +15,21 @@ import msgspec
 from rumbo.language.words import STOP_WORDS, stem, words
 from rumbo.messages import Language
 from rumbo.sources import divisions
-from rumbo.sources.index.accounts import statements_in
-from rumbo.sources.index.names import name_of, opening_name
+from rumbo.sources.index.financial_terms import statements_in
 from rumbo.sources.passage import Passage
 from rumbo.sources.table import row_labels
+
+Name = tuple[str, ...]
+"""Folded words, with no little one at either end."""
+
+_CAPITALISED = r"[A-ZÀ-ÖØ-Þ][\w'’-]*"
+_JOINED_BY = r"(?:(?<=\b[A-Z])\.)? (?:(?:of|the|de|del|la|los|las|van|von|da|di|for|in|on|a|to|&) ){0,2}"
+_RUN = re.compile(rf"\b{_CAPITALISED}(?:{_JOINED_BY}(?:{_CAPITALISED}|\d+\b))*")
+_QUALIFIER = re.compile(r"\(|, |: | [-–—|] ")
+_LITTLE = STOP_WORDS["en"] | STOP_WORDS["es"]
+_LONGEST_NAME = 6
+_LONGEST_TITLE = 80
+_MOST_NAMES = 60
 
 SENTENCE_END = " . "
 MARK = {"en": "", "es": "S"}
@@ -32,7 +44,38 @@ _MARKUP_LENGTH = 10
 _SENTENCE_BREAK = re.compile(r"[.!?](?<![A-Z]\.)\s+(?![a-z0-9])|\n")
 
 
-class Entry(msgspec.Struct, array_like=True, frozen=True):
+def names_in(text: str) -> list[Name]:
+    """Each run of capitalised words, and its parts: "President Chiang Kai-shek" names Chiang Kai-shek."""
+    names: dict[Name, None] = {}
+    for run in dict.fromkeys(_RUN.findall(text)):
+        whole = _trimmed(words(run))
+        names[whole] = None
+        telling = [place for place, word in enumerate(whole[: 2 * _LONGEST_NAME]) if word not in _LITTLE]
+        for first, last in combinations(telling, 2):
+            if last - first < _LONGEST_NAME:
+                names[whole[first : last + 1]] = None
+    return list(filter(None, names))[:_MOST_NAMES]
+
+
+def name_of(title: str) -> Name:
+    """What a title calls its subject: "Volver (2006 film)" is mentioned as Volver."""
+    return _trimmed(words(_QUALIFIER.split(title, maxsplit=1)[0]))
+
+
+def opening_name(text: str) -> Name:
+    """The name that a document begins with, or its first line if that stands alone like a title."""
+    if 0 < text.find("\n") <= _LONGEST_TITLE:
+        return name_of(text.partition("\n")[0])
+    run = _RUN.match(text.lstrip('"“«'))
+    return _trimmed(words(run.group())) if run else ()
+
+
+def _trimmed(folded: list[str]) -> Name:
+    telling = [place for place, word in enumerate(folded) if word not in _LITTLE]
+    return tuple(folded[telling[0] : telling[-1] + 1]) if telling else ()
+
+
+class IndexEntry(msgspec.Struct, array_like=True, frozen=True):
     passage: Passage
     body: str
     label: str
@@ -46,14 +89,14 @@ class Entry(msgspec.Struct, array_like=True, frozen=True):
     """The terms of the labels of a table's rows."""
 
 
-def make_entry(passage: Passage) -> Entry:
+def make_entry(passage: Passage) -> IndexEntry:
     language = passage.language
     sentences = [phrase(sentence, language) for sentence in _SENTENCE_BREAK.split(passage.text)]
     body = f" {SENTENCE_END.join(filter(None, sentences))} "
     names = dict.fromkeys(filter(None, (passage.title, _file_words(passage.source, passage.title), *passage.headings)))
     opens_document = passage.position == 0 and not any(start == 0 for start, _ in passage.code)
     subjects = [name_of(heading_of(passage)), opening_name(passage.text) if opens_document else ()]
-    return Entry(
+    return IndexEntry(
         passage=passage,
         body=body,
         label=f" {SENTENCE_END.join(_heading_phrase(name, language) for name in names)} ",

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import msgspec
 
 from rumbo.language.words import STOP_WORDS, words
-from rumbo.sources.index.names import name_of
-from rumbo.sources.index.question import capitalised_in, with_plain_periods
+from rumbo.sources.index.entry import name_of
+from rumbo.sources.index.query import capitalised_in, with_plain_periods
 
 # What a passage's score is multiplied by, in a document that the question does not name, and in one of another period.
 _UNNAMED = 0.45
@@ -32,7 +32,7 @@ _LEGAL_FORMS = frozenset(
 _LITTLE = STOP_WORDS["en"] | STOP_WORDS["es"]
 
 
-class Identity(msgspec.Struct, array_like=True, frozen=True):
+class DocumentIdentity(msgspec.Struct, array_like=True, frozen=True):
     """What a question may call a document. Names are folded, and have no spaces: "Best Buy" is BESTBUY_2019.pdf."""
 
     names: tuple[str, ...] = ()
@@ -43,7 +43,7 @@ class Identity(msgspec.Struct, array_like=True, frozen=True):
     kinds: tuple[str, ...] = ()
 
 
-def identity_of(source: str, title: str, text: str) -> Identity:
+def identity_of(source: str, title: str, text: str) -> DocumentIdentity:
     """By its title, its file's name and its folder's. `text` shows which of their words are proper names."""
     path = PurePath(source)
     filed = words(with_plain_periods(re.sub(r"_|(?<=\d{4})(?=[^\W\d])|(?<=[^\W\d]{3})(?=\d{4})", " ", path.stem)))
@@ -62,7 +62,7 @@ def identity_of(source: str, title: str, text: str) -> Identity:
     titled = words(with_plain_periods(title))
     # A file's name often has the fiscal year, where its title has the day that the year ended.
     years = next(filter(None, (list(filter(_YEAR.fullmatch, each)) for each in ([*filed, *titled], folder))), [])
-    return Identity(
+    return DocumentIdentity(
         names=(*whole, *proper),
         ordinary=tuple(word for word in single if word not in proper),
         years=tuple(dict.fromkeys(map(int, years))),
@@ -70,7 +70,7 @@ def identity_of(source: str, title: str, text: str) -> Identity:
     )
 
 
-class Emphasis(NamedTuple):
+class DocumentWeights(NamedTuple):
     """How much the passages of some documents count, from 0 to 1, and how much those of all the others do."""
 
     weights: Mapping[str, float] = {}
@@ -79,8 +79,8 @@ class Emphasis(NamedTuple):
     """Whether the question names several things, each with its own documents."""
 
 
-class Focus:
-    def __init__(self, identities: Mapping[str, Identity], passages: Mapping[str, int]) -> None:
+class DocumentFocus:
+    def __init__(self, identities: Mapping[str, DocumentIdentity], passages: Mapping[str, int]) -> None:
         self._identities, self._passages = identities, passages
         self._named: dict[str, set[str]] = defaultdict(set)
         self._named_by_capital: dict[str, set[str]] = defaultdict(set)
@@ -91,13 +91,13 @@ class Focus:
                 self._named_by_capital[name].add(source)
         self._dated = [source for source, identity in identities.items() if identity.years]
 
-    def emphasis(self, query: str) -> Emphasis:
+    def emphasis(self, query: str) -> DocumentWeights:
         query = with_plain_periods(query)
         sequence = words(query)[:400]
         years, kinds = {int(word) for word in sequence if _YEAR.fullmatch(word)}, _kinds(sequence)
         groups = list(self._mentioned(sequence, capitalised_in(query)))
         if not groups:
-            return Emphasis(self._by_period(self._dated, years, set()) if years else {})
+            return DocumentWeights(self._by_period(self._dated, years, set()) if years else {})
         weights: dict[str, float] = {}
         for group in groups:
             # "Acme's Lisbon lease" is about the documents that have both names, if there are any.
@@ -107,7 +107,7 @@ class Focus:
         # A short note on something leaves more to be said elsewhere than its annual report does.
         is_long = all(max(self._passages[source] for source in group) >= _LONG for group in groups)
         compares = any(group.isdisjoint(groups[0]) for group in groups)
-        return Emphasis(weights, _BESIDE_LONG_ONES if is_long else _UNNAMED, compares)
+        return DocumentWeights(weights, _BESIDE_LONG_ONES if is_long else _UNNAMED, compares)
 
     def _mentioned(self, sequence: Sequence[str], capitalised: set[str]) -> Iterator[set[str]]:
         """The documents that each name in the query stands for. A name that they all have picks none."""
@@ -135,7 +135,7 @@ class Focus:
         return {source: weight / best for source, weight in weights.items()}
 
 
-def _period_weight(identity: Identity, years: set[int], kinds: set[str]) -> float:
+def _period_weight(identity: DocumentIdentity, years: set[int], kinds: set[str]) -> float:
     weight = 1.0
     if years and identity.years and max(years) not in identity.years:
         is_later = any(0 < year - max(years) <= _YEARS_COMPARED for year in identity.years)

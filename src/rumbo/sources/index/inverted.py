@@ -11,13 +11,13 @@ import msgspec
 import tantivy
 from tantivy import Occur, Query
 
-from rumbo.sources.index.entry import Entry
+from rumbo.sources.index.entry import IndexEntry
 
 FORMAT: str = tantivy.tantivy.__version__
 
 _ANY = "any"
 _WRITER_BYTES = 100_000_000
-_decode = msgspec.msgpack.Decoder(Entry).decode
+_decode = msgspec.msgpack.Decoder(IndexEntry).decode
 
 
 def _schema() -> tantivy.Schema:
@@ -31,7 +31,7 @@ def _schema() -> tantivy.Schema:
 _SCHEMA = _schema()
 
 
-class Row(NamedTuple):
+class IndexRow(NamedTuple):
     """An entry as it is written, which is cheap to send between processes."""
 
     terms: str
@@ -39,25 +39,25 @@ class Row(NamedTuple):
     entry: bytes
 
 
-def make_row(entry: Entry) -> Row:
+def make_row(entry: IndexEntry) -> IndexRow:
     passage = entry.passage
     keys = [_ANY, f"id {passage.id}", f"source {passage.source}", f"at {passage.position} {passage.source}"]
     keys += [f"about {subject}" for subject in entry.subjects]
-    return Row(entry.label + entry.label + entry.body, keys, msgspec.msgpack.encode(entry))
+    return IndexRow(entry.label + entry.label + entry.body, keys, msgspec.msgpack.encode(entry))
 
 
 def _any_of(field: str, values: Iterable[str]) -> Query:
     return Query.boolean_query([(Occur.Should, Query.term_query(_SCHEMA, field, each, "freq")) for each in values])
 
 
-class Writer:
+class IndexWriter:
     def __init__(self, writer: tantivy.IndexWriter) -> None:
         self._writer = writer
 
     def remove(self, source: str) -> None:
         self._writer.delete_documents_by_term("keys", f"source {source}")
 
-    def add(self, rows: Iterable[Row]) -> None:
+    def add(self, rows: Iterable[IndexRow]) -> None:
         for row in rows:
             document = tantivy.Document()
             document.add_text("terms", row.terms)
@@ -83,23 +83,23 @@ class Snapshot:
         narrowed._only = Query.const_score_query(_any_of("keys", [f"source {each}" for each in sources]), 0)
         return narrowed
 
-    def best(self, terms: Iterable[str], limit: int) -> list[Entry]:
+    def best(self, terms: Iterable[str], limit: int) -> list[IndexEntry]:
         """The entries with the highest BM25 score for the terms."""
         return self._fetch(_any_of("terms", terms), limit)
 
-    def about(self, subjects: Iterable[str], limit: int) -> list[Entry]:
+    def about(self, subjects: Iterable[str], limit: int) -> list[IndexEntry]:
         """Entries with one of the subjects, the rarest subjects first."""
         return self._fetch(_any_of("keys", [f"about {subject}" for subject in subjects]), limit)
 
-    def with_ids(self, ids: Sequence[str]) -> list[Entry]:
+    def with_ids(self, ids: Sequence[str]) -> list[IndexEntry]:
         return self._fetch(_any_of("keys", [f"id {each}" for each in ids]), len(ids))
 
-    def at(self, source: str, positions: Sequence[int]) -> list[Entry]:
+    def at(self, source: str, positions: Sequence[int]) -> list[IndexEntry]:
         """The entries at those positions of a document, in order."""
         found = self._fetch(_any_of("keys", [f"at {each} {source}" for each in positions]), len(positions))
         return sorted(found, key=lambda entry: entry.passage.position)
 
-    def entries_of(self, source: str) -> list[Entry]:
+    def entries_of(self, source: str) -> list[IndexEntry]:
         key = f"source {source}"
         return self._fetch(_any_of("keys", [key]), self._searcher.doc_freq("keys", key))
 
@@ -113,13 +113,13 @@ class Snapshot:
         # tantivy's own figure still counts deleted entries.
         return int(self._searcher.search(_any_of("terms", [term]), 1).count)  # type: ignore[attr-defined]
 
-    def _fetch(self, query: Query, limit: int) -> list[Entry]:
+    def _fetch(self, query: Query, limit: int) -> list[IndexEntry]:
         if self._only:
             query = Query.boolean_query([(Occur.Must, query), (Occur.Must, self._only)])
         hits = self._searcher.search(query, max(1, min(limit, self.size)), count=False).hits
         return [self._entry(address.segment_ord, address.doc) for _, address in hits]
 
-    def _load(self, segment: int, number: int) -> Entry:
+    def _load(self, segment: int, number: int) -> IndexEntry:
         return _decode(self._searcher.doc(tantivy.DocAddress(segment, number))["entry"][0])
 
 
@@ -129,11 +129,11 @@ class InvertedIndex:
         self._index.config_reader("manual")
 
     @contextmanager
-    def writing(self) -> Iterator[Writer]:
+    def writing(self) -> Iterator[IndexWriter]:
         """All that is written inside shows at once when it ends, or not at all."""
         writer = self._index.writer(_WRITER_BYTES, num_threads=1)
         try:
-            yield Writer(writer)
+            yield IndexWriter(writer)
             writer.commit()
         finally:
             writer.wait_merging_threads()

@@ -26,7 +26,7 @@ _TOOL_FOLDERS = frozenset({"__MACOSX", "__pycache__", "node_modules", "site-pack
 
 
 @dataclass
-class Listing:
+class FileListing:
     files: dict[str, Stamp] = field(default_factory=dict)
     closed: list[Unreadable] = field(default_factory=list)
     """Folders that could not be looked into."""
@@ -37,9 +37,9 @@ def resolve_roots(paths: Sequence[str | Path]) -> tuple[str, ...]:
     return tuple(sorted({str(path if is_upload(path) else _resolve(path)) for path in paths}))
 
 
-def list_files(roots: Sequence[str], home: Path) -> Listing:
+def list_files(roots: Sequence[str], home: Path) -> FileListing:
     """The documents under the roots. A root that is a file is taken whatever its name."""
-    listing = Listing()
+    listing = FileListing()
     folders = []
     for root in map(Path, roots):
         if root.is_dir():
@@ -87,7 +87,7 @@ def _resolve(given: str | Path) -> Path:
     )
 
 
-def _list_folder(folder: str, listing: Listing) -> list[str]:
+def _list_folder(folder: str, listing: FileListing) -> list[str]:
     """Adds the folder's documents to the listing, and returns its subfolders.
 
     No link is followed: it leads either out of the folder or to something that is listed anyway.

@@ -28,7 +28,7 @@ _SECONDS_BETWEEN_REPORTS = 0.2
 _reporter: ContextVar[Listener] = ContextVar("reporter", default=ignore)
 
 
-class Failure(Enum):
+class WorkerFailure(Enum):
     CRASHED = "crashed"
     TOO_SLOW = "too slow"
 
@@ -44,7 +44,7 @@ def map_in_processes(
     processes: int,
     seconds: float,
     on_progress: Listener = ignore,
-) -> Iterator[tuple[Item, Result | Failure]]:
+) -> Iterator[tuple[Item, Result | WorkerFailure]]:
     """Each item with its result, as they finish. `seconds` is the limit for one call, or between its `report`s."""
     reports: SimpleQueue[Progress] = SimpleQueue()
     workers = [_Worker(reports.put) for _ in range(processes)]
@@ -52,7 +52,7 @@ def map_in_processes(
     for worker in workers:
         idle.put(worker)
 
-    def call(item: Item) -> tuple[Item, Result | Failure]:
+    def call(item: Item) -> tuple[Item, Result | WorkerFailure]:
         worker = idle.get()
         try:
             return item, worker.call(function, item, seconds)
@@ -83,7 +83,7 @@ class _Worker:
         self._on_progress = on_progress
         self._process: subprocess.Popen[bytes] | None = None
 
-    def call(self, function: Callable[[Any], Result], item: object, seconds: float) -> Result | Failure:
+    def call(self, function: Callable[[Any], Result], item: object, seconds: float) -> Result | WorkerFailure:
         process = self._process = self._process or subprocess.Popen(
             # -P keeps the current folder, which may be the user's documents, off the import path.
             [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"],
@@ -107,7 +107,7 @@ class _Worker:
             result: Result = reply
         except (EOFError, OSError, pickle.UnpicklingError):
             self.stop()
-            return Failure.TOO_SLOW if time.monotonic() - started >= seconds else Failure.CRASHED
+            return WorkerFailure.TOO_SLOW if time.monotonic() - started >= seconds else WorkerFailure.CRASHED
         return result
 
     def stop(self) -> None:

@@ -7,7 +7,7 @@ from rumbo.files import errors
 from rumbo.files.errors import MAX_FILE_BYTES, RefusedError
 from rumbo.sources.document import Document
 from rumbo.sources.ocr import Ocr
-from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers.builder import DocumentBuilder
 
 _SUFFIXES = {
     "text": ".txt .text",
@@ -66,28 +66,28 @@ def read_file(path: Path, ocr: Ocr | None = None, *, with_numbers: bool = True) 
         data = path.read_bytes()
     except OSError as error:
         raise errors.inaccessible(error).named(path.name) from None
-    return read_into(Draft(path.name, ocr=ocr, with_numbers=with_numbers), data)
+    return read_into(DocumentBuilder(path.name, ocr=ocr, with_numbers=with_numbers), data)
 
 
 def read_document(data: bytes, name: str, *, charset: str | None = None) -> Document:
     """Reads the format that the name's suffix gives. `charset` is what a server said of the bytes."""
-    return read_into(Draft(name, charset), data)
+    return read_into(DocumentBuilder(name, charset), data)
 
 
-def read_into(draft: Draft, data: bytes) -> Document:
+def read_into(builder: DocumentBuilder, data: bytes) -> Document:
     try:
-        if draft.suffix not in _READERS:
-            raise _packed() if draft.suffix in _ARCHIVES else errors.unknown_format(list(_READERS))
+        if builder.suffix not in _READERS:
+            raise _packed() if builder.suffix in _ARCHIVES else errors.unknown_format(list(_READERS))
         if len(data) > MAX_FILE_BYTES:
             raise errors.oversized()
         if not data:
             raise errors.empty()
-        reader = import_module(f"{__name__}.{_READERS[draft.suffix]}")
-        with errors.parsing(draft.suffix):
-            reader.read(data, draft)
-        return draft.finish()
+        reader = import_module(f"{__name__}.{_READERS[builder.suffix]}")
+        with errors.parsing(builder.suffix):
+            reader.read(data, builder)
+        return builder.finish()
     except RefusedError as refusal:
-        raise refusal.named(draft.name) from refusal.__cause__
+        raise refusal.named(builder.name) from refusal.__cause__
 
 
 def _packed() -> RefusedError:

@@ -9,7 +9,7 @@ from bs4.dammit import EncodingDetector
 from rumbo.files import errors
 from rumbo.files.archive import Archive, attribute
 from rumbo.files.text import decode
-from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers.builder import DocumentBuilder
 from rumbo.sources.readers.html import add_markup
 
 # In HTML, <title/> or <a id="x"/> would stay open to the end of the page.
@@ -18,12 +18,12 @@ _ENCRYPTION = "META-INF/encryption.xml"
 _MAX_STYLE_CHARACTERS = 50_000
 
 
-def read(data: bytes, draft: Draft) -> None:
+def read(data: bytes, builder: DocumentBuilder) -> None:
     archive = Archive(data)
     listing = attribute(archive.tree("META-INF/container.xml").find(".//{*}rootfile"), "full-path")
     package = archive.tree(listing)
-    draft.describe(package.findtext("{*}metadata//{*}title"), package.findtext("{*}metadata//{*}date"))
-    draft.declared_language = package.findtext("{*}metadata//{*}language") or ""
+    builder.describe(package.findtext("{*}metadata//{*}title"), package.findtext("{*}metadata//{*}date"))
+    builder.declared_language = package.findtext("{*}metadata//{*}language") or ""
     parts = {
         item.get("id"): (
             posixpath.normpath(posixpath.join(posixpath.dirname(listing), unquote(item.get("href")))),
@@ -47,4 +47,4 @@ def read(data: bytes, draft: Draft) -> None:
         if len(page := archive.read(name)) > errors.MAX_FILE_BYTES:
             raise errors.bomb()
         markup = _SELF_CLOSED.sub(r"<\1\2></\1>", decode(page, EncodingDetector.find_declared_encoding(page)))
-        add_markup(f"{markup}<style>{style}</style>", draft, with_links=False)
+        add_markup(f"{markup}<style>{style}</style>", builder, with_links=False)

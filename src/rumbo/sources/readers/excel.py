@@ -2,20 +2,19 @@
 
 from rumbo.files.archive import COMPOUND_FILE, Archive
 from rumbo.files.workbook import old_sheets, sheets
-from rumbo.sources.readers.draft import Draft
-from rumbo.sources.readers.figures import format_value
+from rumbo.sources.readers.builder import DocumentBuilder
 from rumbo.sources.readers.grid import Cell, Grid
-from rumbo.sources.readers.hidden import leave_out_hidden
 from rumbo.sources.readers.inline import with_raised
-from rumbo.sources.readers.tables import add_sheet
+from rumbo.sources.readers.notation import format_value
+from rumbo.sources.readers.tables import add_sheet, leave_out_hidden
 
 
-def read(data: bytes, draft: Draft) -> None:
-    if data.startswith(COMPOUND_FILE) and draft.suffix == ".xls":
+def read(data: bytes, builder: DocumentBuilder) -> None:
+    if data.startswith(COMPOUND_FILE) and builder.suffix == ".xls":
         found = old_sheets(data)
     else:
         archive = Archive(data)
-        draft.describe(*archive.title_and_date())
+        builder.describe(*archive.title_and_date())
         found = sheets(data, archive)
     for sheet in found:
         grid = Grid()
@@ -26,5 +25,5 @@ def read(data: bytes, draft: Draft) -> None:
             grid.put(Cell(text, (), value.is_bold), value.row, value.column)
         for merge in sheet.merges:
             grid.merge(*merge)
-        leave_out_hidden(grid, sheet.hidden_rows, sheet.hidden_columns, draft, sheet.name)
-        add_sheet(grid, draft, sheet.name)
+        leave_out_hidden(grid, sheet.hidden_rows, sheet.hidden_columns, builder, sheet.name)
+        add_sheet(grid, builder, sheet.name)

@@ -7,10 +7,10 @@ from PIL import Image, ImageOps
 
 from rumbo.files import errors
 from rumbo.sources.ocr import LONGEST_SIDE
-from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers.builder import DocumentBuilder
+from rumbo.sources.readers.pdf import check_page_count
 from rumbo.sources.readers.pdf.flow import add_pages
 from rumbo.sources.readers.pdf.margins import remove_running_text
-from rumbo.sources.readers.pdf.pages import check_page_count
 from rumbo.sources.readers.pdf.scans import name_pictures, no_text, recognised_pages
 from rumbo.sources.readers.text_pictures import shows_text
 
@@ -18,23 +18,23 @@ _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP")
 _MAX_PIXELS = 80_000_000
 
 
-def read(data: bytes, draft: Draft) -> None:
+def read(data: bytes, builder: DocumentBuilder) -> None:
     try:
         file = Image.open(io.BytesIO(data), formats=_FORMATS)
     except Image.DecompressionBombError:
         raise _too_many_pixels() from None
     with file:
-        draft.pages = getattr(file, "n_frames", 1) if file.format == "TIFF" else 1
-        check_page_count(draft.pages)
-        pages = list(recognised_pages(range(1, draft.pages + 1), partial(_page, file), draft).values())
-    draft.recognised.update(page.number for page in pages)
+        builder.pages = getattr(file, "n_frames", 1) if file.format == "TIFF" else 1
+        check_page_count(builder.pages)
+        pages = list(recognised_pages(range(1, builder.pages + 1), partial(_page, file), builder).values())
+    builder.recognised.update(page.number for page in pages)
     remove_running_text(pages)
-    add_pages(pages, draft)
-    if not draft:
-        raise no_text(draft)
+    add_pages(pages, builder)
+    if not builder:
+        raise no_text(builder)
 
 
-def add_picture(data: bytes, draft: Draft) -> None:
+def add_picture(data: bytes, builder: DocumentBuilder) -> None:
     """One that is pasted in a document. If it shows text or a table, it is read where it stands, or else named."""
     try:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as file:
@@ -43,11 +43,11 @@ def add_picture(data: bytes, draft: Draft) -> None:
         return  # A drawing in another format, or a damaged picture, must not cost the document its text.
     if not shows_text(image):
         return
-    if pages := recognised_pages([1], lambda _: image, draft):
-        add_pages(list(pages.values()), inset := Draft(draft.name))
-        draft.add_recognised(inset)
+    if pages := recognised_pages([1], lambda _: image, builder):
+        add_pages(list(pages.values()), inset := DocumentBuilder(builder.name))
+        builder.add_recognised(inset)
     else:
-        name_pictures(draft.whereabouts(), draft)
+        name_pictures(builder.whereabouts(), builder)
 
 
 def _page(file: Image.Image, number: int) -> Image.Image:

@@ -22,7 +22,7 @@ _LONGEST_MARK = 20
 _BRACKETED_MARK = re.compile(r"(?:\(\w{1,2}\) ?)+")
 
 
-class Linked(NamedTuple):
+class LinkedText(NamedTuple):
     text: str
     links: tuple[Link, ...] = ()
 
@@ -65,7 +65,7 @@ def fold_space(text: str) -> str:
     return folded if folded.isprintable() else " ".join(visible(folded).split())
 
 
-def join_runs(runs: Iterable[Run]) -> Linked:
+def join_runs(runs: Iterable[Run]) -> LinkedText:
     parts: list[str] = []
     links: list[Link] = []
     length, gap = 0, ""
@@ -81,10 +81,10 @@ def join_runs(runs: Iterable[Run]) -> Linked:
         if target:
             links.append(Link(length - len(text), length, target))
         gap = raw[len(raw.rstrip()) :]
-    return Linked("".join(parts), tuple(links))
+    return LinkedText("".join(parts), tuple(links))
 
 
-def concatenate(parts: Iterable[Linked], separator: str) -> Linked:
+def concatenate(parts: Iterable[LinkedText], separator: str) -> LinkedText:
     texts: list[str] = []
     links: list[Link] = []
     offset = 0
@@ -94,4 +94,4 @@ def concatenate(parts: Iterable[Linked], separator: str) -> Linked:
             if own:
                 links += [Link(link.start + offset, link.end + offset, link.target) for link in own]
             offset += len(text) + len(separator)
-    return Linked(separator.join(texts), tuple(links))
+    return LinkedText(separator.join(texts), tuple(links))

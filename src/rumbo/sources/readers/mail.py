@@ -13,7 +13,7 @@ from rumbo.files import errors
 from rumbo.files.text import decode
 from rumbo.sources.passage import Unreadable
 from rumbo.sources.readers import is_document, is_image, read_into
-from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers.builder import DocumentBuilder
 from rumbo.sources.readers.html import add_markup
 from rumbo.sources.readers.inline import fold_space
 from rumbo.sources.readers.text import add_text
@@ -33,31 +33,31 @@ class _Policy(policy.EmailPolicy):
         return super().header_fetch_parse(name, value[:_MAX_HEADER])
 
 
-def read(data: bytes, draft: Draft) -> None:
+def read(data: bytes, builder: DocumentBuilder) -> None:
     content = data.removeprefix(codecs.BOM_UTF8).lstrip()
     message = cast(Part, message_from_bytes(content, policy=_Policy()))
     if not any(name in message for name in ("From", "To", "Subject", "Date", "Content-Type")):
-        raise errors.damaged(draft.suffix)
+        raise errors.damaged(builder.suffix)
     if message.get_content_type() in _ENCRYPTED:
         raise errors.encrypted()
     people = {name: str(message[name] or "") for name in ("From", "To", "Cc")}
-    add_header(people, str(message["Subject"] or ""), getattr(message["Date"], "datetime", None), draft)
+    add_header(people, str(message["Subject"] or ""), getattr(message["Date"], "datetime", None), builder)
     parts = list(_contents(message))
     for part in parts:
         if _is_body(part):
-            _add_body(part, draft)
+            _add_body(part, builder)
     for part in parts:
         if not _is_body(part):
-            _attach(part, draft)
+            _attach(part, builder)
 
 
-def add_header(people: Mapping[str, str], subject: str, sent: datetime | None, draft: Draft) -> None:
+def add_header(people: Mapping[str, str], subject: str, sent: datetime | None, builder: DocumentBuilder) -> None:
     subject = fold_space(subject)
-    draft.describe(subject, sent)
+    builder.describe(subject, sent)
     if subject:
-        draft.open_heading(subject, -1)
-    fields = {**people, "Date": draft.date, "Subject": subject}
-    draft.add(fold_space("; ".join(f"{name}: {value}" for name, value in fields.items() if value)), kind="row")
+        builder.open_heading(subject, -1)
+    fields = {**people, "Date": builder.date, "Subject": subject}
+    builder.add(fold_space("; ".join(f"{name}: {value}" for name, value in fields.items() if value)), kind="row")
 
 
 def is_worth_reading(name: str, size: int, *, is_inline: bool) -> bool:
@@ -66,14 +66,14 @@ def is_worth_reading(name: str, size: int, *, is_inline: bool) -> bool:
 
 
 @contextmanager
-def attached(name: str, draft: Draft, charset: str | None = None) -> Iterator[Draft]:
-    """A draft for an attachment. If it is refused, it is named and the rest is read."""
-    if draft.enclosures >= _MAX_ENCLOSURES:
+def attached(name: str, builder: DocumentBuilder, charset: str | None = None) -> Iterator[DocumentBuilder]:
+    """A builder for an attachment. If it is refused, it is named and the rest is read."""
+    if builder.enclosures >= _MAX_ENCLOSURES:
         raise errors.too_deep()
     try:
-        yield Draft(name, charset, draft.enclosures + 1, draft.ocr)
+        yield DocumentBuilder(name, charset, builder.enclosures + 1, builder.ocr)
     except RumboError as error:
-        draft.unreadable.append(Unreadable(name, error.text))
+        builder.unreadable.append(Unreadable(name, error.text))
 
 
 def _contents(part: Part) -> Iterator[Part]:
@@ -100,17 +100,17 @@ def _payload(part: Part) -> bytes:
     return payload if isinstance(payload, bytes) else b""
 
 
-def _add_body(part: Part, draft: Draft) -> None:
+def _add_body(part: Part, builder: DocumentBuilder) -> None:
     text = decode(_payload(part), part.get_content_charset())
     if part.get_content_subtype() == "html":
-        add_markup(text, draft, with_links=False)
+        add_markup(text, builder, with_links=False)
         return
     is_flowed = str(part.get_param("format")).lower() == "flowed"
     joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
-    add_plain_body(text, draft, joint if is_flowed else None)
+    add_plain_body(text, builder, joint if is_flowed else None)
 
 
-def add_plain_body(text: str, draft: Draft, joint: str | None = None) -> None:
+def add_plain_body(text: str, builder: DocumentBuilder, joint: str | None = None) -> None:
     """In flowed text, `joint` takes the place of a space and the line break after it."""
     lines: list[str] = []
     depth = 0
@@ -121,14 +121,14 @@ def add_plain_body(text: str, draft: Draft, joint: str | None = None) -> None:
         lines.append("\n" * (depth != before))
         flows = joint is not None and bare.endswith(" ") and bare != "-- "
         lines.append(f"{bare[:-1]}{joint}" if flows else f"{bare}\n")
-    add_text("".join(lines), draft, by_line=False)
+    add_text("".join(lines), builder, by_line=False)
 
 
-def _attach(part: Part, draft: Draft) -> None:
+def _attach(part: Part, builder: DocumentBuilder) -> None:
     name = fold_space(part.get_filename() or "")
     if part.get_content_type() == "message/rfc822" and not name.lower().endswith(".eml"):
         name = f"{name or fold_space(str(part.get_content()['Subject'] or 'message'))}.eml"
     data = _payload(part)
     if is_worth_reading(name, len(data), is_inline="Content-ID" in part or not part.is_attachment()):
-        with attached(name, draft, part.get_content_charset()) as enclosed:
-            draft.attach(read_into(enclosed, data), name)
+        with attached(name, builder, part.get_content_charset()) as enclosed:
+            builder.attach(read_into(enclosed, data), name)

@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 
 from rumbo.files import errors
 from rumbo.files.text import decode
-from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers.builder import DocumentBuilder
 from rumbo.sources.readers.html import add_markup
 from rumbo.sources.readers.inline import visible
 
@@ -19,11 +19,11 @@ _FOOTNOTE = re.compile(r"^(?=\[\^[^\]\s]+\]:)", re.MULTILINE)
 _UNBROKEN_MARK = re.compile(r"^( *(?:#{1,6}|[-*+]|\d{1,9}[.)]))\xa0", re.MULTILINE)
 
 
-def read(data: bytes, draft: Draft) -> None:
-    text = _UNBROKEN_MARK.sub(r"\1 ", visible(decode(data, draft.charset)))
+def read(data: bytes, builder: DocumentBuilder) -> None:
+    text = _UNBROKEN_MARK.sub(r"\1 ", visible(decode(data, builder.charset)))
     if front := _FRONT_MATTER.match(text):
         fields = {name.lower(): value for name, value in _FIELD.findall(front[2])}
-        draft.describe(fields.get("title"), fields.get("date"), fields.get("status"))
+        builder.describe(fields.get("title"), fields.get("date"), fields.get("status"))
         text = text[front.end() :]
     parser = MarkdownIt("js-default", {"html": True, "maxNesting": _MAX_DEPTH})
     tokens = parser.parse(_FOOTNOTE.sub("\n\\\\", text))
@@ -31,4 +31,4 @@ def read(data: bytes, draft: Draft) -> None:
     if any(token.level >= _MAX_DEPTH - 1 for token in tokens):
         raise errors.too_deep()
     page = parser.renderer.render(tokens, parser.options, {})
-    add_markup(page, draft, with_links=True)
+    add_markup(page, builder, with_links=True)

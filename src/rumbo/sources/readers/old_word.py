@@ -9,24 +9,24 @@ from doc2docx.errors import EncryptedDocumentError
 from rumbo.files import errors
 from rumbo.files.archive import COMPOUND_FILE
 from rumbo.sources.readers import html, rich_text, word
-from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers.builder import DocumentBuilder
 
 # An equation is an object of Equation Editor or of LibreOffice, or a picture that Word 2007 left in a QUOTE field.
 _UNREAD = (b"FORMCHECKBOX", b"FORMDROPDOWN", b"Equation Native", b"opendocument.Math", b"\x13 QUOTE \x01")
 
 
-def read(data: bytes, draft: Draft) -> None:
+def read(data: bytes, builder: DocumentBuilder) -> None:
     """Many programs give the suffix .doc to whatever Word opens."""
     opening = data[:200].lstrip(b"\xef\xbb\xbf \r\n\t")
     if opening.startswith(b"{\\rtf"):
-        rich_text.read(data, draft)
+        rich_text.read(data, builder)
     elif opening.startswith(b"<") and b"<html" in data[:2000].lower():
-        html.read(data, draft)
+        html.read(data, builder)
     elif data.startswith(COMPOUND_FILE):
-        word.read(_converted(data), draft)
-        rich_text.name_unread(data.replace(b"\0", b""), draft, _UNREAD)
+        word.read(_converted(data), builder)
+        rich_text.name_unread(data.replace(b"\0", b""), builder, _UNREAD)
     else:
-        word.read(data, draft)
+        word.read(data, builder)
 
 
 def _converted(data: bytes) -> bytes:

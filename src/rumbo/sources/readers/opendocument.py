@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from rumbo.files import errors
 from rumbo.files.archive import Archive, Element, attribute, local_name
 from rumbo.sources.document import Kind, Place
-from rumbo.sources.readers.draft import Draft
-from rumbo.sources.readers.equations import mathml_equation
+from rumbo.sources.readers.builder import DocumentBuilder
 from rumbo.sources.readers.grid import Cell, Grid
-from rumbo.sources.readers.hidden import leave_out_hidden
-from rumbo.sources.readers.inline import Linked, Run, concatenate, join_runs, raised
-from rumbo.sources.readers.opendocument_lists import automatic_numbers
-from rumbo.sources.readers.tables import add_sheet, add_table
+from rumbo.sources.readers.inline import LinkedText, Run, concatenate, join_runs, raised
+from rumbo.sources.readers.notation import mathml_equation, numeral
+from rumbo.sources.readers.tables import add_sheet, add_table, leave_out_hidden
 from rumbo.sources.readers.text_pictures import is_sizeable
+
+_FORMATS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+_LEVELS = 10
 
 _SKIPPED = frozenset(
     {"tracked-changes", "annotation", "table-of-content", "alphabetical-index", "forms", "title", "desc"}
@@ -27,15 +28,73 @@ _MAX_PARENTS = 6
 _POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1}
 
 
-def read(data: bytes, draft: Draft) -> None:
+class _Counter:
+    """The count at each level of one list, and of those that go on from it."""
+
+    def __init__(self, style: Element | None) -> None:
+        self._levels = {int(attribute(each, "level") or 1): each for each in (() if style is None else style)}
+        self._counts: dict[int, int] = {}
+
+    def next_number(self, depth: int, start: str) -> str:
+        """A bullet has none."""
+        following = self._counts[depth] + 1 if depth in self._counts else self._start(depth)
+        self._counts = {at: count for at, count in self._counts.items() if at < depth}
+        self._counts[depth] = int(start) if start.isdecimal() else following
+        level = self._levels.get(depth)
+        if not attribute(level, "num-format"):
+            return ""
+        shown = range(max(1, depth + 1 - int(attribute(level, "display-levels") or 1)), depth + 1)
+        numbers = [
+            numeral(self._counts.setdefault(at, self._start(at)), _FORMATS.get(style, "decimal"))
+            for at in shown
+            if (style := attribute(self._levels.get(at), "num-format"))
+        ]
+        return f"{attribute(level, 'num-prefix')[:100]}{'.'.join(numbers)}{attribute(level, 'num-suffix')[:100]}"
+
+    def _start(self, depth: int) -> int:
+        return int(attribute(self._levels.get(depth), "start-value") or 1)
+
+
+def automatic_numbers(body: Element, trees: Sequence[Element]) -> dict[Element, str]:
+    """By paragraph. `trees` hold the styles."""
+    styles = {attribute(each, "name"): each for tree in trees[::-1] for each in tree.iter("{*}list-style")}
+    outline = _Counter(next((each for tree in trees for each in tree.iter("{*}outline-style")), None))
+    numbers: dict[Element, str] = {}
+    by_id: dict[str, _Counter] = {}
+    by_style: dict[str, _Counter] = {}
+    for element in body.iter("{*}list", "{*}h"):
+        if local_name(element.getparent()) in ("list-item", "list-header", "deletion"):
+            continue
+        if local_name(element) == "list":
+            name = attribute(element, "style-name")
+            goes_on = by_style.get(name) if attribute(element, "continue-numbering") == "true" else None
+            counter = by_id.get(attribute(element, "continue-list") or "#") or goes_on or _Counter(styles.get(name))
+            by_id[attribute(element, "id")] = by_style[name] = counter
+            _number_items(element, counter, 1, numbers)
+        elif attribute(element, "is-list-header") != "true":
+            depth = min(int(attribute(element, "outline-level") or 1), _LEVELS)
+            numbers[element] = outline.next_number(depth, attribute(element, "start-value"))
+    return numbers
+
+
+def _number_items(listing: Element, counter: _Counter, depth: int, numbers: dict[Element, str]) -> None:
+    for item in listing:
+        first = next((each for each in item if local_name(each) in ("p", "h", "list")), None)
+        if first is not None and local_name(item) == "list-item" and local_name(first) != "list":
+            numbers[first] = counter.next_number(depth, attribute(item, "start-value"))
+        for inner in item.iterfind("{*}list"):
+            _number_items(inner, counter, depth + 1, numbers)
+
+
+def read(data: bytes, builder: DocumentBuilder) -> None:
     archive = Archive(data)
     if "META-INF/manifest.xml" in archive and b"encryption-data" in archive.read("META-INF/manifest.xml"):
         raise errors.encrypted()
-    draft.describe(*archive.title_and_date())
+    builder.describe(*archive.title_and_date())
     content = archive.tree("content.xml")
     body = content.find("{*}body")[0]
     styles = [content, *([archive.tree("styles.xml")] if "styles.xml" in archive else ())]
-    walk = _Walk(draft, archive, body, styles)
+    walk = _Walk(builder, archive, body, styles)
     if local_name(body) == "spreadsheet":
         hidden = {
             attribute(properties.getparent(), "name")
@@ -45,14 +104,14 @@ def read(data: bytes, draft: Draft) -> None:
         for sheet in body.iterfind("{*}table"):
             if attribute(sheet, "style-name") not in hidden:
                 grid, name = walk.grid(sheet), attribute(sheet, "name")
-                leave_out_hidden(grid, _hidden(sheet, "row"), _hidden(sheet, "column"), draft, name)
-                add_sheet(grid, draft, name)
+                leave_out_hidden(grid, _hidden(sheet, "row"), _hidden(sheet, "column"), builder, name)
+                add_sheet(grid, builder, name)
     elif local_name(body) == "presentation":
         for number, slide in enumerate(body.iterfind("{*}page"), 1):
-            draft.place = Place("slide", number)
-            draft.close_headings()
+            builder.place = Place("slide", number)
+            builder.close_headings()
             for title in [frame for frame in slide if attribute(frame, "class") == "title"]:
-                draft.add_heading(walk.flat(title).text, 1)
+                builder.add_heading(walk.flat(title).text, 1)
                 slide.remove(title)
             walk.add(slide, "paragraph")
     else:
@@ -60,15 +119,15 @@ def read(data: bytes, draft: Draft) -> None:
 
 
 class _Walk:
-    def __init__(self, draft: Draft, archive: Archive, body: Element, styles: Sequence[Element]) -> None:
-        self.draft = draft
+    def __init__(self, builder: DocumentBuilder, archive: Archive, body: Element, styles: Sequence[Element]) -> None:
+        self.builder = builder
         self.archive = archive
         self.raising = {name for tree in styles for name in _raising_styles(tree)}
         # A paragraph with any formatting of its own gets an automatic style, based on the one that its author chose.
         automatic = styles[0].iterfind("{*}automatic-styles/{*}style")
         self.based_on = {attribute(each, "name"): attribute(each, "parent-style-name") for each in automatic}
         self.striking = _striking_styles(styles)
-        self.numbers = automatic_numbers(body, styles) if draft.with_numbers else {}
+        self.numbers = automatic_numbers(body, styles) if builder.with_numbers else {}
         self.notes_cited = 0
         # Footnotes and frames, which are read after the paragraph that anchors them.
         self.anchored: list[tuple[int | None, Element]] = []
@@ -79,15 +138,15 @@ class _Walk:
             style = self.based_on.get(own := attribute(element, "style-name"), own)
             if name == "h":
                 text, links = self._numbered(element)
-                self.draft.add_heading(text, int(attribute(element, "outline-level") or 1), links)
+                self.builder.add_heading(text, int(attribute(element, "outline-level") or 1), links)
             elif name == "p" and (heading := _HEADING_STYLE.fullmatch(style)):
                 text, links = self._numbered(element)
-                self.draft.add_heading(text, int(heading[1] or 0), links)
+                self.builder.add_heading(text, int(heading[1] or 0), links)
             elif name == "p":
                 is_code = style == "Preformatted_20_Text"
-                self.draft.add(*self._numbered(element), "code" if is_code else kind, indent=indent)
+                self.builder.add(*self._numbered(element), "code" if is_code else kind, indent=indent)
             elif name == "table" and _is_grid(element):
-                add_table(self.grid(element), self.draft)
+                add_table(self.grid(element), self.builder)
             elif name == "list":
                 self.add(element, "item", indent + _LIST_INDENT)
             elif name == "image":
@@ -96,7 +155,7 @@ class _Walk:
                 self.add(element, "note" if name == "notes" else kind, indent)
             self._add_anchored()
 
-    def flat(self, element: Element) -> Linked:
+    def flat(self, element: Element) -> LinkedText:
         return concatenate(self._paragraphs(element), " ")
 
     def grid(self, table: Element) -> Grid:
@@ -116,14 +175,14 @@ class _Walk:
             number += height
         return grid
 
-    def _shown(self, cell: Element) -> Linked:
+    def _shown(self, cell: Element) -> LinkedText:
         """What the cell shows, but for a date, whose order of day and month would be ambiguous."""
         is_struck = self._is_struck(cell)
         if not is_struck and (moment := attribute(cell, "date-value")):
-            return Linked(moment[:19].removesuffix("T00:00:00").replace("T", " ").removesuffix(":00"))
+            return LinkedText(moment[:19].removesuffix("T00:00:00").replace("T", " ").removesuffix(":00"))
         return concatenate(self._paragraphs(cell, is_struck), " ")
 
-    def _paragraphs(self, element: Element, is_struck: bool = False) -> Iterator[Linked]:
+    def _paragraphs(self, element: Element, is_struck: bool = False) -> Iterator[LinkedText]:
         for child in element:
             name = local_name(child)
             if name in ("p", "h"):
@@ -131,10 +190,10 @@ class _Walk:
             elif _is_shown(child, name):
                 yield from self._paragraphs(child, is_struck)
 
-    def _numbered(self, paragraph: Element, is_struck: bool = False) -> Linked:
+    def _numbered(self, paragraph: Element, is_struck: bool = False) -> LinkedText:
         content = join_runs(self._runs(paragraph, None, is_struck))
         number = self.numbers.get(paragraph)
-        return concatenate((Linked(number), content), " ") if number and content.text else content
+        return concatenate((LinkedText(number), content), " ") if number and content.text else content
 
     def _picture(self, image: Element) -> None:
         """One beside an object or a table is only its preview."""
@@ -143,7 +202,7 @@ class _Walk:
         if name in self.archive and image.getprevious() is None and is_sizeable(width, height):
             from rumbo.sources.readers.image import add_picture
 
-            add_picture(self.archive.read(name), self.draft)
+            add_picture(self.archive.read(name), self.builder)
 
     def _equation(self, frame: Element) -> str:
         """Each is a document of its own in the archive."""
@@ -182,7 +241,7 @@ class _Walk:
             if number is None:
                 self.add(element, "paragraph")
             else:
-                self.draft.add(*concatenate((Linked(f"[^{number}]:"), self.flat(element)), " "), "note")
+                self.builder.add(*concatenate((LinkedText(f"[^{number}]:"), self.flat(element)), " "), "note")
 
 
 def _check_box(element: Element, name: str) -> str:

@@ -10,7 +10,7 @@ from oxmsg.storage import Storage
 from rumbo.files import errors
 from rumbo.files.text import decode
 from rumbo.sources.readers import mail, read_into, rich_text
-from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers.builder import DocumentBuilder
 from rumbo.sources.readers.html import add_markup
 from rumbo.sources.readers.inline import fold_space
 
@@ -24,12 +24,12 @@ _DATA, _FILE_NAMES, _CONTENT_ID = 0x3701, (0x3707, 0x3704, _NAME), 0x3712
 _INNER_MESSAGE = "__substg1.0_3701000D"
 
 
-def read(data: bytes, draft: Draft) -> None:
+def read(data: bytes, builder: DocumentBuilder) -> None:
     with OleFileIO(io.BytesIO(data)) as file:
-        _add_message(Storage.from_ole(file), _MESSAGE, draft)
+        _add_message(Storage.from_ole(file), _MESSAGE, builder)
 
 
-def _add_message(storage: Storage, offset: int, draft: Draft) -> None:
+def _add_message(storage: Storage, offset: int, builder: DocumentBuilder) -> None:
     message = Properties(storage, offset)
     if _text(message, _CLASS).lower() == "ipm.note.smime":
         raise errors.encrypted()
@@ -39,22 +39,22 @@ def _add_message(storage: Storage, offset: int, draft: Draft) -> None:
         own = (each for each in recipients if each.int_prop_value(_RECIPIENT_TYPE) == kind)
         people[field] = ", ".join(_person(each, _NAME, *_ADDRESSES) for each in own)
     sent = message.date_prop_value(_SENT) or message.date_prop_value(_DELIVERED)
-    mail.add_header(people, _text(message, _SUBJECT), sent, draft)
-    _add_body(message, draft)
+    mail.add_header(people, _text(message, _SUBJECT), sent, builder)
+    _add_body(message, builder)
     for attachment in storage.iter_attachment_storages():
-        _attach(attachment, draft)
+        _attach(attachment, builder)
 
 
-def _add_body(message: Properties, draft: Draft) -> None:
+def _add_body(message: Properties, builder: DocumentBuilder) -> None:
     """The richest form, which has its tables and shows what is struck out."""
     if page := message.binary_prop_value(_HTML):
-        add_markup(decode(page, message.body_encoding), draft, with_links=False)
+        add_markup(decode(page, message.body_encoding), builder, with_links=False)
     elif markup := message.str_prop_value(_HTML):
-        add_markup(markup, draft, with_links=False)
+        add_markup(markup, builder, with_links=False)
     elif (packed := message.binary_prop_value(_RTF)) and _is_richer(text := decompress(packed), message):
-        rich_text.read(text, draft)
+        rich_text.read(text, builder)
     else:
-        mail.add_plain_body(_text(message, _BODY).replace("\r\n", "\n"), draft)
+        mail.add_plain_body(_text(message, _BODY).replace("\r\n", "\n"), builder)
 
 
 def _is_richer(rich: bytes, message: Properties) -> bool:
@@ -62,22 +62,22 @@ def _is_richer(rich: bytes, message: Properties) -> bool:
     return b"\\fromtext" not in rich[:200] or not _text(message, _BODY)
 
 
-def _attach(storage: Storage, draft: Draft) -> None:
+def _attach(storage: Storage, builder: DocumentBuilder) -> None:
     attachment = Properties(storage, _PART)
     name = fold_space(_text(attachment, *_FILE_NAMES))
     inner = next((each for each in storage.storages if each.name == _INNER_MESSAGE), None)
     if inner and any(stream.name == "__properties_version1.0" for stream in inner.streams):
-        with mail.attached(name if name.lower().endswith(".msg") else f"{name or 'message'}.msg", draft) as enclosed:
+        with mail.attached(name if name.lower().endswith(".msg") else f"{name or 'message'}.msg", builder) as enclosed:
             try:
                 _add_message(inner, _ATTACHED_MESSAGE, enclosed)
-                draft.attach(enclosed.finish(), enclosed.name)
+                builder.attach(enclosed.finish(), enclosed.name)
             except errors.RefusedError as refusal:
                 raise refusal.named(enclosed.name) from None
         return
     data = attachment.binary_prop_value(_DATA) or b""
     if mail.is_worth_reading(name, len(data), is_inline=bool(_text(attachment, _CONTENT_ID))):
-        with mail.attached(name, draft) as enclosed:
-            draft.attach(read_into(enclosed, data), name)
+        with mail.attached(name, builder) as enclosed:
+            builder.attach(read_into(enclosed, data), name)
 
 
 def _person(properties: Properties, name: int, *addresses: int) -> str:

@@ -11,11 +11,11 @@ from pptx.shapes.picture import Picture
 
 from rumbo.files.archive import Archive, Element, attribute, local_name
 from rumbo.sources.document import Kind, Place
-from rumbo.sources.readers.draft import Draft
-from rumbo.sources.readers.figures import format_number
+from rumbo.sources.readers.builder import DocumentBuilder
 from rumbo.sources.readers.grid import Cell, Grid
 from rumbo.sources.readers.image import add_picture
 from rumbo.sources.readers.inline import fold_space, with_raised
+from rumbo.sources.readers.notation import format_number
 from rumbo.sources.readers.tables import add_table
 from rumbo.sources.readers.text_pictures import pasted_picture
 
@@ -23,21 +23,21 @@ _RUNNING = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.D
 _TITLES = (PP_PLACEHOLDER.TITLE, PP_PLACEHOLDER.CENTER_TITLE, PP_PLACEHOLDER.VERTICAL_TITLE)
 
 
-def read(data: bytes, draft: Draft) -> None:
+def read(data: bytes, builder: DocumentBuilder) -> None:
     archive = Archive(data)
-    draft.describe(*archive.title_and_date())
+    builder.describe(*archive.title_and_date())
     for number, slide in enumerate(Presentation(io.BytesIO(data)).slides, 1):
-        draft.place = Place("slide", number)
-        draft.close_headings()
+        builder.place = Place("slide", number)
+        builder.close_headings()
         shapes = list(_ungrouped(slide.shapes))
         titles = [shape for shape in shapes if _role(shape) in _TITLES and shape.has_text_frame]
         for title in titles:
-            draft.add_heading(_text(title.text_frame.paragraphs), 1)
+            builder.add_heading(_text(title.text_frame.paragraphs), 1)
         for shape in shapes:
             if shape not in titles and _role(shape) not in _RUNNING:
-                _add_shape(shape, archive, draft)
+                _add_shape(shape, archive, builder)
         if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None:
-            _add_text(notes, "note", draft)
+            _add_text(notes, "note", builder)
 
 
 def _ungrouped(shapes: Iterable[Any]) -> Iterator[Any]:
@@ -52,24 +52,24 @@ def _role(shape: Any) -> PP_PLACEHOLDER | None:
     return shape.placeholder_format.type if shape.is_placeholder else None
 
 
-def _add_shape(shape: Any, archive: Archive, draft: Draft) -> None:
+def _add_shape(shape: Any, archive: Archive, builder: DocumentBuilder) -> None:
     if shape.has_text_frame:
-        _add_text(shape.text_frame, "paragraph", draft)
+        _add_text(shape.text_frame, "paragraph", builder)
     elif getattr(shape, "has_table", False):
-        _add_table(shape.table, draft)
+        _add_table(shape.table, builder)
     elif getattr(shape, "has_chart", False):
-        _add_chart(shape.chart, draft)
+        _add_chart(shape.chart, builder)
     elif isinstance(shape, Picture) and (identifier := pasted_picture(shape.element)):
-        add_picture(shape.part.related_part(identifier).blob, draft)
+        add_picture(shape.part.related_part(identifier).blob, builder)
     elif diagram := attribute(shape.element.find(".//{*}relIds"), "dm"):
         # SmartArt keeps its text in a part of its own.
         for paragraph in archive.tree(shape.part.related_part(diagram).partname.membername).iter("{*}p"):
-            draft.add(fold_space("".join(paragraph.itertext("{*}t"))))
+            builder.add(fold_space("".join(paragraph.itertext("{*}t"))))
 
 
-def _add_text(frame: Any, kind: Kind, draft: Draft) -> None:
+def _add_text(frame: Any, kind: Kind, builder: DocumentBuilder) -> None:
     for paragraph in frame.paragraphs:
-        draft.add(_text([paragraph]), kind=kind)
+        builder.add(_text([paragraph]), kind=kind)
 
 
 def _text(paragraphs: Iterable[Any]) -> str:
@@ -88,7 +88,7 @@ def _run(element: Element) -> tuple[str, bool]:
     return element.text or "", rise[:1] in tuple("123456789")
 
 
-def _add_table(table: Any, draft: Draft) -> None:
+def _add_table(table: Any, builder: DocumentBuilder) -> None:
     grid = Grid()
     for number, row in enumerate(table.rows):
         for column, cell in enumerate(row.cells):
@@ -96,10 +96,10 @@ def _add_table(table: Any, draft: Draft) -> None:
                 is_label = number == 0 if table.first_row else column == 0 and table.first_col
                 content = Cell(_text(cell.text_frame.paragraphs), (), is_label)
                 grid.put(content, number, column, cell.span_height, cell.span_width)
-    add_table(grid, draft)
+    add_table(grid, builder)
 
 
-def _add_chart(chart: Any, draft: Draft) -> None:
+def _add_chart(chart: Any, builder: DocumentBuilder) -> None:
     """A row for each category, from the values that the chart keeps of its data."""
     titles = chart.element.iterfind("{*}chart/{*}title")
     caption = fold_space(" ".join("".join(title.itertext("{*}t")) for title in titles))
@@ -115,4 +115,4 @@ def _add_chart(chart: Any, draft: Draft) -> None:
                 grid.put(Cell(format_number(float(value), pattern)), int(point.get("idx")), column)
     for index, category in categories.items():
         grid.put(Cell(fold_space(category)), index, 0)
-    add_table(grid, draft, caption)
+    add_table(grid, builder, caption)

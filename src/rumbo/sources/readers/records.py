@@ -8,7 +8,7 @@ from typing import Any
 from rumbo.files import errors
 from rumbo.files.text import decode
 from rumbo.sources.document import Place
-from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers.builder import DocumentBuilder
 from rumbo.sources.readers.inline import fold_space
 
 _MAX_DEPTH = 100
@@ -24,11 +24,11 @@ class _Members(list[tuple[str, Any]]):
     """An object's keys and values. A key that is repeated keeps both."""
 
 
-def read(data: bytes, draft: Draft) -> None:
-    values = list(_values(_strict(decode(data, draft.charset))))
+def read(data: bytes, builder: DocumentBuilder) -> None:
+    values = list(_values(_strict(decode(data, builder.charset))))
     for line, value in values:
-        by_line = len(values) > 1 or draft.suffix != ".json"
-        _add(value, (), Place("record", line) if by_line else Place(), draft, 0)
+        by_line = len(values) > 1 or builder.suffix != ".json"
+        _add(value, (), Place("record", line) if by_line else Place(), builder, 0)
 
 
 def _strict(text: str) -> str:
@@ -58,7 +58,7 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
         yield line, value
 
 
-def _add(value: Any, path: tuple[str, ...], place: Place, draft: Draft, depth: int) -> None:
+def _add(value: Any, path: tuple[str, ...], place: Place, builder: DocumentBuilder, depth: int) -> None:
     """Adds the value's own fields as a row, and then the records nested in it."""
     if depth > _MAX_DEPTH:
         raise errors.too_deep()
@@ -73,17 +73,17 @@ def _add(value: Any, path: tuple[str, ...], place: Place, draft: Draft, depth: i
             texts += [f"{_label(keys)}:" if keys else "", *leaf.splitlines()]
         elif leaf.strip():
             fields.append(f"{_label(keys)}: {leaf.strip()}" if keys else leaf.strip())
-    draft.place = place
+    builder.place = place
     cells = () if nested else tuple((_label(keys), fold_space(leaf)) for keys, leaf in leaves if keys)
-    draft.add(fold_space("; ".join(fields)), kind="row", fields=cells)
+    builder.add(fold_space("; ".join(fields)), kind="row", fields=cells)
     for text in texts:
-        draft.add(fold_space(text), fields=cells)
+        builder.add(fold_space(text), fields=cells)
     for keys, records in nested:
         within = (_label((*path, *keys)),) if path or keys else ()
         for number, record in enumerate(records, 1):
             # A record inside a record is found by the outer one's number.
             inner = place if place.unit else Place("record", number, within)
-            _add(record, (*path, *keys), inner, draft, depth + 1)
+            _add(record, (*path, *keys), inner, builder, depth + 1)
 
 
 def _leaves(value: Any, keys: tuple[str, ...], depth: int) -> Iterator[tuple[tuple[str, ...], Any]]:

@@ -14,11 +14,11 @@ from docutils.parsers.rst import Parser
 from rumbo.files import errors
 from rumbo.files.text import decode
 from rumbo.sources.document import Kind, Place
-from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers.builder import DocumentBuilder
 from rumbo.sources.readers.grid import Cell, Grid
 from rumbo.sources.readers.html import add_markup
-from rumbo.sources.readers.inline import Linked, Run, concatenate, join_runs, raised, visible
-from rumbo.sources.readers.numerals import numeral
+from rumbo.sources.readers.inline import LinkedText, Run, concatenate, join_runs, raised, visible
+from rumbo.sources.readers.notation import numeral
 from rumbo.sources.readers.tables import add_table
 from rumbo.sources.readers.text import add_text
 
@@ -51,11 +51,11 @@ _INNER_LEVEL = 50
 _MAX_SUBSTITUTED = 1000
 
 
-def read(data: bytes, draft: Draft) -> None:
-    text = visible(decode(data, draft.charset))
+def read(data: bytes, builder: DocumentBuilder) -> None:
+    text = visible(decode(data, builder.charset))
     try:
         tree = _parse(text, has_header=bool(_MAIL_HEADER.match(text)))
-        _Walk(tree, draft).add(tree, "paragraph", 0)
+        _Walk(tree, builder).add(tree, "paragraph", 0)
     except RecursionError:
         raise errors.too_deep() from None
 
@@ -72,8 +72,8 @@ def _parse(text: str, *, has_header: bool = False) -> nodes.document:
 
 
 class _Walk:
-    def __init__(self, tree: nodes.document, draft: Draft) -> None:
-        self.draft = draft
+    def __init__(self, tree: nodes.document, builder: DocumentBuilder) -> None:
+        self.builder = builder
         self.tree = tree
         self.is_by_line = True
         self.level = 0
@@ -93,7 +93,7 @@ class _Walk:
         for node in parent.children:
             if isinstance(node, nodes.Element) and _is_shown(node):
                 if self.is_by_line and node.line and node.document is self.tree:
-                    self.draft.place = Place("line", node.line)
+                    self.builder.place = Place("line", node.line)
                 self._block(node, kind, indent)
 
     def _block(self, node: nodes.Element, kind: Kind, indent: int) -> None:
@@ -101,12 +101,12 @@ class _Walk:
             case nodes.section():
                 self._section(node)
             case nodes.rubric():
-                self.draft.add_heading(self._flat(node).text, _INNER_LEVEL)
+                self.builder.add_heading(self._flat(node).text, _INNER_LEVEL)
             case nodes.raw():
-                add_markup(node.astext() if "html" in node["format"] else "", self.draft, with_links=True)
+                add_markup(node.astext() if "html" in node["format"] else "", self.builder, with_links=True)
             case nodes.literal_block() | nodes.doctest_block() | nodes.math_block():
-                self._paragraph(Linked(""), kind, indent)
-                self.draft.add_code(node.astext())
+                self._paragraph(LinkedText(""), kind, indent)
+                self.builder.add_code(node.astext())
             case nodes.TextElement():
                 self._paragraph(self._flat(node), kind, indent)
             case nodes.bullet_list() | nodes.enumerated_list():
@@ -123,10 +123,10 @@ class _Walk:
                 self._led(f"{node.tagname.title()}:" * isinstance(node, nodes.Admonition), node, kind, indent)
 
     def _section(self, node: nodes.Element) -> None:
-        self.is_by_line, self.draft.place = False, Place()
+        self.is_by_line, self.builder.place = False, Place()
         self.level += 1
         text, links = self._flat(node.children.pop(0))
-        self.draft.add_heading(text, self.level, links)
+        self.builder.add_heading(text, self.level, links)
         self.add(node, "paragraph", 0)
         self.level -= 1
 
@@ -134,20 +134,20 @@ class _Walk:
         self.lead = f"{self.lead} {lead}".strip()
         self.add(node, kind, indent)
         if lead:
-            self._paragraph(Linked(""), kind, indent)
+            self._paragraph(LinkedText(""), kind, indent)
 
-    def _paragraph(self, content: Linked, kind: Kind, indent: int) -> None:
+    def _paragraph(self, content: LinkedText, kind: Kind, indent: int) -> None:
         lead, self.lead = self.lead, ""
-        self.draft.add(*concatenate((Linked(lead), content), " "), kind, indent=indent)
+        self.builder.add(*concatenate((LinkedText(lead), content), " "), kind, indent=indent)
 
     def _list(self, node: nodes.Element, indent: int) -> None:
-        self._paragraph(Linked(""), "paragraph", 0)
+        self._paragraph(LinkedText(""), "paragraph", 0)
         for number, item in enumerate(node.children, node.get("start", 1)):
             mark = f"{node['prefix']}{numeral(number, node['enumtype'])}{node['suffix']}" if "enumtype" in node else ""
             self._led(mark, item, "item", indent)
 
     def _table(self, node: nodes.Element) -> None:
-        self._paragraph(Linked(""), "paragraph", 0)
+        self._paragraph(LinkedText(""), "paragraph", 0)
         caption = " ".join(self._flat(each).text for each in node.children if isinstance(each, nodes.title))
         parts = (part for group in node.children if isinstance(group, nodes.tgroup) for part in group.children)
         rows = [(row, isinstance(part, nodes.thead)) for part in parts for row in part.children]
@@ -163,7 +163,7 @@ class _Walk:
                 grid.put(Cell(*self._flat(cell), is_label), number, column, height, width)
                 taken_until.update(dict.fromkeys(range(column, column + width), number + height))
                 column += width
-        add_table(grid, self.draft, caption)
+        add_table(grid, self.builder, caption)
 
     def _unparsed(self, message: nodes.Element, kind: Kind, indent: int) -> None:
         """A lesser fault, such as a short underline, is reported beside what Docutils made of the text."""
@@ -174,15 +174,15 @@ class _Walk:
             content = textwrap.dedent(sources[0][found.end() :])
             self._directive(found[1].lower(), textwrap.dedent(f"   {found[2].strip()}"), content, kind, indent)
         else:
-            add_text(sources[0], self.draft, by_line=False)
+            add_text(sources[0], self.builder, by_line=False)
 
     def _directive(self, name: str, argument: str, content: str, kind: Kind, indent: int) -> None:
         if _UNSHOWN.fullmatch(name):
             return
         if _CODE.fullmatch(name):
-            self.draft.add_code(content if content.strip() else argument)
+            self.builder.add_code(content if content.strip() else argument)
         elif _SIGNATURES.fullmatch(name):
-            self.draft.add_code(argument)
+            self.builder.add_code(argument)
             self.add(_parse(content), kind, indent)
         elif name in _WRAPPERS:
             self.add(_parse(content), kind, indent)
@@ -193,7 +193,7 @@ class _Walk:
             label = _LABELS.get(name, name.replace("-", " ").capitalize())
             self._led(f"{label}:", _parse(f"{argument}\n{content}"), kind, indent)
 
-    def _flat(self, node: nodes.Node) -> Linked:
+    def _flat(self, node: nodes.Node) -> LinkedText:
         return join_runs(self._runs(node, None))
 
     def _runs(self, parent: nodes.Node, target: str | None) -> Iterator[Run]:

@@ -9,11 +9,10 @@ from rumbo.files import errors
 from rumbo.messages import Message
 from rumbo.sources.document import Kind
 from rumbo.sources.passage import Unreadable
-from rumbo.sources.readers.draft import Draft
-from rumbo.sources.readers.equations import fraction
+from rumbo.sources.readers.builder import DocumentBuilder
 from rumbo.sources.readers.grid import Cell, Grid
-from rumbo.sources.readers.inline import Linked, Run, concatenate, join_runs, raised
-from rumbo.sources.readers.numerals import numeral
+from rumbo.sources.readers.inline import LinkedText, Run, concatenate, join_runs, raised
+from rumbo.sources.readers.notation import fraction, numeral
 from rumbo.sources.readers.tables import add_table
 from rumbo.sources.readers.word import BOLD_LEVEL, reads_as_heading
 
@@ -22,26 +21,26 @@ _FRACTION = re.compile(r"\\frac\{([^{}]*)\}\{([^{}]*)\}")
 _LIST_INDENT = 3
 
 
-def read(data: bytes, draft: Draft) -> None:
+def read(data: bytes, builder: DocumentBuilder) -> None:
     content = data.lstrip(b"\xef\xbb\xbf \r\n\t").rstrip(b"\0\x1a \r\n\t")
     if not content.startswith(b"{\\rtf") or not content.endswith(b"}"):
-        raise errors.damaged(draft.suffix)
+        raise errors.damaged(builder.suffix)
     try:
         document = anydoc.to_document(b"".join(_restyled(content)), "rtf")
     except anydoc.ResourceLimitError as error:
         raise errors.too_deep() if "depth" in error.limit else errors.too_much_text() from None
-    _Walk(document, draft).add(document.blocks, "paragraph", 0)
-    name_unread(content, draft, (b"FORMCHECKBOX", b"FORMDROPDOWN", b"\\objclass Equation"))
+    _Walk(document, builder).add(document.blocks, "paragraph", 0)
+    name_unread(content, builder, (b"FORMCHECKBOX", b"FORMDROPDOWN", b"\\objclass Equation"))
 
 
-def name_unread(data: bytes, draft: Draft, signs: Iterable[bytes]) -> None:
+def name_unread(data: bytes, builder: DocumentBuilder, signs: Iterable[bytes]) -> None:
     """Without its ticks, "Passed ☐ Failed ☒" would mislead."""
     if any(sign in data for sign in signs):
         reason = Message(
-            f"The check boxes, drop-down lists or equations of “{draft.name}” were left out. Save it as .docx.",
-            f"Se omiten las casillas, listas desplegables o ecuaciones de «{draft.name}». Guárdalo como .docx.",
+            f"The check boxes, drop-down lists or equations of “{builder.name}” were left out. Save it as .docx.",
+            f"Se omiten las casillas, listas desplegables o ecuaciones de «{builder.name}». Guárdalo como .docx.",
         )
-        draft.unreadable.append(Unreadable(draft.name, reason))
+        builder.unreadable.append(Unreadable(builder.name, reason))
 
 
 def _restyled(data: bytes) -> Iterator[bytes]:
@@ -63,8 +62,8 @@ def _restyled(data: bytes) -> Iterator[bytes]:
 
 
 class _Walk:
-    def __init__(self, document: anydoc.Document, draft: Draft) -> None:
-        self.draft = draft
+    def __init__(self, document: anydoc.Document, builder: DocumentBuilder) -> None:
+        self.builder = builder
         self.notes = {note.id: note for note in document.notes}
         self.notes_cited = 0
         self.notes_due: list[tuple[int, anydoc.Note]] = []
@@ -74,22 +73,22 @@ class _Walk:
             if block.list:
                 for count, item in enumerate(block.list.items, block.list.start):
                     own = "" if block.list.marker == "bullet" else f"{numeral(count, block.list.marker)}."
-                    shown = (item.marker_label or own) * self.draft.with_numbers
+                    shown = (item.marker_label or own) * self.builder.with_numbers
                     self.add(item.blocks, "item", indent + _LIST_INDENT, shown)
             elif block.table:
                 self._table(block.table)
             elif (content := self._flat([block])).text:
-                self._paragraph(block, concatenate((Linked(number), content), " "), kind, indent)
+                self._paragraph(block, concatenate((LinkedText(number), content), " "), kind, indent)
                 number = ""
             while self.notes_due:
                 count, note = self.notes_due.pop(0)
-                self.draft.add(*concatenate((Linked(f"[^{count}]:"), self._flat(note.blocks)), " "), "note")
+                self.builder.add(*concatenate((LinkedText(f"[^{count}]:"), self._flat(note.blocks)), " "), "note")
 
-    def _paragraph(self, block: anydoc.Block, content: Linked, kind: Kind, indent: int) -> None:
+    def _paragraph(self, block: anydoc.Block, content: LinkedText, kind: Kind, indent: int) -> None:
         if block.level or (reads_as_heading(content.text) and _is_bold([block])):
-            self.draft.add_heading(content.text, block.level or BOLD_LEVEL, content.links)
+            self.builder.add_heading(content.text, block.level or BOLD_LEVEL, content.links)
         else:
-            self.draft.add(*content, kind, indent=indent)
+            self.builder.add(*content, kind, indent=indent)
 
     def _table(self, table: anydoc.Table) -> None:
         rows = table.grid
@@ -101,10 +100,10 @@ class _Walk:
         for row, column, cell in cells:
             is_label = row < table.header_rows or _is_bold(cell.blocks)
             grid.put(Cell(*self._flat(cell.blocks), is_label), row, column, cell.row_span, cell.col_span)
-        add_table(grid, self.draft)
+        add_table(grid, self.builder)
 
-    def _flat(self, blocks: Iterable[anydoc.Block]) -> Linked:
-        parts: list[Linked] = []
+    def _flat(self, blocks: Iterable[anydoc.Block]) -> LinkedText:
+        parts: list[LinkedText] = []
         for block in blocks:
             inner = [each for item in block.list.items for each in item.blocks] if block.list else block.blocks
             parts += join_runs(self._runs(block.content or (), None)), join_runs([(_plain(block.text), None)])

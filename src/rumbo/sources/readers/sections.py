@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rumbo.language.words import words
 from rumbo.sources.divisions import ANNEX, ARTICLE, CHAPTER, FIRST_ARTICLE, STATEMENT, Division, division_of
 from rumbo.sources.document import Block
-from rumbo.sources.table_units import unit_in
+from rumbo.sources.table import unit_in
 
 _FEWEST = 3
 _ENTRIES_OF_A_CONTENTS_PAGE = 5

@@ -1,17 +1,18 @@
-"""From a grid of cells to tables: their titles, headings, sections and notes."""
+"""From a grid of cells to tables: their titles, headings, sections and notes. Hidden rows and columns are left out."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from rumbo.messages import Message
 from rumbo.sources.document import Place
-from rumbo.sources.readers.draft import Draft
-from rumbo.sources.readers.grid import Grid, Row, width
-from rumbo.sources.readers.headers import find_header, is_banner, opens_another_table
-from rumbo.sources.readers.table_rows import row_lines
-from rumbo.sources.table import Cell, Table, TableRow, is_figure, note_mark
-from rumbo.sources.table_units import unit_in
+from rumbo.sources.passage import Unreadable
+from rumbo.sources.readers.builder import DocumentBuilder
+from rumbo.sources.readers.grid import Grid, Row, find_header, is_banner, opens_another_table, width
+from rumbo.sources.readers.table_text import row_lines
+from rumbo.sources.table import Cell, Table, TableRow, is_figure, note_mark, unit_in
 
 _Numbered = Sequence[tuple[int, Row]]
 
@@ -20,17 +21,21 @@ _MAX_SECTION_WORDS = 20
 _BEFORE_A_FIGURE = ("$", "US$", "£", "€", "¥")
 _AFTER_A_FIGURE = (")", "%", ")%", "%)")
 
+_MOST_LISTED = 10
 
-def add_table(grid: Grid, draft: Draft, caption: str = "") -> None:
+
+def add_table(grid: Grid, builder: DocumentBuilder, caption: str = "") -> None:
     """Adds a table that stands among other text."""
-    _add([TableRow(_with_signs(row)) for _, row in grid.in_order()], draft, caption, is_sheet=False)
+    _add([TableRow(_with_signs(row)) for _, row in grid.in_order()], builder, caption, is_sheet=False)
 
 
-def add_sheet(grid: Grid, draft: Draft, name: str = "") -> None:
+def add_sheet(grid: Grid, builder: DocumentBuilder, name: str = "") -> None:
     """Adds the tables of a sheet. A row is found by its number, and a table's title is its heading."""
-    draft.close_headings()
+    builder.close_headings()
     for rows in _stacked(grid.in_order()):
-        _add([TableRow(row, place=Place("row", number, sheet=name)) for number, row in rows], draft, "", is_sheet=True)
+        _add(
+            [TableRow(row, place=Place("row", number, sheet=name)) for number, row in rows], builder, "", is_sheet=True
+        )
 
 
 def with_sections(rows: Sequence[TableRow], *, is_plain: bool = True) -> list[TableRow]:
@@ -68,10 +73,10 @@ def is_grand_total(label: str) -> bool:
     return label.lower().rstrip(":") in ("grand total", "total general")
 
 
-def _add_lines(rows: Sequence[TableRow], draft: Draft) -> None:
+def _add_lines(rows: Sequence[TableRow], builder: DocumentBuilder) -> None:
     for row, line, kind, _ in row_lines(Table(rows)):
-        draft.place = row.place or draft.place
-        draft.add(*line, kind)
+        builder.place = row.place or builder.place
+        builder.add(*line, kind)
 
 
 def _opens_section(row: TableRow, following: TableRow, first: int, is_plain: bool) -> bool:
@@ -86,7 +91,7 @@ def _opens_section(row: TableRow, following: TableRow, first: int, is_plain: boo
     return label.text.endswith(":") or (first in row.cells and (is_plain or stands_out))
 
 
-def _add(rows: Sequence[TableRow], draft: Draft, caption: str, *, is_sheet: bool) -> None:
+def _add(rows: Sequence[TableRow], builder: DocumentBuilder, caption: str, *, is_sheet: bool) -> None:
     """Rows of several cells above the header, such as "Exported: | 3 May", and notes under the rows, are text."""
     header = find_header([dict(row.cells) for row in rows[:30]], is_expected=is_sheet)
     above, body, notes = rows[: header.start], list(rows[header.end :]), list[TableRow]()
@@ -95,17 +100,17 @@ def _add(rows: Sequence[TableRow], draft: Draft, caption: str, *, is_sheet: bool
     titles = [text for row in above for text in _titles(row)]
     unit = header.unit or next(filter(None, map(unit_in, reversed(titles))), "")
     if is_sheet and (titles or above or not header.names) and not (above and is_banner(dict(above[0].cells))):
-        draft.close_headings()
+        builder.close_headings()
         if above and titles[:1] != [unit]:
-            draft.open_heading(": ".join(cell.text.rstrip(":") for cell in dict.fromkeys(above[0].cells.values())), 1)
+            builder.open_heading(": ".join(cell.text.rstrip(":") for cell in dict.fromkeys(above[0].cells.values())), 1)
     values = [cell.text for row in body[:30] for cell in list(row.cells.values())[1:]]
     is_numeric = 2 * sum(map(is_figure, values)) > len(values)
     has_corner = min((min(row.cells) for row in body), default=0) in header.names
-    _add_lines([row for row in above if not _titles(row)], draft)
+    _add_lines([row for row in above if not _titles(row)], builder)
     caption = " · ".join(text for text in (caption, *titles) if text and text != unit)
     sections = with_sections(body, is_plain=is_numeric and not (is_sheet and has_corner))
-    draft.add_table(Table(sections, header.names, caption, unit))
-    _add_lines(notes, draft)
+    builder.add_table(Table(sections, header.names, caption, unit))
+    _add_lines(notes, builder)
 
 
 def _with_signs(row: Row) -> Row:
@@ -154,3 +159,43 @@ def _stacked(rows: _Numbered) -> Iterator[_Numbered]:
 def _first_values(rows: Sequence[Row]) -> Row:
     """The first row under a header that may have a second line."""
     return next((row for row in rows[:2] if any(is_figure(cell.text) for cell in row.values())), rows[0])
+
+
+def leave_out_hidden(
+    grid: Grid, rows: Sequence[range], columns: Sequence[range], builder: DocumentBuilder, sheet: str
+) -> None:
+    """Rows and columns count from 1. Only those that hold something are named."""
+    lost_rows = _among(grid.rows, rows)
+    lost_columns = _among({column for row in grid.rows.values() for column in row}, columns) if columns else []
+    for number in lost_rows:
+        del grid.rows[number]
+    if lost := set(lost_columns):
+        shown = ((n, {at: cell for at, cell in row.items() if at not in lost}) for n, row in grid.rows.items())
+        grid.rows = {number: row for number, row in shown if row}
+    said = [
+        *_listed([str(number) for number in lost_rows], "row", "fila"),
+        *_listed([_letters(number) for number in lost_columns], "column", "columna"),
+    ]
+    if said:
+        en, es = " and ".join(each.en for each in said), " y ".join(each.es for each in said)
+        reason = Message(
+            f"What is hidden in sheet {sheet} of “{builder.name}” was left out: {en}. Unhide it to have it read.",
+            f"Se omite lo que está oculto en la hoja {sheet} de «{builder.name}»: {es}. Muéstralo para que se lea.",
+        )
+        builder.unreadable.append(Unreadable(builder.name, reason))
+
+
+def _among(numbers: Iterable[int], ranges: Sequence[range]) -> list[int]:
+    ordered = sorted(ranges, key=lambda each: each.start)
+    starts = [each.start for each in ordered]
+    return sorted(each for each in numbers if each in ordered[bisect_right(starts, each) - 1]) if ordered else []
+
+
+def _listed(names: Sequence[str], en: str, es: str) -> list[Message]:
+    plural, listed = "s" * (len(names) > 1), ", ".join(names[:_MOST_LISTED]) + "…" * (len(names) > _MOST_LISTED)
+    return [Message(f"{en}{plural} {listed}", f"{es}{plural} {listed}")] if names else []
+
+
+def _letters(column: int) -> str:
+    rest, last = divmod(column - 1, 26)
+    return (_letters(rest) if rest else "") + chr(ord("A") + last)

@@ -6,7 +6,7 @@ from itertools import accumulate, groupby
 
 from rumbo.files.text import decode
 from rumbo.sources.document import Place
-from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers.builder import DocumentBuilder
 from rumbo.sources.readers.inline import BULLET, fold_space
 
 _RULE = re.compile(r"([-=~^*#\"+_])\1{2,}")
@@ -18,18 +18,18 @@ _CODE_DIRECTIVE = re.compile(r"\.\. (?:code|sourcecode|doctest|test|toctree|prod
 _NARROWEST_WRAP, _WIDEST_WRAP = 30, 135
 
 
-def read(data: bytes, draft: Draft) -> None:
-    add_text(decode(data, draft.charset), draft)
+def read(data: bytes, builder: DocumentBuilder) -> None:
+    add_text(decode(data, builder.charset), builder)
 
 
-def add_text(text: str, draft: Draft, *, by_line: bool = True) -> None:
+def add_text(text: str, builder: DocumentBuilder, *, by_line: bool = True) -> None:
     """`by_line` locates by line number whatever comes before the first heading."""
-    _PlainText(draft, by_line).add(text)
+    _PlainText(builder, by_line).add(text)
 
 
 class _PlainText:
-    def __init__(self, draft: Draft, by_line: bool) -> None:
-        self.draft = draft
+    def __init__(self, builder: DocumentBuilder, by_line: bool) -> None:
+        self.builder = builder
         self.by_line = by_line
         self.styles: dict[str, int] = {}
 
@@ -42,7 +42,7 @@ class _PlainText:
             lines = [fold_space(line) for line in raw]
             self._move_to(number)
             if code_margin is not None or _NOT_PROSE.match(lines[0]):
-                self.draft.add_code("\n".join(raw))
+                self.builder.add_code("\n".join(raw))
             else:
                 taken = self._heading(lines)
                 self._prose(number + taken, lines[taken:], raw[taken:])
@@ -52,7 +52,7 @@ class _PlainText:
 
     def _move_to(self, line: int) -> None:
         if self.by_line:
-            self.draft.place = Place("line", line)
+            self.builder.place = Place("line", line)
 
     def _heading(self, lines: Sequence[str]) -> int:
         """Adds the heading that opens the paragraph, if one does, and says how many lines it took."""
@@ -68,8 +68,8 @@ class _PlainText:
         else:
             return 0
         self.by_line = False
-        self.draft.place = Place()
-        self.draft.add_heading(title, self.styles.setdefault(style, len(self.styles)))
+        self.builder.place = Place()
+        self.builder.add_heading(title, self.styles.setdefault(style, len(self.styles)))
         return taken
 
     def _prose(self, number: int, lines: Sequence[str], raw: Sequence[str]) -> None:
@@ -83,7 +83,7 @@ class _PlainText:
                 turns = tuple(accumulate(len(line) + 1 for line in joined[:-1])) if self.by_line else ()
                 self._move_to(number + start)
                 kind = BULLET.match(joined[0])
-                self.draft.add(" ".join(joined).strip(), (), "item" if kind else "paragraph", turns)
+                self.builder.add(" ".join(joined).strip(), (), "item" if kind else "paragraph", turns)
             start = end
 
 

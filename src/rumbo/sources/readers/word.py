@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from rumbo.files.archive import Archive, Element, attribute, local_name
 from rumbo.sources.document import Kind
-from rumbo.sources.readers.draft import Draft
-from rumbo.sources.readers.equations import word_equation
+from rumbo.sources.readers.builder import DocumentBuilder
 from rumbo.sources.readers.grid import Cell, Grid
-from rumbo.sources.readers.inline import Linked, Run, concatenate, join_runs, raised
+from rumbo.sources.readers.inline import LinkedText, Run, concatenate, join_runs, raised
+from rumbo.sources.readers.notation import numeral, word_equation
 from rumbo.sources.readers.tables import add_table
 from rumbo.sources.readers.text_pictures import pasted_picture
-from rumbo.sources.readers.word_lists import Lists, style_chain, value_of
+
+_TWIPS_A_CHARACTER = 120
+_TWIPS_A_LEVEL = 360
+_LEVELS = 9
 
 _HEADING_STYLE = re.compile(r"(?:heading|t[ií]tulo) ?(\d)")
 _CODE_STYLE = re.compile(r"(?:source )?code|preformatted|macro")
@@ -33,23 +37,132 @@ _SYMBOLS = {
 }
 
 
-def read(data: bytes, draft: Draft) -> None:
+class _List(NamedTuple):
+    """Lists of one `design` count on from each other. `starts` are where this one begins again, by level."""
+
+    design: str
+    levels: dict[int, Element]
+    starts: dict[int, int]
+
+
+class ListNumbering:
+    def __init__(self, styles: Mapping[str, Element], numbering: Element | None) -> None:
+        self._styles = styles
+        self._lists = {} if numbering is None else dict(_lists(numbering))
+        self._counts: dict[str, dict[int, int]] = {}
+
+    def indent(self, paragraph: Element) -> int:
+        """In characters. The paragraph's own indent comes before its list level's, and both before its style's."""
+        style = self._styles.get(value_of(paragraph, "pPr/pStyle"))
+        given = (self._indent_by(owner) for owner in (paragraph, style) if owner is not None)
+        return next((twips for twips in given if twips is not None), 0) // _TWIPS_A_CHARACTER
+
+    def next_number(self, paragraph: Element) -> str:
+        """Counts the paragraph, so each is to be given once and in order. A bullet has no number."""
+        listing, depth = self._place(paragraph)
+        if listing is None or (level := listing.levels.get(depth)) is None:
+            return ""
+        counts = self._counts.setdefault(listing.design, {})
+        following = counts[depth] + 1 if depth in counts else _start(level)
+        counts[depth] = listing.starts.pop(depth, following)
+        for deeper in range(depth + 1, _LEVELS):
+            # A level restarts after any above it, unless it names the deepest one that restarts it.
+            if depth < int(value_of(listing.levels.get(deeper), "lvlRestart") or deeper):
+                counts.pop(deeper, None)
+        if value_of(level, "numFmt") == "bullet":
+            return ""
+
+        def shown(mention: re.Match[str]) -> str:
+            own = listing.levels.get(at := int(mention[1]) - 1)
+            style = value_of(own, "numFmt")
+            if style == "none":
+                return ""
+            is_legal = level.find("{*}isLgl") is not None and style != "decimalZero"
+            return numeral(counts.setdefault(at, _start(own)), "decimal" if is_legal else style)
+
+        return re.sub(r"%([1-9])", shown, value_of(level, "lvlText")[:100])
+
+    def _place(self, paragraph: Element) -> tuple[_List | None, int]:
+        """A style may give the list, and then the list's level that names the style is the paragraph's."""
+        styles = list(style_chain(self._styles, value_of(paragraph, "pPr/pStyle")))
+        identifier, depth = (
+            next(filter(None, (value_of(owner, f"pPr/numPr/{name}") for owner in (paragraph, *styles))), "")
+            for name in ("numId", "ilvl")
+        )
+        listing = self._lists.get(identifier)
+        if listing and not value_of(paragraph, "pPr/numPr/ilvl"):
+            named = {value_of(level, "pStyle"): str(at) for at, level in listing.levels.items()}
+            depth = next(filter(None, (named.get(attribute(style, "styleId")) for style in styles)), depth)
+        return listing, int(depth or 0)
+
+    def _indent_by(self, owner: Element) -> int | None:
+        own = _left(owner)
+        if own is not None or owner.find("{*}pPr/{*}numPr") is None:
+            return own
+        depth = int(value_of(owner, "pPr/numPr/ilvl") or 0)
+        listing = self._lists.get(value_of(owner, "pPr/numPr/numId"))
+        twips = _left(listing.levels[depth]) if listing and depth in listing.levels else None
+        return _TWIPS_A_LEVEL * (depth + 1) if twips is None else twips
+
+
+def value_of(owner: Element | None, path: str) -> str:
+    """Of the setting at a path such as "pPr/pStyle", or nothing."""
+    return "" if owner is None else attribute(owner.find("{*}" + path.replace("/", "/{*}")), "val")
+
+
+def style_chain(styles: Mapping[str, Element], identifier: str) -> Iterator[Element]:
+    """The style, and then those that it is based on, which may go round in a circle."""
+    seen = set()
+    while identifier in styles and identifier not in seen:
+        seen.add(identifier)
+        yield styles[identifier]
+        identifier = value_of(styles[identifier], "basedOn")
+
+
+def _lists(numbering: Element) -> Iterator[tuple[str, _List]]:
+    designs = {attribute(each, "abstractNumId"): each for each in numbering.iterfind("{*}abstractNum")}
+    by_style = {name: each for each in designs.values() if (name := value_of(each, "styleLink"))}
+    for listing in numbering.iterfind("{*}num"):
+        if (design := designs.get(value_of(listing, "abstractNumId"))) is None:
+            continue
+        design = by_style.get(value_of(design, "numStyleLink"), design)
+        own = (*design.iterfind("{*}lvl"), *listing.iterfind("{*}lvlOverride/{*}lvl"))
+        starts = {
+            int(attribute(each, "ilvl") or 0): int(start)
+            for each in listing.iterfind("{*}lvlOverride")
+            if (start := value_of(each, "startOverride"))
+        }
+        levels = {int(attribute(level, "ilvl") or 0): level for level in own}
+        yield attribute(listing, "numId"), _List(attribute(design, "abstractNumId"), levels, starts)
+
+
+def _start(level: Element | None) -> int:
+    return int(value_of(level, "start") or 0)
+
+
+def _left(owner: Element) -> int | None:
+    indent = owner.find("{*}pPr/{*}ind")
+    twips = attribute(indent, "left") or attribute(indent, "start")
+    return int(twips) if twips.isdecimal() else None
+
+
+def read(data: bytes, builder: DocumentBuilder) -> None:
     archive = Archive(data)
-    draft.describe(*archive.title_and_date())
+    builder.describe(*archive.title_and_date())
     main = dict(archive.relationships().values())["officeDocument"]
-    _WordDocument(archive, main, draft).add(archive.tree(main).find("{*}body"))
+    _WordDocument(archive, main, builder).add(archive.tree(main).find("{*}body"))
 
 
 class _WordDocument:
-    def __init__(self, archive: Archive, main: str, draft: Draft) -> None:
-        self.draft = draft
+    def __init__(self, archive: Archive, main: str, builder: DocumentBuilder) -> None:
+        self.builder = builder
         self.archive = archive
         self.pictures_seen: set[str] = set()
         self.targets = archive.relationships(main)
         parts = {kind: name for kind, name in self.targets.values() if name in archive}
         styles = archive.tree(parts["styles"]).iter("{*}style") if "styles" in parts else ()
         self.styles = {attribute(style, "styleId"): style for style in styles}
-        self.lists = Lists(self.styles, archive.tree(parts["numbering"]) if "numbering" in parts else None)
+        self.lists = ListNumbering(self.styles, archive.tree(parts["numbering"]) if "numbering" in parts else None)
         self.known_styles: dict[str, tuple[Kind, int]] = {}
         self.known_formats: dict[tuple[str, str], dict[str, Element]] = {}
         self.paragraph_style = ""
@@ -84,13 +197,13 @@ class _WordDocument:
         elif kind == "paragraph" and reads_as_heading(text) and _is_bold(element):
             kind, level = "heading", BOLD_LEVEL
         if kind == "heading" and len(text) < 300:
-            self.draft.add_heading(text, level, links)
+            self.builder.add_heading(text, level, links)
         elif kind == "code":
-            self.draft.add_code("".join(text for text, _ in runs))
+            self.builder.add_code("".join(text for text, _ in runs))
         elif kind == "item":
-            self.draft.add(text, links, kind, indent=self.lists.indent(element))
+            self.builder.add(text, links, kind, indent=self.lists.indent(element))
         else:
-            self.draft.add(text, links, "paragraph" if kind == "heading" else kind)
+            self.builder.add(text, links, "paragraph" if kind == "heading" else kind)
         for picture in _children(element, "pic") if element.find(".//{*}pic") is not None else ():
             self._picture(self.targets.get(pasted_picture(picture), ("", ""))[1])
         for box in _children(element, "txbxContent"):
@@ -101,7 +214,7 @@ class _WordDocument:
 
         if name in self.archive and name not in self.pictures_seen:
             self.pictures_seen.add(name)
-            add_picture(self.archive.read(name), self.draft)
+            add_picture(self.archive.read(name), self.builder)
 
     def _paragraph_runs(self, paragraph: Element) -> list[Run]:
         """After its automatic number. A paragraph that is struck out uses up a number, and a deleted one does not."""
@@ -109,7 +222,7 @@ class _WordDocument:
         runs = list(self._runs(paragraph))
         is_written = any(text.strip() for text, _ in runs)
         is_gone = not is_written and any(paragraph.find(f"{{*}}pPr/{{*}}rPr/{{*}}{x}") is not None for x in _GONE)
-        number = self.lists.next_number(paragraph) if self.draft.with_numbers and not is_gone else ""
+        number = self.lists.next_number(paragraph) if self.builder.with_numbers and not is_gone else ""
         return [(f"{number} ", None), *runs] if number and is_written else runs
 
     def _style(self, identifier: str) -> tuple[Kind, int]:
@@ -194,10 +307,10 @@ class _WordDocument:
         own = self.targets
         while self.notes_due:
             number, note, self.targets = self.notes_due.pop(0)
-            self.draft.add(*concatenate((Linked(f"[^{number}]:"), self._flat(note)), " "), "note")
+            self.builder.add(*concatenate((LinkedText(f"[^{number}]:"), self._flat(note)), " "), "note")
         self.targets = own
 
-    def _flat(self, element: Element) -> Linked:
+    def _flat(self, element: Element) -> LinkedText:
         return concatenate((join_runs(self._paragraph_runs(paragraph)) for paragraph in _children(element, "p")), " ")
 
     def _table(self, element: Element) -> None:
@@ -221,7 +334,7 @@ class _WordDocument:
                     above = Cell(*self._flat(cell), is_header or _is_bold(cell))
                 grid.put(above, number, column, width=width)
                 column += width
-        add_table(grid, self.draft)
+        add_table(grid, self.builder)
 
 
 def _children(element: Element, *names: str) -> Iterator[Element]:

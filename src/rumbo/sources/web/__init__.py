@@ -14,12 +14,11 @@ from rumbo.settings import Settings
 from rumbo.sources.document import Document
 from rumbo.sources.passage import Passage
 from rumbo.sources.web.addresses import Domains, parse_url
-from rumbo.sources.web.copies import Copies
-from rumbo.sources.web.failures import UnreadPage, WebError
-from rumbo.sources.web.fetching import Fetcher
-from rumbo.sources.web.pages import Pages, read_abstract
+from rumbo.sources.web.errors import UnreadPage, WebError
+from rumbo.sources.web.fetcher import Fetcher
+from rumbo.sources.web.pages import PageDeduplicator, PageReader, read_abstract
 from rumbo.sources.web.providers import Provider, Query, SearchResult
-from rumbo.sources.web.searching import ProviderChain, is_before
+from rumbo.sources.web.search import ProviderChain, is_before
 
 __all__ = ["Provider", "Query", "Reading", "SearchResult", "UnreadPage", "Web", "WebOptions"]
 
@@ -68,8 +67,8 @@ class Web:
             block=domains.block,
         )
         self._chain = ProviderChain(settings, options.provider)
-        self._pages = Pages(Fetcher(settings, domains, options.language))
-        self._copies = Copies()
+        self._pages = PageReader(Fetcher(settings, domains, options.language))
+        self._copies = PageDeduplicator()
         self._found: dict[str, SearchResult] = {}
         self._workers = ThreadPoolExecutor(_PAGES_AT_ONCE, "rumbo-web")
 

@@ -22,7 +22,7 @@ _LONGEST_FRESH = 3600
 _KEPT_HEADERS = (b"content-type", b"etag", b"last-modified", b"cache-control", b"vary")
 
 
-class Stored(msgspec.Struct):
+class CachedReply(msgspec.Struct):
     """`age` is how old the reply already was when it was `checked`."""
 
     headers: list[tuple[bytes, bytes]]
@@ -54,21 +54,21 @@ class PageCache:
         self._lock = Lock()
         self._room = 0
 
-    def load(self, request: Request) -> Stored | None:
+    def load(self, request: Request) -> CachedReply | None:
         try:
             path = self._path(request)
-            stored = msgspec.msgpack.decode(path.read_bytes(), type=Stored)
+            stored = msgspec.msgpack.decode(path.read_bytes(), type=CachedReply)
             os.utime(path)
         except (OSError, RumboError, msgspec.DecodeError):
             return None
         return stored
 
-    def save(self, request: Request, reply: Response, confirmed: Stored | None = None) -> None:
+    def save(self, request: Request, reply: Response, confirmed: CachedReply | None = None) -> None:
         """Keeps a 200, or renews the copy that a 304 has `confirmed`."""
         headers = [(name.lower(), value) for name, value in reply.headers.raw if name.lower() in _KEPT_HEADERS]
         if confirmed:
             headers += [(name, value) for name, value in confirmed.headers if name not in dict(headers)]
-        stored = Stored(headers, confirmed.body if confirmed else reply.content, time(), _age(reply))
+        stored = CachedReply(headers, confirmed.body if confirmed else reply.content, time(), _age(reply))
         with suppress(OSError, RumboError):
             path = self._path(request)
             forbidden = "no-store" in reply.headers.get("Cache-Control", "").lower()

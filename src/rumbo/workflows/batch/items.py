@@ -17,7 +17,7 @@ from rumbo.messages import Message, cut_short, joined
 from rumbo.progress import Listener
 from rumbo.settings import Settings
 from rumbo.sources.document import Block, Document
-from rumbo.sources.index.reading import Summary, read_each
+from rumbo.sources.index.ingest import FileSummary, read_each
 from rumbo.sources.index.walk import list_files, resolve_roots, source_name
 from rumbo.sources.ocr import Ocr
 from rumbo.sources.passage import Passage
@@ -95,7 +95,7 @@ def take_inventory(
     headings: dict[str, dict[str, None]] = {}
     count = 0
     for path, outcome in read_each(rows_of if by == "row" else whole, sizes, Ocr.of(settings, on_progress)):
-        parts, problem = ([], outcome.problem) if isinstance(outcome, Summary) else outcome
+        parts, problem = ([], outcome.problem) if isinstance(outcome, FileSummary) else outcome
         if problem:
             problems[source_name(path)] = problem
         if (count := count + len(parts)) > MOST_ITEMS:

@@ -17,17 +17,17 @@ from rumbo.messages import Message
 from rumbo.runs.context import RunContext
 from rumbo.sources.index.entry import make_entry
 from rumbo.sources.library import Library
-from rumbo.sources.once import Once
-from rumbo.sources.outside_servers.configuration import SCHEME, web_providers
+from rumbo.sources.mcp_client import SCHEME, web_providers
 from rumbo.sources.passage import DocumentInfo, Hit, Passage, Searchable, Unreadable
 from rumbo.sources.passage_set import PassageSet
+from rumbo.sources.single_flight import SingleFlight
 from rumbo.workflows.research.plan import PlannedSection
 from rumbo.workflows.research.request import ResearchRequest
 from rumbo.workflows.research.web_access import WebResult, open_servers, open_web, web_results
 from rumbo.workflows.shared.exports import exported_files
 
 if TYPE_CHECKING:
-    from rumbo.sources.outside_servers.connection import Connection
+    from rumbo.sources.mcp_client.connection import Connection
 
 _SNIPPET = 300
 
@@ -94,7 +94,7 @@ class WebCorpus:
         self._sets: dict[tuple[str, ...], PassageSet] = {}
         self._entry_of = cache(make_entry)
         self._tried: set[str] = set()
-        self._searches: Once[tuple[WebResult, ...]] = Once()
+        self._searches: SingleFlight[tuple[WebResult, ...]] = SingleFlight()
         if request.web or request.urls:
             self._web = resources.enter_context(open_web(context.settings, request))
         self._servers = open_servers(context.settings, request, resources)
@@ -222,7 +222,7 @@ class WebCorpus:
 
     def _search_server(self, server: "Connection", query: str, limit: int) -> Iterator[WebResult]:
         """An answer cannot be fetched again, so it is kept at once as a page that has been read."""
-        from rumbo.sources.outside_servers.searching import search
+        from rumbo.sources.mcp_client.connection import search
 
         for passages in search(server, query, limit):
             first, ids = passages[0], tuple(each.id for each in passages)

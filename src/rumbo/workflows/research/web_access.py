@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from rumbo.errors import RumboError
 from rumbo.settings import Settings
-from rumbo.sources.outside_servers.configuration import servers_to_search, web_providers
+from rumbo.sources.mcp_client import servers_to_search, web_providers
 from rumbo.workflows.research.request import ResearchRequest
 
 if TYPE_CHECKING:
-    from rumbo.sources.outside_servers.connection import Connection
+    from rumbo.sources.mcp_client.connection import Connection
     from rumbo.sources.web import Web
 
 
@@ -47,7 +47,7 @@ def open_servers(settings: Settings, request: ResearchRequest, resources: ExitSt
     """The outside MCP servers among the search providers. Each is started by its first query."""
     if not (servers := servers_to_search(settings, request.search)):
         return []
-    from rumbo.sources.outside_servers.connection import Connection
+    from rumbo.sources.mcp_client.connection import Connection
 
     connections = (Connection(name, server, settings.folder()) for name, server in servers.items())
     return [resources.enter_context(closing(each)) for each in connections]
@@ -55,7 +55,7 @@ def open_servers(settings: Settings, request: ResearchRequest, resources: ExitSt
 
 def require_usable(settings: Settings, request: ResearchRequest) -> None:
     from rumbo.sources.web.addresses import parse_url
-    from rumbo.sources.web.failures import WebError
+    from rumbo.sources.web.errors import WebError
 
     servers_to_search(settings, request.search)
     with open_web(settings, request):

@@ -8,7 +8,7 @@ from rumbo.exchange.tables.headings import task_field
 from rumbo.messages import Message
 from rumbo.sources.document import Block
 from rumbo.sources.readers import read_into
-from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers.builder import DocumentBuilder
 
 _MARKS = {"heading": "# ", "item": "- "}
 _WIDEST_INDENT = 80
@@ -16,7 +16,7 @@ _WIDEST_INDENT = 80
 
 def outline_text(data: bytes, name: str) -> tuple[str, list[Message]]:
     """Of a workbook, the first sheet and those that go on from it; and what was left out, or could not be read."""
-    draft = Draft(name, with_numbers=False)
+    draft = DocumentBuilder(name, with_numbers=False)
     document = read_into(draft, data)
     numbered = enumerate(document.blocks)
     sheets = [list(blocks) for _, blocks in groupby(numbered, key=lambda each: each[1].place.sheet)]

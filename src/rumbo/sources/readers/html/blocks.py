@@ -7,10 +7,10 @@ from selectolax.lexbor import LexborNode
 
 from rumbo.files import errors
 from rumbo.sources.document import Kind
-from rumbo.sources.readers import equations
-from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers import notation
+from rumbo.sources.readers.builder import DocumentBuilder
 from rumbo.sources.readers.grid import Cell, Grid
-from rumbo.sources.readers.inline import RAISED, Linked, Run, fold_space, join_runs, raised
+from rumbo.sources.readers.inline import RAISED, LinkedText, Run, fold_space, join_runs, raised
 from rumbo.sources.readers.tables import add_table
 from rumbo.sources.table import note_mark
 
@@ -31,9 +31,9 @@ _MAX_SPAN = 100
 _MAX_DEPTH = 250
 
 
-class BlockWalk:
-    def __init__(self, draft: Draft, *, with_links: bool) -> None:
-        self.draft = draft
+class BlockWalker:
+    def __init__(self, builder: DocumentBuilder, *, with_links: bool) -> None:
+        self.builder = builder
         self.with_links = with_links
         # Elements with blocks inside, even if they are inline by name.
         self.holders: set[int] = set()
@@ -61,7 +61,7 @@ class BlockWalk:
         if not self.with_links and node.mem_id not in holders:
             text = node.text()
             if _BREAK not in text and _is_sentence(folded := fold_space(text)):
-                self.draft.add(folded, (), kind)
+                self.builder.add(folded, (), kind)
                 return
         runs: list[Run] = []
         for child in node.iter(include_text=True):
@@ -85,9 +85,9 @@ class BlockWalk:
     def _block(self, node: LexborNode, tag: str | None, kind: Kind, depth: int) -> None:
         if tag in _HEADINGS:
             text, links = self._flat(node)
-            self.draft.add_heading(text.strip("¶ "), _HEADINGS[tag], links)
+            self.builder.add_heading(text.strip("¶ "), _HEADINGS[tag], links)
         elif tag == "pre":
-            self.draft.add_code(node.text().replace(_BREAK, "\n"))
+            self.builder.add_code(node.text().replace(_BREAK, "\n"))
         elif tag == "dl":
             self._definitions(node, depth)
         elif tag == "table":
@@ -105,7 +105,7 @@ class BlockWalk:
         text, links = join_runs(runs) if self.with_links and linked else (fold_space(whole), ())
         if linked and _is_menu(runs, text, linked):
             kind = "menu"
-        self.draft.add(text, links, kind)
+        self.builder.add(text, links, kind)
 
     def _runs(self, node: LexborNode, target: str | None = None) -> Iterator[Run]:
         """All the text inside, with a space where blocks meet."""
@@ -122,38 +122,38 @@ class BlockWalk:
             elif tag != "-comment":
                 yield child.text(), None
 
-    def _flat(self, node: LexborNode) -> Linked:
+    def _flat(self, node: LexborNode) -> LinkedText:
         if self.with_links:
             return join_runs(self._runs(node))
         if node.mem_id in self.holders:
-            return Linked(fold_space("".join([text for text, _ in self._runs(node)])))
-        return Linked(fold_space(node.text()))
+            return LinkedText(fold_space("".join([text for text, _ in self._runs(node)])))
+        return LinkedText(fold_space(node.text()))
 
     def _definitions(self, node: LexborNode, depth: int) -> None:
         """A signature, or a term with a long definition, is that definition's innermost heading."""
         level = _TERM_LEVEL + depth
         is_fields = "field-list" in (node.attributes.get("class") or "")
-        terms: list[Linked] = []
+        terms: list[LinkedText] = []
         for child in node.iter():
             if child.tag == "dt":
                 terms.append(self._flat(child))
                 continue
             if terms:
-                self.draft.close_headings(level)
+                self.builder.close_headings(level)
                 term = terms[0].text
                 if term and not is_fields and ("(" in term or len(child.text()) > _LONG_DEFINITION):
-                    self.draft.open_heading(term, level)
+                    self.builder.open_heading(term, level)
             self._terms(terms)
             if child.tag == "div" and child.css_first("dt") is not None:
                 self._definitions(child, depth + 1)
             else:
                 self._block(child, child.tag, "paragraph", depth + 1)
-        self.draft.close_headings(level)
+        self.builder.close_headings(level)
         self._terms(terms)
 
-    def _terms(self, terms: list[Linked]) -> None:
+    def _terms(self, terms: list[LinkedText]) -> None:
         for text, links in terms:
-            self.draft.add(text, links, "code")
+            self.builder.add(text, links, "code")
         terms.clear()
 
     def _table(self, node: LexborNode, depth: int) -> None:
@@ -179,7 +179,7 @@ class BlockWalk:
                 if height > 1 and column < _MAX_SPAN:
                     taken_until.update(dict.fromkeys(range(column, column + width), number + height))
                 column += width
-        add_table(grid, self.draft, caption)
+        add_table(grid, self.builder, caption)
 
 
 def raise_mark(mark: LexborNode) -> None:
@@ -193,7 +193,7 @@ def raise_mark(mark: LexborNode) -> None:
 def _equation(node: LexborNode) -> str:
     """Of MathML."""
     parts = [_equation(child) for child in node.iter()]
-    return equations.mathml(node.tag or "", parts) if parts else node.text().strip()
+    return notation.mathml(node.tag or "", parts) if parts else node.text().strip()
 
 
 def _lines(runs: list[Run], whole: str) -> list[list[Run]]:

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
 from rumbo.sources.document import Kind, Place
-from rumbo.sources.readers.draft import Draft
+from rumbo.sources.readers.builder import DocumentBuilder
 from rumbo.sources.readers.inline import BULLET
-from rumbo.sources.readers.pdf.lines import Line, Page, body_style, rejoin
+from rumbo.sources.readers.pdf.dehyphenation import Dehyphenator
+from rumbo.sources.readers.pdf.geometry import Page, TextLine, body_style, rejoin
 from rumbo.sources.readers.pdf.tables import find_tables
 from rumbo.sources.readers.pdf.tables.content import PagedTable
-from rumbo.sources.readers.pdf.tables.layout import Layout
-from rumbo.sources.readers.pdf.wording import Wording
+from rumbo.sources.readers.pdf.tables.layout import TableLayout
 from rumbo.sources.table import note_mark
 
 _CLOSED = re.compile(r"[.?!:…][\"'”’»)\]]*(?:\[\d+\])*$|[^\d\s][.?!]\d{1,2}$")
@@ -30,24 +30,24 @@ _MAX_INTERRUPTIONS = 8
 @dataclass(eq=False)
 class _Paragraph:
     page: int
-    lines: list[Line]
+    lines: list[TextLine]
     is_last_line_full: bool = False
     turns: list[int] = field(default_factory=list)
     """For each page that it runs on to, the index of its first line there."""
 
 
-def add_pages(pages: Sequence[Page], draft: Draft) -> None:
-    _Flow(pages, draft).add()
+def add_pages(pages: Sequence[Page], builder: DocumentBuilder) -> None:
+    _Flow(pages, builder).add()
 
 
 class _Flow:
-    def __init__(self, pages: Sequence[Page], draft: Draft) -> None:
+    def __init__(self, pages: Sequence[Page], builder: DocumentBuilder) -> None:
         self.pages = pages
-        self.draft = draft
+        self.builder = builder
         self.body = body_style(pages)
         self.is_in_italics = sum(1 if line.is_italic else -1 for page in pages for line in page.lines) > 0
         self.leading = _usual_leading(pages, self.body.size)
-        self.wording = Wording(pages)
+        self.dehyphenator = Dehyphenator(pages)
         self.parts: list[_Paragraph | PagedTable] = []
 
     def add(self) -> None:
@@ -59,8 +59,8 @@ class _Flow:
             if isinstance(found, _Paragraph):
                 self._add_paragraph(found)
             else:
-                self.draft.place = Place("page", found.parts[0][0])
-                self.draft.add_table(found.as_data(self.wording))
+                self.builder.place = Place("page", found.parts[0][0])
+                self.builder.add_table(found.as_data(self.dehyphenator))
 
     def _take_page(self, page: Page, turns: int, taken: set[int]) -> None:
         """Takes the text that runs in one direction. `taken` gathers the lines that tables have, by their order."""
@@ -68,7 +68,7 @@ class _Flow:
         turned = [line for line in page.lines if line.turns % 2 and not turns]
         before = self._table_ending(page.number - 1)
         for part in find_tables(lines, turned, page.rules.turned(turns), before.parts[-1][1] if before else None):
-            if isinstance(part, Layout):
+            if isinstance(part, TableLayout):
                 taken.update(line.order for line in part.lines)
                 self._take_table(page.number, part)
             elif turns:
@@ -77,7 +77,7 @@ class _Flow:
                 for paragraph in self._paragraphs(page.number, part):
                     self._take(paragraph)
 
-    def _paragraphs(self, page: int, lines: Sequence[Line]) -> Iterator[_Paragraph]:
+    def _paragraphs(self, page: int, lines: Sequence[TextLine]) -> Iterator[_Paragraph]:
         edges = _Edges(lines)
         start = 0
         for index, line in enumerate(lines):
@@ -87,7 +87,7 @@ class _Flow:
                 yield _Paragraph(page, list(lines[start : index + 1]), is_full)
                 start = index + 1
 
-    def _runs_on(self, line: Line, following: Line, is_full: bool) -> bool:
+    def _runs_on(self, line: TextLine, following: TextLine, is_full: bool) -> bool:
         size, drop = line.style.size, following.baseline - line.baseline
         if not (line.overlaps(following) and 0 < drop <= 1.22 * self.leading * max(size, following.style.size)):
             return False
@@ -155,7 +155,7 @@ class _Flow:
                 break
         return None
 
-    def _take_table(self, page: int, layout: Layout) -> None:
+    def _take_table(self, page: int, layout: TableLayout) -> None:
         if before := self._table_ending(page - 1):
             after = takewhile(lambda part: part is not before, reversed(self.parts))
             between = [part for part in after if isinstance(part, _Paragraph)][::-1]
@@ -172,7 +172,7 @@ class _Flow:
                 return
         self.parts.append(PagedTable([(page, layout)]))
 
-    def _is_code(self, line: Line) -> bool:
+    def _is_code(self, line: TextLine) -> bool:
         return line.style.is_monospaced and not self.body.is_monospaced
 
     def _kind(self, paragraph: _Paragraph) -> Kind:
@@ -197,33 +197,33 @@ class _Flow:
 
     def _add_paragraph(self, paragraph: _Paragraph) -> None:
         lines, kind = paragraph.lines, self._kind(paragraph)
-        self.draft.place = Place("page", paragraph.page)
+        self.builder.place = Place("page", paragraph.page)
         if kind == "code":
-            self.draft.add_code("\n".join(line.text for line in lines))
+            self.builder.add_code("\n".join(line.text for line in lines))
             return
-        text, links = self.wording.join(lines)
+        text, links = self.dehyphenator.join(lines)
         if kind == "heading":
-            self.draft.add_heading(text, _level(lines[0]), links)
+            self.builder.add_heading(text, _level(lines[0]), links)
             return
         turns: list[int] = []
         for start, end in pairwise([0, *paragraph.turns]):
             # Each page's text is joined with the line before it, so that a broken word counts as it ends up.
-            lead = len(self.wording.join(lines[start - 1 : start]).text) if start else 0
-            length = len(self.wording.join(lines[max(0, start - 1) : end]).text) - lead
+            lead = len(self.dehyphenator.join(lines[start - 1 : start]).text) if start else 0
+            length = len(self.dehyphenator.join(lines[max(0, start - 1) : end]).text) - lead
             turns.append(length + (turns[-1] if turns else 0))
-        self.draft.add(text, links, kind, tuple(turns))
+        self.builder.add(text, links, kind, tuple(turns))
 
 
 class _Edges:
     """How far right the lines that start at each margin reach."""
 
-    def __init__(self, lines: Sequence[Line]) -> None:
+    def __init__(self, lines: Sequence[TextLine]) -> None:
         self.reach: dict[int, float] = {}
         for line in lines:
             self.reach[round(line.left)] = max(line.right, self.reach.get(round(line.left), line.right))
         self.margins = sorted(self.reach)
 
-    def is_full(self, line: Line, following: Line | None) -> bool:
+    def is_full(self, line: TextLine, following: TextLine | None) -> bool:
         """Whether the line ended for want of room for the next word."""
         size = line.style.size
         near = self.margins[
@@ -242,12 +242,12 @@ class _Edges:
         return line.right - line.left + (word + 1) * size / 2 > 0.87 * (edge - line.left) > 8 * size
 
 
-def _level(heading: Line) -> int:
+def _level(heading: TextLine) -> int:
     """A larger heading holds a smaller one. At one size, bold holds bold italics, which holds italics."""
     return 3 * max(1, 200 - round(heading.style.size)) + heading.is_italic * (2 - heading.style.is_bold)
 
 
-def _is_figure_in_sentence(line: Line, marker: str) -> bool:
+def _is_figure_in_sentence(line: TextLine, marker: str) -> bool:
     """As in "…rose to" and, on the next line, "45. Then…"."""
     return marker[:-2].isdigit() and int(marker[:-2]) > 5 and line.text[-1].islower() and not BULLET.match(line.text)
 

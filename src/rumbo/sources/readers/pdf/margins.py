@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz
 
 from rumbo.sources.divisions import division_of
-from rumbo.sources.readers.pdf.lines import Line, Page, body_style, levels_of
-from rumbo.sources.readers.pdf.tables.values import is_value
-from rumbo.sources.table import is_numbered_caption
-from rumbo.sources.table_units import unit_in
+from rumbo.sources.readers.pdf.geometry import Page, TextLine, body_style, levels_of
+from rumbo.sources.readers.pdf.tables.layout import is_value
+from rumbo.sources.table import is_numbered_caption, unit_in
 
 _MARGIN, _FOOT = 0.18, 0.12
 # For scans: how many pages away a header is looked for, how far off in steps of height, and how alike out of 100.
@@ -28,7 +27,7 @@ class _Strip:
     """The lines on one baseline near the top or bottom edge, set apart from the rest of the page."""
 
     page: Page
-    lines: list[Line]
+    lines: list[TextLine]
 
     @property
     def text(self) -> str:
@@ -115,7 +114,7 @@ def _remove(strips: Iterable[_Strip]) -> None:
 
 
 def _strips(page: Page) -> Iterator[_Strip]:
-    levels: list[list[Line]] = []
+    levels: list[list[TextLine]] = []
     for line in sorted(page.lines, key=lambda line: line.baseline):
         if line.is_sideways:
             continue
@@ -133,7 +132,7 @@ def _strips(page: Page) -> Iterator[_Strip]:
             yield _Strip(page, sorted(level, key=lambda line: line.left))
 
 
-def _table_top(levels: Sequence[list[Line]]) -> int:
+def _table_top(levels: Sequence[list[TextLine]]) -> int:
     """Where a table's caption, unit or headings begin. They may be the same on many pages, and are not a header."""
     for index, level in enumerate(levels[:4]):
         if is_numbered_caption(level[0].text) or unit_in(level[0].text) == level[0].text:
@@ -152,7 +151,7 @@ def _table_top(levels: Sequence[list[Line]]) -> int:
     return len(levels)
 
 
-def _is_apart(levels: Sequence[list[Line]], count: int) -> bool:
+def _is_apart(levels: Sequence[list[TextLine]], count: int) -> bool:
     """Whether the outermost `count` levels stand off from the page's body."""
     last = levels[count - 1]
     if count == len(levels):

@@ -1,23 +1,37 @@
-"""The lines of one page as it shows them: PDFium's characters, with their places, styles and links."""
+"""The lines of one page as it shows them: PDFium's characters, with their places, styles and links.
+
+Note marks and exponents become raised characters, so that 250¹ never reads as 2501.
+"""
 
 import ctypes
 import math
 import re
 from array import array
+from bisect import bisect_left
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 import pypdfium2
 from pypdfium2 import raw as pdfium
 
-from rumbo.sources.readers.inline import Run
-from rumbo.sources.readers.pdf.annotations import Annotations, Box
-from rumbo.sources.readers.pdf.gaps import CELL_GAP, Word, is_out_of_order, part_at_gaps, put_in_order
-from rumbo.sources.readers.pdf.graphics import Graphics
-from rumbo.sources.readers.pdf.lines import Line, Page, Picture, Style, rejoin
-from rumbo.sources.readers.pdf.marks import is_raised, raised, with_late_marks
-from rumbo.sources.readers.pdf.rules import Rule, Rules
+from rumbo.sources.readers.inline import MARK, RAISED, Run, is_mark_or_exponent
+from rumbo.sources.readers.pdf.geometry import (
+    CELL_GAP,
+    Page,
+    Picture,
+    Rule,
+    Rules,
+    TextLine,
+    TextStyle,
+    Word,
+    is_out_of_order,
+    part_at_gaps,
+    put_in_order,
+    rejoin,
+)
+from rumbo.sources.readers.pdf.graphics import Annotations, Box, Graphics
 from rumbo.sources.readers.text_pictures import is_sizeable
 
 # PDFium puts U+FFFE for a hyphen that ends a line, and no line break after it.
@@ -34,6 +48,9 @@ _LOGO = 0.015
 _MAX_PICTURES = 20
 _DIGIT = re.compile(r"\d")
 _PLAIN_FIGURE = re.compile(r"[-$€£(]*([\d.,]*\d)[.,;:]?")
+
+_LONGEST = 14
+_MAX_NEIGHBOURS = 60
 
 
 class PageText:
@@ -77,7 +94,7 @@ class PageText:
         for entry in entries[:_MAX_LABELLED_FIELDS]:
             self._insert(entry, lines)
         for entry in entries[_MAX_LABELLED_FIELDS:]:
-            self._insert(entry, alone := list[Line]())
+            self._insert(entry, alone := list[TextLine]())
             lines += alone
         for order, line in enumerate(lines):
             line.order = order
@@ -87,7 +104,7 @@ class PageText:
         has_drawings = self.graphics.has_shapes or pictured > _LOGO
         return Page(number, edges[0], edges[1], lines, pictured, rules, has_drawings, list(self._bare_pictures(lines)))
 
-    def _bare_pictures(self, lines: Sequence[Line]) -> Iterator[Picture]:
+    def _bare_pictures(self, lines: Sequence[TextLine]) -> Iterator[Picture]:
         """The sizeable images that no typed line lies on, whatever they show."""
         sizeable = [box for box in dict.fromkeys(self.graphics.images) if is_sizeable(box[2] - box[0], box[3] - box[1])]
         for box in sizeable[:_MAX_PICTURES]:
@@ -102,7 +119,7 @@ class PageText:
         down = [x * self.sin - y * self.cos for x, y in corners]
         return min(across), min(down), max(across), max(down)
 
-    def _lines(self) -> Iterator[tuple[int, Line]]:
+    def _lines(self) -> Iterator[tuple[int, TextLine]]:
         edges: deque[float] = deque(maxlen=8)
         for angle, words in self._drawn_lines():
             self._face(angle)
@@ -271,7 +288,7 @@ class PageText:
             kept += [word] if len(shown) == len(word.text) else put_in_order(shown, size)
         return kept
 
-    def _insert(self, entry: Box, lines: list[Line]) -> None:
+    def _insert(self, entry: Box, lines: list[TextLine]) -> None:
         """Puts what was typed into a field after the label on its left, or else the one above it."""
         left, top, right, bottom = self._faced(entry.left, entry.bottom, entry.right, entry.top)
         level = [line for line in lines if top < line.baseline < min(bottom + 3, top + 30)]
@@ -280,10 +297,10 @@ class PageText:
         nearest = label or min(level, key=lambda line: line.left, default=None)
         baseline = nearest.baseline if nearest else min(top + 12, bottom - 2)
         nearest = nearest or max(above, key=lambda line: (round(line.baseline), -abs(line.left - left)), default=None)
-        style = Style(min(nearest.style.size, 11) if nearest else 10)
+        style = TextStyle(min(nearest.style.size, 11) if nearest else 10)
         step = min(style.size / 2, (right - left) / len(entry.text))
         spaces = [left + step * (space.start() + side) for space in re.finditer(" ", entry.text) for side in (0, 0.5)]
-        line = Line([(entry.text, None)], left, left + step * len(entry.text), baseline, style, spaces)
+        line = TextLine([(entry.text, None)], left, left + step * len(entry.text), baseline, style, spaces)
         lines.insert(lines.index(nearest) + (label is not None or not level) if nearest else 0, line)
 
     def _target(self, index: int) -> str | None:
@@ -293,7 +310,7 @@ class PageText:
         inside = (to for left, low, right, high, to in self.links if left <= x <= right and low <= y <= high)
         return next(inside, None)
 
-    def _line(self, words: list[Word]) -> Line:
+    def _line(self, words: list[Word]) -> TextLine:
         runs: list[Run] = []
         for word in words:
             if runs:
@@ -307,22 +324,22 @@ class PageText:
         sampled = [self._style(full[index].character) for index in sorted({0, len(full) // 2, len(full) - 1})]
         styles, is_italic = [style for style, _ in sampled], all(is_italic for _, is_italic in sampled)
         size = sorted(style.size for style in styles)[len(styles) // 2]
-        style = Style(size, all(s.is_bold for s in styles), all(s.is_monospaced for s in styles))
+        style = TextStyle(size, all(s.is_bold for s in styles), all(s.is_monospaced for s in styles))
         baseline = sorted(word.baseline for word in words)[len(words) // 2]
         spaces = array("f", [edge for word in words for edge in (word.left, word.right)][1:-1])
-        return Line(runs, words[0].left, words[-1].right, baseline, style, spaces, is_italic=is_italic)
+        return TextLine(runs, words[0].left, words[-1].right, baseline, style, spaces, is_italic=is_italic)
 
     def _size(self, index: int) -> float:
         pdfium.FPDFText_GetMatrix(self.handle, index, self.matrix)
         size = abs(pdfium.FPDFText_GetFontSize(self.handle, index)) * math.hypot(self.matrix.c, self.matrix.d)
         return float(round(size, 1) or 10)
 
-    def _style(self, index: int) -> tuple[Style, bool]:
+    def _style(self, index: int) -> tuple[TextStyle, bool]:
         """And whether it is in italics."""
         self.font.value = b""
         pdfium.FPDFText_GetFontInfo(self.handle, index, self.font, len(self.font), None)
         name = self.font.value
-        style = Style(self._size(index), bool(_BOLD.search(name)), bool(_MONOSPACED.search(name)))
+        style = TextStyle(self._size(index), bool(_BOLD.search(name)), bool(_MONOSPACED.search(name)))
         return style, bool(_ITALIC.search(name))
 
 
@@ -337,7 +354,7 @@ def _is_within_text(x: float, words: Sequence[Word], size: float) -> bool:
     return any(word.left - 0.4 * size < x < word.right + 0.4 * size for word in words)
 
 
-def _without_typed_rules(lines: list[Line], rules: Rules) -> tuple[list[Line], Rules]:
+def _without_typed_rules(lines: list[TextLine], rules: Rules) -> tuple[list[TextLine], Rules]:
     """A typewritten table has rows of dashes for rules."""
     typed = {
         line: [
@@ -351,3 +368,49 @@ def _without_typed_rules(lines: list[Line], rules: Rules) -> tuple[list[Line], R
         return lines, rules
     horizontal = sorted([*rules.horizontal, *(rule for own in typed.values() for rule in own)])
     return [line for line in lines if line not in typed], Rules(horizontal, rules.vertical)
+
+
+def is_raised(rise: float, size: float, text_size: float, text: str, *, touches: bool = False) -> bool:
+    """`rise` is its height over the baseline of the text beside it."""
+    if not 0.15 < rise / text_size < 0.75 or len(text) > _LONGEST:
+        return False
+    return size < 0.92 * text_size or (touches and rise > 0.25 * text_size and len(text) < 4 and text.isdigit())
+
+
+def raised(runs: list[Run], before: str) -> list[Run]:
+    if not is_mark_or_exponent("".join([text for text, _ in runs]), before):
+        return runs
+    return [(part.translate(RAISED), target) for part, target in runs]
+
+
+def with_late_marks(lines: Sequence[TextLine]) -> list[TextLine]:
+    """Some programs draw a page's marks after all its text. Each joins the word that it touches."""
+    marks = [line for line in lines if len(line.text) <= _LONGEST and MARK.fullmatch(line.text)]
+    placed = sorted(lines, key=lambda line: line.baseline) if marks else []
+    baselines = [line.baseline for line in placed]
+    changed: dict[TextLine, TextLine | None] = {}
+    for mark in marks:
+        start = bisect_left(baselines, mark.baseline + 0.15 * mark.style.size)
+        near = placed[
+            start : min(start + _MAX_NEIGHBOURS, bisect_left(baselines, mark.baseline + 1.2 * mark.style.size))
+        ]
+        for original in sorted(near, key=lambda line: line.left):
+            line, size = changed.get(original, original), original.style.size
+            if not line or line.turns != mark.turns or mark.style.size > 0.92 * size or mark in changed:
+                continue
+            if is_raised(line.baseline - mark.baseline, mark.style.size, size, mark.text) and (
+                whole := _with(line, mark)
+            ):
+                changed[original], changed[mark] = whole, None
+    return [line for original in lines if (line := changed.get(original, original))]
+
+
+def _with(line: TextLine, mark: TextLine) -> TextLine | None:
+    size = line.style.size
+    holes = [index for index, (start, end) in enumerate(line.gaps()) if start - 1 < mark.left and mark.right < end + 1]
+    head, *tail = line.split(holes[:1])
+    own = replace(mark, runs=raised(mark.runs, head.text), style=line.style, baseline=line.baseline)
+    if -0.3 * size < mark.left - head.right < 0.6 * size:
+        whole = head.joined(own, is_spaced=False)
+        return whole.joined(tail[0]) if tail else whole
+    return own.joined(line) if -0.3 * size < line.left - mark.right < 1.5 * size and line.text[0].isalpha() else None

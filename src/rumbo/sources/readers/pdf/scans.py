@@ -12,10 +12,19 @@ from rumbo.messages import Message
 from rumbo.progress import Progress
 from rumbo.sources import ocr
 from rumbo.sources.passage import Unreadable
-from rumbo.sources.readers.draft import Draft
-from rumbo.sources.readers.pdf.gaps import Word, part_at_gaps
-from rumbo.sources.readers.pdf.lines import Line, Page, Picture, Style, levels_of
-from rumbo.sources.readers.pdf.rules import Rule, Rules, merged
+from rumbo.sources.readers.builder import DocumentBuilder
+from rumbo.sources.readers.pdf.geometry import (
+    Page,
+    Picture,
+    Rule,
+    Rules,
+    TextLine,
+    TextStyle,
+    Word,
+    levels_of,
+    merged,
+    part_at_gaps,
+)
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -26,9 +35,11 @@ _PROSE_WORDS = 5
 _LEAST_COLUMN_LINES = 4
 
 
-def recognised_pages(numbers: Sequence[int], image_of: Callable[[int], "Image"], draft: Draft) -> dict[int, Page]:
+def recognised_pages(
+    numbers: Sequence[int], image_of: Callable[[int], "Image"], builder: DocumentBuilder
+) -> dict[int, Page]:
     """Those of the pages in which OCR finds text. None if there is no OCR."""
-    if not numbers or draft.ocr is None or not ocr.is_installed():
+    if not numbers or builder.ocr is None or not ocr.is_installed():
         return {}
     strand, stage = "ocr", Message("recognising scanned pages", "reconociendo páginas escaneadas")
     scans = {}
@@ -36,17 +47,19 @@ def recognised_pages(numbers: Sequence[int], image_of: Callable[[int], "Image"],
         image = image_of(number)
         # One shade all over is a blank page.
         if image.getcolors(1) is None:
-            scans[number] = draft.ocr.read(image, Progress(strand, draft.name, stage, done, len(numbers)))
+            scans[number] = builder.ocr.read(image, Progress(strand, builder.name, stage, done, len(numbers)))
     if scans:
         read = Message("read by OCR", "leído con OCR")
-        draft.ocr.on_progress(Progress(strand, draft.name, read, len(numbers), len(numbers), finished=True))
+        builder.ocr.on_progress(Progress(strand, builder.name, read, len(numbers), len(numbers), finished=True))
     return dict(_pages({number: scan for number, scan in scans.items() if scan.phrases}))
 
 
-def with_pictures_read(pages: Sequence[Page], image_of: Callable[[int, Picture], "Image"], draft: Draft) -> list[Page]:
+def with_pictures_read(
+    pages: Sequence[Page], image_of: Callable[[int, Picture], "Image"], builder: DocumentBuilder
+) -> list[Page]:
     """Each picture that OCR reads is laid out alone, between the parts of its page that are above and below it."""
     pasted = [(page, each) for page in pages for each in sorted(page.pictures, key=lambda picture: picture.foot)]
-    read = recognised_pages(range(len(pasted)), lambda at: image_of(pasted[at][0].number, pasted[at][1]), draft)
+    read = recognised_pages(range(len(pasted)), lambda at: image_of(pasted[at][0].number, pasted[at][1]), builder)
     parts = {page.number: [page] for page in pages}
     for at, inset in read.items():
         page, picture = pasted[at]
@@ -55,29 +68,29 @@ def with_pictures_read(pages: Sequence[Page], image_of: Callable[[int, Picture],
         above = replace(last, lines=[line for line in last.lines if line.baseline < picture.foot], pictures=())
         last.lines = [line for line in last.lines if line.baseline >= picture.foot]
         parts[page.number] = [*done, above, replace(inset, number=page.number), last]
-        draft.recognised.add(page.number)
+        builder.recognised.add(page.number)
     return [part for page in pages for part in parts[page.number]]
 
 
-def name_pictures(where: Message, draft: Draft) -> None:
+def name_pictures(where: Message, builder: DocumentBuilder) -> None:
     """Those of text or of a table that were not read."""
-    why = why_unread(draft)
+    why = why_unread(builder)
     reason = Message(
-        f"“{draft.name}” has a picture of text or of a table that was not read ({where.en}). {why.en}",
-        f"«{draft.name}» tiene una imagen de texto o de una tabla que no se ha leído ({where.es}). {why.es}",
+        f"“{builder.name}” has a picture of text or of a table that was not read ({where.en}). {why.en}",
+        f"«{builder.name}» tiene una imagen de texto o de una tabla que no se ha leído ({where.es}). {why.es}",
     )
-    draft.unreadable.append(Unreadable(draft.name, reason))
+    builder.unreadable.append(Unreadable(builder.name, reason))
 
 
-def why_unread(draft: Draft) -> Message:
+def why_unread(builder: DocumentBuilder) -> Message:
     """What to say after naming a scan that gave no text."""
-    if draft.ocr is None:
+    if builder.ocr is None:
         return Message("OCR reads only the files of --docs.", "El OCR solo lee los archivos de --docs.")
     return Message("OCR found none.", "El OCR no ha encontrado ninguno.") if ocr.is_installed() else ocr.INSTALL
 
 
-def no_text(draft: Draft) -> RefusedError:
-    why = why_unread(draft)
+def no_text(builder: DocumentBuilder) -> RefusedError:
+    why = why_unread(builder)
     return RefusedError(
         "no_text",
         f"has no text: it is scanned or made of images. {why.en}",
@@ -91,14 +104,14 @@ def _pages(scans: Mapping[int, ocr.Scan]) -> Iterator[tuple[int, Page]]:
     for number, scan in scans.items():
         rules = Rules(merged(Rule(*each) for each in scan.horizontal), merged(Rule(*each) for each in scan.vertical))
         stroke = median(phrase.stroke for phrase in scan.phrases for _ in phrase.words)
-        lines: list[Line] = []
+        lines: list[TextLine] = []
         for phrase in scan.phrases:
             # Brackets and descenders make a few letters, as in "(ppm)", measure too tall.
             letters = "".join([word[0] for word in phrase.words])
             is_large = phrase.size > _LARGER * body and len(letters) > 3 and letters[0] not in "(["
             is_bold = phrase.stroke > _BOLDER * stroke and any(word[0][:3].isalpha() for word in phrase.words)
             words = [Word([], text, 0, left, right, phrase.baseline, 0) for text, left, right in phrase.words]
-            lines.append(_line(words, Style(round(phrase.size) if is_large else body, is_bold), phrase.turns))
+            lines.append(_line(words, TextStyle(round(phrase.size) if is_large else body, is_bold), phrase.turns))
         ordered = _in_reading_order(list(_mended([line for line in lines if not line.is_sideways], rules)))
         ordered += [line for line in lines if line.is_sideways]
         for order, line in enumerate(ordered):
@@ -113,13 +126,13 @@ def _unstruck(words: Sequence[Word], size: float, rules: Rules) -> list[Word]:
     return [word for word in words if not any(at.start < (word.left + word.right) / 2 < at.end for at in strikes)]
 
 
-def _line(words: Sequence[Word], style: Style, turns: int = 0) -> Line:
+def _line(words: Sequence[Word], style: TextStyle, turns: int = 0) -> TextLine:
     spaces = array("f", [edge for word in words for edge in (word.left, word.right)][1:-1])
     text = " ".join([word.text for word in words])
-    return Line([(text, None)], words[0].left, words[-1].right, words[0].baseline, style, spaces, turns)
+    return TextLine([(text, None)], words[0].left, words[-1].right, words[0].baseline, style, spaces, turns)
 
 
-def _mended(lines: Sequence[Line], rules: Rules) -> Iterator[Line]:
+def _mended(lines: Sequence[TextLine], rules: Rules) -> Iterator[TextLine]:
     """OCR parts a line at any wide space. The words of each baseline are parted again as a PDF's are."""
     edges: deque[float] = deque(maxlen=8)
     for level in levels_of(lines):
@@ -138,12 +151,12 @@ def _mended(lines: Sequence[Line], rules: Rules) -> Iterator[Line]:
                 yield _line(shown, style)
 
 
-def _in_reading_order(lines: list[Line]) -> list[Line]:
+def _in_reading_order(lines: list[TextLine]) -> list[TextLine]:
     """Top to bottom, but down one column of prose before the next."""
     prose = [line for line in lines if line.text.count(" ") + 1 >= _PROSE_WORDS]
     starts = [round(line.left / 6) * 6 - 6 for line in prose]
     for gutter in sorted({start for start in starts if starts.count(start) >= _LEAST_COLUMN_LINES / 2}):
-        bands: list[list[Line]] = [[]]
+        bands: list[list[TextLine]] = [[]]
         for level in levels_of(lines):
             is_crossed = any(line.left < gutter < line.right for line in level)
             bands += [level, []] if is_crossed else [bands.pop() + level]
@@ -155,6 +168,6 @@ def _in_reading_order(lines: list[Line]) -> list[Line]:
     return lines
 
 
-def _is_column(lines: Sequence[Line]) -> bool:
+def _is_column(lines: Sequence[TextLine]) -> bool:
     full = sum(line.text.count(" ") + 1 >= _PROSE_WORDS for line in lines)
     return full >= max(_LEAST_COLUMN_LINES, 0.6 * len(lines))

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 from httpx2 import Response
 
 from rumbo.settings import Settings
-from rumbo.sources.web.failures import WebError
+from rumbo.sources.web.errors import WebError
 from rumbo.sources.web.providers import Query, SearchResult
 from rumbo.sources.web.providers.service import Service, not_results
 
@@ -20,7 +20,7 @@ class Arxiv(Service):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self.pace.spacing = SPACING
+        self.limiter.spacing = SPACING
         self.headers["Accept"] = "application/atom+xml"
 
     def search(self, query: Query) -> list[SearchResult]:

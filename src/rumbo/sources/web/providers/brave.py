@@ -9,9 +9,9 @@ from httpx2 import Response
 from msgspec import Struct, field
 
 from rumbo.settings import Settings
-from rumbo.sources.web.pace import backoff, retry_after
 from rumbo.sources.web.providers import Query, SearchResult
 from rumbo.sources.web.providers.service import Service, decode, quota_spent, read_key, wrong_key
+from rumbo.sources.web.rate_limit import backoff, retry_after
 
 _KEY = "BRAVE_API_KEY"
 _PAGE_SIZE = 20
@@ -71,7 +71,7 @@ class Brave(Service):
         status = reply.status_code
         # Only a reply tells how many requests a second the key's plan allows.
         if (limits := _windows(reply, "Limit")) and limits[0]:
-            self.pace.spacing = 1.1 / limits[0]
+            self.limiter.spacing = 1.1 / limits[0]
         if status in (401, 403) or (status == 422 and b"SUBSCRIPTION_TOKEN_INVALID" in reply.content):
             raise wrong_key(_KEY)
         # A monthly limit of 0 means that there is none.

@@ -7,9 +7,9 @@ from ddgs.engines import ENGINES
 from ddgs.exceptions import DDGSException, TimeoutException
 
 from rumbo.settings import Settings
-from rumbo.sources.web.exchange import timed_out
-from rumbo.sources.web.failures import WebError
+from rumbo.sources.web.errors import WebError
 from rumbo.sources.web.providers import Query, SearchResult
+from rumbo.sources.web.transport import timed_out
 
 # These look up one title, whatever the filters, and that one result would hide that the engines had failed.
 _ENCYCLOPAEDIAS = ("wikipedia", "grokipedia")

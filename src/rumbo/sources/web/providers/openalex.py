@@ -6,10 +6,10 @@ from httpx2 import Response
 from msgspec import Struct
 
 from rumbo.settings import Settings
-from rumbo.sources.web.failures import WebError
-from rumbo.sources.web.pace import backoff, retry_after
+from rumbo.sources.web.errors import WebError
 from rumbo.sources.web.providers import Query, SearchResult
 from rumbo.sources.web.providers.service import Service, decode, quota_spent, read_key, too_many, wrong_key
+from rumbo.sources.web.rate_limit import backoff, retry_after
 
 _KEY = "OPENALEX_API_KEY"
 

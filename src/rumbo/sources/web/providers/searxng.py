@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from rumbo.errors import RumboError
 from rumbo.settings import Settings
 from rumbo.sources.web.addresses import parse_url
-from rumbo.sources.web.failures import WebError
+from rumbo.sources.web.errors import WebError
 from rumbo.sources.web.providers import Query, SearchResult
 from rumbo.sources.web.providers.service import LastingError, Service, decode, too_many
 

@@ -1,4 +1,4 @@
-"""What the providers that speak HTTP share: pace, retries, and errors that never show a key."""
+"""What the providers that speak HTTP share: rate limits, retries, and errors that never show a key."""
 
 import os
 from collections.abc import Mapping
@@ -10,9 +10,9 @@ from httpx2 import Request, Response
 from rumbo.errors import RumboError
 from rumbo.settings import Settings
 from rumbo.sources.web.addresses import host_of
-from rumbo.sources.web.exchange import exchange, identity, proxy_for
-from rumbo.sources.web.failures import WebError, status_error
-from rumbo.sources.web.pace import LONGEST_PAUSE, backoff, pace_of, retry_after
+from rumbo.sources.web.errors import WebError, status_error
+from rumbo.sources.web.rate_limit import LONGEST_PAUSE, backoff, limiter_for, retry_after
+from rumbo.sources.web.transport import exchange, identity, proxy_for
 
 T = TypeVar("T")
 
@@ -35,7 +35,7 @@ class Service:
 
     def __init__(self, settings: Settings) -> None:
         self.headers = identity(settings.contact) | {"Accept": "application/json"}
-        self.pace = pace_of(self.endpoint, self.at_once)
+        self.limiter = limiter_for(self.endpoint, self.at_once)
 
     def check(self, reply: Response) -> None:
         """Raises for an answer that this service gives a meaning of its own, and that no retry would mend."""
@@ -67,13 +67,13 @@ class Service:
         )
         host, proxy = host_of(request.url), proxy_for(request.url)
         for attempt in range(_ATTEMPTS):
-            with self.pace.turn(_QUEUE_SECONDS):
+            with self.limiter.turn(_QUEUE_SECONDS):
                 reply = exchange(request, [host], proxy=proxy, seconds=SECONDS, max_bytes=_MAX_BYTES)
                 self.check(reply)
                 wait = self.wait_for(reply, attempt)
                 if wait is None or (attempt == _ATTEMPTS - 1 and "Retry-After" not in reply.headers):
                     break
-                self.pace.pause(wait)
+                self.limiter.pause(wait)
                 if wait > LONGEST_PAUSE:
                     break
         if not reply.is_success:

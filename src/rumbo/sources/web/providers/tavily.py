@@ -5,7 +5,7 @@ from httpx2 import Response
 from msgspec import Struct
 
 from rumbo.settings import Settings
-from rumbo.sources.web.failures import WebError
+from rumbo.sources.web.errors import WebError
 from rumbo.sources.web.providers import Query, SearchResult
 from rumbo.sources.web.providers.service import Service, decode, quota_spent, read_key, wrong_key
 

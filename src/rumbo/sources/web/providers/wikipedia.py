@@ -8,10 +8,10 @@ from httpx2 import Response
 from msgspec import Struct
 
 from rumbo.settings import Settings
-from rumbo.sources.web.failures import WebError
-from rumbo.sources.web.pace import backoff, retry_after
+from rumbo.sources.web.errors import WebError
 from rumbo.sources.web.providers import Query, SearchResult
 from rumbo.sources.web.providers.service import Service, decode, not_results, too_many
+from rumbo.sources.web.rate_limit import backoff, retry_after
 
 _MAX_CHARACTERS = 300
 _BUSY = ("maxlag", "ratelimited", "cirrussearch-too-busy-error")

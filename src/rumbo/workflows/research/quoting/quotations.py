@@ -12,8 +12,7 @@ from rumbo.language.words import detect_language, terms
 from rumbo.messages import Language
 from rumbo.report.structure import Section, Sentence
 from rumbo.sources.passage import Passage
-from rumbo.sources.table import SECTION_MARK, CellInText, cells_of
-from rumbo.sources.table_units import unit_in
+from rumbo.sources.table import SECTION_MARK, CellInText, cells_of, unit_in
 
 _SAME_SHARE = 0.85
 _SAME_SHARE_NEARBY = 0.6

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rumbo.language.words import STOP_WORDS, detect_language, fold, stem, terms, words
 from rumbo.messages import Language
-from rumbo.sources.index.question import capitalised_in
+from rumbo.sources.index.query import capitalised_in
 from rumbo.sources.passage import Passage, Searchable
 
 # Words of the request itself, as in "write a short report on…".

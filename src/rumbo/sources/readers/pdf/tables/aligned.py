@@ -3,23 +3,20 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from rumbo.sources.readers.pdf.lines import Line, levels_of
-from rumbo.sources.readers.pdf.rules import Rules
-from rumbo.sources.readers.pdf.tables.body import Body, Level, body_end
+from rumbo.sources.readers.pdf.geometry import Rules, TextLine, levels_of
+from rumbo.sources.readers.pdf.tables.body import BaselineRow, TableBody, body_end
 from rumbo.sources.readers.pdf.tables.headings import headings_of, is_flush, underline
-from rumbo.sources.readers.pdf.tables.layout import Layout, Row, extent
+from rumbo.sources.readers.pdf.tables.layout import Row, TableLayout, are_classes, extent, is_period_end
 from rumbo.sources.readers.pdf.tables.rows import continues, rows_of, with_merged_labels
-from rumbo.sources.readers.pdf.tables.values import are_classes, is_period_end
-from rumbo.sources.table import is_numbered_caption
-from rumbo.sources.table_units import unit_in
+from rumbo.sources.table import is_numbered_caption, unit_in
 
 _MAX_HEADING_LINES = 14
 _MAX_HEADING_WORDS = 12
 
 
-def aligned_tables(lines: Sequence[Line], rules: Rules, before: Layout | None) -> Iterator[Layout]:
+def aligned_tables(lines: Sequence[TextLine], rules: Rules, before: TableLayout | None) -> Iterator[TableLayout]:
     """`before` ended the last page, and a single row at the top of this one may be its last."""
-    levels = [Level(level) for level in levels_of(lines)]
+    levels = [BaselineRow(level) for level in levels_of(lines)]
     middle = sum(extent(lines)) / 2 if lines else 0
     free = start = 0
     while start < len(levels):
@@ -28,7 +25,7 @@ def aligned_tables(lines: Sequence[Line], rules: Rules, before: Layout | None) -
             continue
         end = body_end(levels, start, rules)
         above = levels[max(free, start - 2 * _MAX_HEADING_LINES) : start]
-        body = Body(levels[start:end])
+        body = TableBody(levels[start:end])
         if seam := body.seam():
             rest = [line for level in levels[free:] for line in level.lines]
             yield from aligned_tables([line for line in rest if line.order < seam], rules, before)
@@ -40,7 +37,7 @@ def aligned_tables(lines: Sequence[Line], rules: Rules, before: Layout | None) -
         start = end
 
 
-def _is_over_figures(level: Level, below: Sequence[Level]) -> bool:
+def _is_over_figures(level: BaselineRow, below: Sequence[BaselineRow]) -> bool:
     """Whether it has words over most of the next figures, as headings do that include a number or two."""
     data = next((other for other in below if other.is_data), None)
     if data is None or level.drop_to(below[0]) > 4:
@@ -49,14 +46,14 @@ def _is_over_figures(level: Level, below: Sequence[Level]) -> bool:
 
 
 class _Candidate:
-    def __init__(self, above: Sequence[Level], body: Body, rules: Rules, page_middle: float) -> None:
+    def __init__(self, above: Sequence[BaselineRow], body: TableBody, rules: Rules, page_middle: float) -> None:
         self.above, self.body, self.rules, self.page_middle = list(above), body, rules, page_middle
-        self.head: list[Level] = []
+        self.head: list[BaselineRow] = []
 
-    def table(self, before: Layout | None) -> Layout | None:
+    def table(self, before: TableLayout | None) -> TableLayout | None:
         if count := self._leading_headings():
             self.above += self.body.levels[:count]
-            self.body = Body(self.body.levels[count:])
+            self.body = TableBody(self.body.levels[count:])
         body = self.body
         if not body.figure_columns:
             return None
@@ -69,13 +66,15 @@ class _Candidate:
             len(names) == 1 < len(body.figure_columns) and 0 not in headings
         ):
             self.head, headings = [], {}
-        is_last_row = before and len(body.columns) > 2 and before.is_aligned_with(Layout([], body.columns.extents, []))
+        is_last_row = (
+            before and len(body.columns) > 2 and before.is_aligned_with(TableLayout([], body.columns.extents, []))
+        )
         if not (is_last_row or self._is_table()):
             return None
         rows = rows_of([body.placed(level) for level in body.levels], self.rules, body.figure_columns)
         rows = with_merged_labels(rows, self.rules, body.first)
         lines = [line for level in (*self.head, *body.levels) for line in level.lines]
-        return Layout(rows, body.columns.extents, lines, headings, sums=self._sums(rows))
+        return TableLayout(rows, body.columns.extents, lines, headings, sums=self._sums(rows))
 
     def _is_table(self) -> bool:
         """A chart's labels are scattered, and a wide space in prose may come before a figure."""
@@ -108,7 +107,7 @@ class _Candidate:
         }
         return ruled if len(ruled) < 0.6 * len(figures) else set()
 
-    def _is_ruled(self, above: Level, below: Level) -> bool:
+    def _is_ruled(self, above: BaselineRow, below: BaselineRow) -> bool:
         return self.body.is_ruled_across(above, below, self.rules)
 
     def _leading_headings(self) -> int:
@@ -141,7 +140,7 @@ class _Candidate:
 
     def _find_head(self) -> None:
         """Goes up through any sections, and then through the headings, as far as the title or the prose."""
-        labels: list[Level] = []
+        labels: list[BaselineRow] = []
         levels = self.body.levels
         below = levels[0]
         for level in reversed(_after_caption(self.above)):
@@ -170,7 +169,7 @@ class _Candidate:
         named = max((sum(cell.right > self.body.labels_end for cell in level.cells) for level in self.head), default=0)
         return 5 if not self.head else 3.6 if named < len(self.body.figure_columns) else 2.7
 
-    def _is_label(self, level: Level) -> bool:
+    def _is_label(self, level: BaselineRow) -> bool:
         body, first = self.body, level.cells[0]
         is_beside = level.right < body.labels_end + level.size or level.cells[-1].centre < body.labels_end
         is_beside = is_beside and (level.left < body.columns.extents[0][1] or not self.head)
@@ -179,7 +178,7 @@ class _Candidate:
         is_section = (first.text.endswith(":") or first.style.is_bold) and first.text.count(" ") < 14
         return not self.head and len(level.cells) == 1 and first.left < body.left + 2 * level.size and is_section
 
-    def _take_sections(self, lowest: Level, labels: list[Level]) -> None:
+    def _take_sections(self, lowest: BaselineRow, labels: list[BaselineRow]) -> None:
         """Moves the labels under the headings to the body, but for the end of the first column's own heading."""
         ruled = [self._is_ruled(*pair) for pair in pairwise([lowest, *labels, self.body.levels[0]])]
         kept = ruled.index(True) if True in ruled[:2] else 0
@@ -190,7 +189,7 @@ class _Candidate:
         self.body.levels[:0] = labels[kept:]
         del labels[kept:]
 
-    def _is_heading(self, level: Level, below: Level) -> bool:
+    def _is_heading(self, level: BaselineRow, below: BaselineRow) -> bool:
         body, cells = self.body, level.cells
         if level.size > 1.3 * max(below.size, body.data[0].size) or level.left > body.right + 3 * level.size:
             return False
@@ -210,7 +209,7 @@ class _Candidate:
         is_field = cells[0].text.endswith(":") or (len(cells) == 2 and has_corner and level.drop_to(below) > 1.8)
         return not (is_apart and level.is_data) and (level.has_periods or not is_field)
 
-    def _is_lone_heading(self, cell: Line, below: Level, drop: float, is_ruled_off: bool) -> bool:
+    def _is_lone_heading(self, cell: TextLine, below: BaselineRow, drop: float, is_ruled_off: bool) -> bool:
         """A line by itself may be a heading over several columns, the top of one column's, or the table's title."""
         body, size = self.body, cell.style.size
         if not self.head and (
@@ -245,7 +244,7 @@ class _Candidate:
         return not is_title and cell.text[-1] not in ".:" and (drop < 2.4 or not self.head)
 
 
-def _after_caption(levels: Sequence[Level]) -> Sequence[Level]:
+def _after_caption(levels: Sequence[BaselineRow]) -> Sequence[BaselineRow]:
     """The lines after the last numbered caption, which may itself take several."""
     start = 0
     for index, level in enumerate(levels):
@@ -261,7 +260,7 @@ def _after_caption(levels: Sequence[Level]) -> Sequence[Level]:
     return levels[start:]
 
 
-def _leads(label: Level, below: Level) -> bool:
+def _leads(label: BaselineRow, below: BaselineRow) -> bool:
     """Whether the line is the start of the label on the next."""
     drop = label.drop_to(below)
     return drop < 0.85 or (drop < 1.5 and continues(label.cells[0], below.cells[0]))

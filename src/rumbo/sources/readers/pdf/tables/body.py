@@ -4,19 +4,20 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from rumbo.sources.readers.pdf.lines import Line
-from rumbo.sources.readers.pdf.rules import Rules
-from rumbo.sources.readers.pdf.tables.layout import Columns, Row, extent
-from rumbo.sources.readers.pdf.tables.rows import continues
-from rumbo.sources.readers.pdf.tables.values import (
+from rumbo.sources.readers.pdf.geometry import Rules, TextLine
+from rumbo.sources.readers.pdf.tables.layout import (
+    Columns,
+    Row,
     are_classes,
     are_periods,
     cells_in,
+    extent,
     has_leader,
     is_blank,
     is_period,
     is_value,
 )
+from rumbo.sources.readers.pdf.tables.rows import continues
 from rumbo.sources.table import is_numbered_caption, note_mark
 
 MAX_COLUMNS = 60
@@ -24,10 +25,10 @@ _MAX_LINES_WITHOUT_FIGURES = 14
 _PAGE_NUMBER = re.compile(r"\d{1,4}")
 
 
-class Level:
+class BaselineRow:
     """What is on one baseline. It `is_data` if it has figures that are not the names of columns."""
 
-    def __init__(self, lines: list[Line]) -> None:
+    def __init__(self, lines: list[TextLine]) -> None:
         self.lines = lines
         self.cells = cells = cells_in(lines) or lines
         self.baseline, self.size = cells[0].baseline, max(cell.style.size for cell in cells)
@@ -39,18 +40,18 @@ class Level:
         is_entry = len(self.values) == 1 and _PAGE_NUMBER.fullmatch(cells[-1].text) and any(map(has_leader, lines))
         self.is_data = bool(self.values) and 1 < len(cells) <= MAX_COLUMNS and not self.has_periods and not is_entry
 
-    def drop_to(self, below: "Level") -> float:
+    def drop_to(self, below: "BaselineRow") -> float:
         """In font sizes."""
         return (below.baseline - self.baseline) / max(self.size, below.size)
 
-    def words_over(self, figures: Sequence[Line]) -> int:
+    def words_over(self, figures: Sequence[TextLine]) -> int:
         """How many of the figures it has words or periods over or under."""
         words = [cell for cell in self.cells if is_period(cell.text) or not is_value(cell.text)]
         amounts = [figure for figure in figures if not is_period(figure.text)]
         return sum(any(word.overlaps(amount) for word in words) for amount in amounts)
 
 
-def body_end(levels: Sequence[Level], start: int, rules: Rules) -> int:
+def body_end(levels: Sequence[BaselineRow], start: int, rules: Rules) -> int:
     """Where the table whose first figures are at `start` ends."""
     figures, end = Columns([levels[start].values]), start + 1
     for index in range(start + 1, len(levels)):
@@ -70,7 +71,7 @@ def body_end(levels: Sequence[Level], start: int, rules: Rules) -> int:
     return end
 
 
-def _is_lone_figure(level: Level, above: Level, figures: Columns, rules: Rules) -> bool:
+def _is_lone_figure(level: BaselineRow, above: BaselineRow, figures: Columns, rules: Rules) -> bool:
     """A total without a label, or a figure under its label. Further down it would be the page's number."""
     if len(level.cells) > 1 or not level.values or level.has_periods or not figures.under(level.cells[0]):
         return False
@@ -78,14 +79,14 @@ def _is_lone_figure(level: Level, above: Level, figures: Columns, rules: Rules) 
     return above.drop_to(level) < (2.4 if is_ruled else 1.7)
 
 
-def _fits(level: Level, figures: Columns, *, strictly: bool) -> bool:
+def _fits(level: BaselineRow, figures: Columns, *, strictly: bool) -> bool:
     under = [figures.under(part) for cell in level.values for part in figures.cut(cell)]
     if 3 * sum(len(own) > 1 or under.count(own) > 1 for own in under if own) > len(under):
         return False
     return any(under) or (not strictly and len(under) < 3) or level.values[0].left > figures.extents[0][0]
 
 
-def _opens_table(level: Level, last: Level, following: Sequence[Level]) -> bool:
+def _opens_table(level: BaselineRow, last: BaselineRow, following: Sequence[BaselineRow]) -> bool:
     """Whether, for all its figures, it is a row of headings."""
     if last.drop_to(level) < 1.9 and (last.is_bold or not level.is_bold):
         return False
@@ -94,7 +95,7 @@ def _opens_table(level: Level, last: Level, following: Sequence[Level]) -> bool:
     return any(2 * level.words_over(other.values) > len(other.values) > 1 for other in (last, *following))
 
 
-def _are_rows(between: Sequence[Level], last: Level, figures: Columns) -> bool:
+def _are_rows(between: Sequence[BaselineRow], last: BaselineRow, figures: Columns) -> bool:
     """Whether the lines between two rows of figures are labels and sections, and not prose or new headings."""
     crossing = 0
     for above, level in pairwise([last, *between]):
@@ -118,7 +119,7 @@ def _are_rows(between: Sequence[Level], last: Level, figures: Columns) -> bool:
     return True
 
 
-def _is_row_of_words(level: Level, last: Level, over: Sequence[Line]) -> bool:
+def _is_row_of_words(level: BaselineRow, last: BaselineRow, over: Sequence[TextLine]) -> bool:
     """Words in the columns of figures may be values, such as "Indefinite", or else new headings."""
     if len(level.figures) > 1 and level.has_periods and not any(map(is_period, last.figures)):
         return False
@@ -129,7 +130,7 @@ def _is_row_of_words(level: Level, last: Level, over: Sequence[Line]) -> bool:
     return has_label and (last.is_bold or not level.is_bold) and not (names_periods and last.drop_to(level) > 1.7)
 
 
-def _ends_last_row(level: Level, above: Level, figures: Columns, rules: Rules) -> bool:
+def _ends_last_row(level: BaselineRow, above: BaselineRow, figures: Columns, rules: Rules) -> bool:
     drop, first = above.drop_to(level), level.cells[0]
     if drop > 1.45 or any(map(figures.under, level.cells)) or note_mark(first.text) is not None:
         return False
@@ -141,10 +142,10 @@ def _ends_last_row(level: Level, above: Level, figures: Columns, rules: Rules) -
     return drop < 0.85 or is_drawn_next or (upper is not None and (continues(upper, first) or not is_label))
 
 
-class Body:
+class TableBody:
     """`first` is the first column of figures, and `labels_end` where the columns before it end."""
 
-    def __init__(self, levels: Sequence[Level]) -> None:
+    def __init__(self, levels: Sequence[BaselineRow]) -> None:
         self.levels = list(levels)
         self.data = [level for level in levels if level.is_data]
         self.columns = Columns(level.cells for level in sorted(self.data, key=lambda level: -len(level.cells)))
@@ -155,7 +156,7 @@ class Body:
         self.figure_columns: set[int] = set()
         self._classify()
 
-    def placed(self, level: Level) -> Row:
+    def placed(self, level: BaselineRow) -> Row:
         """A line by itself is a section's name, unless it goes on with a cell of words."""
         first = level.cells[0]
         if len(level.cells) == 1 and not level.values:
@@ -173,7 +174,7 @@ class Body:
                 row.setdefault(under[0] if under else self.columns.nearest(cell), []).append(cell)
         return row
 
-    def fit_to(self, head: Sequence[Level]) -> None:
+    def fit_to(self, head: Sequence[BaselineRow]) -> None:
         """Indents or centred dashes make one column seem two, and an empty column shows only by its heading."""
         columns = self.columns
         headings = [[part for cell in level.cells for part in columns.cut(cell)] for level in head]
@@ -207,7 +208,7 @@ class Body:
                     return last + 1
         return 0
 
-    def is_ruled_across(self, above: Level, below: Level, rules: Rules) -> bool:
+    def is_ruled_across(self, above: BaselineRow, below: BaselineRow, rules: Rules) -> bool:
         """By one rule, or by one for each column."""
         between = rules.between(above.baseline, below.baseline - below.size / 2)
         length = sum(max(0, min(end, self.right) - max(start, self.left)) for _, start, end in between)

@@ -4,19 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise, product, starmap
 
-from rumbo.sources.readers.pdf.lines import Line
-from rumbo.sources.readers.pdf.rules import Rule, Rules
-from rumbo.sources.readers.pdf.tables.layout import Columns, Row
-from rumbo.sources.readers.pdf.tables.values import is_period, is_period_end
+from rumbo.sources.readers.pdf.geometry import Rule, Rules, TextLine
+from rumbo.sources.readers.pdf.tables.layout import Columns, Row, is_period, is_period_end
 
 
-def headings_of(levels: Sequence[Sequence[Line]], columns: Columns, rules: Rules, figure_columns: set[int]) -> Row:
+def headings_of(levels: Sequence[Sequence[TextLine]], columns: Columns, rules: Rules, figure_columns: set[int]) -> Row:
     """`levels` run from the top down. The first column holds the rows' labels."""
     headings: Row = {}
     uncertain: set[int] = set()
     for level in reversed(levels):
         cells = [part for cell in level for part in _parted(cell, columns, headings, rules)]
-        last: dict[int, Line] = {}
+        last: dict[int, TextLine] = {}
         own: Row = {}
         for cell, span in zip(cells, _Spans(cells, columns, rules, headings).all(), strict=True):
             for column in span:
@@ -56,20 +54,20 @@ def _spread_periods(headings: Row) -> None:
                 headings[column].append(period)
 
 
-def is_flush(cell: Line, under: Line) -> bool:
+def is_flush(cell: TextLine, under: TextLine) -> bool:
     """Whether two lines are aligned as those of one cell are: to the left, the right or the middle."""
     offsets = cell.left - under.left, cell.right - under.right, cell.centre - under.centre
     return min(map(abs, offsets)) < 0.3 * cell.style.size
 
 
-def underline(cell: Line, rules: Rules) -> Rule | None:
+def underline(cell: TextLine, rules: Rules) -> Rule | None:
     """The nearest rule under a heading that is about as long as it, or longer."""
     size = cell.style.size
     below = rules.between(cell.baseline, cell.baseline + 1.1 * size)
     return next((rule for rule in below if rule.start < cell.left + size and cell.right - size < rule.end), None)
 
 
-def _parted(cell: Line, columns: Columns, below: Row, rules: Rules) -> list[Line]:
+def _parted(cell: TextLine, columns: Columns, below: Row, rules: Rules) -> list[TextLine]:
     """Close headings may be only a space apart, but then each lines up with its column, or with the line under it."""
     parts, under, size = columns.cut(cell, 0), columns.under(cell), cell.style.size
     lower = [below[column][0] for column in under if column in below]
@@ -94,7 +92,7 @@ def _parted(cell: Line, columns: Columns, below: Row, rules: Rules) -> list[Line
 class _Spans:
     """The columns under each heading on one baseline. `below` has the headings found under them."""
 
-    def __init__(self, cells: list[Line], columns: Columns, rules: Rules, below: Row) -> None:
+    def __init__(self, cells: list[TextLine], columns: Columns, rules: Rules, below: Row) -> None:
         self.cells, self.columns, self.rules, self.below = cells, columns, rules, below
         self.extents = columns.extents
         self.own = [self._covered(cell) for cell in cells]
@@ -127,7 +125,7 @@ class _Spans:
             best = choices
         return max(best.values(), key=lambda each: each[0])[1]
 
-    def _covered(self, cell: Line) -> range:
+    def _covered(self, cell: TextLine) -> range:
         under = self.columns.under(cell) or [self._column_beside(cell)]
         if under[0] == 0 and (cell.left < sum(self.extents[under[0]]) / 2 or len(under) == 1):
             return range(under[0], under[0] + 1)
@@ -138,7 +136,7 @@ class _Spans:
             under = inner or [self.columns.nearest(cell)]
         return range(under[0], under[-1] + 1)
 
-    def _column_beside(self, cell: Line) -> int:
+    def _column_beside(self, cell: TextLine) -> int:
         """A heading over no figures is of the one whose underline it shares, or else of the nearest."""
         if rule := underline(cell, self.rules):
             inside = [index for index, each in enumerate(self.extents) if rule.start < sum(each) / 2 < rule.end]

@@ -4,10 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from rumbo.sources.readers.pdf.lines import Line
-from rumbo.sources.readers.pdf.rules import Rules
-from rumbo.sources.readers.pdf.tables.layout import Row
-from rumbo.sources.readers.pdf.tables.values import is_value
+from rumbo.sources.readers.pdf.geometry import Rules, TextLine
+from rumbo.sources.readers.pdf.tables.layout import Row, is_value
 from rumbo.sources.readers.tables import is_total
 
 _UNFINISHED = re.compile(
@@ -83,7 +81,7 @@ def _by_repetition(rows: Sequence[Row], column: int) -> list[list[Row]]:
     return [group for group in groups if len(group[0]) > 1]
 
 
-def continues(above: Line, line: Line) -> bool:
+def continues(above: TextLine, line: TextLine) -> bool:
     """Whether the words show that the line goes on from the one above."""
     if above.text.endswith(":"):
         return False
@@ -135,7 +133,7 @@ def _bond(levels: Sequence[Row], reach: dict[int, float], are_all_ruled: bool) -
     return 2 - drop if drop < 1.4 and (is_wrapped or are_all_ruled or is_aside) else 0
 
 
-def _is_wrapped(first: Line, second: Line, after: Sequence[Row], edge: float) -> bool:
+def _is_wrapped(first: TextLine, second: TextLine, after: Sequence[Row], edge: float) -> bool:
     """Whether a label ended for want of room, and is not the name of the indented rows under it."""
     size = first.style.size
     is_full = first.right + (len(second.text.partition(" ")[0]) + 1) * size / 2 > edge and first.text.count(" ") > 1

@@ -1,4 +1,4 @@
-"""Tables whose cells are drawn with rules."""
+"""Tables whose cells are drawn with rules, and the sets of rules that may frame one."""
 
 from bisect import bisect, bisect_left
 from collections import defaultdict
@@ -7,25 +7,142 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from rumbo.sources.readers.inline import BULLET
-from rumbo.sources.readers.pdf.lines import Line, levels_of, rejoin
-from rumbo.sources.readers.pdf.rules import Rule, Rules
-from rumbo.sources.readers.pdf.tables.frames import TOUCH
-from rumbo.sources.readers.pdf.tables.layout import Layout, Row, Stack
-from rumbo.sources.readers.pdf.tables.rows import continues, rows_of
-from rumbo.sources.readers.pdf.tables.values import (
+from rumbo.sources.readers.pdf.geometry import Rule, Rules, TextLine, levels_of, merged, rejoin
+from rumbo.sources.readers.pdf.tables.layout import (
     CLOSING,
     CURRENCY,
+    Row,
+    Stack,
+    TableLayout,
     are_classes,
     are_periods,
     cells_in,
     is_blank,
     is_value,
 )
+from rumbo.sources.readers.pdf.tables.rows import continues, rows_of
 from rumbo.sources.table import note_mark
+
+TOUCH = 2.5
+_MAX_VERTICALS = 2_000
+_WIDEST_GUTTER = 14
+_FEWEST_ROWS = 3
 
 _MAX_POSITIONS = 20_000
 _MAX_HEADING_ROWS = 5
 _MAX_CELL_LINES = 40
+
+
+def grids(rules: Rules) -> list[Rules]:
+    return [part for frame in _touching(rules) for part in _by_width(frame)]
+
+
+def open_grids(lines: Sequence[TextLine], rules: Rules) -> Iterator[Rules]:
+    """Where only the rows are ruled, the gutters between the text stand for vertical rules."""
+    alike: defaultdict[int, list[Rule]] = defaultdict(list)
+    for rule in merged(rules.horizontal, _WIDEST_GUTTER):
+        alike[round(rule.end / 12)].append(rule)
+    for own in alike.values():
+        left = min(rule.start for rule in own)
+        floors = [rule for rule in own if rule.start < left + 12]
+        if len(floors) < _FEWEST_ROWS:
+            continue
+        inside = [line for line in lines if left - 6 < line.left and line.right < floors[0].end + 12]
+        inside.sort(key=lambda line: line.baseline)
+        heights = [line.baseline - 1 for line in inside]
+        # The headings may have no rule over them.
+        floors = [*_over_headings(floors[0], inside), *floors]
+        run: list[tuple[Rule, Rule, list[TextLine]]] = []
+        for top, bottom in pairwise(floors):
+            band = inside[bisect(heights, top.at) : bisect(heights, bottom.at)]
+            if len(_side_by_side(band)) > 1 or (run and len(band) < 2 and sum(len(line.text) for line in band) < 80):
+                run.append((top, bottom, band))
+            else:
+                yield from _with_gutters(run, own)
+                run = []
+        yield from _with_gutters(run, own)
+
+
+def _over_headings(floor: Rule, lines: Sequence[TextLine]) -> list[Rule]:
+    top = floor.at
+    for level in reversed(levels_of(line for line in lines if floor.at - 60 < line.baseline < floor.at)):
+        if top - level[0].baseline > level[0].style.size or len(level) < 2:
+            break
+        top = level[0].baseline - level[0].style.size
+    return [floor._replace(at=top)] * (top < floor.at)
+
+
+def _side_by_side(lines: Sequence[TextLine]) -> list[tuple[float, float]]:
+    spans: list[tuple[float, float]] = []
+    for line in sorted(lines, key=lambda line: line.left):
+        # A bullet belongs with its text.
+        right = line.right + 2 * line.style.size * (len(line.text) == 1 and not line.text.isalnum())
+        if spans and line.left < spans[-1][1] + 1:
+            spans[-1] = spans[-1][0], max(right, spans[-1][1])
+        else:
+            spans.append((line.left, right))
+    return spans
+
+
+def _freest(start: float, end: float, headings: Sequence[TextLine]) -> float:
+    """A place in a gutter that no heading reaches over."""
+    places = [(start + end) / 2, end - 0.5, start + 0.5]
+    return next((x for x in places if not any(line.left < x < line.right for line in headings)), places[0])
+
+
+def _with_gutters(run: Sequence[tuple[Rule, Rule, list[TextLine]]], rules: Sequence[Rule]) -> Iterator[Rules]:
+    rows = [band for _, _, band in run if len(_side_by_side(band)) > 1]
+    if len(rows) < _FEWEST_ROWS:
+        return
+    columns = _side_by_side([line for band in rows[1:] for line in band])
+    gutters = [(before[1], after[0]) for before, after in pairwise(columns)]
+    walls = []
+    for top, bottom, band in run:
+        for start, end in gutters:
+            if not any(line.left < start and line.right > end for line in band):
+                walls.append(Rule(_freest(start, end, rows[0]), top.at, bottom.at))
+    if 2 * max(len(_side_by_side(band)) for band in rows) <= 3 * len(columns) and walls:
+        floors = {rule for top, bottom, _ in run for rule in (top, bottom)}
+        floors.update(rule for rule in rules if run[0][0].at < rule.at < run[-1][1].at)
+        yield Rules(sorted(floors), merged(walls))
+
+
+def _touching(rules: Rules) -> Iterator[Rules]:
+    """The sets of rules that touch one another."""
+    if len(rules.vertical) > _MAX_VERTICALS:
+        return
+    crossing: defaultdict[Rule, list[Rule]] = defaultdict(list)
+    crossed: dict[Rule, list[Rule]] = {}
+    for wall in rules.vertical:
+        near = rules.between(wall.start - TOUCH, wall.end + TOUCH)
+        crossed[wall] = [rule for rule in near if rule.start - TOUCH <= wall.at <= rule.end + TOUCH]
+        for rule in crossed[wall]:
+            crossing[rule].append(wall)
+    while crossed:
+        waiting, walls, floors = [next(iter(crossed))], [], []
+        while waiting:
+            if (wall := waiting.pop()) in crossed:
+                walls.append(wall)
+                for rule in crossed.pop(wall):
+                    if rule in crossing:
+                        floors.append(rule)
+                        waiting += crossing.pop(rule)
+        if len(floors) > 1:
+            yield Rules(sorted(floors), sorted(walls))
+
+
+def _by_width(frame: Rules) -> Iterator[Rules]:
+    """A much narrower grid that hangs from another is a table of its own."""
+    left, right = min(rule.start for rule in frame.horizontal), max(rule.end for rule in frame.horizontal)
+    foot = max(rule.at for rule in frame.horizontal if rule.end > left + 0.7 * (right - left))
+    lower = [rule for rule in frame.horizontal if rule.at > foot + TOUCH]
+    above = [Rule(at, start, min(end, foot)) for at, start, end in frame.vertical if start < foot - TOUCH]
+    below = [Rule(at, max(start, foot), end) for at, start, end in frame.vertical if end > foot + TOUCH]
+    if len(lower) < 3 or not above or not below or below[-1].at > left + 0.7 * (right - left):
+        yield frame
+        return
+    yield Rules(frame.horizontal[: -len(lower)], above)
+    yield Rules([lower[0]._replace(at=foot), *lower], below)
 
 
 @dataclass(eq=False)
@@ -37,7 +154,9 @@ class _Box:
     lines: Stack = field(default_factory=list)
 
 
-def ruled_tables(lines: Sequence[Line], frames: Iterable[Rules], rules: Rules) -> Iterator[tuple[Layout, bool]]:
+def ruled_tables(
+    lines: Sequence[TextLine], frames: Iterable[Rules], rules: Rules
+) -> Iterator[tuple[TableLayout, bool]]:
     """Each frame's table, and whether its rules surely mark all its rows and columns and take in its labels."""
     free = list(lines)
     for frame in sorted(frames, key=lambda frame: frame.horizontal[-1].at - frame.horizontal[0].at):
@@ -64,7 +183,7 @@ class _Grid:
         self.xs = _positions(frame.vertical, frame.horizontal)
         self.ys = _positions(frame.horizontal, frame.vertical)
 
-    def table(self, lines: Sequence[Line], rules: Rules) -> tuple[Layout, bool] | None:
+    def table(self, lines: Sequence[TextLine], rules: Rules) -> tuple[TableLayout, bool] | None:
         xs, ys = self.xs, self.ys
         level = [line for line in lines if ys[0] < _middle(line) < ys[-1]]
         inside = [line for line in level if xs[0] < line.centre < xs[-1]]
@@ -88,7 +207,7 @@ class _Grid:
             for column in box.columns:
                 headings.setdefault(column, []).extend(box.lines)
         rows = _with_signs_joined([row for band in bands[count or 0 :] for row in _rows_in(band, rules)])
-        layout = Layout(rows, list(pairwise(xs)), inside, None if count is None else headings, titles, notes)
+        layout = TableLayout(rows, list(pairwise(xs)), inside, None if count is None else headings, titles, notes)
         labels = [line for line in level if xs[0] - 250 < line.right < xs[0] and line.text.count(" ") < 6]
         lacks_labels = 2 * len(labels) > len(rows) and 2 * sum(is_value(row[min(row)][0].text) for row in rows) > len(
             rows
@@ -102,7 +221,7 @@ class _Grid:
         ends = [y for wall in self.frame.vertical if wall.end - wall.start > 8 for y in (wall.start, wall.end)]
         return all(bisect(self.ys, y - 2 * TOUCH) < bisect(self.ys, y + 2 * TOUCH) for y in ends)
 
-    def _filled(self, lines: Sequence[Line]) -> list[_Box]:
+    def _filled(self, lines: Sequence[TextLine]) -> list[_Box]:
         """The boxes that hold text."""
         xs, ys, at = self.xs, self.ys, dict[tuple[int, int], _Box]()
         for row, (top, bottom) in enumerate(pairwise(ys)):
@@ -161,7 +280,7 @@ class _Grid:
             is_figure = box.columns.start > 0 and is_value(box.lines[start].text)
             yield _Box(range(rows[start], rows[start] + 1 if is_figure else stop), box.columns, box.lines[start:end])
 
-    def _is_table(self, boxes: Sequence[_Box], lines: Sequence[Line]) -> bool:
+    def _is_table(self, boxes: Sequence[_Box], lines: Sequence[TextLine]) -> bool:
         """A chart's grid is mostly empty or runs through its text, and a page's frame holds whole columns of prose."""
         rows, columns = {box.rows.start for box in boxes}, {box.columns.start for box in boxes}
         crossed = sum(self.frame.is_walled(line.left + 3, line.right - 3, _middle(line)) for line in lines)
@@ -199,7 +318,7 @@ class _Grid:
         return is_long or note_mark(box.lines[0].text) is not None
 
 
-def _middle(line: Line) -> float:
+def _middle(line: TextLine) -> float:
     return line.baseline - 0.3 * line.style.size
 
 

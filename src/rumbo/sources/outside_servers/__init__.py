@@ -1,1 +1,0 @@
-"""The MCP servers that the user configures, for the assistant and for research."""

@@ -1,0 +1,74 @@
+"""Limits how many requests one server gets at once, and how often."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Condition, Lock
+from time import monotonic
+from weakref import WeakValueDictionary
+
+from httpx2 import Response
+
+from rumbo.net.retry import seconds_asked
+from rumbo.sources.web.errors import WebError
+
+LONGEST_PAUSE = 15.0
+FIRST_BACKOFF = 0.5
+
+
+class RateLimiter:
+    """At most `at_once` requests are under way, and they start `spacing` seconds apart."""
+
+    def __init__(self, at_once: int) -> None:
+        self.spacing = 0.0
+        self._free = at_once
+        self._next_start = 0.0
+        self._paused_until = 0.0
+        self._changed = Condition()
+
+    @contextmanager
+    def turn(self, patience: float) -> Iterator[None]:
+        """Waits for a turn, unless that would outlast `patience`."""
+        deadline = monotonic() + patience
+        with self._changed:
+            while True:
+                now = monotonic()
+                start = max(now, self._next_start, self._paused_until)
+                if start > deadline or self._paused_until > now + LONGEST_PAUSE:
+                    raise WebError(
+                        "refused",
+                        "The server asks for a longer wait between requests than Rumbo makes.",
+                        "El servidor pide esperar entre peticiones más de lo que espera Rumbo.",
+                    )
+                if self._free and start == now:
+                    break
+                self._changed.wait((start if self._free else deadline) - now)
+            self._free -= 1
+            self._next_start = now + self.spacing
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._free += 1
+                self._changed.notify_all()
+
+    def pause(self, seconds: float) -> None:
+        with self._changed:
+            self._paused_until = max(self._paused_until, monotonic() + seconds)
+
+
+_limiters: WeakValueDictionary[tuple[str, int], RateLimiter] = WeakValueDictionary()
+_limiters_lock = Lock()
+
+
+def limiter_for(server: str, at_once: int) -> RateLimiter:
+    """The server's rate limiter, shared by the runs under way in this process."""
+    with _limiters_lock:
+        return _limiters.setdefault((server, at_once), RateLimiter(at_once))
+
+
+def retry_after(reply: Response) -> float | None:
+    return seconds_asked(reply.headers.get("Retry-After"))
+
+
+def backoff(attempt: int) -> float:
+    return FIRST_BACKOFF * 2.0**attempt
