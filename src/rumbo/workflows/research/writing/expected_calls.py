@@ -47,7 +47,7 @@ class UsageProfile:
 
 
 MINIMAL = UsageProfile(1, 0, 0, False, cited=1, words=0.5, writer_turns=0, repairs=0)
-THRIFTY = UsageProfile(0.1, 0, 0, False, cited=0.25, words=0.1, writer_turns=0, repairs=0)
+THRIFTY = UsageProfile(0, 0, 0, False, cited=0.25, words=0.1, writer_turns=0, repairs=0)
 USUAL = UsageProfile(0.9, 0.5, 0.42, False, cited=0.3, words=0.8, writer_turns=1, repairs=1)
 THOROUGH = UsageProfile(1, 0.75, 0.45, True, cited=0.3, words=1.2, writer_turns=3, repairs=2)
 
@@ -84,13 +84,13 @@ def writing_calls(context: ModelContext, plan: Plan, profile: UsageProfile) -> l
     evidence = min(read * (1 if context.is_small else profile.cited), context.gateway.room("writer", 0) / 2)
     text = min(_TOKENS_A_WORD * profile.words * report_words(context, plan), profile.words * (500 + 2 * read))
     looking = [] if context.is_small else [text / 2] * profile.writer_turns
-    edits = [text / 8] * (profile.repairs + (profile != MINIMAL and not context.is_small))
+    edits = [text / 8] * (profile.repairs + (profile.repairs > 0 and not context.is_small))
     outputs = [*looking, text, *edits]
     start = _TO_WRITE + _contents(context) + evidence + sections * _findings(context, profile)
     writing = _conversation(context, [start + turn * text / 3 for turn in range(len(outputs))], outputs)
     grading = ExpectedCall("grader", _TO_GRADE + evidence * 0.8 + 3 * text, text / 3)
     regrading = ExpectedCall("grader", _TO_GRADE + evidence / 4 + text, text / 20)
-    return [*writing, grading, *[regrading] * (len(edits) if profile.repairs else 0)]
+    return [*writing, grading, *[regrading] * len(edits)]
 
 
 def report_words(context: ModelContext, plan: Plan) -> int:
