@@ -6,8 +6,9 @@ from rumbo.errors import RumboError
 
 if TYPE_CHECKING:
     from rumbo.app import Rumbo
+    from rumbo.operations.runs.batch import BatchRun
 
-__all__ = ["Rumbo", "RumboError"]
+__all__ = ["BatchRun", "Rumbo", "RumboError"]
 
 
 def __getattr__(name: str) -> object:
@@ -16,4 +17,8 @@ def __getattr__(name: str) -> object:
         from rumbo.app import Rumbo
 
         return Rumbo
+    if name == "BatchRun":
+        from rumbo.operations.runs.batch import BatchRun
+
+        return BatchRun
     raise AttributeError(name)

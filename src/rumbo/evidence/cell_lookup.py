@@ -1,4 +1,4 @@
-"""Which cells of a table does a sentence name, by their row and their column, with no word left over?"""
+"""Finds the table cells that a sentence names by row and column, with no word left over."""
 
 import re
 from collections.abc import Hashable, Iterable, Sequence

@@ -1,4 +1,4 @@
-"""Is a claim a cell of a table, with its row, column, period, unit, scale and sign?"""
+"""Checks a claim against a table's cell, with its row, column, period, unit, scale and sign."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

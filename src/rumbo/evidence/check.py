@@ -1,4 +1,4 @@
-"""Does the evidence say what a sentence says? Code answers only what it can prove."""
+"""Checks a claim against its evidence, quotations and formulas included. Code answers only what it can prove."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence

@@ -1,4 +1,4 @@
-"""Is a claim a source's own sentence, but for its spelling, its order, or a part that can be left out?"""
+"""Checks whether a claim is a source's own sentence, but for spelling, order, or a part that can be left out."""
 
 import re
 from collections.abc import Iterator

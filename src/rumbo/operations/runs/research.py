@@ -127,7 +127,7 @@ def research(
 ) -> Run:
     from rumbo.language.words import detect_language
     from rumbo.models.choice import choose_models
-    from rumbo.workflows.research import plan_files
+    from rumbo.workflows.shared import plan_files
 
     settings = workspace.settings
     topic = typed_text(topic, LONGEST_TOPIC, "The topic", "el tema")

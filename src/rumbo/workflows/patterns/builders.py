@@ -34,6 +34,8 @@ ballots: ContextVar[tuple[int, ...]] = ContextVar("ballots", default=())
 @overload
 def chain() -> Block[Any, Any]: ...
 @overload
+def chain(a: Step[A, B], /) -> Block[A, B]: ...
+@overload
 def chain(a: Step[A, B], b: Step[B, C], /) -> Block[A, C]: ...
 @overload
 def chain(a: Step[A, B], b: Step[B, C], c: Step[C, D], /) -> Block[A, D]: ...
@@ -68,9 +70,17 @@ def gate(problem_with: Callable[[A], str | None]) -> Step[A, A]:
     return named(name, check)
 
 
+@overload
 def route(
     classify: Callable[[A], Kind], routes: Mapping[Kind, Step[A, B]], *, otherwise: Step[A, B] | None = None
-) -> Block[A, B]:
+) -> Block[A, B]: ...
+@overload  # Type checkers find no common type for a mix of functions and blocks.
+def route(
+    classify: Step[Any, Hashable], routes: Mapping[Any, Step[Any, Any]], *, otherwise: Step[Any, Any] | None = None
+) -> Block[Any, Any]: ...
+def route(
+    classify: Step[Any, Hashable], routes: Mapping[Any, Step[Any, Any]], *, otherwise: Step[Any, Any] | None = None
+) -> Block[Any, Any]:
     """Gives the value to the route that `classify` names. An unknown kind goes to `otherwise`, or is an error."""
 
     def wire(builder: GraphBuilder, then: str) -> str:
@@ -169,17 +179,17 @@ def gather(shares: list[list[Result]]) -> list[Result]:
     return [shares[n % len(shares)][n // len(shares)] for n in range(sum(map(len, shares)))]
 
 
-def parallel(**sections: Step[A, B]) -> Block[A, dict[str, B]]:
+def parallel(**sections: Step[A, Any]) -> Block[A, dict[str, Any]]:
     """Gives the value to every section at once. The results come under the sections' names."""
 
     def split(value: A) -> list[str]:
         return list(sections)
 
-    def section(value: A, name: str) -> B:
+    def section(value: A, name: str) -> Any:
         step_name.set(name)
         return sections[name](value)
 
-    def join(value: A, results: list[B]) -> dict[str, B]:
+    def join(value: A, results: list[Any]) -> dict[str, Any]:
         return dict(zip(sections, results, strict=True))
 
     return orchestrate(split, section, join)

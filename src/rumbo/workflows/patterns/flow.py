@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar, Unpack, overload
 
 import msgspec
 from pydantic import BaseModel, create_model
@@ -33,6 +33,13 @@ class Decision:
         return self.feedback is None
 
 
+class _AskOptions(TypedDict, total=False):
+    system: str
+    role: Role
+    model: str | None
+    max_output_tokens: int
+
+
 class Flow:
     """A resumed workflow runs again from its start, and these methods give what they gave the first time."""
 
@@ -41,16 +48,22 @@ class Flow:
         self._decisions = context.artifacts("decision", Decision)
         self._unanswered: dict[str, Json] = {}
 
+    @overload
+    def ask(self, prompt: str, **options: Unpack[_AskOptions]) -> str: ...
+    @overload
+    def ask(self, prompt: str, answer: type[T], **options: Unpack[_AskOptions]) -> T: ...
+    @overload  # A `Literal` or a union is not a class.
+    def ask(self, prompt: str, answer: object, **options: Unpack[_AskOptions]) -> Any: ...
     def ask(
         self,
         prompt: str,
-        answer: type[T] = str,  # type: ignore[assignment]
+        answer: Any = str,
         *,
         system: str = _SYSTEM,
         role: Role = "writer",
         model: str | None = None,
         max_output_tokens: int = 1500,
-    ) -> T:
+    ) -> Any:
         """A model's answer, of any type that pydantic can describe: `str`, `bool`, a `Literal`, a list, a model."""
         if self._context.gateway is None:
             raise RumboError(
@@ -66,7 +79,7 @@ class Flow:
         reply = self._context.gateway.ask(
             role, system, prompt, schema, step=step, max_output_tokens=max_output_tokens, model=model
         )
-        return reply if is_object else reply.answer  # type: ignore[no-any-return]
+        return reply if is_object else reply.answer
 
     def once(self, key: str, action: Callable[[], T]) -> T:
         """Does what must not be repeated or could come out otherwise, such as a payment or a lookup.

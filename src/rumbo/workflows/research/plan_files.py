@@ -1,4 +1,4 @@
-"""Outlines and edited plans, as people write them."""
+"""A report's plan as a file to edit, and reading the edit back."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,10 +12,8 @@ from rumbo.workflows.shared.plan_files import (
     bad_plan,
     checked_titles,
     converted,
-    outline_from,
     plain_value,
     plan_in,
-    read_text,
 )
 
 _LONGEST_LIST = 10_000
@@ -28,10 +26,6 @@ class _Edit:
     description: str | None = None
     research: bool | None = None
     queries: tuple[str, ...] | None = None
-
-
-def read_outline(path: str | Path) -> tuple[str, ...]:
-    return outline_from(read_text(Path(path)).splitlines())
 
 
 def plan_as_toml(plan: Plan) -> str:

@@ -1,4 +1,4 @@
-"""What was asked for."""
+"""A research request, and the effort that each depth allows."""
 
 from dataclasses import dataclass
 from datetime import date

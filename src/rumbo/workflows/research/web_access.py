@@ -1,4 +1,4 @@
-"""The web as a request may use it."""
+"""Opens the web search and the MCP servers that a request may use."""
 
 from contextlib import ExitStack, closing
 from dataclasses import dataclass

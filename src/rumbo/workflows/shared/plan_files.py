@@ -69,6 +69,10 @@ def read_toml(text: str) -> dict[str, Any]:
         raise bad_plan(f"The plan is not valid TOML: {cause.en}.", f"El plan no es TOML válido: {cause.es}.") from None
 
 
+def read_outline(path: str | Path) -> tuple[str, ...]:
+    return outline_from(read_text(Path(path)).splitlines())
+
+
 def outline_from(lines: Iterable[str]) -> tuple[str, ...]:
     """One title a line, less blank lines, rules, bullets and numbering."""
     titles = [_LIST_MARK.sub("", " ".join(line.split())) for line in lines]

@@ -1,4 +1,4 @@
-"""What the model's planner, readers and writer have in common."""
+"""The gateway, corpus and prompt values that the planner, the readers and the writer share."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
