@@ -10,7 +10,7 @@ from typing import Literal
 
 from rumbo.errors import RumboError
 from rumbo.messages import say, speaking
-from rumbo.operations.core.access import real
+from rumbo.operations.core.access import real_path
 from rumbo.operations.core.declaration import Effect, Operation
 from rumbo.operations.core.signature import Json, parameters
 from rumbo.operations.core.workspace import Workspace
@@ -153,18 +153,18 @@ _LOOKS_LIKE_A_PATH = re.compile(r"[/\\]\w|\w[/\\]|\w\.\w")
 def working_folder() -> list[str]:
     """The folder that the person started Rumbo in, unless that is their whole home folder or more."""
     here = Path.cwd()
-    return [] if real(Path.home()).is_relative_to(here) or here == Path(here.anchor) else [str(here)]
+    return [] if real_path(Path.home()).is_relative_to(here) or here == Path(here.anchor) else [str(here)]
 
 
 def named_in(request: str) -> list[str]:
     """The files and folders that a person names in their own request."""
     words = ("".join(groups).rstrip(",;:?!)").lstrip("(") for groups in _WORD.findall(request))
     paths = (each for word in words for each in {word, word.rstrip(".")} if _LOOKS_LIKE_A_PATH.search(each))
-    return [str(real(each)) for each in paths if os.path.exists(typed_path(each))]  # noqa: PTH110
+    return [str(real_path(each)) for each in paths if os.path.exists(typed_path(each))]  # noqa: PTH110
 
 
 def configured_folders(workspace: Workspace) -> list[str]:
-    return [str(real(each.strip())) for each in workspace.settings.documents.split(",") if each.strip()]
+    return [str(real_path(each.strip())) for each in workspace.settings.documents.split(",") if each.strip()]
 
 
 def with_absolute_paths(operation: Operation, arguments: Json) -> Json:
@@ -180,13 +180,13 @@ def with_absolute_paths(operation: Operation, arguments: Json) -> Json:
     return changed
 
 
-def closed(paths: Iterable[str], folders: Sequence[str], workspace: Workspace) -> tuple[str, ...]:
+def unshared_paths(paths: Iterable[str], folders: Sequence[str], workspace: Workspace) -> tuple[str, ...]:
     """Where those paths really lead, for those that are outside the folders, hidden, or Rumbo's own."""
-    home = real(workspace.settings.home)
+    home = real_path(workspace.settings.home)
 
     def is_open(path: Path) -> bool:
-        inside = (path.relative_to(each) for each in map(real, folders) if path.is_relative_to(each))
+        inside = (path.relative_to(each) for each in map(real_path, folders) if path.is_relative_to(each))
         is_plain = any(not any(part.startswith(".") for part in rest.parts) for rest in inside)
         return is_plain and not path.is_relative_to(home)
 
-    return tuple(str(real(each)) for each in paths if not is_upload(each) and not is_open(real(each)))
+    return tuple(str(real_path(each)) for each in paths if not is_upload(each) and not is_open(real_path(each)))

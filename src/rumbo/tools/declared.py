@@ -163,7 +163,7 @@ def _is_outside_text(operation: Operation, workspace: Workspace, call: Call, dat
         return when == "always"
     try:
         return quotes_outsiders(workspace, call.arguments, data, failed=failed)
-    except RumboError:  # What stops this look has stopped the operation too, which then read nothing.
+    except RumboError:  # What stops this check has stopped the operation too, which then read nothing.
         return not failed
 
 
@@ -273,8 +273,8 @@ def _written_by_others(snapshot: Snapshot, record: AnyRecord, known: str) -> lis
         tasks = filter(None, map(snapshot.state.get, record.tasks))
         return [each for task in tasks for each in _written_by_others(snapshot, task, known)]
     if isinstance(record, Event) and (record.outside or record.organiser):
-        is_veiled = record.outside and record.outside.hidden
-        return [] if is_veiled else [record.name, record.description, record.place]
+        is_hidden = record.outside and record.outside.hidden
+        return [] if is_hidden else [record.name, record.description, record.place]
     if not record.origin:
         return []
     names = [record.name, getattr(record, "place", ""), *getattr(record, "tags", ())]

@@ -348,5 +348,5 @@ class Hooks:
             except (RuntimeError, ValueError, OSError) as error:
                 fault = str(error)
             failure = say(f"A {event} hook failed ({fault}).", f"Falló un hook de {event} ({fault}).")
-        # A guard that could not look must not wave the call through.
+        # A PreToolUse hook that fails blocks the call.
         return Output(system_message=failure, reason=failure, decision="block" if event == "PreToolUse" else None)

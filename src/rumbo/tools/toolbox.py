@@ -19,7 +19,7 @@ from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.runs.results import runs_of
 from rumbo.runs.repository import means_last
 from rumbo.tools import declared
-from rumbo.tools.approval import closed, configured_folders, with_absolute_paths
+from rumbo.tools.approval import configured_folders, unshared_paths, with_absolute_paths
 from rumbo.tools.hooks import Hooks
 from rumbo.tools.tool import Call, Json, Result, Tool
 
@@ -153,7 +153,7 @@ class Toolbox:
             reader=self._reader,
             page=page if "page" in tool.schema["properties"] else 1,
             leaves_machine=policy.leaves_machine(arguments),
-            closed_paths=closed(paths_named(operation, arguments), self.folders, self.workspace),
+            closed_paths=unshared_paths(paths_named(operation, arguments), self.folders, self.workspace),
         )
 
     def _with_run_ids(self, arguments: Json) -> Json:

@@ -55,16 +55,16 @@ def require_allowed(workspace: Workspace, operation: Operation, arguments: Mappi
         _refuse_others_run(workspace, arguments["run"])
 
 
-def real(path: str | Path) -> Path:
+def real_path(path: str | Path) -> Path:
     return Path(os.path.realpath(typed_path(str(path).replace("\0", ""))))  # It would raise on a null byte.
 
 
 def _refuse_secret_files(workspace: Workspace, paths: list[str]) -> None:
     """Read as documents, these would show keys and people's calendar passwords."""
     settings = workspace.settings
-    closed = [real(each) for each in (settings.keys_file.parent, settings.config_file, "/proc")]
-    for path in map(real, paths):
-        if path == real(settings.home) or any(map(path.is_relative_to, closed)):
+    closed = [real_path(each) for each in (settings.keys_file.parent, settings.config_file, "/proc")]
+    for path in map(real_path, paths):
+        if path == real_path(settings.home) or any(map(path.is_relative_to, closed)):
             raise RumboError(
                 "forbidden",
                 f"{path} holds keys, so Rumbo does not open it as a document. Name another file or folder.",

@@ -8,7 +8,7 @@ from rumbo.errors import RumboError
 from rumbo.operations.core.declaration import About, Effect, ProjectTool, operation
 from rumbo.operations.core.options import Offset, Yes
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.project.editing import Edit, editing, refuse_loose_ends
+from rumbo.operations.project.editing import Edit, editing, refuse_breaking_accounts
 from rumbo.operations.project.memories import with_memories_undone
 from rumbo.operations.project.results import ChangeInfo, Outcome
 from rumbo.operations.project.snapshot import Snapshot, read_snapshot
@@ -95,7 +95,7 @@ def undo(
 def _take_back(app: Workspace, snapshot: Snapshot, target: ChangeSet) -> None:
     inverse = [change.reversed() for change in target.proposal.changes]
     revert(snapshot.state, target, inverse, snapshot.journal.later_than(target.id))
-    refuse_loose_ends(app.db, snapshot.state, is_undo=True)
+    refuse_breaking_accounts(app.db, snapshot.state, is_undo=True)
 
 
 def _offering_earlier(app: Workspace, error: RumboError) -> RumboError:

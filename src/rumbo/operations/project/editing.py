@@ -58,7 +58,7 @@ class Edit(Snapshot):
         from rumbo.project.review import review
 
         self._refuse_if_stale()
-        refuse_loose_ends(self._db, self.state, is_undo=bool(reverts))
+        refuse_breaking_accounts(self._db, self.state, is_undo=bool(reverts))
         reviewed = review(self.state, forced=self._force, bare=bool(reverts))
         if not reviewed.changes and not reverts:
             return self._outcome(reviewed, None, applied=False)
@@ -89,7 +89,7 @@ class Edit(Snapshot):
         from rumbo.project.review import review
 
         was = draft.proposal
-        refuse_loose_ends(self._db, self.state, is_undo=bool(was.reverts))
+        refuse_breaking_accounts(self._db, self.state, is_undo=bool(was.reverts))
         bare = bool(was.reverts) or was.based_on == self.journal.revision()
         reviewed = review(self.state, forced=was.forced, bare=bare, excused=was.excused)
         changes, named = named_first(reviewed.changes, {change.record.id for change in was.changes[: was.named]})
@@ -136,7 +136,7 @@ class Edit(Snapshot):
         return self._outcome(reviewed, draft.id, applied=False)
 
     def _commit(self, id_: str, proposal: Proposal, reviewed: "Review") -> Outcome:
-        keep_accounts_tied(self._db, self.me, self.state)
+        update_accounts(self._db, self.me, self.state)
         self.journal.commit(id_, proposal, self.me, self.state.now)
         return self._outcome(reviewed, id_, applied=True)
 
@@ -195,7 +195,7 @@ def contradiction(one: str, other: str) -> RumboError:
     )
 
 
-def refuse_loose_ends(db: Database, state: State, *, is_undo: bool) -> None:
+def refuse_breaking_accounts(db: Database, state: State, *, is_undo: bool) -> None:
     if people := {id_: record for id_, record in state.removed().items() if isinstance(record, Person)}:
         for account in all_accounts(db).values():
             if account.is_invited and account.person in people:
@@ -217,7 +217,7 @@ def refuse_loose_ends(db: Database, state: State, *, is_undo: bool) -> None:
             )
 
 
-def keep_accounts_tied(db: Database, actor: Actor, state: State) -> None:
+def update_accounts(db: Database, actor: Actor, state: State) -> None:
     """Call it as the edits to `state` are committed."""
     enrol(db, actor)
     if changed := state.changed(Person):

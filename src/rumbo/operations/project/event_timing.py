@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from rumbo.language.dates import Reading
 
 
-def timed(
+def with_time(
     edit: Edit,
     event: Event,
     *,
@@ -178,7 +178,7 @@ def stop_repeating(edit: Edit, event: Event) -> None:
     edit.state.put(replace(event, repeat=None, extra=(), skipped=()))
 
 
-def bring_along(edit: Edit, named: Event, moved: bool, resized: bool) -> None:
+def move_with_series(edit: Edit, named: Event, moved: bool, resized: bool) -> None:
     """An occurrence with a time of its own keeps it, unless it is the one by which its series is changed."""
     if named.series and named.replaces and (moved or resized):
         parent = edit.state.events[named.series]

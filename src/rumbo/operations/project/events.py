@@ -17,7 +17,7 @@ from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import Edit, editing, joined, minus
 from rumbo.operations.project.event_selection import Scope, choose, occurrence_info
-from rumbo.operations.project.event_timing import bring_along, other_parts, part_to_edit, retime, stop_repeating
+from rumbo.operations.project.event_timing import move_with_series, other_parts, part_to_edit, retime, stop_repeating
 from rumbo.operations.project.results import EventInfo, Listing, Outcome
 from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.project import series
@@ -105,7 +105,7 @@ def add_event(
     force: Force = False,
     yes: Yes = False,
 ) -> EventOutcome:
-    from rumbo.operations.project.event_timing import timed
+    from rumbo.operations.project.event_timing import with_time
 
     with editing(app, "event add", yes=yes, force=force) as edit:
         state, project_id = edit.state, edit.project_or_new(project)
@@ -130,7 +130,7 @@ def add_event(
             project=project_id or next((task.project for task in linked.values()), None),
             **given(place=place, description=description, status=status),
         )
-        event = timed(edit, event, when=when, minutes=minutes, all_day=all_day, tz=tz, repeat=repeat, is_new=True)
+        event = with_time(edit, event, when=when, minutes=minutes, all_day=all_day, tz=tz, repeat=repeat, is_new=True)
         event = series.starting_on_its_rule(event) if event.repeat else event
         state.add(event)
         return EventOutcome(**vars(edit.conclude()), event=edit.show.event(event))
@@ -233,7 +233,6 @@ def edit_event(
     force: Force = False,
     yes: Yes = False,
 ) -> EventOutcome:
-    from rumbo.operations.project.event_timing import timed
 
     with editing(app, "event edit", yes=yes, force=force) as edit:
         state, choice = edit.state, choose(edit, event, on)
@@ -261,7 +260,7 @@ def edit_event(
             retime(edit, state.events[target.id], current, choice, timing, has_when=when is not None)
             named = choice.occurrence and state.events.get(choice.occurrence.event.id)
             if named and named.id not in (target.id, choice.event.id):
-                bring_along(edit, named, when is not None, minutes is not None)
+                move_with_series(edit, named, when is not None, minutes is not None)
         new = state.events.get(target.id) or series.parts_of(state, target)[-1]  # A new rule may end before it.
         info = occurrence_info(edit, Occurrence(new.start, new.end, new)) if new.series else edit.show.event(new)
         return EventOutcome(**vars(edit.conclude()), event=info)

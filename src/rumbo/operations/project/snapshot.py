@@ -1,4 +1,4 @@
-"""How operations read the project: one consistent look, which finds what the user names."""
+"""How operations read the project: one consistent snapshot, which also finds records by name."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -26,7 +26,7 @@ from rumbo.operations.core.overwriting import Overwrite, reserve
 from rumbo.operations.core.signature import require_one_of, several, typed_text
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.runs.documents import document_names
-from rumbo.operations.runs.research import spare_the_documents
+from rumbo.operations.runs.research import refuse_overwriting_documents
 from rumbo.operations.runs.results import LeftOut, Run, RunKind, deliver, runs_of, summary_of
 from rumbo.runs.errors import STATUS_NAMES
 from rumbo.runs.record import Answer, Json, RunRecord, Terms
@@ -86,7 +86,7 @@ class BatchKind(RunKind):
         require_usable_routes(workspace, plan.routes)
         return Answer(plan=msgspec.json.decode(msgspec.json.encode(plan), type=Json))
 
-    def errand(self, workspace: Workspace, record: RunRecord, feedback: str | None) -> Json:
+    def revision_request(self, workspace: Workspace, record: RunRecord, feedback: str | None) -> Json:
         """Other columns mean paying for every item again, so the person sees a trial and the price first."""
         revision = {"feedback": feedback, "asks": True} if feedback else {}
         return {"version": finished_table(workspace, record).version, **revision}
@@ -102,10 +102,10 @@ class BatchKind(RunKind):
 
         return tuple(dict.fromkeys(str(check_destination(path, SUFFIXES).resolve()) for path in several(out)))
 
-    def spare_sources(self, workspace: Workspace, record: RunRecord, path: str) -> None:
-        from rumbo.operations.runs.research import spare_the_documents
+    def refuse_overwriting_sources(self, workspace: Workspace, record: RunRecord, path: str) -> None:
+        from rumbo.operations.runs.research import refuse_overwriting_documents
 
-        spare_the_documents(workspace, record.request["docs"], [path])
+        refuse_overwriting_documents(workspace, record.request["docs"], [path])
 
     def save(self, workspace: Workspace, record: RunRecord, path: str, version: int | None) -> int:
         from rumbo.workflows.batch.export import write_table
@@ -236,7 +236,7 @@ def batch(
     )
     require_names(request.columns)
     require_usable_routes(workspace, request.routes)
-    spare_the_documents(workspace, request.docs, request.out)
+    refuse_overwriting_documents(workspace, request.docs, request.out)
     models = choose_models(settings, model)
     if models is None and (not request.columns or request.routes or votes > 1):
         raise needs_model()
@@ -286,10 +286,10 @@ def retry(
             f"Para releer los archivos que cambiaron: rumbo runs refresh {record.id}",
         )
     named = [id for name in several(items) for id in _named(name, table.failed)]
-    errand = {"version": table.version, "retry": named}
+    revision = {"version": table.version, "retry": named}
     limits = limits_given(max_calls, max_tokens, max_usd, max_seconds)
     terms = Terms(limits, reserve(workspace, KIND.destinations(out), yes))
-    return deliver(workspace, runs.start_revision(record.id, errand, terms))
+    return deliver(workspace, runs.start_revision(record.id, revision, terms))
 
 
 def _at_their_defaults(settings: Settings) -> list[str]:

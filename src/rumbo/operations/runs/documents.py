@@ -5,21 +5,17 @@ from contextlib import suppress
 from pathlib import Path, PurePath
 
 from rumbo.errors import RumboError
-from rumbo.files.errors import MAX_FILE_BYTES, RefusedError, parsing
-from rumbo.language.words import words
 from rumbo.operations.core.options import Paths
 from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.runs.results import describe_run, runs_of
 from rumbo.paths import typed_path
 from rumbo.progress import ignore
-from rumbo.report.marks import pages_of
 from rumbo.runs.record import Json, RunRecord
-from rumbo.sources.document import OCR_MARK
 from rumbo.sources.uploads import is_upload, on_disk, own_name
 from rumbo.store.uploads import files_in, names_in
-from rumbo.workflows.research.edition import answers_of
 
+MOST_QUOTES = 20
 _MOST_NAMED = 10
 
 
@@ -96,13 +92,15 @@ def _without(workspace: Workspace, record: RunRecord, reference: str, gone: Coll
     return store_upload(acting_as(workspace, record.account), files)
 
 
-MOST_QUOTES = 20
-
-
 def cited_page(workspace: Workspace, run: str, passage_id: str, quotes: Sequence[str], value: str) -> bytes:
     """As a PNG. Only a page that the report cites can be had, and only while it still has the cited words."""
+    from rumbo.files.errors import RefusedError, parsing
+    from rumbo.language.words import words
+    from rumbo.report.marks import pages_of
+    from rumbo.sources.document import OCR_MARK
     from rumbo.sources.ocr import INSTALL, Ocr, is_installed
     from rumbo.sources.readers.pdf.highlight import highlighted_page
+    from rumbo.workflows.research.edition import answers_of
 
     record = runs_of(workspace).find(run)
     report = describe_run(workspace, record).report
@@ -136,6 +134,8 @@ def cited_page(workspace: Workspace, run: str, passage_id: str, quotes: Sequence
 
 def _content(workspace: Workspace, source: str, docs: Sequence[str]) -> bytes | None:
     """A source that is not an absolute path is the name of one of the run's uploaded files."""
+    from rumbo.files.errors import MAX_FILE_BYTES
+
     with suppress(OSError, RumboError):
         files = [Path(source)]
         if not files[0].is_absolute():

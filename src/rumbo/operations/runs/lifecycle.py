@@ -24,7 +24,7 @@ from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.runs.documents import takes_documents, with_documents
 from rumbo.operations.runs.follow_up import ask_run
 from rumbo.operations.runs.plan_follow_up import apply_run, edit_run
-from rumbo.operations.runs.research import spare_the_documents
+from rumbo.operations.runs.research import refuse_overwriting_documents
 from rumbo.operations.runs.results import Run, deliver, describe_run, kind_of, local_time, runs_of, save_result
 from rumbo.runs import errors
 from rumbo.runs.record import Json, RunRecord, Status, Terms
@@ -157,7 +157,9 @@ def revise_run(
         answer = kind_of(workspace, record).answer(workspace, record, None, feedback)
         record = runs.answer(record.id, answer, _seen(record, version), terms)
     else:
-        record = runs.start_revision(record.id, kind_of(workspace, record).errand(workspace, record, feedback), terms)
+        record = runs.start_revision(
+            record.id, kind_of(workspace, record).revision_request(workspace, record, feedback), terms
+        )
     return deliver(workspace, record)
 
 
@@ -196,11 +198,11 @@ def refresh_run(
         if not takes_documents(record, has_result):
             raise errors.documents_fixed(record)
         request = with_documents(workspace, record, add, remove)
-        spare_the_documents(workspace, request["docs"], terms.out)
+        refuse_overwriting_documents(workspace, request["docs"], terms.out)
         if not has_result:
             return deliver(workspace, runs.plan_again(record.id, request, terms))
-    errand = kind_of(workspace, record).errand(workspace, record, None)
-    return deliver(workspace, runs.start_revision(record.id, errand, terms, request))
+    revision = kind_of(workspace, record).revision_request(workspace, record, None)
+    return deliver(workspace, runs.start_revision(record.id, revision, terms, request))
 
 
 @operation(
@@ -267,8 +269,8 @@ def resume_run(
     runs = runs_of(workspace)
     record = runs.find(run)
     terms = _terms(workspace, record, limits_given(max_calls, max_tokens, max_usd, max_seconds), out, yes)
-    if record.status == "done" and (errand := kind_of(workspace, record).left_by_outage(workspace, record)):
-        return deliver(workspace, runs.start_revision(record.id, errand, terms))
+    if record.status == "done" and (revision := kind_of(workspace, record).left_by_outage(workspace, record)):
+        return deliver(workspace, runs.start_revision(record.id, revision, terms))
     return deliver(workspace, runs.resume(record.id, terms))
 
 

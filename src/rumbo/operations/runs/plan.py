@@ -87,7 +87,7 @@ class PlanKind(RunKind):
         plan = _reviewer(workspace, record).review(shown) if edit is None else checked_edit(workspace, record, edit)
         return Answer(plan=as_json(plan))
 
-    def errand(self, workspace: Workspace, record: RunRecord, feedback: str | None) -> Json:
+    def revision_request(self, workspace: Workspace, record: RunRecord, feedback: str | None) -> Json:
         if not proposals_of(workspace.db, record.id):
             raise errors.no_report(record)
         return {"feedback": feedback} if feedback else {"refresh": True}

@@ -153,7 +153,7 @@ def research(
         out=shared.destinations(out),
     )
     _require_usable_web(request, settings)
-    spare_the_documents(workspace, request.docs, request.out)
+    refuse_overwriting_documents(workspace, request.docs, request.out)
     models, limits = choose_models(settings, model), shared.limits_given(max_calls, max_tokens, max_usd, max_seconds)
     if request.docs and not language:
         request = replace(request, language=_language_of_its_words(workspace, request) or settings.lang)
@@ -175,7 +175,7 @@ def _folders(docs: Paths) -> tuple[str, ...]:
     return resolve_roots(several(docs)) if several(docs) else ()
 
 
-def spare_the_documents(workspace: Workspace, docs: Sequence[str], out: Sequence[str]) -> None:
+def refuse_overwriting_documents(workspace: Workspace, docs: Sequence[str], out: Sequence[str]) -> None:
     from rumbo.workflows.shared.exports import exported_files
 
     for path in map(Path, {*out} - exported_files(workspace.db)):
@@ -238,7 +238,7 @@ class ResearchKind(RunKind):
     def describe(self, workspace: Workspace, record: RunRecord) -> ResearchRun:
         editions = editions_of(workspace.db, record.id)
         versions = [each.report.version for each in editions]
-        is_last_lap = record.status == "done" and editions[-1].lap == record.lap
+        is_last_revision = record.status == "done" and editions[-1].lap == record.lap
         if editions and record.status == "done":
             unreadable = [LeftOut(each.source, each.reason) for each in editions[-1].report.unreadable]
         else:
@@ -251,7 +251,7 @@ class ResearchKind(RunKind):
             documents=document_names(workspace, record),
             unreadable=tuple(unreadable),
             versions=tuple(dict.fromkeys(versions)),
-            unchanged=is_last_lap and versions[-1] in versions[:-1],
+            unchanged=is_last_revision and versions[-1] in versions[:-1],
             web=record.request["web"],
             small_model=bool(small_model_in(workspace.db, record.id).get("latest")),
         )
@@ -262,7 +262,7 @@ class ResearchKind(RunKind):
         edited = edited_plan(edit, msgspec.convert(record.plan, Plan), record.subject)
         return msgspec.json.decode(msgspec.json.encode(edited), type=Json)
 
-    def errand(self, workspace: Workspace, record: RunRecord, feedback: str | None) -> Json:
+    def revision_request(self, workspace: Workspace, record: RunRecord, feedback: str | None) -> Json:
         if not editions_of(workspace.db, record.id):
             raise errors.no_report(record)
         return {"feedback": feedback} if feedback else {"refresh": True}

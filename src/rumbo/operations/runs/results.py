@@ -134,7 +134,7 @@ def deliver(workspace: Workspace, record: RunRecord) -> Run:
 
 def save_result(workspace: Workspace, record: RunRecord, path: str, version: int | None, yes: bool) -> int:
     kind = kind_of(workspace, record)
-    kind.spare_sources(workspace, record, path)
+    kind.refuse_overwriting_sources(workspace, record, path)
     with replacing(workspace, Path(path), yes):
         return kind.save(workspace, record, path, version)
 
@@ -178,12 +178,12 @@ class RunKind(ABC):
     def cancelled(self, workspace: Workspace, record: RunRecord) -> None:  # noqa: B027
         """Drops whatever a cancelled run would leave behind."""
 
-    def errand(self, workspace: Workspace, record: RunRecord, feedback: str | None) -> Json:
-        """What another lap of a finished run is to do: follow the feedback or, with none, reread the sources."""
+    def revision_request(self, workspace: Workspace, record: RunRecord, feedback: str | None) -> Json:
+        """What a revision of a finished run is to do: follow the feedback or, with none, reread the sources."""
         raise errors.no_report(record)
 
     def left_by_outage(self, workspace: Workspace, record: RunRecord) -> Json | None:
-        """The errand that would redo what an outage kept out of a finished run's result, if it kept anything out."""
+        """The revision request that would redo what an outage kept out of a finished run's result, if it kept anything out."""
         return None
 
     def destinations(self, out: "Paths") -> tuple[str, ...]:
@@ -192,7 +192,7 @@ class RunKind(ABC):
 
         return destinations(out)
 
-    def spare_sources(self, workspace: Workspace, record: RunRecord, path: str) -> None:  # noqa: B027
+    def refuse_overwriting_sources(self, workspace: Workspace, record: RunRecord, path: str) -> None:  # noqa: B027
         """Refuses a file that the result must not replace, even with the person's consent."""
 
     def save(self, workspace: Workspace, record: RunRecord, path: str, version: int | None) -> int:

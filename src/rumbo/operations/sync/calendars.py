@@ -114,7 +114,7 @@ def connect_calendar(
         _person(snapshot)
     user, name = checked(user or ""), checked(name or "")
     found = _find(app, kind, checked(address or ""), user, name, str(client or ""), tenant)
-    with alone(app), editing(app, "calendar connect") as edit:
+    with sync_lock(app), editing(app, "calendar connect") as edit:
         person, connected = _person(edit), all_calendars(app.db)
         others = {each.id: each for each in connected if edit.me.owns(each.owner)}
         calendar = Calendar(
@@ -184,7 +184,7 @@ def disconnect_calendar(
 ) -> Outcome:
     from rumbo.exchange.sync.connections import calendars_of
 
-    with alone(app):
+    with sync_lock(app):
         calendar = calendar_named(calendars_of(app.db, app.actor.ids), name)
         # By its id, which also finds the events that an earlier connection to it left behind.
         outcome = _forget(app, [calendar], lambda outside: outside.calendar.startswith(f"{calendar.id}-"))
@@ -196,7 +196,7 @@ def forget_calendars_of(app: Workspace, account: str) -> None:
     from rumbo.exchange.sync.connections import calendars_of
 
     calendars = calendars_of(app.db, [account])
-    with alone(app) if calendars else nullcontext():
+    with sync_lock(app) if calendars else nullcontext():
         _forget(app.with_settings(account=account), calendars, lambda outside: not outside.hidden)
 
 
@@ -235,7 +235,7 @@ def calendar_named(calendars: list["Calendar"], name: str) -> "Calendar":
 
 
 @contextmanager
-def alone(app: Workspace) -> Iterator[None]:
+def sync_lock(app: Workspace) -> Iterator[None]:
     """One sync at a time, on whichever machine."""
     from rumbo.runs.locks import RunBusy, holding
 

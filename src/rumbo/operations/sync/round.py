@@ -18,7 +18,7 @@ from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import editing
 from rumbo.operations.project.results import ChangeInfo, Notice
 from rumbo.operations.project.snapshot import read_snapshot
-from rumbo.operations.sync.calendars import NO_CALENDARS, Outgoing, alone, calendar_named
+from rumbo.operations.sync.calendars import NO_CALENDARS, Outgoing, calendar_named, sync_lock
 from rumbo.operations.sync.transport import calendar_transport
 from rumbo.progress import Progress
 from rumbo.project.labels import stretch_text
@@ -41,7 +41,7 @@ class SyncRound:
 
     def run(self, name: str | None, approves: Callable[[str], bool], decline: bool) -> None:
         self.failures.clear()
-        with alone(self._app):
+        with sync_lock(self._app):
             with read_snapshot(self._app) as snapshot:
                 calendars = stored.calendars_of(self._app.db, snapshot.me.ids)
                 people, now = snapshot.state.people, snapshot.state.now

@@ -1,4 +1,4 @@
-"""Syncing with the connected calendars."""
+"""The `sync` command, and confirming what it left waiting."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

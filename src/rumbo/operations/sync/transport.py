@@ -1,4 +1,4 @@
-"""Keeps a member's calendars off the server's own network, at each request, as pages are kept."""
+"""The HTTP transport of a sync. It keeps a member's calendars off the server's own network."""
 
 import httpx2
 
