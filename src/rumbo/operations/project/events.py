@@ -255,7 +255,7 @@ def edit_event(
             while others:
                 state.remove(others.pop())
         if all_day or given(when=when, minutes=minutes, tz=tz, repeat=repeat):
-            timing = partial(timed, edit, when=when, minutes=minutes, all_day=all_day, tz=tz, repeat=repeat)
+            timing = partial(with_time, edit, when=when, minutes=minutes, all_day=all_day, tz=tz, repeat=repeat)
             current = [state.events[each.id] for each in others]
             retime(edit, state.events[target.id], current, choice, timing, has_when=when is not None)
             named = choice.occurrence and state.events.get(choice.occurrence.event.id)

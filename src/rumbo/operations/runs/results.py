@@ -183,7 +183,7 @@ class RunKind(ABC):
         raise errors.no_report(record)
 
     def left_by_outage(self, workspace: Workspace, record: RunRecord) -> Json | None:
-        """The revision request that would redo what an outage kept out of a finished run's result, if it kept anything out."""
+        """The revision request that redoes what an outage kept out of a finished run's result, if any."""
         return None
 
     def destinations(self, out: "Paths") -> tuple[str, ...]:
