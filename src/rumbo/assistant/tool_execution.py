@@ -185,7 +185,7 @@ class ToolExecutor:
     def _known(self, name: str) -> Tool | None:
         """A write that is denied by name is still a write that was refused."""
         return self._toolbox.tools.get(name) or next(
-            (tool for tool in declared_tools(self._box.workspace.registry, False) if tool.name == name), None
+            (tool for tool in declared_tools(self._toolbox.workspace.registry, False) if tool.name == name), None
         )
 
     def _draft(self) -> str:

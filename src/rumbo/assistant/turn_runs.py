@@ -54,7 +54,7 @@ class TurnKind(RunKind):
             f'Los cambios del asistente no se editan. Di qué cambiar: rumbo runs revise {record.id} "…"',
         )
 
-    def errand(self, workspace: Workspace, record: RunRecord, feedback: str | None) -> Json:
+    def revision_request(self, workspace: Workspace, record: RunRecord, feedback: str | None) -> Json:
         go_on = f'rumbo ask --conversation {record.request["conversation"]} "…"'
         raise RumboError(
             "not_awaiting_approval",
