@@ -17,7 +17,6 @@ from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import Edit, editing, joined, minus
 from rumbo.operations.project.event_selection import Scope, choose, occurrence_info
-from rumbo.operations.project.event_timing import move_with_series, other_parts, part_to_edit, retime, stop_repeating
 from rumbo.operations.project.results import EventInfo, Listing, Outcome
 from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.project import series
@@ -233,6 +232,14 @@ def edit_event(
     force: Force = False,
     yes: Yes = False,
 ) -> EventOutcome:
+    from rumbo.operations.project.event_timing import (
+        move_with_series,
+        other_parts,
+        part_to_edit,
+        retime,
+        stop_repeating,
+        with_time,
+    )
 
     with editing(app, "event edit", yes=yes, force=force) as edit:
         state, choice = edit.state, choose(edit, event, on)
@@ -278,6 +285,8 @@ def edit_event(
     ),
 )
 def remove_event(app: Workspace, event: EventName, *, on: On = None, scope: Reach = None, yes: Yes = False) -> Outcome:
+    from rumbo.operations.project.event_timing import other_parts
+
     with editing(app, "event remove", yes=yes) as edit:
         choice = choose(edit, event, on)
         reach = choice.scope(scope)
