@@ -9,7 +9,7 @@ from threading import Event
 import pytest
 from mcp import StdioServerParameters, types
 
-from rumbo.mcp import outside_text
+from rumbo.mcp import session as mcp_session
 from rumbo.mcp.server import build_server
 from tests.mcp.conftest import NO, YES, Connected
 from tests.standins.model_server import ModelServer
@@ -163,7 +163,7 @@ def test_over_http_outside_text_follows_the_account_across_servers_until_it_fall
     client("Ana")("find", query="cost")
     assert client("Ana")("task_add", title="One")["applied"] is False
     assert client("Luis")("task_add", title="Two")["applied"] is True
-    monkeypatch.setattr(outside_text, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(mcp_session, "QUIET_SECONDS", 0)
     assert client("Ana")("task_add", title="Three")["applied"] is True
 
 

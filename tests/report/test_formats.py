@@ -9,7 +9,7 @@ import pypdfium2
 import pytest
 from rich.console import Console
 
-from rumbo.cli.markdown import WholeMarkdown
+from rumbo.cli.markdown import FoldingMarkdown
 from rumbo.report.markdown import render_markdown
 from rumbo.sources.passage import Passage
 from tests.report.reading import written
@@ -118,5 +118,5 @@ def test_a_click_on_a_sentence_shows_its_passages_with_the_words_highlighted(tmp
 def test_a_narrow_terminal_cuts_no_figure_of_a_wide_table_short():
     report = with_table(["Internationalisation", *"ABCDEFG"], [["Row", *["1.626.153,82"] * 7]])
     console = Console(width=70, record=True)
-    console.print(WholeMarkdown(render_markdown(report, 70)))
+    console.print(FoldingMarkdown(render_markdown(report, 70)))
     assert console.export_text().count("1.626.153,82") == 7

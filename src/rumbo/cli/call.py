@@ -45,7 +45,7 @@ def perform(operation: Operation, arguments: dict[str, Any], as_json: bool) -> i
     call = Call(operation, arguments, Workspace(load_settings(), registry, screen.progress), screen)
     views = import_module(view_module(operation.name))
     with closing(call.workspace):
-        result = getattr(views, "conduct", Call.run)(call)
+        result = getattr(views, "execute", Call.run)(call)
     if as_json:
         screen.json(result_shown(operation, result))
     else:

@@ -1,7 +1,7 @@
 """Turning declared operations into commands.
 
 An operation is shown by the module that `views.view_module` names, which has
-a function of the same name taking `(result, screen)`. If that module also has `conduct(call)`, it
+a function of the same name taking `(result, screen)`. If that module also has `execute(call)`, it
 runs the operation instead, and may ask questions or show progress around `call.run()`.
 """
 
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rumbo.cli.usage import Bilingual, unknown_command
+from rumbo.cli.usage import BilingualCommand, unknown_command
 from rumbo.messages import say
 from rumbo.registry import CATALOG, operations_under
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from rumbo.operations.core.declaration import Operation
 
 
-class Group(Bilingual, click.Group):
+class Group(BilingualCommand, click.Group):
     def __init__(self, name: str, operations: Sequence["Operation"] = (), **options: Any) -> None:
         super().__init__(name, **options)
         self._operations = {each.name.split()[-1]: each for each in operations}
@@ -78,7 +78,7 @@ def _command(operation: "Operation") -> click.Command:
         return perform(operation, typed, as_json or before_command)
 
     json_help = say("Print one JSON object", "Imprime un objeto JSON")
-    return Bilingual(
+    return BilingualCommand(
         operation.name.split()[-1],
         callback=invoke,
         params=[*parameters_of(operation), click.Option(["--json", "as_json"], is_flag=True, help=json_help)],

@@ -8,7 +8,7 @@ from contextlib import suppress
 import click
 
 from rumbo.cli.commands import Root
-from rumbo.cli.usage import describe_misuse
+from rumbo.cli.usage import usage_error
 from rumbo.errors import RumboError, cause_of
 from rumbo.gc_tuning import skip_final_collection
 from rumbo.messages import Language, Message, say, speaking
@@ -43,15 +43,15 @@ def run(arguments: Sequence[str]) -> int:
             return int(Root().main(list(arguments), "rumbo", standalone_mode=False) or 0)
         except click.exceptions.NoArgsIsHelpError as error:
             click.echo(error.format_message(), err=True)
-            return _refuse(describe_misuse(error), as_json, status=2) if as_json else 2
+            return _print_error(usage_error(error), as_json, status=2) if as_json else 2
         except click.UsageError as error:
-            return _refuse(describe_misuse(error), as_json, status=2)
+            return _print_error(usage_error(error), as_json, status=2)
         except RumboError as error:
-            return _refuse(error, as_json, status=1)
+            return _print_error(error, as_json, status=1)
         except click.Abort as abort:
             advice = " ".join(getattr(abort.__cause__, "__notes__", []))
             message = f"{say('Interrupted.', 'Interrumpido.')} {advice}".strip()
-            return _refuse(RumboError("interrupted", message, message), as_json, status=_INTERRUPTED)
+            return _print_error(RumboError("interrupted", message, message), as_json, status=_INTERRUPTED)
 
 
 def _leave_out_postgres() -> None:
@@ -68,7 +68,7 @@ def _language() -> Language:
         return system_language()
 
 
-def _refuse(error: RumboError, as_json: bool, status: int) -> int:
+def _print_error(error: RumboError, as_json: bool, status: int) -> int:
     from rumbo.cli.screen import Screen
     from rumbo.operations.core.signature import error_json
 

@@ -7,7 +7,7 @@ from rich.markdown import Markdown, MarkdownElement, TableElement
 from rich.table import Table
 
 
-class _WholeTable(TableElement):
+class _FoldingTable(TableElement):
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         for table in super().__rich_console__(console, options):
             for column in table.columns if isinstance(table, Table) else ():
@@ -15,7 +15,7 @@ class _WholeTable(TableElement):
             yield table
 
 
-class WholeMarkdown(Markdown):
+class FoldingMarkdown(Markdown):
     """Folds a figure that is too wide for its column, where Rich would cut it short."""
 
-    elements: ClassVar[dict[str, type[MarkdownElement]]] = Markdown.elements | {"table_open": _WholeTable}
+    elements: ClassVar[dict[str, type[MarkdownElement]]] = Markdown.elements | {"table_open": _FoldingTable}

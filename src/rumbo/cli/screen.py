@@ -1,21 +1,22 @@
-"""The terminal. Text given to it is shown as text: never as markup, never as escape codes."""
+"""Terminal output: lines, tables, prompts and progress. Text is shown as text, never as markup or escape codes."""
 
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from threading import Lock
+from time import monotonic
 from typing import TYPE_CHECKING
 
 import click
 import msgspec
 
-from rumbo.messages import Message, say
+from rumbo.messages import Message, current_language, cut_short, say
 from rumbo.progress import Progress
 
 if TYPE_CHECKING:
     from rich.console import Console
-
-    from rumbo.cli.live import LiveProgress
+    from rich.table import Table
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -23,6 +24,11 @@ YES = ("y", "yes", "s", "si", "sí", "ok", "vale")
 
 Span = str | tuple[str, str]
 """Plain text, or text with a rich style."""
+
+_NARROWEST = 12
+
+# Counts and spending change with every call, and a log would get thousands of lines.
+_SECONDS_BETWEEN_LINES = 10
 
 
 def printable(text: str) -> str:
@@ -62,9 +68,7 @@ class Screen:
         click.secho(printable(text), fg=colour, err=True)
 
     def table(self, headings: Sequence[str], rows: Iterable[Sequence[Span]]) -> None:
-        from rumbo.cli.table import lay_out
-
-        click.echo("\n".join(lay_out(headings, rows)))
+        click.echo("\n".join(table_lines(headings, rows)))
 
     def ask(self, question: str, default: str = "") -> str:
         self.has_asked = True
@@ -75,8 +79,6 @@ class Screen:
 
     def progress(self, progress: Progress) -> None:
         if self._live is None:
-            from rumbo.cli.live import LiveProgress
-
             self._live = LiveProgress(_console(stderr=True))
         self._live.show(progress)
 
@@ -93,3 +95,97 @@ def _console(stderr: bool) -> "Console":
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def table_lines(headings: Sequence[str], rows: Iterable[Sequence[Span]]) -> Iterator[str]:
+    """A table's lines. A cell's style is "bold", "dim" or a colour name.
+
+    rich's tables take seconds over thousands of rows, so this pads strings itself.
+    """
+    columns = list(zip([(heading, "bold") for heading in headings], *rows, strict=True))
+    texts = [_texts(column) for column in columns]
+    widths = [max(map(len, column)) for column in texts]
+    on_terminal = sys.stdout.isatty()
+    if on_terminal:
+        import shutil
+
+        room = shutil.get_terminal_size().columns - 2 * (len(widths) - 1)
+        while sum(widths) > room and max(widths) > _NARROWEST:
+            widths[widths.index(max(widths))] -= 1
+        for column, spans, width in zip(texts, columns, widths, strict=True):
+            column[:] = (
+                _styled(_fitted(text, width), span[1]) if isinstance(span, tuple) and span[1] else _fitted(text, width)
+                for text, span in zip(column, spans, strict=True)
+            )
+    padded = ([text.ljust(width) for text in column] for column, width in zip(texts, widths, strict=True))
+    return map(str.rstrip, map("  ".join, zip(*padded, strict=True)))
+
+
+def _texts(column: Sequence[Span]) -> list[str]:
+    texts = [span if isinstance(span, str) else span[0] for span in column]
+    if "".join(texts).isprintable():
+        return texts
+    return [text if text.isprintable() else " ".join(printable(text).split()) for text in texts]
+
+
+def _fitted(text: str, width: int) -> str:
+    return cut_short(text, width).ljust(width)
+
+
+def _styled(text: str, style: str) -> str:
+    if style in ("bold", "dim"):
+        return click.style(text, bold=style == "bold", dim=style == "dim")
+    return click.style(text, fg=style)
+
+
+class LiveProgress:
+    """Progress on standard error: lines that update in place on a terminal, a plain log elsewhere."""
+
+    def __init__(self, console: "Console") -> None:
+        from rich.live import Live
+        from rich.spinner import Spinner
+
+        self._console = console
+        self._language = current_language()
+        self._strands: dict[str, Progress] = {}
+        self._logged: dict[str, float] = {}
+        self._lock = Lock()
+        self._spinner = Spinner("dots", style="cyan")
+        self._live = Live(console=console, get_renderable=self._render, transient=True, redirect_stdout=False)
+        if console.is_terminal:
+            self._live.start()
+
+    def show(self, progress: Progress) -> None:
+        with self._lock:
+            earlier = self._strands.get(progress.strand)
+            self._strands[progress.strand] = progress
+            is_new = earlier is None or (earlier.stage != progress.stage and progress.strand != "spending")
+            is_due = progress != earlier and monotonic() - self._logged.get(progress.strand, 0) > _SECONDS_BETWEEN_LINES
+            if self._console.is_terminal or not (is_new or is_due):
+                return
+            self._logged[progress.strand] = monotonic()
+        count = "" if is_new else _count(progress)
+        self._console.print(printable(f"{progress.label}: {progress.stage.in_(self._language)}{count}"), soft_wrap=True)
+
+    def close(self) -> None:
+        self._live.stop()
+
+    def _render(self) -> "Table":
+        from rich.table import Table
+        from rich.text import Text
+
+        table = Table.grid(padding=(0, 1))
+        with self._lock:
+            # Spending stays on the last line, below the sections that it pays for.
+            strands = sorted(self._strands.values(), key=lambda each: each.strand == "spending")
+        for each in strands:
+            table.add_row(
+                Text("✓", "green") if each.finished else " " if each.strand == "spending" else self._spinner,
+                Text(printable(each.label)[:60]),
+                Text(printable(each.stage.in_(self._language)) + _count(each), "dim"),
+            )
+        return table
+
+
+def _count(progress: Progress) -> str:
+    return f" {progress.done}/{progress.total}" if progress.total else ""

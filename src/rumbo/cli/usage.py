@@ -36,7 +36,7 @@ def placeholder(text: str) -> str:
     return say(text, re.sub(r"[A-Z]+", lambda found: _PLACEHOLDERS.get(found[0], found[0]), text))
 
 
-class Bilingual(click.Command):
+class BilingualCommand(click.Command):
     def format_usage(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         pieces = " ".join(self.collect_usage_pieces(ctx))
         formatter.write_usage(ctx.command_path, placeholder(pieces), say("Usage: ", "Uso: "))
@@ -73,7 +73,7 @@ def unknown_command(word: str, known: list[str], ctx: click.Context) -> click.Us
     return click.UsageError(message, ctx)
 
 
-def describe_misuse(error: click.UsageError) -> RumboError:
+def usage_error(error: click.UsageError) -> RumboError:
     path = error.ctx.command_path if error.ctx else "rumbo"
     english = error.format_message()
     if isinstance(error, click.exceptions.NoArgsIsHelpError):

@@ -17,8 +17,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from rumbo.errors import RumboError
 from rumbo.mcp.approvals import ApprovalRequest
-from rumbo.mcp.outside_text import AccountExposure, ProcessExposure
-from rumbo.mcp.session import ToolSession
+from rumbo.mcp.session import AccountExposure, ProcessExposure, ToolSession
 from rumbo.messages import say, speaking
 from rumbo.operations.core.declaration import Effect
 from rumbo.operations.core.workspace import Workspace

@@ -1,13 +1,16 @@
-"""One client's calls, under the same lists, hooks and approval policy as the assistant's."""
+"""One client's calls, under the assistant's lists, hooks and approval policy, and whether it has read outside text."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from time import time
+from typing import Protocol
+
+from peewee import DoubleField, Model, TextField
 
 from rumbo.errors import RumboError
 from rumbo.mcp import wait_tool
 from rumbo.mcp.approvals import ApprovalRequest, about_call, about_plan, left_unanswered
 from rumbo.mcp.calls import ACTION, claim_waiting_call, commit, execute_call, leave_waiting
-from rumbo.mcp.outside_text import Exposure
 from rumbo.messages import say, speaking
 from rumbo.operations.core.access import require_role
 from rumbo.operations.core.workspace import Workspace
@@ -15,14 +18,59 @@ from rumbo.operations.project.drafts import discard_draft
 from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.operations.runs.lifecycle import approve_run, show_run
 from rumbo.operations.runs.results import PLANNED_KINDS, runs_of
+from rumbo.store.database import writing
 from rumbo.tools.approval import call_must_wait
 from rumbo.tools.hooks import Hooks
 from rumbo.tools.shortening import shortened
 from rumbo.tools.tool import Call, Json, Result
 from rumbo.tools.toolbox import Toolbox, refusal
 
+QUIET_SECONDS = 3600
+
 # Memories are written in the assistant's turns, which show them to the person.
 _ASSISTANT_ONLY_TOOLS = "memory_add,memory_edit,memory_remove"
+
+
+class Exposure(Protocol):
+    def has_read(self) -> bool: ...
+
+    def note(self) -> None: ...
+
+
+class ProcessExposure:
+    """Over stdio, the process is the conversation."""
+
+    _has_read = False
+
+    def has_read(self) -> bool:
+        return self._has_read
+
+    def note(self) -> None:
+        self._has_read = True
+
+
+class ExposureRow(Model):
+    account = TextField(primary_key=True)
+    at = DoubleField()
+
+    class Meta:
+        table_name = "mcp_exposure"
+
+
+class AccountExposure:
+    """HTTP has no conversation, and any server may take the next call. So it lasts until the account falls quiet."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._db, self._account = workspace.db, workspace.actor.id
+
+    def has_read(self) -> bool:
+        recent = (ExposureRow.account == self._account) & (ExposureRow.at > time() - QUIET_SECONDS)
+        return bool(ExposureRow.select().where(recent).exists(self._db))
+
+    def note(self) -> None:
+        row = ExposureRow.insert(account=self._account, at=time())
+        with writing(self._db):
+            row.on_conflict(conflict_target=[ExposureRow.account], preserve=[ExposureRow.at]).execute(self._db)
 
 
 class ToolSession:

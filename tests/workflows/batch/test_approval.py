@@ -155,7 +155,7 @@ def test_bad_input_starts_no_run(more, code, batch, cli):
 
 
 def test_a_log_does_not_get_a_line_for_every_call(cli, docs, model, monkeypatch):
-    monkeypatch.setattr("rumbo.cli.live.monotonic", lambda: 1000)
+    monkeypatch.setattr("rumbo.cli.screen.monotonic", lambda: 1000)
 
     log = cli("batch", "Review the contracts", "--docs", docs, "--yes").err
 

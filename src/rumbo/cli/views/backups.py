@@ -12,7 +12,7 @@ from rumbo.operations.core.workspace import Role
 from rumbo.store.backup import Admitted
 
 
-def conduct(call: Call) -> Any:
+def execute(call: Call) -> Any:
     try:
         return call.run()
     except RumboError as error:

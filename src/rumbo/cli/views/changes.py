@@ -1,4 +1,4 @@
-"""The history of changes in the terminal."""
+"""The history of changes, undo, and previews that wait for confirmation."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,16 +8,16 @@ from rumbo.cli.screen import Screen, Span
 from rumbo.cli.views import outcomes, sync
 from rumbo.cli.views.outcomes import show_changes, show_outcome
 from rumbo.messages import say
-from rumbo.operations.project.changes import Entry
+from rumbo.operations.project.changes import Discarded, Entry
 from rumbo.operations.project.results import Outcome
 from rumbo.operations.sync.sync import Synced, is_approval
 
 undo = show_outcome
 
 
-def conduct(call: Call) -> Any:
+def execute(call: Call) -> Any:
     approves_sync = call.operation.name == "confirm" and is_approval(call.arguments["id"])
-    return sync.conduct(call) if approves_sync else outcomes.conduct(call)
+    return sync.run_sync(call) if approves_sync else outcomes.execute(call)
 
 
 def confirm(result: Outcome | None, screen: Screen) -> None:
@@ -47,3 +47,19 @@ def _row(entry: Entry) -> list[Span]:
     command = f"{entry.action} {entry.undoes or ''}".strip()
     cells = (entry.id, f"{entry.at:%Y-%m-%d %H:%M}", entry.author or "—", command, what)
     return [(cell, "dim" if entry.undone_by else "") for cell in cells]
+
+
+def list_previews(previews: Sequence[Entry], screen: Screen) -> None:
+    if previews:
+        history(previews, screen)
+    else:
+        screen.line(say("No preview is waiting.", "No hay vistas previas pendientes."))
+
+
+def show_preview(preview: Entry, screen: Screen) -> None:
+    show_changes(preview.changes, screen, most=None)
+    screen.line(say(f"Apply it with “rumbo confirm {preview.id}”.", f"Aplícala con «rumbo confirm {preview.id}»."))
+
+
+def discard_preview(discarded: Discarded, screen: Screen) -> None:
+    screen.line(say(f"Dropped {discarded.id}.", f"Se ha descartado {discarded.id}."))

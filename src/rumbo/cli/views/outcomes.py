@@ -1,4 +1,4 @@
-"""How a change to the project looks, and asking before one that reaches further than it names."""
+"""Shows a change to the project, and asks for confirmation when it affects more than the command named."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,19 +19,19 @@ days_text = _DATES.days
 _SIGNS = {"added": ("+", "green"), "changed": ("~", "yellow"), "removed": ("−", "red")}
 
 
-def conduct(call: Call, **more: Any) -> Any:
+def execute(call: Call, **more: Any) -> Any:
     """Runs the operation. If it needs a yes, shows its preview, and asks where there is someone to ask."""
     screen = call.screen
     try:
         result = call.run(**more)
     except RumboError as error:
-        return after_asking(call, error)
+        return confirm_preview(call, error)
     if isinstance(result, Listing):
         show_readings(result.readings, screen)
     return result
 
 
-def after_asking(call: Call, error: RumboError) -> Outcome | None:
+def confirm_preview(call: Call, error: RumboError) -> Outcome | None:
     """None if it was applied: the user has just seen all that it does."""
     from rumbo.operations.project.changes import confirm
 
@@ -49,7 +49,7 @@ def after_asking(call: Call, error: RumboError) -> Outcome | None:
     except RumboError as stale:
         if stale.code == "needs_confirmation":
             screen.warn(say("The project changed meanwhile.", "El proyecto ha cambiado mientras tanto."))
-        return after_asking(call, stale)
+        return confirm_preview(call, stale)
     _show_end(applied, screen)
     return None
 

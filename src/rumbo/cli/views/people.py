@@ -1,18 +1,20 @@
-"""People in the terminal."""
+"""People and resources in the terminal."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from rumbo.cli.screen import Screen
-from rumbo.cli.views.outcomes import conduct, show_outcome
+from rumbo.cli.views.outcomes import execute, show_outcome
 from rumbo.messages import say
 from rumbo.operations.project.change_labels import value_text
-from rumbo.operations.project.results import PersonInfo
+from rumbo.operations.project.results import PersonInfo, ResourceInfo
 from rumbo.settings import load_settings
 
-__all__ = ["conduct"]
+__all__ = ["execute"]
 
 add_person = edit_person = time_off = remove_person = show_outcome
+
+add_resource = edit_resource = remove_resource = show_outcome
 
 
 def list_people(people: Sequence[PersonInfo], screen: Screen) -> None:
@@ -35,3 +37,11 @@ def list_people(people: Sequence[PersonInfo], screen: Screen) -> None:
         if coming := [absence for absence in person.time_off if absence.end > datetime.now(UTC)]:
             away = say(f"{person.name} is away: ", f"{person.name} se ausenta: ")
             screen.line((away, "dim"), value_text("time_off", coming))
+
+
+def list_resources(resources: Sequence[ResourceInfo], screen: Screen) -> None:
+    if resources:
+        headings = say("Id|Resource|Capacity", "Id|Recurso|Capacidad").split("|")
+        screen.table(headings, [(each.id, each.name, str(each.capacity)) for each in resources])
+    else:
+        screen.line(say("No resources. Use “rumbo resource add”.", "No hay recursos. Usa «rumbo resource add»."))

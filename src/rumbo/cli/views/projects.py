@@ -1,18 +1,40 @@
-"""Projects in the terminal."""
+"""Projects in the terminal, and the commands that fill or write out a whole one: import, export and applying a plan."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
+from rumbo.cli.call import Call
 from rumbo.cli.screen import Screen
-from rumbo.cli.views.outcomes import conduct, show_outcome
+from rumbo.cli.views import outcomes
+from rumbo.cli.views.outcomes import show_outcome
 from rumbo.messages import say
-from rumbo.operations.project.projects import ProjectSummary
 
-__all__ = ["conduct"]
+if TYPE_CHECKING:
+    from rumbo.operations.project.projects import ProjectSummary
+    from rumbo.operations.project.transfer import Exported
 
-add_project = edit_project = remove_project = show_outcome
+add_project = edit_project = remove_project = import_file = apply_run = show_outcome
 
 
-def list_projects(projects: Sequence[ProjectSummary], screen: Screen) -> None:
+def execute(call: Call) -> Any:
+    if call.operation.name == "export":
+        return call.run()
+    if call.operation.name == "import":  # From Python an import applies at once; a command shows it first.
+        return outcomes.execute(call, yes=call.arguments.get("yes", False))
+    return outcomes.execute(call)
+
+
+def export_file(result: "Exported", screen: Screen) -> None:
+    counts = say(
+        f"people: {result.people}, tasks: {result.tasks}, events: {result.events}",
+        f"personas: {result.people}, tareas: {result.tasks}, eventos: {result.events}",
+    )
+    screen.line(say(f"Wrote {result.path}", f"Se ha escrito {result.path}"), (f" ({counts})", "dim"))
+    for warning in result.warnings:
+        screen.warn(f"! {warning.message}")
+
+
+def list_projects(projects: "Sequence[ProjectSummary]", screen: Screen) -> None:
     if projects:
         headings = say("Id|Project|Open|Done|Finish", "Id|Proyecto|Abiertas|Completadas|Fin").split("|")
         rows = [(each.id, each.name, str(each.open), str(each.done), str(each.finish or "")) for each in projects]

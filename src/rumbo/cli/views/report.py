@@ -26,9 +26,9 @@ def show_answer(answer: Report, screen: Screen) -> None:
 
 def _show_markdown(for_width: Callable[[int | None], str], screen: Screen) -> None:
     if sys.stdout.isatty():
-        from rumbo.cli.markdown import WholeMarkdown
+        from rumbo.cli.markdown import FoldingMarkdown
 
         width = min(screen.console.width, _WIDEST)
-        screen.console.print(WholeMarkdown(printable(for_width(width)), hyperlinks=False), width=width)
+        screen.console.print(FoldingMarkdown(printable(for_width(width)), hyperlinks=False), width=width)
     else:
         click.echo(printable(for_width(None)).rstrip())

@@ -1,19 +1,28 @@
-"""Runs in the terminal."""
+"""Runs in the terminal, and the prompt at which a plan is approved, edited or cancelled."""
 
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import click
 
 from rumbo.cli.call import Call
-from rumbo.cli.screen import Screen
-from rumbo.cli.views.approval import ask_for_approval
+from rumbo.cli.screen import YES, Screen
 from rumbo.cli.views.kinds import view_of
+from rumbo.cli.views.report import show_answer
+from rumbo.errors import RumboError
+from rumbo.language.words import fold
 from rumbo.messages import say
+from rumbo.operations.runs import lifecycle
+from rumbo.operations.runs.follow_up import FollowUp
 from rumbo.operations.runs.lifecycle import Exported, Listed
 from rumbo.operations.runs.results import KIND_NAMES, Run
 from rumbo.operations.runs.trace_labels import duration_text, outcome_text, step_text
 from rumbo.runs.errors import STATUS_NAMES
 from rumbo.runs.spending import describe_usage
 from rumbo.runs.trace import Trace
+
+if TYPE_CHECKING:
+    from rumbo.operations.runs.graphs import Drawing
 
 ONLY_SHOW = ("runs show",)
 """Showing a failed run is no failure."""
@@ -28,26 +37,42 @@ _COLOURS = {
 _DETAILS = 4
 
 
-def conduct(call: Call) -> Any:
+APPROVE = (*YES, "a", "approve", "aprobar")
+CANCEL = ("c", "cancel", "cancelar")
+LATER = ("l", "later", "luego")
+
+
+def execute(call: Call) -> Any:
     """For any operation that starts or advances a run: a plan that waits is put to the person at once."""
+    if call.operation.name == "runs edit" and (editable := _plan_to_edit(call)):
+        return ask_for_approval(editable, call, first_choice="edit")
     result = call.run()
     if call.screen.can_ask and isinstance(result, Run) and call.operation.name not in ONLY_SHOW:
         return ask_for_approval(result, call)
     return result
 
 
+def _plan_to_edit(call: Call) -> Run | None:
+    """The run whose plan is to be opened in the editor: none if a plan was given, or nobody is at the prompt."""
+    from rumbo.operations.runs.plan import PlanRun
+
+    run = lifecycle.show_run(call.workspace, call.arguments["run"])
+    is_editable = isinstance(run, PlanRun) and run.status in ("awaiting_approval", "done")
+    return run if is_editable and call.screen.can_ask and "plan" not in call.arguments else None
+
+
 def show_run(run: Run, screen: Screen) -> None:
     if run.status == "awaiting_approval":
-        show_ways_to_answer(run, screen)
+        show_approval_commands(run, screen)
     elif run.status == "done" and not run.files:
         view_of(run).show_result(run, screen)
     _show_outcome(run, screen)
 
 
-approve_run = resume_run = cancel_run = show_run
+research = plan = batch = retry = approve_run = resume_run = cancel_run = edit_run = show_run
 
 
-def show_ways_to_answer(run: Run, screen: Screen) -> None:
+def show_approval_commands(run: Run, screen: Screen) -> None:
     """Under what waits for approval, unless the person has just seen that at the prompt."""
     view, version = view_of(run), f" --version {run.version}"
     if not screen.has_asked:
@@ -169,3 +194,89 @@ def _show_outcome(run: Run, screen: Screen) -> None:
     if run.versions and run.status in ("stopped", "failed"):
         keep = say("Or keep the earlier version: ", "O quédate con la versión anterior: ")
         screen.note(f"{keep}rumbo runs cancel {run.run}")
+
+
+def ask_run(follow_up: FollowUp, screen: Screen) -> None:
+    show_answer(follow_up.answer, screen)
+    screen.line()
+    screen.line((str(describe_usage(follow_up.usage)), "dim"))
+
+
+def graph(drawing: "Drawing", screen: Screen) -> None:
+    click.echo(drawing.text)  # Wrapping would break its lines.
+
+
+def ask_for_approval(run: Run, call: Call, first_choice: str = "") -> Run:
+    """Asks until the plan is approved, cancelled or left for later."""
+    screen, shown, edit = call.screen, 0, _EditorText()
+    en, es = ("[e]dit, ", "[e]ditar, ") if view_of(run).extension else ("", "")
+    if view_of(run).takes_feedback(run):
+        en, es = f"{en}give [f]eedback, ", f"{es}[p]edir cambios, "
+    if first_choice:
+        version, run = run.version, _try_choice(first_choice, run, call, edit)
+        shown = version if edit.text else 0
+    while run.status == "awaiting_approval":
+        if shown != run.version:
+            view_of(run).show_plan(run, screen)
+            shown, edit = run.version, _EditorText()
+        choice = fold(
+            screen.ask(
+                say(
+                    f"[a]pprove, {en}decide [l]ater or [c]ancel",
+                    f"[a]probar, {es}decidir [l]uego o [c]ancelar",
+                )
+            )
+        )
+        if choice in (*LATER, "n", "no"):
+            break
+        run = _try_choice(choice, run, call, edit)
+    return run
+
+
+class _EditorText:
+    """What was typed in the editor, so that a mistake in it does not lose the rest."""
+
+    text: str | None = None
+
+
+def _try_choice(choice: str, run: Run, call: Call, edit: _EditorText) -> Run:
+    try:
+        return _apply_choice(choice, run, call, edit)
+    except RumboError as error:
+        call.screen.warn(error.message)
+        if run.status == "done":  # No prompt follows, from which to go back to the editor.
+            if not call.screen.confirm(say("Edit it again?", "¿Lo editas de nuevo?")):
+                raise RumboError("declined", "Nothing was changed.", "No se ha cambiado nada.") from None
+            return _try_choice(choice, run, call, edit)
+        return lifecycle.show_run(call.workspace, run.run)
+    finally:
+        call.screen.end_progress()
+
+
+def _apply_choice(choice: str, run: Run, call: Call, edit: _EditorText) -> Run:
+    workspace = call.workspace
+    if choice in APPROVE:
+        return lifecycle.approve_run(workspace, run.run, version=run.version)
+    if choice in CANCEL:
+        return lifecycle.cancel_run(workspace, run.run)
+    if choice in ("e", "edit", "editar") and view_of(run).extension:
+        return _approve_edit(run, call, edit)
+    if choice in ("f", "feedback", "p", "pedir") and view_of(run).takes_feedback(run):
+        feedback = call.screen.ask(say("What should change?", "¿Qué debe cambiar?"))
+        return lifecycle.revise_run(workspace, run.run, feedback, version=run.version)
+    return run
+
+
+def _approve_edit(run: Run, call: Call, edit: _EditorText) -> Run:
+    view = view_of(run)
+    assert view.extension
+    try:
+        typed = click.edit(edit.text or view.plan_as_text(run), extension=view.extension)
+    except click.ClickException as error:
+        raise RumboError("no_editor", f"{error.message}. Set EDITOR.", f"{error.message}. Define EDITOR.") from None
+    edit.text = typed or edit.text
+    if typed and view.checks_edits:
+        return lifecycle.edit_run(call.workspace, run.run, view.plan_from_text(typed), version=run.version)
+    if not typed or not call.screen.confirm(say("Approve your edit?", "¿Apruebas tu versión?")):
+        return run
+    return lifecycle.approve_run(call.workspace, run.run, plan=view.plan_from_text(typed), version=run.version)

@@ -24,7 +24,7 @@ _LABELS = {
 }
 
 
-def conduct(call: Call) -> Any:
+def execute(call: Call) -> Any:
     result = call.run()
     if not isinstance(result, Setup) or result.saved or not call.screen.can_ask:
         return result

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import date
 
 from rumbo.cli.screen import Screen
-from rumbo.cli.views.agenda import show_agenda
+from rumbo.cli.views.events import show_agenda
 from rumbo.cli.views.outcomes import days_text
 from rumbo.messages import say
 from rumbo.operations.project.change_labels import WORDS

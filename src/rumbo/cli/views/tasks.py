@@ -1,21 +1,21 @@
-"""Tasks in the terminal."""
+"""Tasks and their evidence in the terminal."""
 
 from collections.abc import Sequence
 
 from rumbo.cli.screen import Screen, Span
-from rumbo.cli.views.outcomes import conduct, days_text, show_fields, show_outcome
-from rumbo.cli.views.task_evidence import show_evidence
+from rumbo.cli.views.outcomes import days_text, execute, show_fields, show_outcome
 from rumbo.messages import say
 from rumbo.operations.project.change_labels import WORDS, link_text
 from rumbo.operations.project.results import TaskInfo
+from rumbo.operations.project.task_evidence import EvidenceInfo
 from rumbo.operations.project.tasks import TaskDetail
 from rumbo.project.labels import day_text, stretch_text
 from rumbo.project.network import nested
 from rumbo.project.records import PLAIN_FIELDS
 
-__all__ = ["conduct"]
+__all__ = ["execute"]
 
-add_task = edit_task = finish_task = remove_task = show_outcome
+add_task = edit_task = finish_task = remove_task = mark_task_reviewed = show_outcome
 
 _COLOURS = {"in_progress": "green", "blocked": "yellow", "done": "dim", "cancelled": "dim"}
 
@@ -86,3 +86,20 @@ def show_task(detail: TaskDetail, screen: Screen) -> None:
         when = stretch_text(event.start, event.end, event.all_day)
         screen.line((event.id, "cyan"), f" {event.title}", (f"  {when}", "dim"), indent=2)
     show_evidence(task.id, detail.evidence, screen)
+
+
+def show_evidence(task: str, evidence: Sequence[EvidenceInfo], screen: Screen) -> None:
+    if evidence:
+        screen.line((say("Evidence", "Evidencia"), "bold"), (f"  rumbo runs show {evidence[0].run}", "dim"))
+    for each in evidence:
+        screen.line("• ", each.text, indent=2)
+        for place in dict.fromkeys(", ".join(filter(None, (c.source, c.locator))) for c in each.citations):
+            screen.line((place, "dim"), indent=4)
+        if each.now:
+            screen.line((say("The report now says: ", "Ahora el informe dice: ") + each.now, "yellow"), indent=4)
+        elif each.changed:
+            screen.line((say("The report no longer cites this.", "El informe ya no lo cita."), "yellow"), indent=4)
+    if any(each.changed for each in evidence):
+        screen.line(
+            say("When you have seen to it: ", "Cuando lo hayas revisado: "), (f"rumbo task reviewed {task}", "bold")
+        )
