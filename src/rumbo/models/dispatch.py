@@ -1,6 +1,5 @@
 """Getting one usable reply to a prompt: replay, repairs, retries, stop reasons and the fallback model."""
 
-import random
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -17,6 +16,7 @@ from rumbo.models.ledger import Ledger, Reply
 from rumbo.models.prompt import Prompt, RawReply, Turn, storable
 from rumbo.models.provider_errors import Fault, unavailable
 from rumbo.models.providers import without_keys
+from rumbo.net.retry import backoff
 from rumbo.settings import Settings
 
 T = TypeVar("T")
@@ -145,7 +145,7 @@ class Dispatcher:
         if seen[fault.kind] >= _TRIES.get(fault.kind, 1):
             raise unavailable(endpoint.model, fault)
         if fault.retry_after is None:
-            self._attempts.wait(FIRST_BACKOFF * 2 ** (seen[fault.kind] - 1) * random.uniform(0.75, 1.25))
+            self._attempts.wait(backoff(seen[fault.kind] - 1, FIRST_BACKOFF, jitter=0.25))
 
 
 def _feature_to_drop(endpoint: Endpoint, prompt: Prompt, fault: Fault, dropped: frozenset[Feature]) -> Feature | None:

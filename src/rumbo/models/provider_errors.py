@@ -9,7 +9,7 @@ from rumbo.models.choice import ModelName
 from rumbo.models.errors import ModelUnavailable
 from rumbo.models.prompt import storable
 from rumbo.models.providers import without_secrets
-from rumbo.net.retry import seconds_asked
+from rumbo.net.retry import parse_retry_after
 
 Kind = Literal[
     "wrong_key",
@@ -167,4 +167,4 @@ def _clean(text: str) -> str:
 
 def _retry_after(headers: Any, said: str) -> float | None:
     in_body = re.search(r'"retryDelay": ?"([\d.]+)s"', said)  # Google's way.
-    return seconds_asked(headers.get("retry-after") or (in_body[1] if in_body else None))
+    return parse_retry_after(headers.get("retry-after") or (in_body[1] if in_body else None))

@@ -14,7 +14,7 @@ import msgspec
 
 from rumbo.errors import RumboError
 from rumbo.exchange.sync.remote import Refused, changed_meanwhile
-from rumbo.net.retry import seconds_asked
+from rumbo.net.retry import backoff, parse_retry_after, send_with_retries
 
 LARGEST_MB = 200
 _MOST_REDIRECTS, _MOST_RETRIES, _LONGEST_WAIT, LONGEST_REPLY_SECONDS = 5, 3, 120, 600
@@ -150,20 +150,23 @@ class Server:
         raise Refused(f"the server refused it ({reply.verdict})", f"el servidor lo ha rechazado ({reply.verdict})")
 
     def _ask(self, method: str, address: str, headers: Mapping[str, str] = {}, **request: Any) -> Reply:
-        url, retries = self._allowed(self.url, address), 0
-        for _ in range(1 + _MOST_REDIRECTS + _MOST_RETRIES):
-            credentials = {"Authorization": self._authorisation()} if self._authorisation else {}
-            reply = self._once(method, url, {**headers, **credentials}, request)
-            if reply.status in (301, 302, 307, 308) or (reply.status == 303 and method in _READS):
-                url = self._allowed(url, reply.headers.get("Location", ""))
-            elif _may_pass(reply, method) and retries < _MOST_RETRIES:
-                wait = seconds_asked(reply.headers.get("Retry-After"))
-                if wait and wait > _LONGEST_WAIT:  # A request made sooner counts against the limit too.
+        url, requests_left = self._allowed(self.url, address), 1 + _MOST_REDIRECTS + _MOST_RETRIES
+
+        def send(attempt: int) -> tuple[Reply, float | None]:
+            nonlocal url, requests_left
+            while requests_left:
+                requests_left -= 1
+                credentials = {"Authorization": self._authorisation()} if self._authorisation else {}
+                reply = self._once(method, url, {**headers, **credentials}, request)
+                if not (reply.status in (301, 302, 307, 308) or (reply.status == 303 and method in _READS)):
                     break
-                time.sleep(FIRST_BACKOFF * 2**retries if wait is None else wait)
-                retries += 1
-            else:
-                break
+                url = self._allowed(url, reply.headers.get("Location", ""))
+            if not (requests_left and _may_pass(reply, method)):
+                return reply, None
+            asked = parse_retry_after(reply.headers.get("Retry-After"))
+            return reply, backoff(attempt, FIRST_BACKOFF) if asked is None else asked
+
+        reply = send_with_retries(send, attempts=1 + _MOST_RETRIES, longest_wait=_LONGEST_WAIT)
         return reply._replace(status=429) if _is_throttled(reply) else reply
 
     def _allowed(self, base: httpx2.URL, address: str) -> httpx2.URL:

@@ -157,7 +157,7 @@ def _version() -> str:
         "sources/ocr/*.py",
         "sources/passage.py",
         "sources/splitting.py",
-        "sources/table*.py",
+        "sources/table.py",
         "sources/readers/**/*.py",
         "sources/index/*.py",
     ]

@@ -2,19 +2,20 @@
 
 import re
 from dataclasses import dataclass
-from time import monotonic, sleep
+from time import monotonic
 from typing import Self
 
 from httpx2 import URL, Request, Response
 from protego import Protego
 
 from rumbo.messages import Language
+from rumbo.net.retry import send_with_retries
 from rumbo.settings import Settings
 from rumbo.sources.single_flight import SingleFlight
 from rumbo.sources.web.addresses import Domains, Guard, host_of, parse_url, port_of
 from rumbo.sources.web.cache import PageCache
 from rumbo.sources.web.errors import WebError, status_error
-from rumbo.sources.web.rate_limit import LONGEST_PAUSE, RateLimiter, backoff, limiter_for, retry_after
+from rumbo.sources.web.rate_limit import LONGEST_PAUSE, RateLimiter, limiter_for, retry_wait
 from rumbo.sources.web.transport import ROBOT_NAME, exchange, identity, proxy_for
 
 MAX_BYTES = 30 * 2**20
@@ -27,7 +28,7 @@ _AT_ONCE_ON_INTRANET = 16
 _QUEUE_SECONDS = 120.0
 _CRAWL_DELAY_QUEUE_SECONDS = 31.0
 _LONGEST_CRAWL_DELAY = 3600.0
-_PASSING_FAILURES = (429, 500, 502, 503, 504)
+_RETRIED_STATUSES = (429, 500, 502, 503, 504)
 
 
 @dataclass
@@ -123,21 +124,21 @@ class Fetcher:
         """A server that is busy or failing is asked once more, when it says."""
         proxy = None if self._guard.lists(request.url) else proxy_for(request.url)
         limiter = self._limiter(request.url)
-        for attempt in range(2):
+
+        def send(attempt: int) -> tuple[Response, float | None]:
             with limiter.turn(_CRAWL_DELAY_QUEUE_SECONDS if limiter.spacing else _QUEUE_SECONDS):
                 started = monotonic()
                 reply = exchange(request, addresses, proxy=proxy, seconds=budget.seconds, max_bytes=budget.max_bytes)
                 budget.seconds -= monotonic() - started
-                if reply.status_code not in _PASSING_FAILURES:
-                    break
-                wait = retry_after(reply) or backoff(attempt)
+                if reply.status_code not in _RETRIED_STATUSES:
+                    return reply, None
+                wait = retry_wait(reply, attempt)
                 # One broken page is no reason to hold up the site's others.
                 if reply.status_code in (429, 503):
                     limiter.pause(wait)
-            if attempt or wait > LONGEST_PAUSE:
-                break
-            sleep(wait)
-        return reply
+            return reply, wait
+
+        return send_with_retries(send, attempts=2, longest_wait=LONGEST_PAUSE)
 
     def _limiter(self, url: URL) -> RateLimiter:
         server, at_once = host_of(url), _AT_ONCE

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from httpx2 import Response
 
-from rumbo.net.retry import seconds_asked
+from rumbo.net.retry import backoff, parse_retry_after
 from rumbo.sources.web.errors import WebError
 
 LONGEST_PAUSE = 15.0
@@ -66,9 +66,6 @@ def limiter_for(server: str, at_once: int) -> RateLimiter:
         return _limiters.setdefault((server, at_once), RateLimiter(at_once))
 
 
-def retry_after(reply: Response) -> float | None:
-    return seconds_asked(reply.headers.get("Retry-After"))
-
-
-def backoff(attempt: int) -> float:
-    return FIRST_BACKOFF * 2.0**attempt
+def retry_wait(reply: Response, attempt: int, *, at_least: float = 0.0) -> float:
+    """The seconds that the server asks for, or else a backoff of `at_least`."""
+    return parse_retry_after(reply.headers.get("Retry-After")) or max(at_least, backoff(attempt, FIRST_BACKOFF))

@@ -11,7 +11,7 @@ from msgspec import Struct, field
 from rumbo.settings import Settings
 from rumbo.sources.web.providers import Query, SearchResult
 from rumbo.sources.web.providers.service import Service, decode, quota_spent, read_key, wrong_key
-from rumbo.sources.web.rate_limit import backoff, retry_after
+from rumbo.sources.web.rate_limit import retry_wait
 
 _KEY = "BRAVE_API_KEY"
 _PAGE_SIZE = 20
@@ -81,7 +81,7 @@ class Brave(Service):
 
     def wait_for(self, reply: Response, attempt: int) -> float | None:
         if reply.status_code == 429:
-            return retry_after(reply) or max([*_windows(reply, "Reset")[:1], backoff(attempt)])
+            return retry_wait(reply, attempt, at_least=next(iter(_windows(reply, "Reset")), 0))
         return super().wait_for(reply, attempt)
 
 

@@ -9,7 +9,7 @@ from rumbo.settings import Settings
 from rumbo.sources.web.errors import WebError
 from rumbo.sources.web.providers import Query, SearchResult
 from rumbo.sources.web.providers.service import Service, decode, quota_spent, read_key, too_many, wrong_key
-from rumbo.sources.web.rate_limit import backoff, retry_after
+from rumbo.sources.web.rate_limit import retry_wait
 
 _KEY = "OPENALEX_API_KEY"
 
@@ -68,7 +68,7 @@ class OpenAlex(Service):
     def wait_for(self, reply: Response, attempt: int) -> float | None:
         # Here 403 also means "slow down".
         if reply.status_code == 403:
-            return retry_after(reply) or backoff(attempt)
+            return retry_wait(reply, attempt)
         return super().wait_for(reply, attempt)
 
 

@@ -8,10 +8,11 @@ import msgspec
 from httpx2 import Request, Response
 
 from rumbo.errors import RumboError
+from rumbo.net.retry import send_with_retries
 from rumbo.settings import Settings
 from rumbo.sources.web.addresses import host_of
 from rumbo.sources.web.errors import WebError, status_error
-from rumbo.sources.web.rate_limit import LONGEST_PAUSE, backoff, limiter_for, retry_after
+from rumbo.sources.web.rate_limit import LONGEST_PAUSE, limiter_for, retry_wait
 from rumbo.sources.web.transport import exchange, identity, proxy_for
 
 T = TypeVar("T")
@@ -47,7 +48,7 @@ class Service:
     def wait_for(self, reply: Response, attempt: int) -> float | None:
         """How long to wait before asking again; None if this reply is the answer."""
         if reply.status_code == 429 or reply.is_server_error:
-            return retry_after(reply) or backoff(attempt)
+            return retry_wait(reply, attempt)
         return None
 
     def ask(
@@ -66,16 +67,18 @@ class Service:
             headers=self.headers,
         )
         host, proxy = host_of(request.url), proxy_for(request.url)
-        for attempt in range(_ATTEMPTS):
+
+        def send(attempt: int) -> tuple[Response, float | None]:
             with self.limiter.turn(_QUEUE_SECONDS):
                 reply = exchange(request, [host], proxy=proxy, seconds=SECONDS, max_bytes=_MAX_BYTES)
                 self.check(reply)
                 wait = self.wait_for(reply, attempt)
-                if wait is None or (attempt == _ATTEMPTS - 1 and "Retry-After" not in reply.headers):
-                    break
-                self.limiter.pause(wait)
-                if wait > LONGEST_PAUSE:
-                    break
+                if wait is not None and (attempt < _ATTEMPTS - 1 or "Retry-After" in reply.headers):
+                    self.limiter.pause(wait)
+            return reply, wait
+
+        # The limiter does the waiting, so that other threads wait too.
+        reply = send_with_retries(send, attempts=_ATTEMPTS, longest_wait=LONGEST_PAUSE, sleep=lambda _: None)
         if not reply.is_success:
             raise self.explain(reply.status_code)
         return reply

@@ -11,7 +11,7 @@ from rumbo.settings import Settings
 from rumbo.sources.web.errors import WebError
 from rumbo.sources.web.providers import Query, SearchResult
 from rumbo.sources.web.providers.service import Service, decode, not_results, too_many
-from rumbo.sources.web.rate_limit import backoff, retry_after
+from rumbo.sources.web.rate_limit import retry_wait
 
 _MAX_CHARACTERS = 300
 _BUSY = ("maxlag", "ratelimited", "cirrussearch-too-busy-error")
@@ -93,5 +93,5 @@ class Wikipedia(Service):
     def wait_for(self, reply: Response, attempt: int) -> float | None:
         # An error comes with status 200.
         if reply.headers.get("MediaWiki-API-Error") in _BUSY:
-            return retry_after(reply) or backoff(attempt)
+            return retry_wait(reply, attempt)
         return super().wait_for(reply, attempt)
