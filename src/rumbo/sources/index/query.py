@@ -40,6 +40,7 @@ _SUBJECT = 0.7
 # And where the query has the whole label of a table's row.
 _ROW = 0.3
 
+# The weight of a close spelling of a word that no document has, and of code, menus and links beside prose.
 _RESPELLED = 0.7
 _NOT_PROSE = 0.6
 # The statements are where accounts give their figures; the rest comments on them.

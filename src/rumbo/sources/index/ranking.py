@@ -24,12 +24,16 @@ if TYPE_CHECKING:
     from rumbo.sources.embeddings.vector_index import Similarity, VectorIndex
 
 _SPARE_CANDIDATES = 20
+# Closeness in meaning is added to the score for words, so that exact names and figures still count.
 _MEANING = 1.5
 _CHANCE_CLOSENESS = 0.3
 _BELOW_CHANCE = 0.05
+# What a word of the query earns when it is only in a passage nearby, and how many passages away that may be.
 _NEARBY = 0.3
 _REACH = 4
+# The best passages whose names are followed, if they lack part of the query.
 _ORIGINS = 2
+# What is left of the score of a passage that repeats a better one.
 _COPY = 0.3
 _COPIES_SOUGHT = 20
 _SAMPLE = 12
