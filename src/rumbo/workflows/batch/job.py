@@ -114,7 +114,7 @@ class Batch:
         return msgspec.to_builtins(plan), estimate
 
     def ready(self, plan: Json) -> list[str]:
-        """The pieces of work are hands that take from one line, so that none is idle while an item waits."""
+        """The pieces of work are workers that share one queue, so that none is idle while an item waits."""
         return [f"hand {n}" for n in range(min(self._worker(plan).line_up(), _worker_count(self._context)))]
 
     def work(self, plan: Json, item: str) -> None:
