@@ -10,7 +10,7 @@ from rumbo.messages import Language, Message
 from rumbo.sources.document import Block, Document, Fields, Kind, Link, Place, TableContext
 from rumbo.sources.passage import Unreadable
 from rumbo.sources.readers.inline import LinkedText, concatenate, fold_space, visible
-from rumbo.sources.readers.metadata import Cover, cover_of, is_title, iso_date
+from rumbo.sources.readers.metadata import Metadata, is_title, iso_date, metadata_of
 from rumbo.sources.readers.sections import Bookmark, under_sections
 from rumbo.sources.readers.table_text import give_context, is_note_row, row_lines
 from rumbo.sources.table import Table
@@ -177,7 +177,7 @@ class DocumentBuilder:
             Block(text, at.locator(language, headings, 0, len(turns)), headings, kind, links, at, turns, fields, table)
             for text, headings, kind, links, at, turns, fields, table in self._entries
         ]
-        title, dated, status = cover_of(blocks, self.name, Cover(self.title, self.date, self.status), language)
+        title, dated, status = metadata_of(blocks, self.name, Metadata(self.title, self.date, self.status), language)
         if all(block.place.unit == "page" and not block.place.within for block in blocks):
             blocks = under_sections(blocks, self.bookmarks)
         for start, end in self._tables:

@@ -96,7 +96,7 @@ _AGREEMENT = re.compile(r"(?:\b[IVXL]+ )?convenio (?:colectivo|general|estatal|m
 _NUMBERED_LAW = re.compile(r"\d+/(\d{4}), de (\d\d? de \w+)")
 
 
-class Cover(NamedTuple):
+class Metadata(NamedTuple):
     title: str = ""
     date: str | None = None
     status: str = ""
@@ -113,14 +113,14 @@ def iso_date(text: str) -> str | None:
     return None
 
 
-def cover_of(blocks: Sequence[Block], name: str, declared: Cover, language: Language) -> Cover:
+def metadata_of(blocks: Sequence[Block], name: str, declared: Metadata, language: Language) -> Metadata:
     """`declared` is what the file's metadata say."""
     path = PurePath(name)
     is_saved = path.suffix.lower() in _DATED_WHEN_SAVED
     opening = [block for block in _opening(blocks) if block.kind != "menu" and _is_outside_a_table(block)]
     lines = [] if blocks[0].place.unit in ("row", "record") else _lines(opening)
     fields = {found[1].lower(): found[2] for found in map(_FIELD.fullmatch, reversed(lines)) if found}
-    official = _filing(blocks, language) or (is_saved and _enactment(blocks, lines, language)) or Cover()
+    official = _filing(blocks, language) or (is_saved and _enactment(blocks, lines, language)) or Metadata()
     title = (
         official.title or _title(blocks, declared.title, fields, is_saved) or fold_space(path.stem.replace("_", " "))
     )
@@ -133,7 +133,7 @@ def cover_of(blocks: Sequence[Block], name: str, declared: Cover, language: Lang
         or _named_date(path.stem)
         or (declared.date if declared.date and _is_credible(declared.date, f"{path.stem} {title}", blocks) else None)
     )
-    return Cover(title, dated, declared.status or _status(title, lines, fields))
+    return Metadata(title, dated, declared.status or _status(title, lines, fields))
 
 
 def _opening(blocks: Sequence[Block]) -> Sequence[Block]:
@@ -185,7 +185,7 @@ def _status(title: str, lines: Sequence[str], fields: dict[str, str]) -> str:
     return (found[1] or found[2]).capitalize() if (found := _IN_TITLE.search(title)) else ""
 
 
-def _filing(blocks: Sequence[Block], language: Language) -> Cover | None:
+def _filing(blocks: Sequence[Block], language: Language) -> Metadata | None:
     """A report to the US securities regulator: its company, form and period, and the day that it was signed."""
     if not any("exchange commission" in block.text[:200].lower() for block in blocks[:6]):
         return None
@@ -195,13 +195,13 @@ def _filing(blocks: Sequence[Block], language: Language) -> Cover | None:
         return None
     title = f"{company}, Form {form[1].upper()}"
     if not period:
-        return Cover(title)
+        return Metadata(title)
     day = _first_day([period[2]], language)
     if period[1].lower().startswith("date"):
-        return Cover(f"{title}, {period[2].title()}", day)
+        return Metadata(f"{title}, {period[2].title()}", day)
     start = next((at for at, block in enumerate(blocks) if _SIGNATURE.search(block.text)), len(blocks))
     signed = _first_day(_ANY_DAY.findall(" ".join(block.text for block in blocks[start : start + 12])), language)
-    return Cover(
+    return Metadata(
         f"{title}, {period[1].lower()} {period[2].title()}", signed if signed and day and signed > day else day
     )
 
@@ -215,7 +215,7 @@ def _registrant(lines: Sequence[str]) -> str:
     return name.replace(" .", ".")
 
 
-def _enactment(blocks: Sequence[Block], lines: Sequence[str], language: Language) -> Cover | None:
+def _enactment(blocks: Sequence[Block], lines: Sequence[str], language: Language) -> Metadata | None:
     """A Spanish law, or a gazette's notice, which is known by the agreement that it publishes if it does."""
     found = next(filter(None, map(_ENACTMENT.fullmatch, lines[:6])), None)
     if not found or not (found[0][0].isdigit() or found[0] == lines[0]):
@@ -233,7 +233,7 @@ def _enactment(blocks: Sequence[Block], lines: Sequence[str], language: Language
         *_ANY_DAY.findall(text[:50]),
         *(each[1] for each in map(_SIGNED.search, lines) if each),
     ]
-    return Cover(title[0].upper() + title[1:], _first_day(days, language))
+    return Metadata(title[0].upper() + title[1:], _first_day(days, language))
 
 
 def _first_day(phrases: Iterable[str], language: Language) -> str | None:
