@@ -80,8 +80,8 @@ def test_refining_is_bounded_and_an_inner_loop_counts_afresh_each_time():
 @pytest.mark.parametrize(
     ("name", "edge"),
     [
-        ("research", ("work.mend", "work.check")),
-        ("section", ("nothing_to_look_for", "settle")),
+        ("research", ("work.use_tools", "work.read")),
+        ("section", ("grade", "is_complete")),
         ("plan", ("plan.mend", "plan.check")),
         ("batch", ("dispatch", "work.classify")),
         ("item", ("count", "take_majority")),

@@ -150,7 +150,7 @@ def review(app, case, chance):
                 dates = Dates(Moment(day(min(taken)), 0), Moment(day(max(taken)), 480))
                 fields = {"assignees": (Assignment(person.id),), "duration": Duration(len(taken)), "planned": dates}
                 state.add(Task(id=state.new_id(Task), name=f"{name}'s", created=datetime.now(UTC), **fields))
-        read = constraints_in("; ".join(texts), reader_of(state, app.settings, language))
+        read = constraints_in("; ".join(texts), reader_of(app.db, state, app.settings, language))
         plan = Plan(steps=identified(steps, ()), constraints=merged((), read, language))
         return reviewed(state, plan, Destination("run", 1), language)
 
