@@ -42,6 +42,8 @@ _ACTIVITIES = {
     "documents": ("listing the documents", "consultando los documentos"),
     "read": ("reading", "leyendo"),
     "check": ("checking", "comprobando"),
+    "calculate": ("calculating", "calculando"),
+    "runs_ask": ("asking about the report", "preguntando por el informe"),
     "verify": ("verifying", "verificando"),
     "research": ("planning a report on", "planificando un informe sobre"),
     "plan": ("planning", "planificando"),
