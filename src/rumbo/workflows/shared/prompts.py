@@ -115,8 +115,8 @@ def _as_attribute(text: str) -> str:
 
 @cache
 def _templates(file: Path) -> list[Template]:
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent), trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined
-    )
+    # A prompt includes a shared file by its name, and any other by its path under `workflows`.
+    loader = FileSystemLoader(Path(__file__).parents[:2])
+    environment = Environment(loader=loader, trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined)
     environment.filters.update(data=as_data, attribute=_as_attribute)
     return [environment.from_string(part) for part in file.read_text(encoding="utf-8").split("\n-----\n")]
