@@ -92,6 +92,14 @@ def test_files_of_the_checkout_exist():
     assert [(page, path) for page, path in paths if not exists(path)] == []
 
 
+def test_the_architecture_names_each_file_under_its_own_folder():
+    items = re.findall(r"^- `([\w/]+/)`:(.*(?:\n  .*)*)", prose_of("docs/architecture.md"), re.MULTILINE)
+    paths = [folder + name for folder, text in items for name in re.findall(r"`([\w/]+(?:\.py|/))`", text)]
+
+    assert len(paths) > 100
+    assert [path for path in paths if not (ROOT / "src" / "rumbo" / path).exists()] == []
+
+
 def test_each_phrase_that_is_said_to_be_understood_is(app):
     table = prose_of("docs/dates.md").partition("| Kind | Spanish | English |")[2].partition("\n\n")[0]
     phrases = [each for row in table.splitlines()[2:] for cell in row.split("|")[2:4] for each in cell.split(";")]
