@@ -17,8 +17,7 @@ from pathlib import Path
 from bench.failover import Workers, documents, spread, watch_connections
 from rumbo import Rumbo
 from rumbo.operations.documents.uploads import store_upload
-from rumbo.runs.queue import RunQueue
-from rumbo.runs.queue_library import launched
+from rumbo.runs.queue import RunQueue, launched
 from rumbo.runs.repository import run_by_id
 from tests.standins.model_server import ModelServer
 from tests.standins.postgres_server import PostgresServer

@@ -12,22 +12,30 @@ DBOS gives the lanes, their concurrency, the atomic dequeue and one entry for ea
 """
 
 import logging
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import Context
 from secrets import token_hex
 from threading import Event, Thread
+from typing import Any
 
 from peewee import Database
 
 from rumbo.errors import RumboError
 from rumbo.runs.liveness import Worker, announce, forget_all_but, live_workers, machine_needed, this_machine
 from rumbo.runs.locks import holding, locks_of
-from rumbo.runs.queue_library import DBOS, SetWorkflowID, launched
 from rumbo.runs.record import RunRecord
 from rumbo.runs.repository import run_by_id, runs_with
 from rumbo.settings import Settings
+
+# DBOS reads these as it is imported. Left there for another program, they would connect it to its makers' cloud.
+for _name in [name for name in os.environ if name.startswith("DBOS_")]:
+    del os.environ[_name]
+
+import sqlalchemy  # noqa: E402
+from dbos import DBOS, DBOSConfig, SetWorkflowID  # noqa: E402
 
 Work = Callable[[str, Event], None]
 """Advances the run with that id, and leaves it as it is if the event is set."""
@@ -40,6 +48,11 @@ _SECONDS_BETWEEN_POLLS_ALONE = 1.0
 _SECONDS_BETWEEN_SWEEPS, _SECONDS_IN_AN_OUTAGE = 0.5, 0.1
 
 _log = logging.getLogger(__name__)
+
+# Unpinned, it would be a hash of the code, and an upgraded worker would leave earlier runs in the queue.
+_VERSION = "1"
+_CONNECTIONS = 4
+_SECONDS_BETWEEN_TRIES = 0.2
 
 
 class RunQueue:
@@ -151,3 +164,85 @@ def _workflow_id(record: RunRecord) -> str:
 
 def _lane_of_machine(machine: str) -> str:
     return f"runs-on-{machine}"
+
+
+@contextmanager
+def launched(
+    settings: Settings, worker: str, lanes: Mapping[str, float], places: int, closing: Event
+) -> Iterator[None]:
+    """Starts DBOS, talking only to Rumbo's database. It polls each lane, and takes up to `places` at once from it."""
+    config: DBOSConfig = {
+        "name": "rumbo",
+        "application_version": _VERSION,
+        "executor_id": worker,
+        "dbos_system_schema": "rumbo_queue",
+        "enable_otlp": False,
+        "use_listen_notify": False,
+        "log_level": "CRITICAL",
+    }
+    engine = _engine(settings, closing)
+    try:
+        DBOS(
+            config=config
+            | {"system_database_engine": engine, "system_database_url": f"{engine.url.drivername}:///queue"}
+        )
+        DBOS.listen_queues(list(lanes))
+        with holding(settings, "queue-tables", patience=120):
+            _launch(lanes, places)
+        yield
+    finally:
+        closing.set()
+        DBOS.destroy(destroy_registry=True)
+        engine.dispose()
+
+
+def _launch(lanes: Mapping[str, float], places: int) -> None:
+    try:
+        DBOS.launch()
+        for lane, seconds in lanes.items():
+            DBOS.register_queue(lane, worker_concurrency=places, polling_interval_sec=seconds)
+    except sqlalchemy.exc.DBAPIError as error:
+        detail = str(error.orig).splitlines()[0]
+        raise RumboError(
+            "queue_unavailable",
+            f"Cannot set up the queue of runs ({detail}). On PostgreSQL, the role needs CREATE on the database. "
+            "On SQLite, delete queue.db in the home folder: nothing is lost with it.",
+            f"No se puede preparar la cola de ejecuciones ({detail}). En PostgreSQL, el rol necesita CREATE en la "
+            "base de datos. En SQLite, borra queue.db de la carpeta de datos: no se pierde nada con él.",
+        ) from None
+
+
+def _engine(settings: Settings, closing: Event) -> sqlalchemy.Engine:
+    pool = {"poolclass": sqlalchemy.QueuePool, "pool_size": _CONNECTIONS, "max_overflow": 0}
+    if settings.database_url:
+        url = settings.database_url
+        return sqlalchemy.create_engine(
+            "postgresql+psycopg://", creator=lambda: _patient_connection(url, closing), pool_pre_ping=True, **pool
+        )
+    return sqlalchemy.create_engine("sqlite://", creator=lambda: _sqlite_connection(settings), **pool)
+
+
+def _sqlite_connection(settings: Settings) -> Any:
+    """A file of its own, so that polling never holds up a write. All that is in it can be made again."""
+    import sqlite3
+
+    connection = sqlite3.connect(
+        settings.folder() / "queue.db", 30, isolation_level="IMMEDIATE", check_same_thread=False
+    )
+    connection.executescript("PRAGMA journal_mode = wal; PRAGMA synchronous = normal; PRAGMA foreign_keys = on")
+    return connection
+
+
+def _patient_connection(url: str, closing: Event) -> Any:
+    """Waits out an outage here, since DBOS's own pauses between tries grow to a minute."""
+    from rumbo.store.postgres import connect
+
+    while True:
+        try:
+            connection = connect(url)
+        except RumboError:
+            if closing.wait(_SECONDS_BETWEEN_TRIES):
+                raise
+        else:
+            connection.autocommit = False
+            return connection
