@@ -25,7 +25,7 @@ from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.runs.queue import health as health_of
 from rumbo.settings import load_settings
 from rumbo.web import files
-from rumbo.web.api import operations_router
+from rumbo.web.api import describe_api, operations_router
 from rumbo.web.auth import Visit
 from rumbo.web.bodies import json_response
 from rumbo.web.errors import error_response
@@ -65,8 +65,6 @@ def create_app(workspace: Workspace, host: str = "127.0.0.1") -> FastAPI:
 
     @cache
     def description() -> object:
-        from rumbo.web.openapi import describe_api
-
         return describe_api()
 
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
