@@ -4,8 +4,7 @@ from rumbo.assistant.ambiguity import guesses
 from rumbo.assistant.claims import done_by, unfounded_claims
 from rumbo.assistant.context import TurnContext
 from rumbo.assistant.messages import ChatMessage, from_person, words_of_person
-from rumbo.assistant.tool_log import ToolLog, refused
-from rumbo.assistant.turn_runs import drop_draft
+from rumbo.assistant.tool_log import ToolLog, drop_draft, refused
 from rumbo.assistant.turn_summary import Question, draft_of
 from rumbo.errors import RumboError
 from rumbo.messages import Message, say

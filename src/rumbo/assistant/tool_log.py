@@ -12,6 +12,9 @@ from rapidfuzz import fuzz
 
 from rumbo.assistant.messages import RECORD_ID, ChatMessage
 from rumbo.language.words import words
+from rumbo.operations.core.workspace import Workspace
+from rumbo.operations.project.drafts import discard_draft
+from rumbo.operations.project.memories import discard_staged
 from rumbo.operations.project.results import ChangeInfo, Notice
 from rumbo.project.names import telling_words
 from rumbo.project.phrases import Echo
@@ -217,3 +220,10 @@ def _tells_apart(some: Sequence[str]) -> bool:
 
 def _is_like(word: str, other: str) -> bool:
     return word == other or (word.isalpha() and fuzz.ratio(word, other) >= _LIKE)
+
+
+def drop_draft(workspace: Workspace, turn_record: TurnRecord) -> None:
+    """A draft that has been committed stays in the journal."""
+    if turn_record.draft:
+        discard_draft(workspace, turn_record.draft)
+        discard_staged(workspace, turn_record.draft)

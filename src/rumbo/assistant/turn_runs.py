@@ -4,7 +4,7 @@ from dataclasses import replace
 from secrets import token_hex
 from typing import TYPE_CHECKING, Any, Self
 
-from rumbo.assistant.tool_log import ToolLog, TurnRecord
+from rumbo.assistant.tool_log import ToolLog, drop_draft
 from rumbo.assistant.transcripts import Transcript, find_conversation
 from rumbo.assistant.turn import Turn, TurnRequest
 from rumbo.assistant.turn_summary import describe_turn
@@ -17,8 +17,6 @@ from rumbo.models.limits import Limits
 from rumbo.operations.core.options import Paths
 from rumbo.operations.core.signature import several, typed_text
 from rumbo.operations.core.workspace import Workspace
-from rumbo.operations.project.drafts import discard_draft
-from rumbo.operations.project.memories import discard_staged
 from rumbo.operations.runs.lifecycle import cancel_run
 from rumbo.operations.runs.results import RunKind, runs_of
 from rumbo.project.names import checked
@@ -44,7 +42,6 @@ class TurnKind(RunKind):
         return describe_turn(workspace, record)
 
     def cancelled(self, workspace: Workspace, record: RunRecord) -> None:
-
         abandon(workspace, record)
 
     def edited_plan(self, edit: Any, record: RunRecord) -> Json:
@@ -162,13 +159,6 @@ def _busy(turn: Turn) -> RumboError:
         f"The assistant is still working on your last request. Wait for it, or use: rumbo runs cancel {turn.run}",
         f"El asistente sigue con tu petición anterior. Espera o usa: rumbo runs cancel {turn.run}",
     )
-
-
-def drop_draft(workspace: Workspace, turn_record: TurnRecord) -> None:
-    """A draft that has been committed stays in the journal."""
-    if turn_record.draft:
-        discard_draft(workspace, turn_record.draft)
-        discard_staged(workspace, turn_record.draft)
 
 
 def abandon(workspace: Workspace, record: RunRecord) -> None:

@@ -17,11 +17,11 @@ from rumbo.atomic_write import save_file
 from rumbo.messages import Message
 from rumbo.progress import Listener, Progress, ignore
 from rumbo.settings import Settings
+from rumbo.sources.ocr.scan import Scan
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-DOTS_PER_POINT = 200 / 72
 LONGEST_SIDE = 3600
 """In pixels. A larger image is scaled down."""
 INSTALL = Message(
@@ -33,28 +33,6 @@ INSTALL = Message(
 _FORMAT = 3
 _UNUSED_SECONDS = 90 * 24 * 3600
 _SECONDS_BETWEEN_REPORTS = 5
-
-
-class Phrase(msgspec.Struct, array_like=True):
-    """Words on one baseline, each with its left and right. `stroke` is how thick its letters' lines are.
-
-    A sideways phrase has its quarter `turns`, anticlockwise, and its places are along its own direction.
-    """
-
-    words: list[tuple[str, float, float]]
-    baseline: float
-    size: float
-    stroke: float
-    turns: int
-
-
-class Scan(msgspec.Struct, array_like=True):
-    """What a page shows once it is upright, in points from its top left. A rule is its place, its start and its end."""
-
-    height: float
-    phrases: list[Phrase] = []
-    horizontal: list[tuple[float, float, float]] = []
-    vertical: list[tuple[float, float, float]] = []
 
 
 def is_installed() -> bool:

@@ -17,7 +17,7 @@ from PIL.Image import Image
 from rapidocr import RapidOCR
 
 from rumbo.sources.index.workers import usable_cores
-from rumbo.sources.ocr import DOTS_PER_POINT, Phrase, Scan
+from rumbo.sources.ocr.scan import DOTS_PER_POINT, Phrase, Scan
 from rumbo.sources.readers.inline import RAISED
 
 Pixels: TypeAlias = NDArray[Any]

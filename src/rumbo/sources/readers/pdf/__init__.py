@@ -14,7 +14,8 @@ from pypdfium2 import raw as pdfium
 
 from rumbo.files import errors
 from rumbo.messages import Message
-from rumbo.sources.ocr import DOTS_PER_POINT, LONGEST_SIDE
+from rumbo.sources.ocr import LONGEST_SIDE
+from rumbo.sources.ocr.scan import DOTS_PER_POINT
 from rumbo.sources.passage import Unreadable
 from rumbo.sources.readers.builder import DocumentBuilder
 from rumbo.sources.readers.inline import fold_space

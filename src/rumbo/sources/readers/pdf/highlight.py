@@ -14,7 +14,8 @@ from PIL import Image, ImageChops, ImageDraw
 from rumbo.language.words import words
 from rumbo.messages import Message
 from rumbo.progress import Progress
-from rumbo.sources.ocr import DOTS_PER_POINT, Ocr, Scan
+from rumbo.sources.ocr import Ocr
+from rumbo.sources.ocr.scan import DOTS_PER_POINT, Scan
 from rumbo.sources.readers.pdf import opened, page_image
 from rumbo.sources.table import CellInText, cells_of, is_figure
 

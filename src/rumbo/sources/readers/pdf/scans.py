@@ -11,6 +11,7 @@ from rumbo.files.errors import RefusedError
 from rumbo.messages import Message
 from rumbo.progress import Progress
 from rumbo.sources import ocr
+from rumbo.sources.ocr.scan import Scan
 from rumbo.sources.passage import Unreadable
 from rumbo.sources.readers.builder import DocumentBuilder
 from rumbo.sources.readers.pdf.geometry import (
@@ -98,7 +99,7 @@ def no_text(builder: DocumentBuilder) -> RefusedError:
     )
 
 
-def _pages(scans: Mapping[int, ocr.Scan]) -> Iterator[tuple[int, Page]]:
+def _pages(scans: Mapping[int, Scan]) -> Iterator[tuple[int, Page]]:
     sizes = [phrase.size for scan in scans.values() for phrase in scan.phrases for _ in phrase.words]
     body = round(median(sizes or [10]), 1)
     for number, scan in scans.items():
