@@ -37,7 +37,7 @@ class Demand:
 
 def fit(demand: Demand, limits: Limits, ended: CostTotal, open_: list[Cost]) -> Cost | None:
     """The cost to reserve, or None if the call should wait for the open ones to end."""
-    if ended.calls + len(open_) >= limits.calls:
+    if ended.plus(open_).calls >= limits.calls:
         raise BudgetReached("calls", limits)
     whole = demand.cost(demand.output)
     if not _passed(limits, ended.plus(open_), whole):

@@ -7,14 +7,13 @@ from dataclasses import replace
 from threading import Lock
 from typing import TypeVar
 
-from rumbo.messages import Message
 from rumbo.models.attempts import Attempts
 from rumbo.models.choice import ModelChoice, Role, parse_model
 from rumbo.models.clients import Feature
 from rumbo.models.endpoint import Endpoint
 from rumbo.models.errors import BadReply, BudgetReached, ModelUnavailable, PromptTooLong
 from rumbo.models.ledger import Ledger, Reply
-from rumbo.models.prices import may_cost_unseen, price_needed, with_price
+from rumbo.models.prices import require_price, with_price
 from rumbo.models.prompt import Prompt, RawReply, Turn, storable
 from rumbo.models.provider_errors import Fault, unavailable
 from rumbo.models.providers import without_keys
@@ -102,14 +101,10 @@ class Dispatcher:
     def _require_prices(self, name: str) -> None:
         """Every role's too, so that nothing is spent on a plan whose writer would be refused."""
         for each in (name, self._models.planner, self._models.writer, self._models.grader):
-            if each in self._cleared:
-                continue
-            if may_cost_unseen(model := with_price(parse_model(each), self._settings)):
-                if self._attempts.limits.usd_is_set:
-                    raise price_needed(model, Message("the limit in dollars", "el límite en dólares"))
-                if who := self._ledger.capped_account():
-                    raise price_needed(model, Message(f"{who}'s monthly cap", f"el tope mensual de {who}"))
-            self._cleared.add(each)
+            if each not in self._cleared:
+                model = with_price(parse_model(each), self._settings)
+                require_price(model, self._attempts.limits, self._ledger.capped_account)
+                self._cleared.add(each)
 
     def _insist(self, endpoint: Endpoint, asked: Prompt, *, has_fallback: bool) -> Reply:
         name = str(endpoint.model)

@@ -12,7 +12,7 @@ Limit = Literal["calls", "tokens", "usd", "seconds"]
 class BudgetReached(RumboError):
     """The next call could pass one of the run's limits, so it was not made."""
 
-    def __init__(self, limit: Limit, limits: Limits) -> None:
+    def __init__(self, limit: Limit, limits: Limits, *, in_a_run: bool = True) -> None:
         amount = f"{getattr(limits, limit):f}".rstrip("0").rstrip(".")
         s = "" if amount == "1" else "s"
         unit = {
@@ -21,11 +21,14 @@ class BudgetReached(RumboError):
             "usd": Message("USD", "USD"),
             "seconds": Message(f"second{s}", f"segundo{s}"),
         }[limit]
+        advice = Message(f"Resume with a higher --max-{limit}.", f"Reanuda con un --max-{limit} mayor.")
+        if not in_a_run:
+            variable = f"RUMBO_MAX_{limit.upper()}"
+            advice = Message(f"Raise {variable}, and try again.", f"Sube {variable} y vuelve a intentarlo.")
         super().__init__(
             "budget_reached",
-            f"Going on could pass the limit of {amount} {unit.en}. Resume with a higher --max-{limit}.",
-            f"Seguir podría superar el límite de {amount.replace('.', ',')} {unit.es}. "
-            f"Reanuda con un --max-{limit} mayor.",
+            f"Going on could pass the limit of {amount} {unit.en}. {advice.en}",
+            f"Seguir podría superar el límite de {amount.replace('.', ',')} {unit.es}. {advice.es}",
             details={"limit": limit},
         )
 

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from time import monotonic
 from typing import TypeVar
-from uuid import uuid4
 
 from peewee import Database
 from pydantic import BaseModel
@@ -15,8 +14,9 @@ from rumbo.models.attempts import Attempts
 from rumbo.models.choice import ModelChoice, Role, parse_model
 from rumbo.models.conversation import Conversation
 from rumbo.models.dispatch import Dispatcher
-from rumbo.models.ledger import Ledger, Reply
+from rumbo.models.ledger import Ledger, Reply, ledger_of_a_command
 from rumbo.models.limits import Limits
+from rumbo.models.metering import current_meter
 from rumbo.models.prices import price_of, with_price
 from rumbo.models.prompt import Prompt, Turn, storable
 from rumbo.models.schemas import json_schema, parse_reply
@@ -156,10 +156,20 @@ def charged_to(gateway: Gateway, ledger: Ledger) -> Iterator[None]:
 
 
 def outside_a_run(
-    settings: Settings, db: Database, models: ModelChoice, limits: Limits, account: str = FIRST_OWNER
+    settings: Settings,
+    db: Database,
+    models: ModelChoice,
+    limits: Limits,
+    account: str = FIRST_OWNER,
+    *,
+    with_embeddings: bool = False,
 ) -> tuple[Gateway, Ledger]:
-    """A gateway with a ledger and a clock of its own, for a single command that is not `charged_to` a run."""
+    """A gateway with a ledger and a clock of its own, for a single command that is not `charged_to` a run.
+
+    A command that searches shares one limit `with_embeddings`.
+    """
     if payer := _payer.get():
         return payer
-    ledger, began = Ledger(db, f"once-{uuid4().hex}", account), monotonic()
+    meter = current_meter() if with_embeddings and settings.embeddings else None
+    ledger, began = meter.ledger if meter and not meter.is_a_run else ledger_of_a_command(db, account), monotonic()
     return Gateway(settings, models, ledger, limits, elapsed=lambda: monotonic() - began), ledger

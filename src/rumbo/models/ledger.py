@@ -11,15 +11,19 @@ from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from threading import Lock
 from typing import Any
+from uuid import uuid4
 
 from peewee import AutoField, Database, DoubleField, IntegerField, Model, TextField, fn
 
 from rumbo.errors import RumboError
 from rumbo.models.errors import BudgetReached
-from rumbo.models.limits import Cost, CostTotal, Usage
+from rumbo.models.limits import Cost, CostTotal, EmbeddingCost, Usage
 from rumbo.models.providers import without_keys
 from rumbo.store.account_tables import FIRST_OWNER, AccountRow, ChargeRow, account_with
 from rumbo.store.database import writing
+
+EMBEDDINGS = "embeddings"
+"""The role of a request for vectors."""
 
 _OPEN = "open"
 
@@ -74,7 +78,7 @@ class CallRecord:
 class PendingCall:
     """What is about to be asked, and of whom. Equal prompts have equal fingerprints."""
 
-    fingerprint: str
+    fingerprint: str | None
     step: str
     role: str
     model: str
@@ -114,12 +118,14 @@ class Ledger:
         """Every attempt counts as a call; its tokens and money count once it has ended."""
         ended, open_ = self._count()
         usd = None if ended.usd is None or ended.unpriced_tokens else round(ended.usd, 9)
-        return Usage(ended.calls + len(open_), ended.input_tokens, ended.output_tokens, usd)
+        return Usage(ended.plus(open_).calls, ended.input_tokens, ended.output_tokens, usd)
 
     def calls(self, part: slice | None = None) -> list[CallRecord]:
-        """All of them, or that `part` without reading the others' prompts."""
+        """All of them but those for embeddings, or that `part` without reading the others' prompts."""
         names = [field.name for field in fields(CallRecord)]
-        wanted = True if part is None else CallRow.id.in_([call for (call,) in self._rows(CallRow.id)[part]])
+        wanted = CallRow.role != EMBEDDINGS
+        if part is not None:
+            wanted = CallRow.id.in_([call for (call,) in self._rows(CallRow.id, where=wanted)[part]])
         rows = self._rows(*(getattr(CallRow, name) for name in names), where=wanted)
         records = [dict(zip(names, row, strict=True)) for row in rows]
         return [CallRecord(**record | {"request": json.loads(record["request"])}) for record in records]
@@ -184,15 +190,16 @@ class Ledger:
     def _count(self) -> tuple[CostTotal, list[Cost]]:
         """The ended calls and the open ones. An ended call's cost is final, so it is read only once."""
         # Written out because it runs twice a call, and building a query takes longer than running it.
-        columns = f"SELECT id, outcome, input_tokens, output_tokens, usd FROM model_call WHERE run = {self._db.param}"
+        columns = "SELECT id, outcome, role, input_tokens, output_tokens, usd FROM model_call"
+        columns += f" WHERE run = {self._db.param}"
         with self.connected(), self._counting:
             query = f"{columns} AND id > {self._newest}"
             if self._open:
                 query += f" UNION ALL {columns} AND id IN ({','.join(map(str, self._open))})"
             rows = self._db.execute_sql(query, [self.run] * (1 + bool(self._open))).fetchall()
             self._newest = max([self._newest, *(row[0] for row in rows)])
-            self._open = {call: Cost(*cost) for call, outcome, *cost in rows if outcome == _OPEN}
-            self._ended = self._ended.plus(Cost(*cost) for _, outcome, *cost in rows if outcome != _OPEN)
+            self._open = {call: _cost(*cost) for call, outcome, *cost in rows if outcome == _OPEN}
+            self._ended = self._ended.plus(_cost(*cost) for _, outcome, *cost in rows if outcome != _OPEN)
             return self._ended, list(self._open.values())
 
     def _rows(self, *columns: Any, where: Any = True) -> list[tuple[Any, ...]]:
@@ -214,6 +221,14 @@ class Ledger:
         finally:
             if opened:
                 self._db.close()
+
+
+def _cost(role: str, input_tokens: int, output_tokens: int, usd: float | None) -> Cost:
+    return (EmbeddingCost if role == EMBEDDINGS else Cost)(input_tokens, output_tokens, usd)
+
+
+def ledger_of_a_command(db: Database, payer: str) -> Ledger:
+    return Ledger(db, f"once-{uuid4().hex}", payer)
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,10 @@ class Cost:
         return self.input_tokens + self.output_tokens
 
 
+class EmbeddingCost(Cost):
+    """Of a total, it adds only to the dollars."""
+
+
 @dataclass(frozen=True)
 class CostTotal:
     """`usd` adds up the prices that are known, and is None until one is."""
@@ -65,10 +69,11 @@ class CostTotal:
     def plus(self, costs: Iterable[Cost]) -> "CostTotal":
         costs = list(costs)
         prices = [usd for usd in (self.usd, *(cost.usd for cost in costs)) if usd is not None]
+        calls = [cost for cost in costs if not isinstance(cost, EmbeddingCost)]
         return CostTotal(
-            self.calls + len(costs),
-            self.input_tokens + sum(cost.input_tokens for cost in costs),
-            self.output_tokens + sum(cost.output_tokens for cost in costs),
+            self.calls + len(calls),
+            self.input_tokens + sum(cost.input_tokens for cost in calls),
+            self.output_tokens + sum(cost.output_tokens for cost in calls),
             sum(prices) if prices else None,
             self.unpriced_tokens + sum(cost.tokens for cost in costs if cost.usd is None),
         )

@@ -4,6 +4,7 @@ An unknown price is None.
 """
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -15,7 +16,8 @@ from rumbo.errors import RumboError
 from rumbo.messages import Message
 from rumbo.models.choice import ModelName, parse_model
 from rumbo.models.errors import ModelUnavailable
-from rumbo.models.providers import without_secrets
+from rumbo.models.limits import Limits
+from rumbo.models.providers import Provider, without_secrets
 from rumbo.settings import Settings
 
 if TYPE_CHECKING:
@@ -23,14 +25,15 @@ if TYPE_CHECKING:
 
 Price = tuple[float, float]
 
-_SELLERS = {"bedrock": "aws", "vertex": "google"}
+_SELLERS = {"bedrock": "aws", "vertex": "google", "mistralai": "mistral", "azure_ai": "azure"}
+_ONLY_FOR_EMBEDDINGS = ("azure_ai", "cohere", "mistralai")
 # What Anthropic and OpenAI charge for writing to a cache. A given price assumes no discount for reading from one.
 _CACHE_WRITE_SURCHARGE = 0.25
 _AMOUNT = r"\$?(\d{1,6}(?:[.,]\d+)?)"
 _PRICE = re.compile(rf"{_AMOUNT}\s*/\s*{_AMOUNT}|\$?0")
 _BETWEEN_PRICES = re.compile(r";|,(?!\d)")
 _THIS_MACHINE = re.compile(r"localhost|127(\.\d+){3}|0\.0\.0\.0|::1|host\.docker\.internal")
-_NEVER_SELF_HOSTED = re.compile(r"\b(gpt-\d|o\d\b|claude|gemini|grok)|[-:]cloud$", re.IGNORECASE)
+_NEVER_SELF_HOSTED = re.compile(r"\b(gpt-\d|o\d\b|claude|gemini|grok|text-embedding-\d)|[-:]cloud$", re.IGNORECASE)
 
 
 def read_price(text: str) -> Price:
@@ -53,9 +56,18 @@ def price_entries(text: str) -> list[tuple[str, str]]:
     return [(model.strip(), price.strip()) for model, _, price in entries]
 
 
+def parse_priced(text: str) -> ModelName:
+    """A model that may have a price: also one of a provider that Rumbo reaches only for embeddings."""
+    prefix, _, rest = (part.strip() for part in text.partition(":"))
+    name, _, base = (part.strip() for part in rest.partition("="))
+    if prefix in _ONLY_FOR_EMBEDDINGS and name and rest.isprintable():
+        return ModelName(Provider(prefix, prefix, name, None, (), ()), name, base or None)
+    return parse_model(text)
+
+
 def given_prices(settings: Settings) -> dict[str, Price]:
     try:
-        return {parse_model(model).short: read_price(price) for model, price in price_entries(settings.prices)}
+        return {parse_priced(model).short: read_price(price) for model, price in price_entries(settings.prices)}
     except RumboError as error:
         raise RumboError(
             "bad_setting",
@@ -108,7 +120,16 @@ def how_to_price(model: ModelName) -> Message:
     )
 
 
-def price_needed(model: ModelName, limit: Message) -> ModelUnavailable:
+def require_price(model: ModelName, limits: Limits, capped_account: Callable[[], str | None]) -> None:
+    """Refuses a model that a limit in dollars, or its payer's cap, could not stop."""
+    if may_cost_unseen(model):
+        if limits.usd_is_set:
+            raise _price_needed(model, Message("the limit in dollars", "el límite en dólares"))
+        if who := capped_account():
+            raise _price_needed(model, Message(f"{who}'s monthly cap", f"el tope mensual de {who}"))
+
+
+def _price_needed(model: ModelName, limit: Message) -> ModelUnavailable:
     how = how_to_price(model)
     text = Message(
         f"{model} has no known price, so {limit.en} could not stop it, and it was not called. {how.en}",

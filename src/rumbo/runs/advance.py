@@ -37,7 +37,11 @@ def advance(context: RunContext, workflow: Workflow) -> None:
     db, run = context.db, context.record.id
     try:
         # A LANGSMITH_TRACING left on for another program must not send the user's documents away.
-        with tracing_context(enabled=False), open_checkpoints(context.settings, db) as saver:
+        with (
+            tracing_context(enabled=False),
+            context.paying_for_embeddings(),
+            open_checkpoints(context.settings, db) as saver,
+        ):
             workflow(context, saver)
     except RumboError as error:
         if context.record.queued and error.code in OUTAGES:

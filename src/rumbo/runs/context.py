@@ -1,6 +1,7 @@
 """What a workflow is given while its run advances."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import datetime
 from threading import Event
@@ -13,6 +14,7 @@ from rumbo.messages import Message, say
 from rumbo.models.errors import BudgetReached
 from rumbo.models.ledger import Ledger
 from rumbo.models.limits import Limits
+from rumbo.models.metering import Meter, metered
 from rumbo.progress import Listener, Progress
 from rumbo.runs.artifacts import Artifacts
 from rumbo.runs.record import INTERRUPTED, RunRecord
@@ -51,6 +53,13 @@ class RunContext:
         change_if_running(self.db, self.record.id, limits=limits)
         self.record = replace(self.record, limits=limits)
         self.gateway = self._open_gateway()
+
+    def paying_for_embeddings(self) -> AbstractContextManager[None]:
+        """Meanwhile they are charged to this run, whether or not it has a model."""
+        if self.settings.embeddings and not self.gateway:
+            self.ledger.release_abandoned()
+        meter = Meter(self.ledger, lambda: self.record.limits, is_a_run=True, before_call=self._halt_if_asked)
+        return metered(lambda: meter, is_a_run=True)
 
     def artifacts(self, kind: str, of: type[T]) -> Artifacts[T]:
         return Artifacts(self.db, self.record.id, kind, of)

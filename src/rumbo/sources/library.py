@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path, PurePath
 from threading import Lock
@@ -26,7 +27,7 @@ _KEPT_OPEN = 4
 _MOSTLY = 0.8
 _NAMES = {"en": Message("English", "inglés"), "es": Message("Spanish", "español")}
 
-_recent: dict[tuple[Path, str | None, tuple[str, ...]], "Library"] = {}
+_recent: dict[tuple[Path, str | None, str, tuple[str, ...]], "Library"] = {}
 _recent_lock = Lock()
 
 
@@ -34,11 +35,17 @@ class Library:
     """Files and folders as they were when opened."""
 
     @classmethod
-    def open(cls, settings: Settings, paths: Sequence[str | Path], on_progress: Listener = ignore) -> "Library":
-        """Brings the index up to date. Opening unchanged paths again costs one look at each file's dates."""
+    def open(
+        cls, settings: Settings, paths: Sequence[str | Path], on_progress: Listener = ignore, *, by_meaning: bool = True
+    ) -> "Library":
+        """Brings the index up to date. Opening unchanged paths again costs one look at each file's dates.
+
+        Unless it is to be searched `by_meaning`, nothing is encoded, which may cost money.
+        """
+        settings = settings if by_meaning else replace(settings, embeddings=None)
         roots = resolve_roots(on_disk(settings, paths))
         listing = list_files(roots, settings.home)
-        key = settings.home, settings.embeddings, roots
+        key = settings.home, settings.embeddings, settings.prices, roots
         library = _recent.get(key)
         if library is None or library._listing != listing:
             library = cls(settings, roots, listing, on_progress)

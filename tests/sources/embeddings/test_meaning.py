@@ -67,6 +67,9 @@ class Embeddings(BaseHTTPRequestHandler):
         data = [{"index": index, "embedding": vector} for index, vector in enumerate(vectors)]
         vectors = [{"values": each} for each in vectors] if "requests" in asked else vectors
         body = {"error": {"message": "Key revoked"}} if refused else {"data": data, "embeddings": vectors}
+        if self.server.tokens:
+            body |= {"usage": {"prompt_tokens": self.server.tokens, "total_tokens": self.server.tokens}}
+            body |= {"usageMetadata": {"promptTokenCount": self.server.tokens}}
         self.send_response(401 if refused else 200)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
@@ -76,7 +79,7 @@ class Embeddings(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     with Loopback(Embeddings) as running:
-        running.texts, running.quota, running.most_vectors = [], 10_000, None
+        running.texts, running.quota, running.most_vectors, running.tokens = [], 10_000, None, 0
         for name in ("OPENAI_BASE_URL", "OLLAMA_HOST", "GOOGLE_GEMINI_BASE_URL"):
             monkeypatch.setenv(name, f"http://127.0.0.1:{running.server_port}")
         monkeypatch.setenv("GEMINI_API_KEY", "dummy")
@@ -216,3 +219,73 @@ def test_one_vector_for_many_texts_is_refused(server, docs):
     server.most_vectors = 1
     with pytest.raises(RumboError, match="one vector for each text"):
         reopen("openai:toy", docs)
+
+
+SMALL = "openai:text-embedding-3-small"  # $0.02 a million tokens.
+
+
+def as_member(app, cap, **settings):
+    app.add_account("Ana", monthly_usd=cap)
+    return Rumbo(me="Ana", **settings)
+
+
+def spent_by_ana(app):
+    return next(each for each in app.list_accounts() if each.name == "Ana").spent_usd
+
+
+@pytest.mark.parametrize(("name", "price"), [(SMALL, 0.02), ("google:gemini-embedding-001", 0.15)])
+def test_a_member_is_charged_for_the_tokens_that_the_provider_counts(app, server, docs, name, price):
+    server.tokens = 1_000_000
+    as_member(app, 10, embeddings=name).find(QUESTION, docs=docs)
+    assert spent_by_ana(app) == pytest.approx(2 * price)  # The passages, and the question.
+
+
+def test_a_member_with_nothing_to_spend_sends_nothing_even_to_an_index_that_is_open(app, server, docs):
+    Rumbo(embeddings=SMALL).find("ovens", docs=docs)
+    ana, sent = as_member(app, 0, embeddings=SMALL), len(server.texts)
+    for spend in (
+        lambda: ana.find(QUESTION, docs=docs),
+        lambda: ana.verify(text="The vans are painted blue.", docs=docs),
+    ):
+        with pytest.raises(RumboError, match="Ana's monthly cap"):
+            spend()
+    assert ana.research("The colour of the vans", docs=docs, approve=True).status == "stopped"
+    assert "white" in str(ana.read(docs / "b.txt"))
+    assert len(server.texts) == sent
+
+
+def test_a_run_with_no_model_stops_at_its_limit_in_dollars_and_resumes(server, docs):
+    app = Rumbo(embeddings=SMALL)
+    assert app.research("white vans", docs=docs, approve=True, max_usd=1e-9).status == "stopped"
+    assert not server.texts
+    run = app.resume_run("last", max_usd=1, max_calls=1, max_tokens=1)
+    assert (run.status, run.usage.calls) == ("done", 0)
+    assert 0 < run.usage.usd < 1e-4
+
+
+def test_a_single_command_keeps_to_the_limit_in_dollars(server, docs):
+    with pytest.raises(RumboError, match="RUMBO_MAX_USD"):
+        Rumbo(embeddings=SMALL, max_usd=1e-9).find(QUESTION, docs=docs)
+    assert not server.texts
+
+
+def test_embeddings_with_no_known_price_are_refused_under_a_limit_until_they_have_one(app, server, docs):
+    for limited in (Rumbo(embeddings="google:toy", max_usd=1), as_member(app, 10, embeddings="google:toy")):
+        with pytest.raises(RumboError, match="--prices google:toy="):
+            limited.find(QUESTION, docs=docs)
+    assert not server.texts
+    app.setup(prices="google:toy=3/0, cohere:other=1/0")
+    assert Rumbo(me="Ana", embeddings="google:toy").find(QUESTION, docs=docs)
+    assert spent_by_ana(app) == pytest.approx(3e-6 * len("".join(server.texts)) / 4, rel=0.2)
+
+
+@pytest.mark.parametrize("name", ["openai:toy", "ollama:toy"])
+def test_a_local_server_needs_no_price_and_no_cap(app, server, docs, name):
+    assert as_member(app, 0, embeddings=name, max_usd=1e-9).find(QUESTION, docs=docs)
+
+
+def test_a_refused_request_costs_nothing(app, server, docs):
+    server.quota = 0
+    with pytest.raises(RumboError, match="Key revoked"):
+        as_member(app, 10, embeddings=SMALL).find(QUESTION, docs=docs)
+    assert spent_by_ana(app) == 0

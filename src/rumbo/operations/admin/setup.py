@@ -12,7 +12,15 @@ from typing import Annotated, Any
 from rumbo.errors import RumboError, cause_of
 from rumbo.messages import Message, say
 from rumbo.models.choice import FoundProvider, find_providers, means_none, parse_model, usable_model
-from rumbo.models.prices import given_prices, how_to_price, may_cost_unseen, price_entries, read_price, with_price
+from rumbo.models.prices import (
+    given_prices,
+    how_to_price,
+    may_cost_unseen,
+    parse_priced,
+    price_entries,
+    read_price,
+    with_price,
+)
 from rumbo.models.providers import PROVIDERS, holds_key, without_secrets
 from rumbo.operations.admin.keys import require_address
 from rumbo.operations.core.declaration import About, Effect, operation
@@ -169,9 +177,9 @@ def _prices(text: str, settings: Settings) -> str:
                 "Indica de qué modelo es ese precio, como en azure:main=2/10.",
             )
         if means_none(price):
-            prices.pop(parse_model(name).short, None)
+            prices.pop(parse_priced(name).short, None)
         else:
-            prices[parse_model(name).short] = read_price(price)
+            prices[parse_priced(name).short] = read_price(price)
     return ", ".join(f"{name}={'/'.join(map(_plain, price))}" for name, price in prices.items())
 
 
@@ -341,7 +349,7 @@ def _test_embeddings(workspace: Workspace) -> str:
     from rumbo.sources.embeddings.loader import load_encoder
 
     workspace.on_progress(Progress("doctor", name, Message("testing", "probando")))
-    size = load_encoder(name, workspace.on_progress).encode_query("hello").size
+    size = load_encoder(name, workspace.settings, workspace.on_progress).encode_query("hello").size
     return say(f"{name} gives vectors of {size} numbers.", f"{name} da vectores de {size} números.")
 
 

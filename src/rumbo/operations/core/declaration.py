@@ -155,7 +155,7 @@ def operation(
         def in_readers_language(workspace: Workspace, /, *args: P.args, **kwargs: P.kwargs) -> R:
             for keyword in kwargs.keys() - signature.parameters.keys():
                 raise TypeError(f"{function.__name__}() got an unexpected keyword argument {keyword!r}")
-            with speaking(workspace.settings.lang):
+            with speaking(workspace.settings.lang), workspace.paying_for_embeddings():
                 try:
                     return function(workspace, *args, **kwargs)
                 except RumboError as error:

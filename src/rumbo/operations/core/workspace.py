@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -75,6 +76,17 @@ class Workspace:
         from rumbo.project.actors import actor_of
 
         return actor_of(self.db, self.settings)
+
+    def paying_for_embeddings(self) -> AbstractContextManager[None]:
+        """Meanwhile they are charged to the account that is acting, within the settings' limit in dollars."""
+        if not self.settings.embeddings:
+            return nullcontext()
+        from rumbo.models.ledger import ledger_of_a_command
+        from rumbo.models.limits import Limits
+        from rumbo.models.metering import Meter, metered
+
+        limits = Limits.from_settings(self.settings)
+        return metered(lambda: Meter(ledger_of_a_command(self.db, self.actor.id), lambda: limits))
 
     def close(self) -> None:
         """Closes this thread's connection, if it has one. SQLite then folds its log into the database file."""

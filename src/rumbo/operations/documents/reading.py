@@ -69,14 +69,16 @@ def find(
 ) -> FromDocuments[Passage]:
     paths = several(docs)
     _check(query, limit)
-    library = open_library(workspace, paths)
+    library = open_library(workspace, paths, by_meaning=True)
     if advice := library.language_advice(query):
         workspace.on_progress(Progress(f"{WARNING} language", say("Language", "Idioma"), advice, finished=True))
     hits = library.search(query, limit, usable_sources(workspace, library, paths))
     return FromDocuments((hit.passage for hit in hits), library)
 
 
-def open_library(workspace: Workspace, paths: Sequence[str], *, needs_one: bool = False) -> "Library":
+def open_library(
+    workspace: Workspace, paths: Sequence[str], *, needs_one: bool = False, by_meaning: bool = False
+) -> "Library":
     """Names each document that could not be read. With `needs_one`, having none is an error."""
     from rumbo.sources.library import Library
 
@@ -86,7 +88,7 @@ def open_library(workspace: Workspace, paths: Sequence[str], *, needs_one: bool 
             "There is nowhere to search. Name a file or folder with --docs.",
             "No hay dónde buscar. Indica un archivo o una carpeta con --docs.",
         )
-    library = Library.open(workspace.settings, paths, workspace.on_progress)
+    library = Library.open(workspace.settings, paths, workspace.on_progress, by_meaning=by_meaning)
     warnings = [(each.source, each.reason) for each in library.unreadable]
     if not library.documents:
         where = ", ".join(paths)

@@ -167,7 +167,7 @@ def verify(
         from rumbo.workflows.verification.grading import graded
 
         gateway, ledger = outside_a_run(
-            settings, workspace.db, models, Limits.from_settings(settings), workspace.actor.id
+            settings, workspace.db, models, Limits.from_settings(settings), workspace.actor.id, with_embeddings=True
         )
         verdicts, usage = (
             graded(checked, gateway, datetime.now(settings.zone).date(), workspace.on_progress),

@@ -67,7 +67,9 @@ def ask_run(
             "Answering a question needs a model. Choose one with “rumbo setup”, --model or RUMBO_MODEL.",
             "Para responder hace falta un modelo. Elige uno con «rumbo setup», --model o RUMBO_MODEL.",
         )
-    gateway, ledger = outside_a_run(settings, db, models, Limits.from_settings(settings), workspace.actor.id)
+    gateway, ledger = outside_a_run(
+        settings, db, models, Limits.from_settings(settings), workspace.actor.id, with_embeddings=True
+    )
     context = ReadingContext(record, settings, db, workspace.on_progress)
     answer, usage = answer_question(context, gateway, question), ledger.usage()
     tokens = usage.input_tokens + usage.output_tokens

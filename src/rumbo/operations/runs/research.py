@@ -194,7 +194,7 @@ def _language_of_its_words(workspace: Workspace, request: ResearchRequest) -> La
     """A few bare words («presupuesto anual») are in the language of the passages that have them."""
     from rumbo.sources.library import Library
 
-    library = Library.open(workspace.settings, request.docs, workspace.on_progress)
+    library = Library.open(workspace.settings, request.docs, workspace.on_progress, by_meaning=False)
     is_wording = any(map(library.rarity, request.topic.split()))
     languages = {hit.passage.language for hit in library.search(request.topic, 3)}
     return languages.pop() if is_wording and len(languages) == 1 else None

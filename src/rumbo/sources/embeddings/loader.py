@@ -16,6 +16,7 @@ from tokenizers import Tokenizer, Truncation
 from rumbo.messages import Message
 from rumbo.paths import typed_path
 from rumbo.progress import Listener, Progress
+from rumbo.settings import Settings
 from rumbo.sources.embeddings.encoder import Encoder, Vectors, unavailable
 from rumbo.sources.index.workers import usable_cores
 
@@ -119,12 +120,12 @@ _loading = Lock()
 _local_encoder = lru_cache(maxsize=1)(LocalEncoder)
 
 
-def load_encoder(name: str, on_progress: Listener) -> Encoder:
+def load_encoder(name: str, settings: Settings, on_progress: Listener) -> Encoder:
     """`name` is a folder, `provider:name`, or a Hugging Face model, which is downloaded the first time."""
     if _PROVIDER.fullmatch(name):
         from rumbo.sources.embeddings.provider import ProviderEncoder
 
-        return ProviderEncoder(name)
+        return ProviderEncoder(name, settings)
     with _loading:
         folder = typed_path(name)
         return _local_encoder(name, folder if folder.is_dir() else _from_hub(name, on_progress))

@@ -102,7 +102,7 @@ class Similarity:
 
 class VectorIndex:
     def __init__(self, name: str, settings: Settings, passages: Iterable[Passage], on_progress: Listener) -> None:
-        self._encoder = load_encoder(name, on_progress)
+        self._encoder = load_encoder(name, settings, on_progress)
         self._ids: list[str] = []
         self._sources: list[str] = []
         texts, starts = list(_UNRELATED), []

@@ -118,7 +118,8 @@ class ToolLoop:
         except ValidationError as error:
             raise ToolError(f"Bad arguments: {problems_in(error)}") from None
         except RumboError as error:
-            if error.code == "interrupted":
+            # A search that may not be paid for stops the run, or the report would be written without it.
+            if error.code in ("interrupted", "budget_reached", "model_unavailable"):
                 raise
             raise ToolError(error.text.en) from None
         self._made.add(made)
