@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rumbo import Rumbo
+from rumbo.operations.project.editing import editing
 from rumbo.operations.project.snapshot import revision
 from rumbo.project.comments import LONGEST_COMMENT, pieces, read_comment
-from rumbo.project.journal import ChangeSetRow
+from rumbo.project.journal import ChangeSetRow, Proposal
 from rumbo.project.records import Person
 from tests.project.fixtures import refusal
 from tests.tools.conftest import model_for
@@ -110,6 +111,35 @@ def test_only_its_author_or_an_owner_removes_a_comment(app):
         assert maria.call("task uncomment", comment=first["comment"]["id"]).json()["applied"]
         assert server.client().call("task uncomment", comment=second["comment"]["id"]).json()["applied"]
     assert said(app) == []
+
+
+def test_a_removed_comment_is_brought_back_only_by_an_owner_or_the_author_who_removed_it(app):
+    with serving(app) as server:
+        maria, luis, owner = server.client("María"), server.client("Luis"), server.client()
+        one, two, three = (maria.call("task comment", task="Wiring", text=text).json() for text in "ABC")
+        by_author = maria.call("task uncomment", comment=one["comment"]["id"]).json()["id"]
+        by_owner = owner.call("task uncomment", comment=two["comment"]["id"]).json()["id"]
+        by_undo = owner.call("undo", id=three["id"]).json()["id"]
+        for member, change in ((luis, by_author), (luis, by_owner), (maria, by_owner), (maria, by_undo)):
+            assert member.call("undo", id=change).status_code == 403
+        assert said(app) == []
+        assert maria.call("undo", id=by_author).json()["applied"]
+        assert owner.call("undo", id=by_owner).json()["applied"]
+        with_its_task = owner.call("task remove", task="Wiring", yes=True).json()["id"]
+        assert luis.call("undo", id=with_its_task, yes=True).json()["applied"]
+    assert said(app) == [("María", "A"), ("María", "B")]
+
+
+def test_a_member_cannot_confirm_an_owners_preview_of_what_only_an_owner_may_do(app):
+    app.add_account("Luis")
+    comment = app.with_settings(me="María").comment_on_task("Wiring", "One").comment
+    removal = app.remove_comment(comment.id)
+    with editing(app, "ask") as edit:  # As the assistant's turn does.
+        draft = edit.journal.new_id()
+        edit.journal.keep_draft(draft, Proposal(action="ask", changes=[], named=0), edit.me, edit.state.now)
+    app.varied(draft=draft).undo(removal.id)
+    refusal("forbidden", app.with_settings(me="Luis").confirm, draft)
+    assert app.confirm(draft).applied
 
 
 def test_comments_survive_a_backup_and_a_json_export_and_other_formats_name_the_loss(app, tmp_path):

@@ -10,7 +10,7 @@ from rumbo.errors import RumboError
 from rumbo.language.words import STOP_WORDS, words
 from rumbo.project.actors import Actor
 from rumbo.project.names import checked, name_key
-from rumbo.project.records import Comment, Mention, Person
+from rumbo.project.records import Comment, Mention, Person, Task
 from rumbo.project.state import State
 
 LONGEST_COMMENT = 10_000
@@ -149,4 +149,16 @@ def refuse_removing_others(state: State, actor: Actor) -> None:
                 "forbidden",
                 "That comment is someone else's. Only they or an owner can remove it.",
                 "Ese comentario es de otra persona. Solo ella o quien administra Rumbo puede quitarlo.",
+            )
+
+
+def refuse_restoring_others(state: State, actor: Actor, remover: str) -> None:
+    """Unless its task returns too. `remover` is the account whose change is being undone."""
+    tasks = {new.id for old, new in state.changed(Task) if old is None}
+    for comment in (new for old, new in state.changed(Comment) if old is None and new.task not in tasks):
+        if actor.role != "owner" and not (actor.owns(comment.account) and actor.owns(remover)):
+            raise RumboError(
+                "forbidden",
+                "Only an owner, or its author if they removed it, can bring that comment back.",
+                "Solo puede recuperar ese comentario quien administra Rumbo, o quien lo escribió si fue quien lo quitó.",
             )

@@ -12,7 +12,7 @@ from msgspec.structs import asdict, replace
 from rumbo.errors import RumboError
 from rumbo.messages import say
 from rumbo.project.records import Details, Event, Person, Record
-from rumbo.project.state import Change
+from rumbo.project.state import Change, State
 
 R = TypeVar("R", bound=Record | None)
 
@@ -59,8 +59,20 @@ def refuse_edits_by_others(changes: Iterable[Change]) -> None:
     """Its links to tasks are the team's: they go when a task does, and come back on undo."""
     for event in (change.before for change in changes if change.fields().keys() != {"tasks"}):
         if isinstance(event, Event) and event.outside and event.outside.hidden:
-            raise RumboError(
-                "not_yours",
-                f"{event.id} is from someone else's calendar. Only they can change it.",
-                f"{event.id} es del calendario de otra persona. Solo ella puede cambiarlo.",
-            )
+            raise _not_yours(event)
+
+
+def refuse_restoring_private_events(state: State) -> None:
+    """Someone else's, unless they went with a person who returns too."""
+    people = {new.id for old, new in state.changed(Person) if old is None}
+    for old, event in state.changed(Event):
+        if old is None and event.outside and event.outside.hidden and people.isdisjoint(event.participants):
+            raise _not_yours(event)
+
+
+def _not_yours(event: Event) -> RumboError:
+    return RumboError(
+        "not_yours",
+        f"{event.id} is from someone else's calendar. Only they can change it.",
+        f"{event.id} es del calendario de otra persona. Solo ella puede cambiarlo.",
+    )

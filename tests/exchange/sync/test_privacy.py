@@ -101,3 +101,13 @@ def test_a_sign_in_that_has_lapsed_is_renewed_or_reported(maria, connect, sign_i
     error = maria.sync().error
     assert (error["code"], "“invalid_grant”" in error["message"]) == ("calendar_denied", True)
     assert ("seven days" in error["message"]) == (kind == "google")
+
+
+def test_a_teammate_cannot_put_an_event_back_on_someones_calendar(maria, connect):
+    connect("google").add("Dentist", at(3))
+    maria.sync()
+    removal = maria.remove_event("Dentist")
+
+    refusal("not_yours", Rumbo(me="Luis").undo, removal.id)
+
+    assert maria.undo(removal.id).applied

@@ -13,9 +13,10 @@ from rumbo.operations.project.memories import with_memories_undone
 from rumbo.operations.project.results import ChangeInfo, Outcome
 from rumbo.operations.project.snapshot import Snapshot, read_snapshot
 from rumbo.operations.sync.sync import confirm_sync, is_approval
-from rumbo.project.comments import refuse_removing_others
+from rumbo.project.comments import refuse_removing_others, refuse_restoring_others
 from rumbo.project.journal import ChangeSet, Summary, revert
 from rumbo.project.names import checked
+from rumbo.project.privacy import refuse_restoring_private_events
 from rumbo.project.review import replay
 
 CHANGES_SHOWN = 20
@@ -56,6 +57,7 @@ def confirm(app: Workspace, id: Annotated[str, About("The preview's id", "El id 
         if proposal.reverts:
             target = edit.journal.get(proposal.reverts)
             revert(edit.state, target, proposal.asked, edit.journal.later_than(target.id))
+            _refuse_what_is_not_theirs(edit, target)
             return with_memories_undone(app, edit.conclude_draft(draft), target.id)
         _refuse_second_import(edit, draft)
         return edit.conclude_draft(replay(edit.state, draft))
@@ -97,8 +99,14 @@ def _take_back(app: Workspace, snapshot: Snapshot, target: ChangeSet) -> None:
     inverse = [change.reversed() for change in target.proposal.changes]
     revert(snapshot.state, target, inverse, snapshot.journal.later_than(target.id))
     refuse_breaking_accounts(app.db, snapshot.state, is_undo=True)
-    if not snapshot.me.owns(target.account):
-        refuse_removing_others(snapshot.state, snapshot.me)
+    _refuse_what_is_not_theirs(snapshot, target)
+
+
+def _refuse_what_is_not_theirs(snapshot: Snapshot, undone: ChangeSet) -> None:
+    """An undo lets nobody do what they could not do directly, whoever previewed it."""
+    refuse_removing_others(snapshot.state, snapshot.me)
+    refuse_restoring_others(snapshot.state, snapshot.me, undone.account)
+    refuse_restoring_private_events(snapshot.state)
 
 
 def _offering_earlier(app: Workspace, error: RumboError) -> RumboError:
