@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from datetime import date, timedelta
 
 import pytest
@@ -92,7 +93,7 @@ def test_a_slip_into_a_freeze_waits_it_out_and_says_why(app):
     ]
 
 
-def test_a_pin_an_event_or_a_start_in_a_freeze_is_refused_by_name_unless_forced(app, clock):
+def test_a_pin_or_an_event_in_a_freeze_is_refused_by_name_unless_forced(app):
     app.add_rule(FREEZE)
     app.add_task("Deploy", days=2, start="2031-03-03")
     for start in ("2031-03-12", "2031-03-07"):
@@ -104,9 +105,20 @@ def test_a_pin_an_event_or_a_start_in_a_freeze_is_refused_by_name_unless_forced(
     assert days(app, "Deploy") == "03-12..03-13"
     assert app.list_rules()[0].breaches
     app.edit_task("Deploy", priority=1)
-    app.add_task("Deploy the fix", days=1)
+
+
+@pytest.mark.parametrize("rule", [FREEZE, "Start: 24 March"])
+@pytest.mark.parametrize("edit", [{"status": "in_progress"}, {"started": "2031-03-11"}, {"percent": 20}])
+def test_a_real_start_against_a_rule_is_recorded_with_one_warning(app, clock, rule, edit):
+    app.add_task("Deploy", days=5)
+    app.add_rule(rule, yes=True)
     clock("2031-03-11T10:00+01:00")
-    refusal("breaks_rule", app.edit_task, "Deploy the fix", status="in_progress")
+    refusal("breaks_rule", app.edit_task, "Deploy", start="2031-03-12", pin=True)
+    started = app.edit_task("Deploy", **edit)
+    (warning,) = (each.message for each in started.warnings if each.code == "breaks_rule")
+    assert (started.applied, started.task.status) == (True, "in_progress")
+    assert re.match("“Deploy” started on .*, against rule u-1", warning)
+    assert not app.edit_task("Deploy", priority=1).warnings
 
 
 def test_a_task_renamed_into_a_freeze_moves_and_an_exempt_one_does_not(app):

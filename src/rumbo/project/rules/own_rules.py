@@ -57,13 +57,17 @@ def _against(rule: Rule, state: State, subject: str, en: str, es: str, code: str
 
 
 class Breach(NamedTuple):
-    """`size` tells an edit that makes it worse from one that leaves it or mends it in part."""
+    """`size` tells an edit that makes it worse from one that leaves it or mends it in part.
+
+    One that `has_happened` is a fact to record, not a plan to refuse.
+    """
 
     task: str
     detail: str
     en: str
     es: str
     size: float = 0
+    has_happened: bool = False
 
 
 def breaches(rule: Rule, state: State, tasks: Mapping[str, Task], among: Iterable[str]) -> Iterator[Breach]:
@@ -108,8 +112,10 @@ def _wrong_dates(rule: Rule, task: Task) -> Iterator[Breach]:
             return
     if start and is_wrong:
         day = day_text(start)
-        en, es = f"“{task.name}” starts on {day.en}, against", f"«{task.name}» empieza el {day.es}, en contra de"
-        yield Breach(task.id, str(start), en, es)
+        starts = Message("started", "empezó") if task.actual_start else Message("starts", "empieza")
+        en = f"“{task.name}” {starts.en} on {day.en}, against"
+        es = f"«{task.name}» {starts.es} el {day.es}, en contra de"
+        yield Breach(task.id, str(start), en, es, has_happened=bool(task.actual_start))
 
 
 def _out_of_order(rule: Rule, tasks: Mapping[str, Task]) -> Iterator[Breach]:
@@ -142,18 +148,23 @@ def hours_taken(task: Task, person: Person) -> float:
     return task.length.amount * (sum(days) / len(days) if task.length.unit == "days" else 1) * share / 100
 
 
-def broken_rules(state: State) -> list[Concern]:
-    """The guard: what the edits to `state` break, or break further, of the rules that stood before them."""
+def broken_rules(state: State, *, facts: bool = False) -> list[Concern]:
+    """The guard: what the edits to `state` break, or break further, of the rules that stood before them.
+
+    With `facts`, instead what they say has happened against those rules.
+    """
     if not (rules := [rule for rule in rules_in_force(state) if not _is_new(rule, state)]):
         return []
     changes = [change for change in state.changes() if isinstance(change.record, Task)]
-    ids, found = [change.record.id for change in changes], list(_events_in_a_freeze(state, rules))
+    ids, found = [change.record.id for change in changes], [] if facts else list(_events_in_a_freeze(state, rules))
     are_relinked = any(change.touches("after", "parent", "status") for change in changes)
     for rule in rules if changes else ():
         if (rule.kind != "order" or are_relinked) and (now := list(breaches(rule, state, state.tasks, ids))):
             before = {_key(each): each.size for each in breaches(rule, state, _as_they_were(state, changes), ids)}
             worse = (each for each in now if each.size > before.get(_key(each), -1) + _ROUNDING)
-            found += (_against(rule, state, each.task, each.en, each.es) for each in worse)
+            found += (
+                _against(rule, state, each.task, each.en, each.es) for each in worse if each.has_happened == facts
+            )
     return found
 
 
@@ -199,6 +210,8 @@ def standing_breaches(rule: Rule, state: State) -> list[Concern]:
 
 def rule_warnings(state: State) -> Iterator[Concern]:
     """What already breaks a new rule; and the edited work that a freeze holds back, or that now passes a deadline."""
+    if any(task.actual_start for _, task in state.changed(Task)):
+        yield from broken_rules(state, facts=True)
     for rule in rules_in_force(state):
         if _is_new(rule, state):
             added = {task.id for old, task in state.changed(Task) if old is None}  # Their plan's review has spoken.
