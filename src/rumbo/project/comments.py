@@ -160,5 +160,5 @@ def refuse_restoring_others(state: State, actor: Actor, remover: str) -> None:
             raise RumboError(
                 "forbidden",
                 "Only an owner, or its author if they removed it, can bring that comment back.",
-                "Solo puede recuperar ese comentario quien administra Rumbo, o quien lo escribió si fue quien lo quitó.",
+                "Solo puede recuperar ese comentario quien administra Rumbo, o quien lo escribió y lo quitó.",
             )
