@@ -15,6 +15,13 @@ class Unreadable(Exception):
         return RumboError(self.code, f"Cannot read “{shown}”: {self.en}.", f"No se puede leer «{shown}»: {self.es}.")
 
 
+def days_apart() -> Unreadable:
+    return Unreadable(
+        "the second day does not follow the first. Give each by itself, or join them with “to” for all between",
+        "el segundo día no sigue al primero. Indica cada uno por separado, o usa «del… al…» para todo el tramo",
+    )
+
+
 def ends_before_start() -> Unreadable:
     return Unreadable(
         "it ends before it starts. Put the earlier date or time first",

@@ -167,6 +167,8 @@ class Range(NamedTuple):
     window: bool = False
     daily: Moment | None = None
     """The hours of each day, as in "Monday to Friday after 11"."""
+    two_days: bool = False
+    """Its ends were joined by "and", so no day may lie between them."""
 
 
 class Series(NamedTuple):

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta, timezone, tzinfo
 from typing import NamedTuple
 
-from rumbo.language.dates.errors import Unreadable, ends_before_start
+from rumbo.language.dates.errors import Unreadable, days_apart, ends_before_start
 from rumbo.language.dates.grammar.days import OFFSETS, WEEKEND, usual_cycle
 from rumbo.language.dates.meaning import (
     DAY,
@@ -338,6 +338,10 @@ def range_readings(resolver: Resolver, between: Range) -> list[Reading]:
     if first.from_now:
         first = between.first
     pairs = _from_the_end(resolver, first, last) if _borrows(first, last) else _from_the_start(resolver, first, last)
+    if between.two_days:
+        pairs = [(a, b) for a, b in pairs if b.start.date() - a.start.date() == ONE_DAY]
+        if not pairs:
+            raise days_apart()
     readings = [reading for a, b in pairs if (reading := _joined(a, b, between.includes_last))]
     if not readings:
         raise ends_before_start()

@@ -8,7 +8,9 @@ from rumbo.language.dates.meaning import (
     MONTHS_IN,
     NOW,
     TODAY,
+    Amount,
     Moment,
+    Moved,
     Pick,
     Range,
     Relative,
@@ -16,6 +18,8 @@ from rumbo.language.dates.meaning import (
 )
 from rumbo.language.dates.parser import rule
 from rumbo.language.dates.vocabulary import WEEKEND, WORKDAYS
+
+_TOMORROW = Moment(Relative("day", 1))
 
 
 def _is_reversible(moment: Moment) -> bool:
@@ -56,6 +60,17 @@ def _day_range(first: Moment | int, last: Moment | int) -> Range | None:
 def _two_days(first: int, last: Moment) -> Range | None:
     """«El 3 y el 4 de marzo» is a range only because no day lies between."""
     return _day_range(first, last) if day_of_month(first + 1) in last.picks else None
+
+
+def _day_and_day(first: Moment, last: Moment) -> Range | None:
+    are_days = all(side.is_one_day and _day_only(side) for side in (first, last))
+    found = _range(first, last) if are_days else None
+    return found and found._replace(two_days=True)
+
+
+def _and_the_day_after(first: Moment, last: Moment = _TOMORROW) -> Range | None:
+    """Alone, "the day after" is tomorrow; here it counts from the first day."""
+    return _day_and_day(first, Moment(Moved(first, Amount(days=1)))) if last == _TOMORROW else None
 
 
 def _run(first: int, rest: tuple[int, int]) -> tuple[int, int] | None:
@@ -121,6 +136,9 @@ for _kind, _moment in (("Weekday", on_weekday), ("Month", in_month)):
     rule(f"{_kind}Run", f"{_kind} and the? {_kind}", lambda first, last: _run(first, (last, last)))
     rule(f"{_kind}Run", f"{_kind} the? {_kind}Run", _run)
     rule("Range", f"opening? {_kind}Run", lambda ends, moment=_moment: _range(*map(moment, ends)), cost=8)
+rule("Range", "Moment and Moment", _day_and_day, cost=12)
+rule("Range", "Moment and the Alone", _and_the_day_after, cost=12)
+rule("Range", "Moment and gone_by", lambda day: _and_the_day_after(day) if day.anchor == _TOMORROW.anchor else None)
 rule("Range", "between Day and Moment", _day_range, cost=2)
 rule("Range", "from|between? Moment to|dash Day", _day_range, cost=2)
 rule("Range", "from|between Day to|dash|and Day Period", _days_of, cost=4)
