@@ -1,5 +1,6 @@
 import gc
 import random
+import re
 from dataclasses import replace as with_fields
 from datetime import date, timedelta
 
@@ -188,3 +189,10 @@ def test_a_long_lived_process_keeps_only_the_last_few_forecasts(app):
         app.status(), app.gantt(), app.list_check_ins(), app.progress()
 
     assert alive() - before < 10
+
+
+def test_status_gives_one_chance_for_a_deadline_that_a_project_shares_with_its_last_task(app, cli):
+    app.add_task("Design", days=4, project="Shop", due="2031-03-06")
+    app.add_task("Build", days=10, project="Shop", due="2031-03-21", after="Design")
+    app.edit_project("Shop", due="2031-03-21")
+    assert sorted(re.findall("Chance of finishing “(.+)”", cli("status").out)) == ["Design", "Shop"]

@@ -10,10 +10,11 @@ from rumbo.language.money import money_text
 from rumbo.messages import say
 from rumbo.operations.project.change_labels import WORDS
 from rumbo.operations.project.results import Costed, TaskInfo
-from rumbo.operations.scheduling.odds import SURE_ENOUGH, WithOdds, chance_text, percent_text
+from rumbo.operations.scheduling.odds import SURE_ENOUGH, DeadlineOdds, WithOdds, chance_text, percent_text
 from rumbo.operations.scheduling.recovery import Recovery
 from rumbo.operations.scheduling.status import Status
 from rumbo.project.labels import day_text, listed
+from rumbo.project.records import Task
 
 __all__ = ["execute"]
 
@@ -108,7 +109,14 @@ def show_odds(result: WithOdds, screen: Screen) -> None:
             f"Probable para el {likely.es} · seguro al 80 % para el {sure.es}",
         )
     )
-    chances = [(each.title, each.due, each.chance) for each in odds.deadlines[:_MOST_ODDS]]
+    # A plan gives its last task the project's deadline, which would say the same twice.
+    of_projects = {(each.due, chance_text(each.chance)) for each in odds.deadlines if not _is_a_tasks(each)}
+    distinct = [
+        each
+        for each in odds.deadlines
+        if not _is_a_tasks(each) or (each.due, chance_text(each.chance)) not in of_projects
+    ]
+    chances = [(each.title, each.due, each.chance) for each in distinct[:_MOST_ODDS]]
     if odds.by and result.chance is not None and all(each[1:] != (odds.by, result.chance) for each in chances):
         chances.insert(0, ("", odds.by, result.chance))
     for title, due, chance in chances:
@@ -148,6 +156,10 @@ def list_recoveries(result: Recovery, screen: Screen) -> None:
     if result.options:
         screen.line()
     screen.line(result.note)
+
+
+def _is_a_tasks(deadline: DeadlineOdds) -> bool:
+    return (deadline.id or "").startswith(f"{Task.prefix}-")
 
 
 def _chance(chance: float) -> Span:
