@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from unittest.mock import Mock
 
 import click
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from rumbo import RumboError
 from rumbo.cli.screen import Screen
+from rumbo.language.dates import read_when
 from tests.project.fixtures import clock
 from tests.project.minutes import NOTES, reader, says
 
@@ -113,6 +115,21 @@ def test_what_code_cannot_confirm_is_asked_and_the_rest_stands(works, reader, no
 
     assert [each.name for each in shown["changes"] if each.requested] == ["Paint"]
     assert [question in each for each in questions(shown["warnings"])] == [True]
+
+
+def test_each_date_is_checked_once_and_two_days_off_are_one_stretch(works, reader, notes, monkeypatch):
+    reader.written, reader.changes = ("Yard", "2031-03-10"), [says("off", "away", "Luis", "tomorrow and Wednesday")]
+    read = Mock(wraps=read_when)
+    monkeypatch.setattr("rumbo.workflows.minutes.read_when", read)
+
+    works.with_settings(country="GB").minutes(
+        notes("Yard, 2031-03-10\n\nLuis is off tomorrow and Wednesday."), yes=True
+    )
+
+    checks = [(each.args[0], each.kwargs["country"]) for each in read.call_args_list]
+    assert len(checks) == len(set(checks)) > 1
+    (off,) = (off for person in works.list_people() for off in person.time_off)
+    assert (off.start.day, off.end.day) == (11, 13)
 
 
 def test_old_minutes_do_not_replace_a_later_update(works, reader, notes):

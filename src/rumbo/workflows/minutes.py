@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -15,12 +15,12 @@ from typing import Literal
 from pydantic import BaseModel
 
 from rumbo.errors import RumboError
-from rumbo.language.dates import read_when
+from rumbo.language.dates import Reading, read_when
 from rumbo.language.figures import read_figures
 from rumbo.language.sentences import split_sentences
 from rumbo.language.units import PERCENT
 from rumbo.language.words import fold, terms, words
-from rumbo.messages import Language, current_language
+from rumbo.messages import Language, Message, current_language
 from rumbo.models.gateway import Gateway
 from rumbo.project.records import Duration, Project, Task, number_of
 from rumbo.project.state import State
@@ -90,6 +90,15 @@ class Dating:
 
 
 @dataclass(frozen=True)
+class CheckedFindings:
+    """Each of the `statements` comes with what is wrong with it, if anything."""
+
+    dating: Dating
+    statements: list[tuple[Statement, Message | None]]
+    questions: list[_Question]
+
+
+@dataclass(frozen=True)
 class Minutes:
     """The text by paragraph and sentence. Its `lines` are numbered from 1, and end with the user's `answers`."""
 
@@ -125,38 +134,52 @@ class Minutes:
     def mentions(self, name: str) -> bool:
         return bool(given := set(words(name))) and given <= self._words
 
-    def check(self, statement: Statement, dating: Dating) -> None:
-        """Refuses a statement with no line, or whose date or amount is not in its lines or cannot be read."""
+    def check(self, statement: Statement, dating: Dating) -> Reading | None:
+        """Refuses a statement with no line, or whose date or amount is not in its lines or cannot be read.
+
+        Returns its date, if it has one.
+        """
         if not (quote := self.quote(statement.lines)):
             raise RumboError("bad_value", "No line says so.", "Ninguna línea lo dice.")
         kind, value = statement.kind, statement.value
         if kind not in (*_DATES, *_LENGTHS, "percent") or (kind in ("started", "finished") and not value):
-            return
+            return None
         if not set(words(value)) - _CONNECTORS <= set(words(quote)):
             raise RumboError("bad_value", f"The line does not say “{value}”.", f"La línea no dice «{value}».")
         if kind in _DATES:
             if _FROM_ANOTHER_DAY.fullmatch(fold(value).strip()):
                 raise RumboError("bad_value", f"“{value}”, from which day?", f"«{value}», ¿desde qué día?")
             now, past = dating.now, kind in _PAST
-            if read_when(value, now=now, language=self.language, country=dating.country, past=past).repeat:
+            reading = read_when(value, now=now, language=self.language, country=dating.country, past=past)
+            if reading.repeat:
                 raise RumboError("bad_value", f"Which days are “{value}”?", f"¿Qué días son «{value}»?")
-        elif kind in _LENGTHS:
+            return reading
+        if kind in _LENGTHS:
             length_of(value)
         else:
             self.percent(value)
+        return None
 
-    def dated(self, findings: Findings, today: Dating) -> Dating:
+    def checked(self, findings: Findings, today: Dating) -> "CheckedFindings":
+        dating, statements = self._dated(findings, today), list[tuple[Statement, Message | None]]()
+        for statement in findings.changes:
+            try:
+                self.check(statement, dating)
+                statements.append((statement, None))
+            except RumboError as error:
+                statements.append((statement, error.text))
+        return CheckedFindings(dating, statements, findings.questions)
+
+    def _dated(self, findings: Findings, today: Dating) -> Dating:
         """By the day that the text gives as its own. A meeting is recent and past, which shows how it writes 3/4."""
         if today.is_known or not (written := findings.written):
             return today
-        readings = []
-        for country in (today.country, "GB", "US"):
+        readings, said = [], Statement(lines=[written.line], kind="started", subject="", value=written.date)
+        for country in dict.fromkeys((today.country, "GB", "US")):
             with suppress(RumboError):
-                dating = replace(today, country=country)
-                self.check(Statement(lines=[written.line], kind="started", subject="", value=written.date), dating)
-                start = read_when(written.date, now=today.now, language=self.language, country=country, past=True).start
-                if start.date() <= today.now.date():
-                    readings.append(Dating(datetime.combine(start, today.now.timetz()), country, is_known=True))
+                read = self.check(said, replace(today, country=country))
+                if read and read.start.date() <= today.now.date():
+                    readings.append(Dating(datetime.combine(read.start, today.now.timetz()), country, is_known=True))
         has_year = len(re.findall(r"\d+", written.date)) > 2
         return min(readings, key=lambda each: not has_year and today.now - each.now > _RECENT, default=today)
 
@@ -201,7 +224,7 @@ def known_records(minutes: Minutes, state: State, project: str | None) -> KnownR
     return KnownRecords([person.name for person in state.people.values()], projects, likeliest, len(tasks))
 
 
-def read_minutes(gateway: Gateway, minutes: Minutes, known: KnownRecords, today: Dating) -> Findings:
+def read_minutes(gateway: Gateway, minutes: Minutes, known: KnownRecords, today: Dating) -> CheckedFindings:
     number = count(1)
     paragraphs = [" ".join(f"[{next(number)}] {line}" for line in each) for each in minutes.paragraphs]
     answers = [f"[{next(number)}] {each}" for each in minutes.answers]
@@ -219,7 +242,17 @@ def read_minutes(gateway: Gateway, minutes: Minutes, known: KnownRecords, today:
             answers=answers,
         )
 
-    findings, _ = ask_about(
+    replies: list[CheckedFindings] = []
+
+    def validate(findings: Findings) -> None:
+        """The model may reword its statements once. What still fails becomes a question, and spoils nothing else."""
+        replies.append(minutes.checked(findings, today))
+        faults = [f"{each.kind} of {each.subject}: {fault.en}" for each, fault in replies[-1].statements if fault]
+        if len(replies) == 1 and faults:
+            advice = "Give each with other words of its lines, an amount with its unit, or make it a question."
+            raise ValueError(" ".join([*faults, advice]))
+
+    ask_about(
         gateway,
         "planner",
         known.tasks,
@@ -227,27 +260,9 @@ def read_minutes(gateway: Gateway, minutes: Minutes, known: KnownRecords, today:
         lambda _: Findings,
         step="minutes",
         output_tokens=min(4000 + 40 * len(minutes.lines), 16_000),
-        validate=_one_repair(minutes, today),
+        validate=validate,
     )
-    return findings
-
-
-def _one_repair(minutes: Minutes, today: Dating) -> Callable[[Findings], None]:
-    """The model may reword its statements once. What still fails becomes a question, and spoils nothing else."""
-    tries = count()
-
-    def validate(findings: Findings) -> None:
-        faults, dating = [], minutes.dated(findings, today)
-        for statement in findings.changes:
-            try:
-                minutes.check(statement, dating)
-            except RumboError as error:
-                faults.append(f"{statement.kind} of {statement.subject}: {error.text.en}")
-        if not next(tries) and faults:
-            advice = "Give each with other words of its lines, an amount with its unit, or make it a question."
-            raise ValueError(" ".join([*faults, advice]))
-
-    return validate
+    return replies[-1]
 
 
 def _most_like(minutes: Minutes, tasks: Sequence[Task]) -> list[Task]:

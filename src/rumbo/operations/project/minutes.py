@@ -65,5 +65,5 @@ def minutes(
         for each in document.unreadable:
             en, es = f"{each.source} was not read: ", f"No se ha leído {each.source}: "
             edit.warn("unreadable", None, en + each.reason.en, es + each.reason.es)
-        MinutesEdit(edit, text, findings, text.dated(findings, today), project).make()
+        MinutesEdit(edit, text, findings, project).make()
         return edit.conclude(always_ask=True)

@@ -26,7 +26,7 @@ from rumbo.project.records import Assignment, Duration, Link, Moment, Person, Pr
 from rumbo.project.rules import check_invariants
 from rumbo.project.state import State
 from rumbo.project.workdays import ONE_DAY
-from rumbo.workflows.minutes import Dating, Findings, Kind, Minutes, Statement, length_of
+from rumbo.workflows.minutes import CheckedFindings, Kind, Minutes, Statement, length_of
 
 _TITLE = re.compile(r"^(?:(?:el|la) )?(?:\w{2,4}\.|mrs?|ms|dr|don|doña|señora?|D\.ª) +(?=\w)", re.IGNORECASE)
 _DAYS_AHEAD = 300  # Any further, a day with no year has more likely just gone by.
@@ -35,22 +35,25 @@ _OPEN_ENDED = re.compile(r"(?:from|as of|as from|starting|desde|a partir del?) "
 
 
 class MinutesEdit:
-    def __init__(self, edit: Edit, text: Minutes, findings: Findings, dating: Dating, project: str | None) -> None:
+    def __init__(self, edit: Edit, text: Minutes, findings: CheckedFindings, project: str | None) -> None:
         self._edit, self._state, self._text, self._findings = edit, edit.state, text, findings
         self._project = project
         self._new: dict[str, str] = {}
         self._reassigned: set[str] = set()
         self._nicknames: dict[str, str] = {}
-        self._dating = dating
+        self._dating = findings.dating
         self._echoes: list[Echo] = []
-        self._read_from(dating.now.date())
+        self._read_from(self._dating.now.date())
 
     def make(self) -> None:
         for question in self._findings.questions:
             self._ask(question.lines, Message(question.question, question.question))
         order = get_args(Kind)
-        for statement in sorted(self._findings.changes, key=lambda each: order.index(each.kind)):
-            self._try(statement)
+        for statement, fault in sorted(self._findings.statements, key=lambda each: order.index(each[0].kind)):
+            if fault:
+                self._ask(statement.lines, fault)
+            else:
+                self._try(statement)
         self._place_new_tasks()
         self._explain()
 
@@ -58,7 +61,6 @@ class MinutesEdit:
         before = {each.record.id: each for each in self._state.changes()}
         self._read_from(self._day_of(statement))
         try:
-            self._text.check(statement, self._dating)
             if statement.kind in ("away", "was_away", "not_away"):
                 self._note_absence(statement)
             else:
