@@ -39,6 +39,12 @@ def meanings(app, **options):
             ["Write the release notes", "Prepare the deployment", "Deployment plan", "Train staff before go-live"],
         ),
         ("production deploys", ["Deploy the API", "Push to production"], ["Deploy to staging", "Production checklist"]),
+        (
+            "changes",
+            ["Deploy the API", "Migrate the database", "Upgrade Postgres", "Switch DNS", "Update the firewall rules"],
+            ["Write the migration plan", "Migrate staging", "Update the budget", "Train staff before the upgrade"],
+        ),
+        ("cambios", ["Migrar el correo", "Actualizar los servidores"], ["Plan de migración", "Actualizar el manual"]),
         ("despliegues", ["Desplegar en producción"], ["Plan de despliegue", "Probar el despliegue", "Formar"]),
         ("touch the database", ["Migrate the databases", "Test the database"], ["Migrate the files"]),
         ("billing code", ["Review the billing code"], ["Review the portal code"]),

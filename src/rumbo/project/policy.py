@@ -89,6 +89,20 @@ _DEPLOY = (
     r"(?:a|en) produccion)\b"
 )
 """One kind of work with many names, and the one that is most often frozen."""
+_CHANGES = r"(?:(?:prod|production) )?changes?(?: (?:to|in) prod(?:uction)?)?|cambios?(?: (?:a|en) produccion)?"
+_CHANGING = (
+    r"\b(?:migrat\w+|upgrad\w+|patch(?:es|ing)?|(?:re|un)?install\w*|(?:re)?configur\w+|switch(?:ing|over)?|"
+    r"fail[ -]?over|rotat(?:e|ing|ion)|re(?:start|boot)(?:s|ing)?|decommission\w*|roll[ -]?back|backfill\w*|"
+    r"(?:en|dis)abl(?:e|ing)|(?:de)?activat\w+|(?:turn|shut) (?:on|off|down)|launch|"
+    r"migra(?:r|cion|ciones)|parche(?:s|ar|o)?|(?:re|des)?instala(?:r|cion|ciones)|conmutar|rotar|reinici\w+|"
+    r"(?:des)?activar|(?:des)?habilitar|apagar|desmantelar|lanza(?:r|miento))\b|"
+    r"\b(?:chang(?:e|ing)|updat(?:e|ing)|replac(?:e|ing)|mov(?:e|ing)|apply|cambi(?:ar|o)|actualiza(?:r|cion)|"
+    r"sustitu(?:ir|cion)|mover|aplicar)\b.*\b(?:prod|production|produccion|live|dns|firewalls?|cortafuegos|servers?|"
+    r"servidor(?:es)?|databases?|bases? de datos|schemas?|esquemas?|certifica(?:te|do)s?|clusters?|network|red|"
+    r"traffic|trafico|firmware|routers?|systems?|sistemas?)\b"
+)
+"""What the work that is only called "changes" covers, besides deploys: whatever else alters a system in use."""
+_PERHAPS_A_CHANGE = r"\b(?:chang|updat|replac|mov(?:e|ing)\b|cambi|actualiz|sustitu)"
 _PERHAPS_A_DEPLOY = r"\b(?:launch|ship|publish|lanza(?:r|miento)|publicar)\b"
 _PRODUCTION = r"\b(?:prod|production|produccion)\b"
 _REHEARSAL = r"\b(?:staging|test|testing|qa|uat|dev|sandbox|preproduccion|pruebas|desarrollo)\b"
@@ -123,6 +137,8 @@ _LANGUAGES: tuple[Language, ...] = ("en", "es")
 def is_about(work: str, title: str) -> bool:
     """Whether a task with that title is that work: it has all its words, and does not merely prepare or follow it."""
     folded = fold(title)
+    if re.fullmatch(_CHANGES, fold(work)) and _is_a_change(folded):
+        return True
     return any(
         hint.search(folded)
         and any(is_a_thing or not _is_aside(kind, part) for part in _parts_naming(kind, folded, whole=False))
@@ -133,9 +149,17 @@ def is_about(work: str, title: str) -> bool:
 def mentions(work: str, title: str) -> bool:
     """Whether the title has the work's words, or ones close to them, be it that work or not."""
     folded = fold(title)
+    if re.fullmatch(_CHANGES, fold(work)):
+        return bool(re.search(f"{_DEPLOY}|{_CHANGING}|{_PERHAPS_A_DEPLOY}|{_PERHAPS_A_CHANGE}", folded))
     if re.search(_DEPLOY, fold(work)) and re.search(_PERHAPS_A_DEPLOY, folded):
         return True
     return any(hint.search(folded) and _parts_naming(kind, folded, whole=True) for kind, hint, _ in _kinds_of(work))
+
+
+def _is_a_change(title: str) -> bool:
+    parts = (re.sub(_BESIDE, "", part.strip()) for part in re.split(_AND, title))
+    changes = [part for part in parts if re.search(f"{_DEPLOY}|{_CHANGING}", part) and not re.search(_ABOUT_WORK, part)]
+    return any(re.search(_PRODUCTION, part) or not re.search(_REHEARSAL, part) for part in changes)
 
 
 @lru_cache(maxsize=1000)
@@ -182,6 +206,21 @@ def _has_all(wanted: list[str], found: list[str]) -> bool:
 
 
 _PERIODS = {"day": ("a day", "al día"), "week": ("a week", "a la semana"), "plan": ("in all", "en total")}
+_BEFORE_A_VERB = {
+    "en": r"can|cannot|can['’]t|may|must|should|(?:mustn|shouldn)['’]t|not|never|(?:allowed|able|authori[sz]ed|how) to",
+    "es": r"pueden?|podemos|deben?|deber[ií]an?|saben?|autorizad[oa]s? (?:a|para)",
+}
+_TOUCHING = {"en": "touch ", "es": "tocar "}
+
+
+def _is_a_verb(rule: Rule, language: Language) -> bool:
+    """Whether its work is named by a verb of that language, going by the word before it in what the person said."""
+    verb = re.escape(rule.work.partition(" ")[0])
+    said = rf"(?i)\b(?:{_BEFORE_A_VERB[language]}) {verb}\b"
+    is_infinitive = re.match(r"\w+[aei]r\b", rule.work) is not None
+    if language == "es" and not is_infinitive:
+        return False
+    return rule.work.startswith(_TOUCHING[language]) or bool(rule.work and re.search(said, rule.name))
 
 
 def rule_text(rule: Rule, names: Sequence[str]) -> Message:
@@ -189,13 +228,19 @@ def rule_text(rule: Rule, names: Sequence[str]) -> Message:
     work, then, first, last = rule.work, rule.then, rule.first, rule.last
     anyone = Message(" or ".join(names), " o ".join(names))
     hours, (per_en, per_es) = rule.hours or 0, _PERIODS[rule.per]
+    is_en, is_es = _is_a_verb(rule, "en"), _is_a_verb(rule, "es")
+    do = Message(work if is_en else f"do “{work}”", work if is_es else f"hacer «{work}»")
+    stop = Message(f"Do not {work}" if is_en else f"No “{work}”", f"No se puede {work}" if is_es else f"Sin «{work}»")
+    barred = Message(f"{anyone.en} cannot", f"{anyone.es} no puede")
+    if len(names) > 1:
+        barred = Message(f"Neither {' nor '.join(names)} can", f"Ni {' ni '.join(names)} pueden")
     wordings = {
         "order": (f"“{work}” before “{then}”", f"«{work}» antes de «{then}»"),
         "deadline": (f"“{work}” by {last}", f"«{work}» para el {last}"),
         "start": (f"“{work}” not before {first}", f"«{work}» no antes del {first}"),
-        "freeze": (f"No “{work}” from {first} to {last}", f"Sin «{work}» del {first} al {last}"),
-        "owner": (f"Only {anyone.en} can do “{work}”", f"Solo {anyone.es} puede hacer «{work}»"),
-        "not_owner": (f"{anyone.en} cannot do “{work}”", f"{anyone.es} no puede hacer «{work}»"),
+        "freeze": (f"{stop.en} from {first} to {last}", f"{stop.es} del {first} al {last}"),
+        "owner": (f"Only {anyone.en} can {do.en}", f"Solo {anyone.es} puede {do.es}"),
+        "not_owner": (f"{barred.en} {do.en}", f"{barred.es} {do.es}"),
         "capacity": (
             f"{anyone.en} has {decimal_text(hours, 'en')} h {per_en}",
             f"{anyone.es} tiene {decimal_text(hours, 'es')} h {per_es}",

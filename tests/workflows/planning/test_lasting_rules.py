@@ -26,34 +26,37 @@ DICIEMBRE = "del 2031-12-15 al 2031-12-31"
     ("language", "text", "meaning"),
     [
         ("en", "no deploys from 15 to 31 December", f"No “deploys” {DECEMBER}"),
-        ("en", "There is a change freeze between 15 and 31 December", f"No “deploys” {DECEMBER}"),
-        ("en", "From 15 to 31 December, we can't paint", f"No “paint” {DECEMBER}"),
+        ("en", "There is a change freeze between 15 and 31 December", f"No “changes” {DECEMBER}"),
+        ("en", "Code freeze from 15 to 31 December", f"No “deploys” {DECEMBER}"),
+        ("en", "Neither Priya nor Tom can touch billing code", "Neither Priya nor Tom can touch billing code"),
+        ("en", "Priya cannot do the wiring", "Priya cannot do “the wiring”"),
+        ("en", "From 15 to 31 December, we can't paint", f"Do not paint {DECEMBER}"),
         ("en", "Freeze: Dec 15-31", f"No work {DECEMBER}"),
         ("en", "The office is closed 15–31 December inclusive", f"No work {DECEMBER}"),
-        ("es", "Del 15 al 31 de diciembre no se puede desplegar", f"Sin «desplegar» {DICIEMBRE}"),
-        ("es", "congelación de cambios entre el 15 y el 31 de diciembre", f"Sin «despliegues» {DICIEMBRE}"),
+        ("es", "Del 15 al 31 de diciembre no se puede desplegar", f"No se puede desplegar {DICIEMBRE}"),
+        ("es", "congelación de cambios entre el 15 y el 31 de diciembre", f"Sin «cambios» {DICIEMBRE}"),
         ("es", "no se trabaja del 15 al 31 de diciembre", f"No se trabaja {DICIEMBRE}"),
         ("en", "Only Priya", "Team: Priya"),
         ("en", "Only Priya deploys", "Only Priya can do “deploys”"),
-        ("en", "Priya is the only one allowed to sign", "Only Priya can do “sign”"),
-        ("es", "Priya es la única que puede firmar", "Solo Priya puede hacer «firmar»"),
+        ("en", "Priya is the only one allowed to sign", "Only Priya can sign"),
+        ("es", "Priya es la única que puede firmar", "Solo Priya puede firmar"),
         ("en", "Priya is only available 20 hours a week", "Priya has 20 h a week"),
         ("en", "20h/week for Priya", "Priya has 20 h a week"),
         ("es", "Priya no puede dedicar más de 20 horas semanales al proyecto", "Priya tiene 20 h a la semana"),
         ("en", "budget 20,000 €", "Budget: 20,000"),
         ("en", "must not cost more than $20k", "Budget: 20,000"),
         ("es", "no gastar más de 20.000 euros", "Presupuesto: 20.000"),
-        ("en", "Only Priya and Tom can access production", "Only Priya or Tom can do “access production”"),
-        ("en", "Priya must never deploy", "Priya cannot do “deploy”"),
-        ("en", "Priya can't work on billing", "Priya cannot do “work on billing”"),
-        ("en", "Keep Priya off the database", "Priya cannot do “touch the database”"),
-        ("es", "Priya no debe firmar nada", "Priya no puede hacer «firmar»"),
+        ("en", "Only Priya and Tom can access production", "Only Priya or Tom can access production"),
+        ("en", "Priya must never deploy", "Priya cannot deploy"),
+        ("en", "Priya can't work on billing", "Priya cannot work on billing"),
+        ("en", "Keep Priya off the database", "Priya cannot touch the database"),
+        ("es", "Priya no debe firmar nada", "Priya no puede firmar"),
         ("en", "Priya works half days", "Priya has 4 h a day"),
         ("es", "Priya está al 75%", "Priya tiene 6 h al día"),
         ("en", "Launch after 1 December", "“Launch” not before 2031-12-02"),
         ("en", "We are closed from 15 to 31 December", f"No work {DECEMBER}"),
         ("es", "Del 15 al 31 de diciembre, sin obras", f"Sin «obras» {DICIEMBRE}"),
-        ("es", "Ni Priya ni Tom pueden firmar", "Priya o Tom no puede hacer «firmar»"),
+        ("es", "Ni Priya ni Tom pueden firmar", "Ni Priya ni Tom pueden firmar"),
         ("en", "Priya must finish the design by 1 December", "“the design” by 2031-12-01"),
         ("en", "No hiring until June", "No “hiring” from 2031-03-03 to 2031-05-31"),
         ("en", "Launch 2 weeks after the audit", None),
@@ -77,6 +80,14 @@ def test_a_constraint_is_read_as_people_word_it_or_not_at_all(language, text, me
     (read,) = merged((), constraints_in(text, reader), language)
     assert (None if read.kind == "other" else read.meaning) == meaning
     assert [each.meaning for each in merged((), constraints_in(read.meaning, reader), language)] == [read.meaning]
+
+
+def test_a_change_freeze_holds_back_every_step_that_alters_what_is_in_use(office):
+    steps = ["Migrate the database (2 days)", "Write the migration guide (2 days, after 1)"]
+    run = office.plan("Move the shop. Change freeze from 3 to 14 March.", outline=steps, approve=True)
+    assert [each.steps for each in run.plan.constraints] == [(1,)]
+    office.apply_run(run.run, yes=True)
+    assert office.show_task("Migrate the database").task.start == date(2031, 3, 17)
 
 
 def applied(office, goal=GOAL, **options):
@@ -141,7 +152,7 @@ def test_a_new_plan_is_held_to_the_rules_that_stand(planner, office):
     planner.plans.append([step("Get quotes", "María"), step("Install the chargers", "María", after=[1])])
     made = office.plan("Open the depot").plan
     first, second = planner.asked["Plan"]
-    assert "- Only María can do “install”" in first
+    assert "- Only María can install" in first
     assert "is given to Luis, against rule u-1" in second
     assert "dates: Mon 2031-03-17 to Fri 2031-03-21" in second
     assert (made.problems, made.steps[1].start) == ((), date(2031, 3, 17))

@@ -136,11 +136,18 @@ def merged(earlier: Iterable[Constraint], later: Iterable[Constraint], language:
     return tuple(replace(each, meaning=_meaning(each).in_(language)) for each in by_subject.values())
 
 
+def means_the_same(one: Constraint, other: Constraint) -> bool:
+    """However each was worded, and whichever version stored its `meaning`."""
+    bare = (each if each.kind == "other" else replace(each, text="") for each in (one, other))
+    return len({_meaning(each).en.casefold() for each in bare}) == 1
+
+
 def overridden(stated: Iterable[Constraint], standing: Sequence[Constraint], language: Language) -> Iterator[Finding]:
     """What was stated and does not stand, since a later statement says otherwise."""
-    meanings = {each.subject: each.meaning for each in standing}
+    by_subject = {each.subject: each for each in standing}
     for each in stated:
-        if (old := _meaning(each).in_(language)).casefold() != (new := meanings[each.subject]).casefold():
+        if not means_the_same(each, by_subject[each.subject]):
+            old, new = _meaning(each).in_(language), by_subject[each.subject].meaning
             text = Message(
                 f"Two constraints disagree, so “{old}” was not checked. This one stands: {new}.",
                 f"Dos restricciones se contradicen, así que no se ha comprobado «{old}». Vale esta: {new}.",
@@ -273,7 +280,7 @@ def _budget(text: str, reader: FieldParser) -> Iterator[Constraint]:
 
 
 def _freeze(text: str, reader: FieldParser) -> Iterator[Constraint]:
-    """A period, and words that stop some work or all of it. A "change freeze" or "code freeze" stops deploys."""
+    """A period, and words that stop some work or all of it. A "code freeze" stops deploys."""
     if not MAY_STOP.search(text) or WEEKLY.search(text) or not (period := _period(text, reader)):
         return
     rest, _, (first, last) = period
@@ -282,7 +289,8 @@ def _freeze(text: str, reader: FieldParser) -> Iterator[Constraint]:
         return
     work = _work(found.groupdict().get("more") or found.groupdict().get("work") or "", ())
     if OF_CHANGES.fullmatch(work) and re.search("freez|congel", text, re.IGNORECASE):
-        work = Message("deploys", "despliegues").in_(reader.language)
+        is_of_code = fold(work) in ("code", "codigo")
+        work = (Message("deploys", "despliegues") if is_of_code else Message("changes", "cambios")).in_(reader.language)
     names_someone = any(word[0].isupper() and reader.knows(word) for word in work.split())
     if len(work.split()) <= _LONGEST_WORK_WORDS and not names_someone and not NOT_A_KIND.search(work):
         work = "" if {*words(work)} <= {*ALL_WORK, *WHOLE} else re.sub(" and ", " or ", re.sub(" y ", " o ", work))

@@ -16,6 +16,7 @@ from rumbo.project.names import candidates
 from rumbo.project.records import Origin, Person, Project, Rule, Task
 from rumbo.project.state import Concern, State
 from rumbo.settings import Settings
+from rumbo.workflows.planning.constraints import means_the_same
 from rumbo.workflows.planning.plan import Constraint, Plan
 from rumbo.workflows.planning.step_parser import FieldParser
 from rumbo.workflows.planning.steps import steps_about
@@ -64,7 +65,7 @@ class RuleKeeper:
                 self._set_on_project(earlier[key], None)
         for key, constraint in wanted.items():
             old = earlier.get(key)
-            if key not in self.made and old and old.meaning == constraint.meaning:
+            if key not in self.made and old and means_the_same(old, constraint):
                 continue  # It is on the project, or a person has removed it.
             if key not in self.made and self._set_on_project(old, constraint):
                 continue
