@@ -97,6 +97,11 @@ class _Written(msgspec.Struct):
     changes: list[_Ids]
 
 
+def ids_written(body: str) -> list[str]:
+    """By an entry of the journal."""
+    return [(each.after or each.before).id for each in decode(body, _Written).changes]
+
+
 class Heading(msgspec.Struct, frozen=True, gc=False):
     """An entry of the journal without its changes. `ids` are the records that it wrote, the `named` ones first."""
 
@@ -121,7 +126,7 @@ class Period:
         self._as_seen = storage.as_seen
         for index, (number, position, at, author, body) in enumerate(rows):
             whole = decode(body, _Unread)
-            ids = [(each.after or each.before).id for each in decode(body, _Written).changes]
+            ids = ids_written(body)
             self.entries.append(
                 Heading(f"c-{number}", position, _moment(at), author, whole.action, whole.reverts, whole.named, ids)
             )

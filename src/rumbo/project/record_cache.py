@@ -1,17 +1,21 @@
 """A cache of decoded records, so that a process decodes only what the journal says has changed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from datetime import datetime, timedelta
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 import peewee
 
-from rumbo.project.journal import ChangeSetRow
-from rumbo.project.records import Event, number_of
+from rumbo.project.journal import ChangeSetRow, ids_written
+from rumbo.project.records import Event, Record, number_of
 from rumbo.project.state import R
-from rumbo.project.storage import ANY_NUMBER, RecordRow, Storage
+from rumbo.project.storage import RecordRow, Storage
+
+T = TypeVar("T")
+
+_MOST_ENTRIES = 200  # After more than these, reading the records is quicker than reading the journal.
 
 
 class _Mark(NamedTuple):
@@ -22,42 +26,50 @@ class _Mark(NamedTuple):
     at: int
 
 
-_known: WeakKeyDictionary[peewee.Database, dict[str, tuple[_Mark, dict[str, Any]]]] = WeakKeyDictionary()
-_events: WeakKeyDictionary[peewee.Database, dict[str, tuple[object, list[Event]]]] = WeakKeyDictionary()
+_answers: WeakKeyDictionary[peewee.Database, dict[object, tuple[_Mark, Any]]] = WeakKeyDictionary()
 
 
 class DecodedStorage(Storage):
+    def __init__(self, db: peewee.Database, reader: Container[str] = (), sees_rates: bool = False) -> None:
+        super().__init__(db, reader, sees_rates)
+        self._between: dict[tuple[_Mark, _Mark], set[str]] = {}
+
     def stored(self, kind: type[R]) -> list[R]:
-        if (now := self._mark()) is None:
-            return super().stored(kind)
-        known = _known.setdefault(self._db, {})
-        then, records = known.get(kind.prefix, (None, {}))
-        if then != now:
-            if then and self._mark(then.position) == then:
-                records = self._brought_up_to_date(kind, records, then)
-            else:
-                records = {record.id: record for record in super().stored(kind)}
-            # Replaced whole, as other threads may be reading the last, and only once it cannot be rolled back.
-            self._db.after_commit(lambda: known.update({kind.prefix: (now, records)}))
-        return list(records.values())
+        load = partial(super().stored, kind)
+        return list(self._remembered(kind, kind, lambda: {each.id: each for each in load()}, self._updated).values())
 
     def stored_events(self, start: datetime, end: datetime, least: timedelta) -> list[Event]:
-        """Every forecast asks for the long ones."""
+        """Every forecast asks for the long ones, always over the same stretch."""
         load = partial(super().stored_events, start, end, least)
-        return self._remembered("long", load, start, end, least) if least else load()
+        return self._remembered((start, end, least), Event, load)[:] if least else load()
 
     def stored_task_events(self) -> list[Event]:
-        return self._remembered("of tasks", super().stored_task_events)
+        return self._remembered("of tasks", Event, super().stored_task_events)[:]
 
-    def _remembered(self, query: str, load: Callable[[], list[Event]], *arguments: object) -> list[Event]:
+    def _remembered(
+        self,
+        query: object,
+        kind: type[Record],
+        load: Callable[[], T],
+        update: Callable[[Any, T, set[str]], T] | None = None,
+    ) -> T:
+        """The answer holds until a record of that kind is written. Then it is updated, or loaded again."""
         if (now := self._mark()) is None:
             return load()
-        known = _events.setdefault(self._db, {})
-        asked, events = known.get(query, (None, []))
-        if asked != (key := (now, *arguments)):
-            events = load()
-            self._db.after_commit(lambda: known.update({query: (key, events)}))
-        return events[:]
+        answers = _answers.setdefault(self._db, {})
+        answer: T
+        then, answer = answers.get(query) or (None, load())
+        if then == now:
+            return answer
+        if then:
+            written = self._written(then, now)
+            if ids := {id_ for id_ in written or () if id_[0] == kind.prefix}:
+                answer = update(kind, answer, ids) if update else load()
+            elif written is None:
+                answer = load()
+        # Replaced whole, as other threads may be reading the last, and only once it cannot be rolled back.
+        self._db.after_commit(lambda: answers.update({query: (now, answer)}))
+        return answer
 
     def _mark(self, position: int | None = None) -> _Mark | None:
         """The entry at that position, or the latest."""
@@ -67,14 +79,23 @@ class DecodedStorage(Storage):
         rows = self._db.execute_sql(query, [position or 0]).fetchall()
         return _Mark(*rows[0]) if rows else None
 
-    def _brought_up_to_date(self, kind: type[R], records: dict[str, R], since: _Mark) -> dict[str, R]:
-        later = ChangeSetRow.select(ChangeSetRow.number).where(ChangeSetRow.position > since.position)
-        written = self._decode(kind, ANY_NUMBER & RecordRow.revision.in_(later))
+    def _written(self, then: _Mark, now: _Mark) -> set[str] | None:
+        """None if the journal does not lead from one to the other in a few entries."""
+        if (then, now) not in self._between:
+            if not 0 < now.position - then.position <= _MOST_ENTRIES or self._mark(then.position) != then:
+                return None
+            row = ChangeSetRow
+            bodies = row.select(row.body).where(row.position.between(then.position + 1, now.position))
+            self._between[then, now] = {id_ for (body,) in self._db.execute(bodies) for id_ in ids_written(body)}
+        return self._between[then, now]
+
+    def _updated(self, kind: type[R], records: dict[str, R], ids: set[str]) -> dict[str, R]:
+        numbers = sorted(map(number_of, ids))
+        batches = (self._decode(kind, RecordRow.number.in_(each)) for each in peewee.chunked(numbers, 500))
+        written = {record.id: record for batch in batches for record in batch}
         newest = number_of(next(reversed(records))) if records else 0
-        is_in_order = all(record.id in records or number_of(record.id) > newest for record in written)
-        records = records | {record.id: record for record in written}
-        numbers = RecordRow.select(RecordRow.number).where(RecordRow.kind == kind.prefix)
-        if is_in_order and numbers.count(self._db) == len(records):
-            return records
-        ids = (f"{kind.prefix}-{number}" for (number,) in self._db.execute(numbers.order_by(RecordRow.number)))
-        return {id_: records[id_] for id_ in ids}
+        is_in_order = all(id_ in records or number_of(id_) > newest for id_ in written)
+        records = records | written
+        for id_ in ids - written.keys():
+            records.pop(id_, None)
+        return records if is_in_order else {id_: records[id_] for id_ in sorted(records, key=number_of)}

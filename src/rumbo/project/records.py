@@ -20,6 +20,7 @@ WeekHours = tuple[tuple[tuple[int, int], ...], ...]
 """For Monday to Sunday, the stretches worked, in minutes since local midnight."""
 
 OFFICE_HOURS: WeekHours = (((9 * 60, 17 * 60),),) * 5 + ((), ())
+CLOSED = frozenset(("done", "cancelled"))
 WHOLE_DAY = 480
 USUAL_LENGTH = timedelta(minutes=60)
 EARLIEST, LATEST = date(1900, 1, 1), date(2999, 12, 31)
@@ -263,7 +264,7 @@ class Task(Record, frozen=True, kw_only=True):
 
     @property
     def is_open(self) -> bool:
-        return self.status not in ("done", "cancelled")
+        return self.status not in CLOSED
 
     @property
     def takes_time(self) -> bool:

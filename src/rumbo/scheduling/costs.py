@@ -10,11 +10,10 @@ from dataclasses import dataclass
 from datetime import date
 from math import ceil, fsum, inf
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from rumbo.language.money import money_text
 from rumbo.messages import Message, quoted
-from rumbo.project.forecast import Forecast
+from rumbo.project.forecast import Forecast, per_forecast
 from rumbo.project.labels import listed
 from rumbo.project.planner import days_blocked
 from rumbo.project.policy import MEETING_TAG
@@ -72,14 +71,9 @@ class _Days(NamedTuple):
         return max(0, min(self.done, self.whole - self.estimate))
 
 
-_known: WeakKeyDictionary[Forecast, dict[str | None, list[_TaskCost]] | None] = WeakKeyDictionary()
-
-
 def cost_of(forecast: Forecast, project: str | None = None, tasks: Iterable[Task] | None = None) -> Cost | None:
     """That of one project or of all, or only of those tasks. None if there is no rate, cost or budget anywhere."""
-    if forecast not in _known:
-        _known[forecast] = _by_project(forecast)
-    if (groups := _known[forecast]) is None:
+    if (groups := _by_project(forecast)) is None:
         return None
     projects = forecast.records.projects
     chosen = groups.get(project, []) if project and tasks is None else [c for each in groups.values() for c in each]
@@ -103,6 +97,7 @@ def cost_of(forecast: Forecast, project: str | None = None, tasks: Iterable[Task
     )
 
 
+@per_forecast
 def _by_project(forecast: Forecast) -> dict[str | None, list[_TaskCost]] | None:
     records = forecast.records
     tasks = records.tasks

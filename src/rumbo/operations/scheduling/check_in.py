@@ -1,11 +1,9 @@
 """The check-in: asking people about the tasks that decide the finish and have had no news."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import Annotated, Literal, NamedTuple
-from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
 
@@ -19,8 +17,7 @@ from rumbo.operations.project.results import Listing, Outcome, TaskInfo
 from rumbo.operations.project.snapshot import Snapshot, read_snapshot
 from rumbo.operations.project.task_options import TaskName
 from rumbo.project.actors import all_accounts
-from rumbo.project.forecast import Forecast
-from rumbo.project.forecast.outlook import select
+from rumbo.project.forecast import Forecast, per_dates, per_forecast
 from rumbo.project.planner import work_end
 from rumbo.project.progress import days_worked, with_progress, with_status
 from rumbo.project.records import Moment, Remaining, Task
@@ -124,28 +121,21 @@ class _Stale(NamedTuple):
     since: date
 
 
-_found: WeakKeyDictionary[Forecast, dict[str | None, list[_Stale]]] = WeakKeyDictionary()
-
-
+@per_forecast
 def _stale_and_deciding(forecast: Forecast, project: str | None) -> list[_Stale]:
-    """The longest silent first. Every visit to Today asks, so it is kept for as long as the forecast is."""
-    known = _found.setdefault(forecast, {})
-    if project not in known:
-        deciding = map(forecast.records.tasks.__getitem__, deciding_tasks(forecast, project))
-        stale = (_Stale(task, *found) for task in deciding if (found := staleness(task, forecast)))
-        known[project] = sorted(stale, key=lambda each: each.since)
-    return known[project]
+    """The longest silent first. Every visit to Today asks."""
+    deciding = map(forecast.records.tasks.__getitem__, deciding_tasks(forecast, project))
+    stale = (_Stale(task, *found) for task in deciding if (found := staleness(task, forecast)))
+    return sorted(stale, key=lambda each: each.since)
 
 
+@per_dates
 def deciding_tasks(forecast: Forecast, project: str | None) -> list[str]:
     """The work on the chains that set the finish of that project, or of each. Where two chains tie, both count."""
-    by_project = defaultdict(list)
-    for task in select(forecast, project).tasks:
-        by_project[task.project].append(task)
-    waiting = []
-    for tasks in by_project.values():
-        if finish := forecast.finish(tasks):
-            waiting += [task.id for task in forecast.in_order(tasks, finish, finish)]
+    lasts = {id_: last for id_, last in forecast.last_tasks().items() if project in (None, id_)}
+    finishes = {id_: finish for id_, last in lasts.items() if (finish := forecast.days(last)[1])}
+    ending = forecast.in_order(forecast.open, min(finishes.values()), max(finishes.values())) if finishes else []
+    waiting = [task.id for task in ending if forecast.days(task.id)[1] == finishes.get(task.project)]
     found = dict.fromkeys(waiting)
     while waiting:
         for id_ in _held_up_by(waiting.pop(), forecast):
@@ -162,7 +152,7 @@ def _held_up_by(id_: str, forecast: Forecast) -> Iterator[str]:
         return
     if id_ in network.children and not forecast.is_work(id_):
         last, rivals = forecast.days(id_)[1], network.children[id_]
-    elif after := forecast.step(id_).after:
+    elif after := forecast.waits_for(id_):
         yield after
         rivals = [link.task for link in network.links(tasks[id_]) if link.type == "fs" and link.task != after]
         last = forecast.days(after)[1] if rivals else None

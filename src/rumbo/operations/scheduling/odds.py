@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from heapq import nsmallest
 from typing import TYPE_CHECKING, Annotated
 
 from rumbo.language.decimals import decimal_text
@@ -70,11 +71,11 @@ def odds_for(forecast: Forecast, tasks: Sequence[Task], project: str | None, by:
     from rumbo.scheduling.odds import deadlines_of, odds_of
 
     odds, by = odds_of(forecast), by or (forecast.records.projects[project].due if project else None)
+    chances = ((odds.chance(each.due, each.tasks), each) for each in deadlines_of(forecast, tasks))
     deadlines = [
-        DeadlineOdds(each.id, each.title, each.due, odds.chance(each.due, each.tasks))
-        for each in deadlines_of(forecast, tasks)
+        DeadlineOdds(each.id, each.title, each.due, chance)
+        for chance, each in nsmallest(_MOST_DEADLINES, chances, key=lambda pair: (pair[0], pair[1].due))
     ]
-    deadlines.sort(key=lambda each: (each.chance, each.due))
     deciding = [
         DecidingTask(id_, forecast.records.name(id_), share) for id_, share in odds.deciding(tasks)[:_MOST_DECIDING]
     ]
@@ -84,7 +85,7 @@ def odds_for(forecast: Forecast, tasks: Sequence[Task], project: str | None, by:
         finish_p50=odds.finish(0.5, tasks),
         finish_p80=odds.finish(0.8, tasks),
         chance=odds.chance(by, tasks) if by else None,
-        odds=OddsInfo(by, deadlines[:_MOST_DEADLINES], deciding, basis),
+        odds=OddsInfo(by, deadlines, deciding, basis),
     )
 
 

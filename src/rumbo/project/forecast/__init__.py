@@ -1,21 +1,24 @@
 """The forecast: when each task will start and finish, as a pure function of the records and today's date."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace as with_fields
 from datetime import date, timedelta
+from functools import cache as memoised
 from functools import cached_property
-from operator import itemgetter
-from typing import Literal, NamedTuple
+from operator import attrgetter, itemgetter
+from typing import Concatenate, Literal, NamedTuple, ParamSpec, TypeVar
 
 from msgspec.structs import replace
 
 from rumbo.project.forecast import cache
 from rumbo.project.forecast.placement import DAY, Dates, Placement, Work, floor_of, moment_of, time_of
 from rumbo.project.network import Network
-from rumbo.project.records import WHOLE_DAY, Plan, Task
+from rumbo.project.records import CLOSED, WHOLE_DAY, Event, Plan, Task, number_of
 from rumbo.project.state import Records
 from rumbo.project.workdays import Calendars, day_numbered
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 Cause = Literal["link", "person", "resource", "start", "not_before", "pinned", "started", "unmoved"]
 _MOST_ROUNDS = 10
@@ -42,14 +45,32 @@ class Overbooking(NamedTuple):
     through: str
 
 
+def per_forecast(work_out: "Callable[Concatenate[Forecast, P], T]") -> "Callable[Concatenate[Forecast, P], T]":
+    """Keeps each result for as long as its forecast is. One that referred to it would delay the freeing of both."""
+    return _kept(work_out, attrgetter("memo"))
+
+
+def per_dates(work_out: "Callable[Concatenate[Forecast, P], T]") -> "Callable[Concatenate[Forecast, P], T]":
+    """For what depends only on the fields that date tasks, and so outlasts an edit of a title or a description."""
+    return _kept(work_out, attrgetter("dates_memo"))
+
+
+def _kept(work_out: Callable[..., T], memo_of: Callable[["Forecast"], cache.Memo]) -> Callable[..., T]:
+    def kept(forecast: "Forecast", *arguments: object) -> T:
+        return memo_of(forecast).get((work_out, *arguments), lambda: work_out(forecast, *arguments))
+
+    return kept
+
+
 class Forecast:
     def __init__(self, records: Records, today: date, *, remembered: bool = False) -> None:
         self.records, self.today = records, today
         self.network = Network(records.tasks)
-        made = cache.placed(records, self.network, today) if remembered else self._placement
-        if isinstance(made, Placement):
-            self._placement = made
-        placed = self._placed = made.result if isinstance(made, Placement) else made
+        dated = (cache.remembered if remembered else cache.afresh)(records, self.network, today)
+        if dated.placement:
+            self._placement, self.calendars = dated.placement, dated.placement.calendars
+        self.memo, self.dates_memo = cache.Memo(), dated.memo
+        placed = self._placed = dated.placed
         self._dates, self._working, self.fixed = placed.dates, placed.working, placed.fixed
         self.overdue, self.pinned_too_early = placed.overdue, placed.pinned_too_early
         self.project_dues: dict[str | None, date] = {
@@ -68,6 +89,10 @@ class Forecast:
     def work(self) -> dict[str, Work]:
         """The open tasks that take time themselves."""
         return self._placement.work
+
+    @cached_property
+    def open(self) -> list[Task]:
+        return [task for task in self.records.tasks.values() if task.status not in CLOSED]
 
     def plan(self, id_: str) -> Plan | None:
         """A finished task has its actual dates. An undated or cancelled one has none."""
@@ -105,14 +130,18 @@ class Forecast:
 
     def finish_of(self, project: str | None) -> date | None:
         """That of one project, or of all."""
-        return self._project_finishes.get(project) if project else self.finish()
+        last = self.last_tasks().get(project) if project else self._last(None)
+        return self.days(last)[1] if last else None
 
-    @cached_property
-    def _project_finishes(self) -> dict[str | None, date | None]:
-        groups = defaultdict(list)
-        for task in self.records.tasks.values():
-            groups[task.project].append(task)
-        return {project: self.finish(tasks) for project, tasks in groups.items()}
+    @per_dates
+    def last_tasks(self) -> dict[str | None, str]:
+        """By project, the open task that ends last."""
+        last: dict[str | None, tuple[int, str]] = {}
+        dated, none = self._dates, (-1, "")
+        for task in self.open:
+            if (dates := dated.get(task.id)) and dates[1] >= last.get(task.project, none)[0]:
+                last[task.project] = dates[1], task.id
+        return {project: id_ for project, (_, id_) in last.items()}
 
     def is_work(self, id_: str) -> bool:
         """Whether it is in `work`, which a remembered forecast would have to place again."""
@@ -151,23 +180,23 @@ class Forecast:
     @cached_property
     def at_risk(self) -> set[str]:
         """The open tasks that would end after their deadline, or that are pinned sooner than their links allow."""
-        dated, tasks = self._dates, self.records.tasks.values()
+        dated, working = self._dates, self._working
         return self.pinned_too_early | {
             task.id
-            for task in tasks
+            for task in self.open
             if (due := self.deadline(task) if self.project_dues else task.due) and (dates := dated.get(task.id))
-            if dates[1] // DAY > due.toordinal() and task.is_open and not self.is_reached(task)
+            if dates[1] // DAY > due.toordinal() and (task.id in working or not self.is_reached(task))
         }
 
     @cached_property
     def late(self) -> set[str]:
         """The tasks still open after their deadline, or after the work on them was to end."""
-        today = self.today
+        today, working = self.today, self._working
         return self.overdue | {
             task.id
-            for task in self.records.tasks.values()
-            if (task.planned and task.planned.finish.day < today and task.duration) or (task.due and task.due < today)
-            if task.is_open and not self.is_reached(task)
+            for task in self.open
+            if (task.planned and task.planned.finish[0] < today and task.duration) or (task.due and task.due < today)
+            if task.id in working or not self.is_reached(task)
         }
 
     def is_reached(self, task: Task) -> bool:
@@ -182,38 +211,42 @@ class Forecast:
 
     def differing(self, tasks: Iterable[Task]) -> list[Task]:
         """Those that are open and whose saved days are not the forecast's."""
-        ids = self._differing
+        ids = self._differing()
         return [task for task in tasks if task.id in ids] if ids else []
 
-    @cached_property
+    @per_dates
     def _differing(self) -> set[str]:
+        dated = self._dates
         return {
-            id_
-            for id_, task in self.records.tasks.items()
-            if (dates := self._dates.get(id_))
+            task.id
+            for task in self.open
+            if (dates := dated.get(task.id))
             if not (plan := task.planned)
-            or plan.start.day != day_numbered(dates[0] // DAY)
-            or plan.finish.day != day_numbered(dates[1] // DAY)
-            if task.is_open
+            or plan.finish[0].toordinal() != dates[1] // DAY
+            or plan.start[0].toordinal() != dates[0] // DAY
         }
 
+    @per_dates
     def overbookings(self) -> list[Overbooking]:
         """The tasks whose person or resource is with another task when the saved plan has them start."""
-        return self._overbookings
-
-    @cached_property
-    def _overbookings(self) -> list[Overbooking]:
         found = [Overbooking(id_, other, self._who(held)) for id_, other, held in self._placed.collisions]
-        spans = self._placed.spans
+        spans, dates, working, who = self._placed.spans, self._dates, self._working, memoised(self._who)
         for id_, task in self.records.tasks.items():
-            if id_ in self._working and task.planned and (own := spans.get(id_) or self._dates[id_]):
+            if id_ in working and (plan := task.planned) and (own := spans.get(id_) or dates[id_]):
                 start, _, _, holder, subject = own
-                if holder and subject and time_of(task.planned.start) < start:
-                    found.append(Overbooking(id_, holder, self._who(subject)))
+                if holder and subject and time_of(plan.start) < start:
+                    found.append(Overbooking(id_, holder, who(subject)))
         return found
 
+    def waits_for(self, id_: str) -> str | None:
+        """The task that decided its start; or its finish, for a started task that is kept from finishing."""
+        _, _, _, after, through = self._dated(id_)
+        if through or not after or after not in self.network.children:
+            return after
+        links = self.network.links(self.records.tasks[id_])
+        return self._part_that_sets(after, any(link.task == after and link.type[0] == "s" for link in links))
+
     def step(self, id_: str) -> ChainStep:
-        """What decided its start; or its finish, for a started task that is kept from finishing."""
         _, _, ready, after, through = self._dated(id_)
         task = self.records.tasks[id_]
         if through:
@@ -221,8 +254,7 @@ class Forecast:
                 id_, "resource" if through in self.records.resources else "person", after, self._who(through)
             )
         elif after:
-            from_start = any(link.task == after and link.type[0] == "s" for link in self.network.links(task))
-            step = ChainStep(id_, "link", self._part_that_sets(after, from_start))
+            step = ChainStep(id_, "link", self.waits_for(id_))
         elif id_ in self.fixed or not task.is_open:
             step = ChainStep(id_, "pinned" if task.is_open and not task.actual_start else "started")
         else:
@@ -255,17 +287,16 @@ class Forecast:
     @cached_property
     def order(self) -> list[str]:
         """The open, dated tasks, by start, but each after its links and its subtasks."""
-        tasks, seen = self.records.tasks, dict[str, None]()
-
-        def turn(id_: str) -> tuple[int, int]:
-            """A phase's is at its end, or it would bring all its subtasks forward."""
-            start, finish, *_ = self._own(id_)
-            return finish if id_ in self.network.children and id_ not in self._working else start, finish
-
-        for id_ in sorted((id_ for id_, dates in self._dates.items() if dates), key=turn):
-            for task in self.network.inputs_first(tasks[id_], seen):
+        tasks, dated, spans, seen = self.records.tasks, self._dates, self._placed.spans, dict[str, None]()
+        turns = {id_: spans.get(id_, dates)[:2] for id_, dates in dated.items() if dates}
+        for id_ in self.network.children.keys() & turns.keys() - self._working:
+            turns[id_] = turns[id_][1], turns[id_][1]  # At its end, or a phase would bring its subtasks forward.
+        for id_ in sorted(turns, key=turns.__getitem__):
+            if all(map(seen.__contains__, self.network.inputs(tasks[id_]))):
+                seen[id_] = None
+            for task in () if id_ in seen else self.network.inputs_first(tasks[id_], seen):
                 seen[task.id] = None
-        return [id_ for id_ in seen if self._dates.get(id_) and tasks[id_].is_open]
+        return [id_ for id_ in seen if id_ in turns and tasks[id_].status not in CLOSED]
 
     def _dated(self, id_: str) -> Dates:
         dates = self._dates[id_]
@@ -280,9 +311,11 @@ class Forecast:
         return max(start, self.today.toordinal() * DAY), finish
 
     def _last(self, tasks: Iterable[Task] | None) -> str | None:
+        if tasks is None:
+            tasks = map(self.records.tasks.__getitem__, sorted(self.last_tasks().values(), key=number_of))
         last, latest, dated = None, -1, self._dates
-        for task in self.records.tasks.values() if tasks is None else tasks:
-            if (dates := dated.get(task.id)) and dates[1] >= latest and task.is_open:
+        for task in tasks:
+            if (dates := dated.get(task.id)) and dates[1] >= latest and task.status not in CLOSED:
                 last, latest = task.id, dates[1]
         return last
 
@@ -309,11 +342,18 @@ _latest: list[Forecast] = []
 
 def forecast_of(records: Records, today: date) -> Forecast:
     """It remembers the last few, as most reads find the project as it was."""
-    known = _latest[:]
+    known, records = _latest[:], with_fields(records, events=tuple(map(_for_any_reader, records.events)))
     found = next((each for each in known if each.today == today and each.records == records), None)
     found = found or Forecast(records, today, remembered=True)
     _latest[:] = [found, *(each for each in known if each is not found)][: cache.REMEMBERED]
     return found
+
+
+def _for_any_reader(event: Event) -> Event:
+    """Each reader sees other words in a private event, and would otherwise need a forecast of their own."""
+    return (
+        replace(event, name="", description="", place="", status="confirmed", outside=None) if event.outside else event
+    )
 
 
 def adopted(records: Records, today: date, members: Iterable[str] | None = None) -> Records:

@@ -4,7 +4,7 @@ A command lives for one read, so commands on a large project also keep the last 
 and dates, and are named by the records as their reader sees them, so nobody gets what another may see.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from datetime import date
@@ -12,6 +12,8 @@ from hashlib import sha256
 from importlib.util import find_spec
 from operator import attrgetter
 from pathlib import Path
+from threading import Lock
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -24,14 +26,41 @@ from rumbo.project.records import Person, Task
 from rumbo.project.state import Records
 from rumbo.project.workdays import Calendars
 
+T = TypeVar("T")
+
 REMEMBERED = 3
 _WORTH_A_FILE = 1_000
-_RULED_BY = ("name", "tags", "project")
-_DATELESS = ("origin", "created", "description", "evidence", "cost", "range")
+_RULED_BY = ("name", "tags")
+_DATELESS = ("origin", "created", "description", "evidence", "cost")
 _DATING = [name for name in Task.__struct_fields__ if name not in _DATELESS + _RULED_BY]  # So a new field counts.
 
+
+class Memo:
+    """Each value is worked out once. Requests that come together wait for the first, and do not repeat its work."""
+
+    def __init__(self) -> None:
+        self._values: dict[object, Any] = {}
+        self._locks: dict[object, Lock] = {}
+
+    def get(self, key: object, make: Callable[[], T]) -> T:
+        if key not in self._values:
+            with self._locks.setdefault(key, Lock()):
+                if key not in self._values:
+                    self._values[key] = make()
+        value: T = self._values[key]
+        return value
+
+
+class Dated(NamedTuple):
+    """What forecasts with the same dates share. One that was read from a file has no `placement`."""
+
+    placed: Placed
+    placement: Placement | None
+    memo: Memo
+
+
 _folder: ContextVar[Path | None] = ContextVar("forecast_folder", default=None)
-_placements: list[tuple[object, Placement]] = []
+_placements: list[tuple[object, Dated]] = []
 _calendars: list[tuple[object, Calendars]] = []
 
 
@@ -51,7 +80,12 @@ def calendars_of(records: Records, today: date) -> Calendars:
     return calendars
 
 
-def placed(records: Records, network: Network, today: date) -> Placed | Placement:
+def afresh(records: Records, network: Network, today: date) -> Dated:
+    placement = Placement(records, network, calendars_of(records, today), today)
+    return Dated(placement.result, placement, Memo())
+
+
+def remembered(records: Records, network: Network, today: date) -> Dated:
     fields = attrgetter(*_DATING, *(_RULED_BY if records.policy.rules else ()))
     tasks = [
         fields(t)
@@ -65,11 +99,11 @@ def placed(records: Records, network: Network, today: date) -> Placed | Placemen
     file = folder / _name_for(key) if (folder := _folder.get()) and len(tasks) >= _WORTH_A_FILE else None
     if file:
         with suppress(OSError, msgspec.DecodeError):
-            return msgspec.msgpack.decode(file.read_bytes(), type=Placed)
-    made = Placement(records, network, calendars_of(records, today), today)
+            return Dated(msgspec.msgpack.decode(file.read_bytes(), type=Placed), None, Memo())
+    made = afresh(records, network, today)
     _placements[:] = [(key, made), *_placements][:REMEMBERED]
     if file:
-        _keep(made.result, file)
+        _keep(made.placed, file)
     return made
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from heapq import nsmallest
-from weakref import WeakKeyDictionary, proxy
+from weakref import proxy
 
 from rumbo.messages import Message
-from rumbo.project.forecast import ChainStep, Forecast, Overbooking
+from rumbo.project.forecast import ChainStep, Forecast, Overbooking, per_forecast
 from rumbo.project.labels import day_text
 from rumbo.project.network import nested
 from rumbo.project.records import LATEST, Task
@@ -49,9 +49,10 @@ class Selection:
 
     def __init__(self, forecast: Forecast, project: str | None, person: str | None) -> None:
         self._forecast = forecast
-        tasks = [task for task in forecast.records.tasks.values() if task.is_open and project in (None, task.project)]
+        tasks = [task for task in forecast.open if task.project == project] if project else forecast.open
         self.tasks = [task for task in tasks if task.is_assigned_to(person)] if person else tasks
-        self.finish, self.saved_finish = forecast.finish(self.tasks), saved_finish(self.tasks)
+        self._is_all = len(self.tasks) == len(forecast.open)
+        self.finish, self.saved_finish = forecast.finish(None if self._is_all else self.tasks), saved_finish(self.tasks)
         self.differing = len(forecast.differing(self.tasks))
 
     @cached_property
@@ -64,11 +65,12 @@ class Selection:
 
     @cached_property
     def overbooked(self) -> list[Concern]:
-        return overbooked(self._forecast, (each for each in self._forecast.overbookings() if each.task in self.ids))
+        steps = self._forecast.overbookings()
+        return overbooked(self._forecast, steps if self._is_all else (each for each in steps if each.task in self.ids))
 
     @cached_property
     def chain(self) -> list[ChainStep]:
-        return self._forecast.chain(among=self.tasks)
+        return self._forecast.chain(among=None if self._is_all else self.tasks)
 
     @cached_property
     def dated(self) -> list[Task]:
@@ -82,15 +84,13 @@ class Selection:
         return [task for task, _ in nested(self._forecast.in_order(self.tasks, first, last))]
 
 
-_selections: WeakKeyDictionary[Forecast, dict[tuple[str | None, str | None], Selection]] = WeakKeyDictionary()
-
-
 def select(forecast: Forecast, project: str | None, person: str | None = None) -> Selection:
-    """Pages ask for the same one again and again, so it is kept for as long as the forecast is."""
-    known = _selections.setdefault(forecast, {})
-    if (project, person) not in known:
-        known[project, person] = Selection(proxy(forecast), project, person)
-    return known[project, person]
+    return _selected(forecast, project, person)
+
+
+@per_forecast
+def _selected(forecast: Forecast, project: str | None, person: str | None) -> Selection:
+    return Selection(proxy(forecast), project, person)
 
 
 def look_ahead(open_tasks: Iterable[Task], forecast: Forecast) -> Outlook:
@@ -108,7 +108,8 @@ def look_ahead(open_tasks: Iterable[Task], forecast: Forecast) -> Outlook:
                 overdue.tasks.append(task)
         if task.id in at_risk_ids and not (task.due and task.due < today):
             at_risk.tasks.append(task)
-        if task.status == "blocked" or (task.status == "pending" and network.waiting_on(task)):
+        is_linked = task.after or task.parent
+        if task.status == "blocked" or (is_linked and task.status == "pending" and network.waiting_on(task)):
             blocked.tasks.append(task)
         elif not is_late and not is_parent:
             ready.tasks.append(task)
@@ -116,7 +117,7 @@ def look_ahead(open_tasks: Iterable[Task], forecast: Forecast) -> Outlook:
 
 
 def saved_finish(open_tasks: Iterable[Task]) -> date | None:
-    return max((task.planned.finish.day for task in open_tasks if task.planned), default=None)
+    return max([task.planned.finish[0] for task in open_tasks if task.planned], default=None)
 
 
 def overbooked(forecast: Forecast, steps: Iterable[Overbooking]) -> list[Concern]:

@@ -15,7 +15,7 @@ from msgspec import Struct
 from rumbo.errors import RumboError
 from rumbo.project.network import Network, is_checklist
 from rumbo.project.planner import as_finish, edges_of, overdue_end, place, place_freely, work_end
-from rumbo.project.records import LATEST, WHOLE_DAY, Duration, Link, Moment, Task
+from rumbo.project.records import CLOSED, LATEST, WHOLE_DAY, Duration, Link, Moment, Task
 from rumbo.project.state import Records
 from rumbo.project.workdays import Calendars, WorkCalendar
 
@@ -155,7 +155,7 @@ class Placement:
         self.result = Placed()
         self.dates, self.spans, self.fixed = self.result.dates, self.result.spans, self.result.fixed
         self.work: dict[str, Work] = {}
-        self._records, self._tasks, self._network, self._calendars = records, records.tasks, network, calendars
+        self._records, self._tasks, self._network, self.calendars = records, records.tasks, network, calendars
         self._today, self._now = today, today.toordinal() * DAY
         self._limits = records.policy.hour_limits(records.people)
         self._has_rules = bool(records.policy.rules)
@@ -172,12 +172,12 @@ class Placement:
         dates, children = self.dates, self._network.children
         to_do = []
         for task in self._tasks.values():
-            if task.status == "done" or task.status == "cancelled":
+            if task.status in CLOSED:
                 dates[task.id] = self._closed(task)
             else:
                 to_do.append(task)
         to_do.sort(key=plan_order)
-        teams = (task for task in to_do if len(task.assignees) > 1 and not self._calendars.of(task).together)
+        teams = (task for task in to_do if len(task.assignees) > 1 and not self.calendars.of(task).together)
         self._in_relays = {each.person for task in teams for each in task.assignees}
         self._checklists = {id_ for id_ in children if is_checklist(self._tasks[id_], self._network)}
         for task in to_do:
@@ -212,7 +212,7 @@ class Placement:
 
     def _check_pins(self) -> None:
         for task in map(self._tasks.__getitem__, self.fixed):
-            if not task.actual_start and (bounds := self._bounds(task, self._calendars.of(task))):
+            if not task.actual_start and (bounds := self._bounds(task, self.calendars.of(task))):
                 start, finish, *_ = self.spans[task.id]
                 if (bounds[1] and bounds[0] > start) or bounds[2] > finish:
                     self.result.pinned_too_early.add(task.id)
@@ -239,19 +239,19 @@ class Placement:
 
     def _work_of(self, task: Task) -> Work:
         key: tuple[object, ...] = (task.assignees, task.needs, task.duration)
-        if self._has_rules or task.id in self._calendars.exempt:
-            key += (self._calendars.of(task), *self._records.policy.limited_uses(task, self._limits))
+        if self._has_rules or task.id in self.calendars.exempt:
+            key += (self.calendars.of(task), *self._records.policy.limited_uses(task, self._limits))
         if (work := self._works.get(key)) is None:
             amounts = task.uses | self._records.policy.limited_uses(task, self._limits) if self._limits else task.uses
             uses = [(self._profile(id_), amount) for id_, amount in amounts.items()]
             uses = [(profile, min(amount, profile.capacity)) for profile, amount in uses]
-            work = self._works[key] = Work(self._calendars.of(task), task.length, uses)
+            work = self._works[key] = Work(self.calendars.of(task), task.length, uses)
         return work
 
     def _profile(self, id_: str) -> Profile:
         if id_ not in self._profiles:
             if id_ in self._records.people:
-                self._profiles[id_] = Profile(id_, 100, None if id_ in self._in_relays else self._calendars.usual(id_))
+                self._profiles[id_] = Profile(id_, 100, None if id_ in self._in_relays else self.calendars.usual(id_))
             else:
                 self._profiles[id_] = Profile(id_, self._limits.get(id_) or self._records.resources[id_].capacity, None)
         return self._profiles[id_]

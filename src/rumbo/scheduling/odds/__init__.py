@@ -10,49 +10,48 @@ from datetime import date
 from functools import lru_cache, partial, reduce
 from math import ceil, gcd
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from rumbo.project.forecast import Forecast
+from rumbo.project.forecast import Forecast, per_dates
 from rumbo.project.planner import days_blocked
 from rumbo.project.progress import length_in_days
 from rumbo.project.records import WHOLE_DAY, Link, Moment, Plan, Task
 from rumbo.scheduling.odds.clocks import ROUNDING, Clock, Clocks
-from rumbo.scheduling.odds.spread import Estimate, Samples, Spread, draws_of, lengths_of, spread_of
+from rumbo.scheduling.odds.spread import Estimate, Samples, Spread, draws_of, lengths_of, spread_of, usual_lengths
 
 SAMPLES = 1_000
 _FEWEST_SAMPLES, _MOST_DRAWS = 200, 1_000_000
 _MOST_UNITS = 100
 _REMEMBERED = 32
 
+_Ids = tuple[str, ...]
+
 
 class Pool:
     """When each unit of a person or resource is next free: a sorted column for each sample."""
 
     def __init__(self, capacity: int, amounts: list[int], samples: int) -> None:
-        self._step = max(gcd(*amounts), capacity / _MOST_UNITS)
-        self._size = int(capacity / self._step + ROUNDING)
-        self._free = np.zeros((self._size, samples))
-        self._places = np.arange(self._free.size).reshape(self._free.shape)
+        step = max(gcd(*amounts), capacity / _MOST_UNITS)
+        self._size = int(capacity / step + ROUNDING)
+        self._units = {amount: max(1, int(amount / step + ROUNDING)) for amount in set(amounts)}
+        self._free: Samples | list[Samples] = [np.zeros(samples)] * self._size
+        self._places = np.arange(self._size * samples).reshape(self._size, samples)
 
     def free(self, amount: int) -> Samples:
-        free: Samples = self._free[self._units(amount) - 1]
+        free: Samples = self._free[self._units[amount] - 1]
         return free
 
-    def take(self, amount: int, start: Callable[[], Samples], finish: Samples) -> None:
+    def take(self, amount: int, start: Callable[[], Samples], finish: Samples, *, has_waited: bool) -> None:
         """It takes the units that were freed last, which leaves those long idle to work that was ready sooner."""
-        if (units := self._units(amount)) == self._size:
-            self._free = np.maximum(self._free, finish)
+        if (units := self._units[amount]) == self._size:
+            self._free = [finish] * units if has_waited else np.maximum(self._free, finish)
             return
-        passed_over = (self._free[units:] <= start() + ROUNDING).sum(0)
+        self._free = free = np.array(self._free)
+        passed_over = (free[units:] <= start() + ROUNDING).sum(0)
         taken = self._places[:units] + passed_over * len(finish)
-        self._free = free = self._free.copy()
         free.put(taken, np.maximum(free.take(taken), finish))
         free.sort(0)
-
-    def _units(self, amount: int) -> int:
-        return max(1, int(amount / self._step + ROUNDING))
 
 
 class Odds:
@@ -63,7 +62,7 @@ class Odds:
         self._play = _Play(forecast, self.samples)
         self.spreads: dict[str | None, Spread] = self._play.spreads
         self._last_of = lru_cache(_REMEMBERED)(self._play.last_finish)
-        self._deciding_of = lru_cache(_REMEMBERED)(self._play.deciding)
+        self._deciding_of = lru_cache(_REMEMBERED)(partial(self._play.deciding, self._last_of))
 
     def finish(self, sureness: float, tasks: Iterable[Task] | None = None) -> date | None:
         """The first day by which they are finished in that share of the samples."""
@@ -88,7 +87,7 @@ class Odds:
         ids = self._ids(tasks)
         return self._last_of(ids) if len(ids) > 1 else self._play.last_finish(ids)
 
-    def _ids(self, tasks: Iterable[Task] | None) -> tuple[str, ...]:
+    def _ids(self, tasks: Iterable[Task] | None) -> _Ids:
         return tuple(self._play.finishes if tasks is None else [task.id for task in tasks])
 
 
@@ -116,12 +115,7 @@ def deadlines_of(forecast: Forecast, tasks: Sequence[Task]) -> Iterator[Deadline
             yield Deadline(task.id, task.name, task.due, [task])
 
 
-_known: "WeakKeyDictionary[Forecast, Odds]" = WeakKeyDictionary()
-
-
-def odds_of(forecast: Forecast) -> Odds:
-    """Remembered for as long as the forecast is."""
-    return _known.get(forecast) or _known.setdefault(forecast, Odds(forecast))
+odds_of = per_dates(Odds)
 
 
 class _Play:
@@ -166,8 +160,8 @@ class _Play:
                 last = finish if last is None else np.maximum(last, finish)
         return last
 
-    def deciding(self, ids: Iterable[str]) -> list[tuple[str, float]]:
-        if (sought := self.last_finish(ids)) is None:
+    def deciding(self, last_of: Callable[[_Ids], Samples | None], ids: _Ids) -> list[tuple[str, float]]:
+        if (sought := last_of(ids)) is None:
             return []
         found = []
         for id_, (finish, trigger) in reversed(self.turns.items()):
@@ -190,7 +184,9 @@ class _Play:
                 continue
             under_way = [each for task, each in estimates if each.spent and each.days >= 1 and not task.remaining]
             spread = self.spreads[project] = spread_of(forecast, tasks, under_way, draws)
-            for task, estimate in estimates:
+            usual = [(task, each.days) for task, each in estimates if each.days and not (each.spent or task.range)]
+            self.lengths.update(zip([task.id for task, _ in usual], usual_lengths(usual, spread, draws), strict=True))
+            for task, estimate in (each for each in estimates if each[0].id not in self.lengths):
                 lengths = lengths_of(task, estimate, spread, draws) if estimate.days else self._now
                 least = forecast.left(task.id) if task.id in forecast.overdue else 10 * ROUNDING
                 self.lengths[task.id] = np.maximum(lengths, least) if estimate.spent or not estimate.days else lengths
@@ -231,6 +227,10 @@ class _Play:
         forecast, id_ = self._forecast, task.id
         clock = self.clocks.of[self._calendars[id_]]
         ready, trigger, end = self._bounds(task, clock)
+        if end is None and id_ in self.lengths and id_ not in self.turns and id_ not in forecast.network.children:
+            self._work(task, ready, trigger)  # Most tasks are this simple.
+            self.finishes[id_] = self.turns[id_][0]
+            return
         parts = list(filter(self.finishes.__contains__, forecast.network.children.get(id_, ())))
         ends = [*map(self.finishes.__getitem__, parts), *([] if end is None else [end[0]])]
         if parts and id_ not in self.lengths:
@@ -251,10 +251,12 @@ class _Play:
     def _bounds(self, task: Task, clock: Clock) -> tuple[Samples, Samples, tuple[Samples, Samples] | None]:
         """When it may start, and the finish that decides that; then the same two for when it may end."""
         forecast, floor = self._forecast, self._today
-        if task.not_before or task.floor or task.parent:
+        if task.parent or (task.not_before or floor.day) > floor.day or (task.floor or floor.day) > floor.day:
             floor = Moment(forecast.floor(task), 0)
         if task.id in forecast.fixed:
             floor = self._plan(task.id).start
+        if not (task.after or task.parent) and floor is self._today:
+            return self._now, self._now, None
         start = end = None
         held_by = forecast.network.finish_links(task) if task.actual_start else ()
         for link in held_by or forecast.network.links(task):
@@ -291,7 +293,7 @@ class _Play:
         uses = self._uses[forecast.work[id_]]
         for pool, amount in () if is_fixed else uses:
             free = pool.free(amount)
-            ready, trigger = _later((ready, trigger), (free, free))
+            ready, trigger = (free, free) if ready is trigger is self._now else _later((ready, trigger), (free, free))
         length = self.lengths[id_]
         start = clock.own(ready)
         if not is_fixed:
@@ -306,7 +308,7 @@ class _Play:
         for pool, amount in uses:
             if is_fixed and not task.actual_start and id_ not in self._overlapping:  # What overran is done after it.
                 held = clock.time(np.maximum(start, clock.own(pool.free(amount))) + length)
-            pool.take(amount, begins, held)
+            pool.take(amount, begins, held, has_waited=not is_fixed)
 
     def _mark(self, task: Task, clock: Clock, ready: Samples, trigger: Samples) -> None:
         """A task that takes no time closes the day of the work before it, or else opens a working day."""

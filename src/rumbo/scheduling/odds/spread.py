@@ -3,7 +3,7 @@
 The project's factor is what makes overruns come together. Both start from defaults, which finished tasks correct.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -72,11 +72,13 @@ class Draws:
         self.shared = np.array(list(map(NormalDist().inv_cdf, self.ranks)))
         chance = np.random.RandomState(0)  # The one generator whose stream numpy promises never to change.
         self.shuffled, self.drift = chance.permutation(self.ranks), chance.permutation(self.shared)
-        self._pool = np.concatenate([chance.permutation(self.shared) for _ in range(_POOL // count + 2)])
+        pool = np.concatenate([chance.permutation(self.shared) for _ in range(_POOL // count + 2)])
+        self._windows = np.lib.stride_tricks.sliding_window_view(pool, count)
 
-    def of(self, task: Task) -> Samples:
-        first = number_of(task.id) * _STRIDE % _POOL
-        return self._pool[first : first + self.count]
+    def of(self, tasks: Iterable[Task]) -> Samples:
+        """A row for each."""
+        rows: Samples = self._windows[[number_of(task.id) * _STRIDE % _POOL for task in tasks]]
+        return rows
 
 
 draws_of = cache(Draws)
@@ -84,7 +86,7 @@ draws_of = cache(Draws)
 
 def lengths_of(task: Task, estimate: Estimate, spread: Spread, draws: Draws) -> Samples:
     """The working days that it still needs in each sample, given that it was not finished in those `spent`."""
-    own, spent = draws.of(task), estimate.spent
+    own, spent = draws.of([task])[0], estimate.spent
     if task.range and (days := _range_left(task, task.range, estimate)):
         low, middle, high = days
         if low == high:
@@ -97,9 +99,23 @@ def lengths_of(task: Task, estimate: Estimate, spread: Spread, draws: Draws) -> 
     else:
         if spent:
             own = _beyond(own, (log(spent / estimate.days) - spread.shifts) / spread.sigmas)
-        total = estimate.days * np.exp(spread.shifts + spread.sigmas * own)
+        total = _scaled(own, estimate.days, spread)
     lengths: Samples = total - spent if spent else total
     return lengths
+
+
+def usual_lengths(estimates: Sequence[tuple[Task, float]], spread: Spread, draws: Draws) -> Samples:
+    """A row for each of those tasks, which have no range and have not begun. It is much quicker than one by one."""
+    return _scaled(draws.of(task for task, _ in estimates), np.array([days for _, days in estimates])[:, None], spread)
+
+
+def _scaled(own: Samples, days: Samples | float, spread: Spread) -> Samples:
+    """In place, as there may be millions."""
+    own *= spread.sigmas
+    own += spread.shifts
+    np.exp(own, out=own)
+    own *= days
+    return own
 
 
 def _range_left(task: Task, days: Range, estimate: Estimate) -> tuple[float, float, float] | None:
