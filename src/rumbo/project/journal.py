@@ -88,18 +88,27 @@ class _Id(msgspec.Struct, gc=False):
     id: str
 
 
-class _Ids(msgspec.Struct, gc=False):
+class Touched(msgspec.Struct, gc=False):
+    """A change, of which only the id has been decoded."""
+
     before: _Id | None = None
     after: _Id | None = None
 
+    @property
+    def id(self) -> str:
+        record = self.after or self.before
+        assert record is not None
+        return record.id
+
 
 class _Written(msgspec.Struct):
-    changes: list[_Ids]
+    changes: list[Touched]
 
 
-def ids_written(body: str) -> list[str]:
+def touched_by(body: str) -> list[Touched]:
     """By an entry of the journal."""
-    return [(each.after or each.before).id for each in decode(body, _Written).changes]
+    written: _Written = decode(body, _Written)
+    return written.changes
 
 
 class Heading(msgspec.Struct, frozen=True, gc=False):
@@ -122,11 +131,15 @@ class Period:
     def __init__(self, rows: Iterable[Any], storage: Storage) -> None:
         self.entries: list[Heading] = []
         self.writes: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        self.added: set[str] = set()  # The records that the period did not find.
         self._changes: list[list[msgspec.Raw]] = []
         self._as_seen = storage.as_seen
         for index, (number, position, at, author, body) in enumerate(rows):
-            whole = decode(body, _Unread)
-            ids = ids_written(body)
+            whole, touched = decode(body, _Unread), touched_by(body)
+            ids = [each.id for each in touched]
+            self.added.update(
+                each.after.id for each in touched if each.after and not each.before if each.after.id not in self.writes
+            )
             self.entries.append(
                 Heading(f"c-{number}", position, _moment(at), author, whole.action, whole.reverts, whole.named, ids)
             )

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import peewee
 
-from rumbo.project.journal import ChangeSetRow, ids_written
+from rumbo.project.journal import ChangeSetRow, touched_by
 from rumbo.project.records import Event, Record, number_of
 from rumbo.project.state import R
 from rumbo.project.storage import RecordRow, Storage
@@ -43,8 +43,8 @@ class DecodedStorage(Storage):
         load = partial(super().stored_events, start, end, least)
         return self._remembered((start, end, least), Event, load)[:] if least else load()
 
-    def stored_task_events(self) -> list[Event]:
-        return self._remembered("of tasks", Event, super().stored_task_events)[:]
+    def stored_events_with(self, text: str) -> list[Event]:
+        return self._remembered(text, Event, partial(super().stored_events_with, text))[:]
 
     def _remembered(
         self,
@@ -86,7 +86,7 @@ class DecodedStorage(Storage):
                 return None
             row = ChangeSetRow
             bodies = row.select(row.body).where(row.position.between(then.position + 1, now.position))
-            self._between[then, now] = {id_ for (body,) in self._db.execute(bodies) for id_ in ids_written(body)}
+            self._between[then, now] = {each.id for (body,) in self._db.execute(bodies) for each in touched_by(body)}
         return self._between[then, now]
 
     def _updated(self, kind: type[R], records: dict[str, R], ids: set[str]) -> dict[str, R]:

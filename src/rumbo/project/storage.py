@@ -82,10 +82,14 @@ class Storage:
         return self._decode(Event, overlapping)
 
     def load_task_events(self) -> list[Event]:
-        return self._as_seen(Event, self.stored_task_events())
+        return self._as_seen(Event, self.stored_events_with('"tasks"'))  # An empty field is not stored.
 
-    def stored_task_events(self) -> list[Event]:
-        return self._decode(Event, ANY_NUMBER & RecordRow.body.contains('"tasks"'))  # An empty field is not stored.
+    def load_unsynced_events(self) -> list[Event]:
+        """The private ones that belong to no calendar. It may give others too."""
+        return self._as_seen(Event, self.stored_events_with('"calendar":""'))
+
+    def stored_events_with(self, text: str) -> list[Event]:
+        return self._decode(Event, ANY_NUMBER & RecordRow.body.contains(text))
 
     def next_number(self, prefix: str) -> int:
         """A number that was never used, once `keep_numbers` has been called."""

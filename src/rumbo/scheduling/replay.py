@@ -130,7 +130,7 @@ class Replay:
         world |= {event.id: event for event in now.events}
         self.changes: dict[str, Change] = {}
         for id_, writes in period.writes.items():
-            before = period.change(*writes[0]).before
+            before = None if id_ in period.added else period.change(*writes[0]).before
             if not isinstance(before, Task | Person | Resource | Project | Closure | Rule):
                 before = before if isinstance(before, Event) and takes_days(before) else None
             if before != world.get(id_):
@@ -164,7 +164,7 @@ class Replay:
         return next(filter(counts, earlier), task)
 
     def blockages(self, id_: str) -> list[Blockage]:
-        """They are read from the journal, as one that is over leaves no trace on its task."""
+        """They are read from the journal: a task keeps only those since it began, and not who entered them."""
         task = self.before.tasks.get(id_)
         found = [Blockage(self.first_day, None, None)] if task and task.status == "blocked" else []
         for index, place in self.period.writes.get(id_, ()):

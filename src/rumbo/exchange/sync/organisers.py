@@ -4,12 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 
-import msgspec
 import peewee
 
 from rumbo.exchange.sync.connections import Calendar, all_calendars, links_of
 from rumbo.project.actors import actor_with, all_accounts
-from rumbo.project.journal import ChangeSetRow
+from rumbo.project.journal import ChangeSetRow, touched_by
 from rumbo.project.records import Event
 from rumbo.project.state import State
 
@@ -58,25 +57,13 @@ def other_organisers(db: peewee.Database, state: State, calendar: Calendar) -> d
     return {id_: each for id_, each in found.items() if each.person != calendar.person}
 
 
-class _Named(msgspec.Struct):
-    id: str
-
-
-class _Touched(msgspec.Struct):
-    after: _Named | None = None
-
-
-class _Written(msgspec.Struct):
-    changes: list[_Touched]
-
-
 def _authors(db: peewee.Database, state: State, events: Collection[Event]) -> dict[str, str]:
     """The person who added each event, or the series that it was split from, if they attend it."""
     wanted, rows, people = {event.split_from or event.id for event in events}, all_accounts(db), dict[str, str]()
     entries = ChangeSetRow.select(ChangeSetRow.account, ChangeSetRow.author, ChangeSetRow.body)
     entries = entries.where(ChangeSetRow.position.is_null(False), ChangeSetRow.body.contains('"e-'))
     for account, name, body in db.execute(entries.order_by(ChangeSetRow.position)).fetchall():
-        written = {each.after.id for each in msgspec.json.decode(body, type=_Written).changes if each.after}
+        written = {each.id for each in touched_by(body) if each.after}
         if added := written & wanted:
             actor = actor_with(rows, account, name)
             person = state.people.get(actor.person or "") or actor.person_among(state.people)

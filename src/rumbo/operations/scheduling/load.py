@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import UTC, date, timedelta
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
@@ -161,16 +161,11 @@ def _day_of_each(task: Task, day: date, shared: float, forecast: Forecast) -> li
 def _weeks_of(
     person: Person, mondays: Sequence[date], work: _Minutes, agenda: Agenda, forecast: Forecast
 ) -> Iterator[WeekLoad]:
-    own, zone = forecast.calendars.own(person.id), ZoneInfo(person.zone)
+    own = forecast.calendars.own(person.id)
+    in_meetings = _meetings_by_week(own.person, max(mondays[0], forecast.today), mondays[-1] + _WEEK, agenda, forecast)
     for monday in mondays:
-        first = max(monday, forecast.today)
-        start, end = midnight(first, zone), midnight(monday + _WEEK, zone)
+        first, meetings = max(monday, forecast.today), in_meetings[monday]
         available = sum(own[first + step * ONE_DAY] for step in range((monday + _WEEK - first).days))
-        meetings = 0.0
-        if busy := agenda.busy([person], start, end):
-            working = working_time(own.person, start, end - ONE_DAY / 2, forecast.records.policy)
-            within = without(busy, list(without(busy, working)))
-            meetings = sum((until - since).total_seconds() for since, until in within) / 60
         tasks = Counter({id_: round(minutes) for id_, minutes in work[person.id, monday].items() if minutes})
         worked = sum(work[person.id, monday].values())
         percent = round(100 * (worked + meetings) / available) if available else None
@@ -184,6 +179,20 @@ def _weeks_of(
             tasks=[TaskHours(id_, forecast.records.name(id_), _hours(m)) for id_, m in tasks.most_common(_MOST_TASKS)],
             task_count=len(tasks),
         )
+
+
+def _meetings_by_week(person: Person, first: date, end: date, agenda: Agenda, forecast: Forecast) -> dict[date, float]:
+    """The working minutes that events take, by Monday."""
+    zone, minutes = ZoneInfo(person.zone), defaultdict[date, float](float)
+    start, finish = midnight(first, zone), midnight(end, zone)
+    if busy := agenda.busy([person], start, finish):
+        working = working_time(person, start, finish - ONE_DAY / 2, forecast.records.policy)
+        mondays = (midnight(end - step * _WEEK, zone).astimezone(UTC) for step in range((end - first).days // 7, 0, -1))
+        # Cut at each Monday, for those who work through Sunday night.
+        for since, until in without(busy, sorted([*without(busy, working), *((each, each) for each in mondays)])):
+            day = since.astimezone(zone).date()
+            minutes[day - day.weekday() * ONE_DAY] += (until - since).total_seconds() / 60
+    return minutes
 
 
 def _hours(minutes: float) -> float:

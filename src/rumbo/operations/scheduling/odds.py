@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 from rumbo.language.decimals import decimal_text
 from rumbo.messages import Message, quoted, say
 from rumbo.operations.core.declaration import About
-from rumbo.project.forecast import Forecast
+from rumbo.project.forecast import Forecast, per_forecast
+from rumbo.project.forecast.outlook import select
 from rumbo.project.labels import listed
 from rumbo.project.phrases import When
 from rumbo.project.records import Task
@@ -64,18 +65,15 @@ class WithOdds:
     odds: OddsInfo | None = None
 
 
-def odds_for(forecast: Forecast, tasks: Sequence[Task], project: str | None, by: date | None) -> WithOdds:
-    """Of some open tasks. With no `by`, the chance is that of their project's deadline."""
-    if forecast.finish(tasks) is None:
+def odds_for(forecast: Forecast, project: str | None, person: str | None, by: date | None) -> WithOdds:
+    """Of a project's open tasks, a person's, or all. With no `by`, the chance is that of the project's deadline."""
+    chosen = select(forecast, project, person)
+    tasks = chosen.tasks
+    if chosen.finish is None:
         return WithOdds(chance=1 if by and not tasks else None)
-    from rumbo.scheduling.odds import deadlines_of, odds_of
+    from rumbo.scheduling.odds import odds_of
 
     odds, by = odds_of(forecast), by or (forecast.records.projects[project].due if project else None)
-    chances = ((odds.chance(each.due, each.tasks), each) for each in deadlines_of(forecast, tasks))
-    deadlines = [
-        DeadlineOdds(each.id, each.title, each.due, chance)
-        for chance, each in nsmallest(_MOST_DEADLINES, chances, key=lambda pair: (pair[0], pair[1].due))
-    ]
     deciding = [
         DecidingTask(id_, forecast.records.name(id_), share) for id_, share in odds.deciding(tasks)[:_MOST_DECIDING]
     ]
@@ -85,8 +83,18 @@ def odds_for(forecast: Forecast, tasks: Sequence[Task], project: str | None, by:
         finish_p50=odds.finish(0.5, tasks),
         finish_p80=odds.finish(0.8, tasks),
         chance=odds.chance(by, tasks) if by else None,
-        odds=OddsInfo(by, deadlines, deciding, basis),
+        odds=OddsInfo(by, _least_likely(forecast, project, person)[:], deciding, basis),
     )
+
+
+@per_forecast
+def _least_likely(forecast: Forecast, project: str | None, person: str | None) -> list[DeadlineOdds]:
+    from rumbo.scheduling.odds import deadlines_of, odds_of
+
+    odds, deadlines = odds_of(forecast), deadlines_of(forecast, select(forecast, project, person).tasks)
+    chances = ((odds.chance(each.due, each.tasks), each) for each in deadlines)
+    least = nsmallest(_MOST_DEADLINES, chances, key=lambda pair: (pair[0], pair[1].due))
+    return [DeadlineOdds(each.id, each.title, each.due, chance) for chance, each in least]
 
 
 def basis_text(odds: "Odds", forecast: Forecast, deciding: Sequence[DecidingTask]) -> str:

@@ -19,7 +19,7 @@ from rumbo.operations.project.task_evidence import with_changed_evidence
 from rumbo.operations.scheduling.baselines import Baseline, as_of, find_baseline, first_with_dates, latest_baseline
 from rumbo.project.labels import day_text
 from rumbo.project.phrases import When
-from rumbo.project.recurrence import FOREVER
+from rumbo.project.recurrence import extent
 from rumbo.report.export import write_report
 from rumbo.report.progress import PARTS, ProgressPart, ProgressReport, ProgressStatement, as_report
 from rumbo.scheduling.slip import Selection
@@ -154,7 +154,8 @@ def _waiting(app: Workspace, snapshot: Snapshot, selection: Selection) -> Iterat
             f"Invitaciones y eliminaciones por aprobar en el calendario {name.es}: {calendar.waiting}.",
         )
         yield ProgressStatement(text, link="/settings/calendars")
-    for event in filter(is_conflict_copy, snapshot.state.events_around(snapshot.state.now, FOREVER)):
+    copies = filter(is_conflict_copy, snapshot.journal.storage.load_unsynced_events())
+    for event in (each for each in copies if extent(each)[1] >= snapshot.state.now):
         day = day_text(event.start.astimezone(snapshot.state.zone).date())  # Its title is private.
         text = say(
             f"An event on {day.en} was kept after a calendar conflict. Choose a version.",

@@ -12,7 +12,7 @@ from rumbo.messages import quoted, say
 from rumbo.operations.scheduling.baselines import Baseline
 from rumbo.operations.scheduling.odds import chance_text
 from rumbo.operations.scheduling.slip_labels import Explained, SlipWording, days_text
-from rumbo.project.forecast.outlook import look_ahead
+from rumbo.project.forecast.outlook import select
 from rumbo.project.records import Task
 from rumbo.report.labels import figure, long_date
 from rumbo.report.progress import PARTS, ProgressPart, ProgressStatement, SlipCause
@@ -53,7 +53,7 @@ class Comparison:
             else None
             for each in (self.before, self.now)
         )
-        self.outlook = look_ahead(self.open, self.now)
+        self.outlook = select(self.now, *selection).outlook
         self.cited: dict[int, dict[str, None]] = defaultdict(dict)
 
     @cached_property

@@ -299,7 +299,7 @@ def gantt(
             step_infos(forecast.records, own.chain),
             bars_for(app, snapshot, baseline, project_id, [task.id for task in rows]),
             snapshot.phrases.echoes,
-            **vars(WithOdds() if no_odds else odds_for(forecast, own.tasks, project_id, asked)),
+            **vars(WithOdds() if no_odds else odds_for(forecast, project_id, None, asked)),
         )
 
 

@@ -130,5 +130,5 @@ def status(
             counts={name: len(each.tasks) for name, each in vars(outlook).items()} | {"evidence_changed": len(changed)},
             titles={id_: snapshot.show.name(id_) for task in blocked for id_ in task.waiting_on},
             readings=snapshot.phrases.echoes,
-            **vars(WithOdds() if no_odds else odds_for(forecast, theirs, project_id, last)),
+            **vars(WithOdds() if no_odds else odds_for(forecast, project_id, person_id, last)),
         )
