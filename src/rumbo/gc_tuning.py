@@ -3,8 +3,13 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TypeVar
+
+T = TypeVar("T")
 
 _RARELY = 1_000_000
+_left_to_the_system: list[object] = []
+_left_to_the_system.append(_left_to_the_system)  # Only a collection frees a cycle.
 
 
 def collect_rarely() -> None:
@@ -30,6 +35,12 @@ def tune_for_long_running() -> None:
 def skip_final_collection() -> None:
     """For a process that is about to exit."""
     gc.freeze()
+
+
+def left_at_exit(holder: T) -> T:
+    """A command exits without freeing what this list holds, which for a large project takes a tenth of its time."""
+    _left_to_the_system.append(holder)
+    return holder
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """A remembered forecast is always the one that would be worked out afresh."""
 
+from contextlib import nullcontext
 from dataclasses import replace as with_fields
 from random import Random
 
@@ -32,7 +33,6 @@ def seen(forecast):
 
 @pytest.mark.parametrize("in_files", [False, True])
 def test_no_edit_leaves_a_remembered_forecast_stale(in_files, tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "_WORTH_A_FILE", 0 if in_files else 1000)
     monkeypatch.setattr("os.fsync", lambda _: None)
     for chance in map(Random, range(120)):
         scope = wild_project(chance)
@@ -47,6 +47,6 @@ def test_no_edit_leaves_a_remembered_forecast_stale(in_files, tmp_path, monkeypa
             records, today = edited(chance, records), day(chance.random() < 0.1)
             if in_files:
                 cache._placements.clear()
-            with cache.kept_in(tmp_path / "forecasts"):
+            with cache.kept_in(tmp_path / "forecasts") if in_files else nullcontext():
                 assert seen(forecast_of(records, today)) == seen(Forecast(records, today))
     assert len(list(tmp_path.glob("forecasts/*"))) == (cache.REMEMBERED if in_files else 0)

@@ -9,11 +9,14 @@ from rumbo import registry
 from rumbo.cli.screen import Screen
 from rumbo.cli.views import view_module
 from rumbo.errors import RumboError
+from rumbo.gc_tuning import left_at_exit
 from rumbo.messages import say
 from rumbo.operations.core.declaration import Operation
 from rumbo.operations.core.signature import result_shown
 from rumbo.operations.core.workspace import Workspace
 from rumbo.settings import load_settings
+
+_last_result: list[object] = left_at_exit([])
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ def perform(operation: Operation, arguments: dict[str, Any], as_json: bool) -> i
     views = import_module(view_module(operation.name))
     with closing(call.workspace):
         result = getattr(views, "execute", Call.run)(call)
+    _last_result[:] = [result]
     if as_json:
         screen.json(result_shown(operation, result))
     else:

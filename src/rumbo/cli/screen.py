@@ -5,9 +5,10 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain, repeat
 from threading import Lock
 from time import monotonic
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 import click
 import msgspec
@@ -26,6 +27,15 @@ YES = ("y", "yes", "s", "si", "sí", "ok", "vale")
 
 Span = str | tuple[str, str]
 """Plain text, or text with a rich style."""
+
+
+class Column(NamedTuple):
+    """`styles` has each text's: "bold", "dim", a colour name or nothing. They are read only for a terminal."""
+
+    heading: str
+    texts: Sequence[str]
+    styles: Iterable[str] = repeat("")
+
 
 _NARROWEST = 12
 
@@ -81,6 +91,10 @@ class Screen:
     def table(self, headings: Sequence[str], rows: Iterable[Sequence[Span]]) -> None:
         click.echo("\n".join(table_lines(headings, rows)))
 
+    def columns(self, columns: Sequence[Column]) -> None:
+        """A table of thousands of rows, which is quicker to make by columns."""
+        click.echo("\n".join(_lines_of(columns)))
+
     def ask(self, question: str, default: str = "") -> str:
         self.has_asked = True
         return str(click.prompt(printable(question), default=default, show_default=bool(default))).strip()
@@ -109,31 +123,31 @@ def _console(stderr: bool) -> "Console":
 
 
 def table_lines(headings: Sequence[str], rows: Iterable[Sequence[Span]]) -> Iterator[str]:
-    """A table's lines. A cell's style is "bold", "dim" or a colour name.
+    cells = ([(span, "") if isinstance(span, str) else span for span in row] for row in rows)
+    columns = zip(headings, *cells, strict=True)
+    return _lines_of(
+        [Column(heading, [each[0] for each in own], [each[1] for each in own]) for heading, *own in columns]
+    )
 
-    rich's tables take seconds over thousands of rows, so this pads strings itself.
-    """
-    columns = list(zip([(heading, "bold") for heading in headings], *rows, strict=True))
-    texts = [_texts(column) for column in columns]
+
+def _lines_of(columns: Sequence[Column]) -> Iterator[str]:
+    """rich's tables take seconds over thousands of rows, so this pads strings itself."""
+    texts = [_on_one_line([each.heading, *each.texts]) for each in columns]
     widths = [max(map(len, column)) for column in texts]
-    on_terminal = sys.stdout.isatty()
-    if on_terminal:
+    if sys.stdout.isatty():
         import shutil
 
         room = shutil.get_terminal_size().columns - 2 * (len(widths) - 1)
         while sum(widths) > room and max(widths) > _NARROWEST:
             widths[widths.index(max(widths))] -= 1
-        for column, spans, width in zip(texts, columns, widths, strict=True):
-            column[:] = (
-                _styled(_fitted(text, width), span[1]) if isinstance(span, tuple) and span[1] else _fitted(text, width)
-                for text, span in zip(column, spans, strict=True)
-            )
-    padded = ([text.ljust(width) for text in column] for column, width in zip(texts, widths, strict=True))
+        for column, own, width in zip(columns, texts, widths, strict=True):
+            styles = chain(["bold"], column.styles)
+            own[:] = (_styled(_fitted(text, width), style) for text, style in zip(own, styles, strict=False))
+    padded = (map(str.ljust, own, repeat(width)) for own, width in zip(texts, widths, strict=True))
     return map(str.rstrip, map("  ".join, zip(*padded, strict=True)))
 
 
-def _texts(column: Sequence[Span]) -> list[str]:
-    texts = [span if isinstance(span, str) else span[0] for span in column]
+def _on_one_line(texts: list[str]) -> list[str]:
     if "".join(texts).isprintable():
         return texts
     return [text if text.isprintable() else " ".join(printable(text).split()) for text in texts]
@@ -146,7 +160,7 @@ def _fitted(text: str, width: int) -> str:
 def _styled(text: str, style: str) -> str:
     if style in ("bold", "dim"):
         return click.style(text, bold=style == "bold", dim=style == "dim")
-    return click.style(text, fg=style)
+    return click.style(text, fg=style) if style else text
 
 
 class LiveProgress:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
-from itertools import chain
+from itertools import chain, repeat
 from operator import attrgetter
 from typing import Protocol, TypeVar
 
@@ -12,7 +12,7 @@ from rumbo.project.records import Link, Task, number_of
 
 DEEPEST = 50
 _MOST_SHOWN = 12
-_linked = attrgetter("task")
+_linked, _parent = attrgetter("task"), attrgetter("parent")
 
 
 class _Nestable(Protocol):
@@ -156,6 +156,8 @@ def is_checklist(parent: Task, network: Network) -> bool:
 
 def nested(tasks: Sequence[N]) -> Iterator[tuple[N, int]]:
     """Each task with its depth, subtasks under their parent when it is listed too."""
+    if not any(map(_parent, tasks)):
+        return zip(tasks, repeat(0))
     listed = {task.id for task in tasks}
     children: dict[str | None, list[N]] = defaultdict(list)
     for task in tasks:

@@ -1,12 +1,12 @@
 """Tasks and their evidence in the terminal."""
 
 from collections.abc import Sequence
-from datetime import date
 from functools import cache
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 from rumbo.cli.call import Call
-from rumbo.cli.screen import Screen, Span
+from rumbo.cli.screen import Column, Screen
 from rumbo.cli.views import outcomes
 from rumbo.cli.views.outcomes import days_text, show_fields, show_outcome
 from rumbo.messages import say
@@ -25,7 +25,15 @@ if TYPE_CHECKING:
 add_task = edit_task = finish_task = remove_task = mark_task_reviewed = show_outcome
 comment_on_task = remove_comment = answer_check_in = show_outcome
 
-_COLOURS = {"in_progress": "green", "blocked": "yellow", "done": "dim", "cancelled": "dim"}
+_COLOURS = {
+    "pending": "",
+    "waiting": "dim",
+    "in_progress": "green",
+    "blocked": "yellow",
+    "done": "dim",
+    "cancelled": "dim",
+}
+_PRIORITIES = {1: "1", 2: "2", 3: ""}
 
 
 def execute(call: Call) -> Any:
@@ -37,31 +45,29 @@ def list_tasks(tasks: Sequence[TaskInfo], screen: Screen) -> None:
     if not tasks:
         screen.line(say("No tasks. Add one with “rumbo task add”.", "No hay tareas. Crea una con «rumbo task add»."))
         return
-    statuses = {status: (str(word), _COLOURS.get(status, "")) for status, word in WORDS.items()}
-    waiting = (say("waiting", "en espera"), "dim")
-    iso = cache(date.isoformat)  # Thousands of tasks share a few hundred days.
-    rows: list[tuple[Span, ...]] = [
-        (
-            task.id,
-            "  " * depth + task.title,
-            waiting if task.waiting_on and task.status == "pending" else statuses[task.status],
-            (str(task.priority), "bold") if task.priority < 3 else "",
-            ", ".join(task.assignees),
-            iso(start) if (start := task.forecast.start) else "",
-            (iso(end), "red" if task.late or task.at_risk else "") if (end := task.forecast.finish) else "",
-            (iso(task.finish), "dim") if task.finish and task.finish != end else "",
-            (iso(task.due), "red" if task.late or task.at_risk else "") if task.due else "",
-            task.project or "",
-        )
-        for task, depth in nested(tasks)
+    placed = list(nested(tasks))
+    tasks = [task for task, _ in placed]
+    words = {status: str(word) for status, word in WORDS.items()} | {"waiting": say("waiting", "en espera")}
+    statuses = ["waiting" if task.waiting_on and task.status == "pending" else task.status for task in tasks]
+    iso = cache(lambda day: day.isoformat() if day else "")  # Thousands of tasks share a few hundred days.
+    alarms = ["red" if task.late or task.at_risk else "" for task in tasks]
+    columns = [
+        Column("Id", [task.id for task in tasks]),
+        Column(say("Task", "Tarea"), ["  " * depth + task.title for task, depth in placed]),
+        Column(say("Status", "Estado"), [words[each] for each in statuses], map(_COLOURS.__getitem__, statuses)),
+        Column("P", [_PRIORITIES[task.priority] for task in tasks], repeat("bold")),
+        Column(say("Who", "Quién"), [", ".join(task.assignees) for task in tasks]),
+        Column(say("Start", "Inicio"), [iso(task.forecast.start) for task in tasks]),
+        Column(say("Finish", "Fin"), [iso(task.forecast.finish) for task in tasks], alarms),
+        Column(
+            say("Planned", "Plan"),
+            [iso(task.finish) if task.finish != task.forecast.finish else "" for task in tasks],
+            repeat("dim"),
+        ),
+        Column(say("Due", "Vence"), [iso(task.due) for task in tasks], alarms),
+        Column(say("Project", "Proyecto"), [task.project or "" for task in tasks]),
     ]
-    headings = say(
-        "Id|Task|Status|P|Who|Start|Finish|Planned|Due|Project",
-        "Id|Tarea|Estado|P|Quién|Inicio|Fin|Plan|Vence|Proyecto",
-    )
-    used = [(heading, *cells) for heading, *cells in zip(headings.split("|"), *rows, strict=True) if any(cells)]
-    heading_row, *body = zip(*used, strict=True)
-    screen.table(heading_row, body)
+    screen.columns([each for each in columns if any(each.texts)])
 
 
 def show_task(detail: TaskDetail, screen: Screen) -> None:

@@ -212,7 +212,9 @@ def list_tasks(
     with read_snapshot(app) as snapshot:
         network = snapshot.forecast.network
         wanted = status and read_status(status)
-        found = [t for t in network.tasks.values() if (t.status == wanted if wanted else all or t.is_open)]
+        found = [*(network.tasks.values() if wanted or all else snapshot.forecast.open)]
+        if wanted:
+            found = [task for task in found if task.status == wanted]
         if project_id := snapshot.project(project):
             found = [task for task in found if task.project == project_id]
         if parent is not None:
@@ -313,7 +315,10 @@ def _concluded(edit: Edit, id_: str) -> TaskOutcome:
 
 def _infos(snapshot: Snapshot, network: Network, tasks: Sequence[Task]) -> list[TaskInfo]:
     show, forecast = snapshot.show.task, snapshot.forecast
-    return [show(task, network.waiting_on(task) if task.is_open else (), forecast) for task in tasks]
+    return [
+        show(task, network.waiting_on(task) if (task.after or task.parent) and task.is_open else (), forecast)
+        for task in tasks
+    ]
 
 
 ORDERS: dict[str, Callable[[Task], Any]] = {

@@ -10,6 +10,7 @@ from typing import Concatenate, Literal, NamedTuple, ParamSpec, TypeVar
 
 from msgspec.structs import replace
 
+from rumbo.gc_tuning import left_at_exit
 from rumbo.project.forecast import cache
 from rumbo.project.forecast.placement import DAY, Dates, Placement, Work, floor_of, moment_of, time_of
 from rumbo.project.network import Network
@@ -337,7 +338,7 @@ class Forecast:
 _NO_DAYS = (None, None)
 
 
-_latest: list[Forecast] = []
+_latest: list[Forecast] = left_at_exit([])
 
 
 def forecast_of(records: Records, today: date) -> Forecast:

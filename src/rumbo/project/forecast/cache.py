@@ -1,7 +1,7 @@
 """Remembers forecasts by all that their dates depend on, so that an edit to anything else does not make one again.
 
-A command lives for one read, so commands on a large project also keep the last few dates in files. Those hold only ids
-and dates, and are named by the records as their reader sees them, so nobody gets what another may see.
+A command lives for one read, so commands also keep the last few dates in files, which spares even a small project
+the loading of its public holidays. The files hold only ids and dates, and are named by a hash of the records.
 """
 
 from collections.abc import Callable, Iterator
@@ -29,7 +29,6 @@ from rumbo.project.workdays import Calendars
 T = TypeVar("T")
 
 REMEMBERED = 3
-_WORTH_A_FILE = 1_000
 _RULED_BY = ("name", "tags")
 _DATELESS = ("origin", "created", "description", "evidence", "cost")
 _DATING = [name for name in Task.__struct_fields__ if name not in _DATELESS + _RULED_BY]  # So a new field counts.
@@ -96,7 +95,7 @@ def remembered(records: Records, network: Network, today: date) -> Dated:
     key = today, _people(records), records.resources, records.policy, records.events, tasks
     if found := next((each for known, each in _placements[:] if known == key), None):
         return found
-    file = folder / _name_for(key) if (folder := _folder.get()) and len(tasks) >= _WORTH_A_FILE else None
+    file = folder / _name_for(key) if (folder := _folder.get()) and tasks else None
     if file:
         with suppress(OSError, msgspec.DecodeError):
             return Dated(msgspec.msgpack.decode(file.read_bytes(), type=Placed), None, Memo())
