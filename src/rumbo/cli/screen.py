@@ -143,8 +143,8 @@ def _lines_of(columns: Sequence[Column]) -> Iterator[str]:
         for column, own, width in zip(columns, texts, widths, strict=True):
             styles = chain(["bold"], column.styles)
             own[:] = (_styled(_fitted(text, width), style) for text, style in zip(own, styles, strict=False))
-    padded = (map(str.ljust, own, repeat(width)) for own, width in zip(texts, widths, strict=True))
-    return map(str.rstrip, map("  ".join, zip(*padded, strict=True)))
+    padded = "  ".join(f"%-{width}s" for width in widths)
+    return map(str.rstrip, map(padded.__mod__, zip(*texts, strict=True)))
 
 
 def _on_one_line(texts: list[str]) -> list[str]:

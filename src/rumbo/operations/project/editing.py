@@ -19,7 +19,6 @@ from rumbo.project.journal import ChangeSet, Proposal
 from rumbo.project.names import candidates, checked, nearest
 from rumbo.project.records import PLAN_SOURCE, Event, Person, Project, Task
 from rumbo.project.state import Concern, State, named_first
-from rumbo.scheduling.costs import broken_budgets
 from rumbo.store.database import writing
 
 if TYPE_CHECKING:
@@ -116,6 +115,8 @@ class Edit(Snapshot):
         state = self.state
         if not self.sees_rates or all(each.budget is None for each in state.all(Project).values()):
             return []
+        from rumbo.scheduling.costs import broken_budgets
+
         return list(broken_budgets(self.forecast, lambda: forecast_of(state.unedited().records(), state.today)))
 
     def _refuse_if_stale(self) -> None:

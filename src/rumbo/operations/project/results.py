@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from rumbo.project.phrases import Echo
-from rumbo.scheduling.costs import Cost, cost_text, gaps_text
+
+if TYPE_CHECKING:
+    from rumbo.scheduling.costs import Cost
 
 T = TypeVar("T")
 
@@ -228,10 +230,12 @@ class Costed:
     costs: CostInfo | None = None
 
 
-def cost_fields(cost: Cost | None) -> dict[str, Any]:
+def cost_fields(cost: "Cost | None") -> dict[str, Any]:
     """Those of `Costed`."""
     if cost is None:
         return {}
+    from rumbo.scheduling.costs import cost_text, gaps_text
+
     text, gaps = str(cost_text(cost)), gaps_text(cost)
     details = CostInfo(
         cost.spent, cost.left, cost.over, cost.unrated, cost.unassigned, cost.unsized, text, str(gaps) if gaps else None

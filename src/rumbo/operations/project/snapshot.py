@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 from rumbo.errors import RumboError
 from rumbo.gc_tuning import gc_paused
@@ -18,8 +19,10 @@ from rumbo.project.phrases import Phrases
 from rumbo.project.record_cache import DecodedStorage
 from rumbo.project.records import Person, Project, Task
 from rumbo.project.state import Change, State
-from rumbo.scheduling.costs import Cost, cost_of
 from rumbo.store.database import reading
+
+if TYPE_CHECKING:
+    from rumbo.scheduling.costs import Cost
 
 
 def current_time() -> datetime:
@@ -56,8 +59,10 @@ class Snapshot:
     def forecast(self) -> Forecast:
         return self.show.forecast
 
-    def cost(self, project: str | None) -> Cost | None:
+    def cost(self, project: str | None) -> "Cost | None":
         """Only for an owner: from two totals, anyone could work out a rate."""
+        from rumbo.scheduling.costs import cost_of
+
         return cost_of(self.forecast, project) if self.sees_rates else None
 
     def task(self, reference: str, project: str | None = None) -> Task:

@@ -15,7 +15,8 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple, TypeVar
 
-import msgspec
+from msgspec import DecodeError
+from msgspec.msgpack import decode, encode
 
 from rumbo.atomic_write import save_file
 from rumbo.errors import RumboError
@@ -29,6 +30,7 @@ from rumbo.project.workdays import Calendars
 T = TypeVar("T")
 
 REMEMBERED = 3
+_AT_A_TIME = 200
 _RULED_BY = ("name", "tags")
 _DATELESS = ("origin", "created", "description", "evidence", "cost")
 _DATING = [name for name in Task.__struct_fields__ if name not in _DATELESS + _RULED_BY]  # So a new field counts.
@@ -59,7 +61,7 @@ class Dated(NamedTuple):
 
 
 _folder: ContextVar[Path | None] = ContextVar("forecast_folder", default=None)
-_placements: list[tuple[object, Dated]] = []
+_placements: list[tuple[bytes, Dated]] = []
 _calendars: list[tuple[object, Calendars]] = []
 
 
@@ -85,20 +87,19 @@ def afresh(records: Records, network: Network, today: date) -> Dated:
 
 
 def remembered(records: Records, network: Network, today: date) -> Dated:
-    fields = attrgetter(*_DATING, *(_RULED_BY if records.policy.rules else ()))
     tasks = [
-        fields(t)
+        t
         for t in records.tasks.values()
         if (t.planned or t.duration or t.after or t.parent or t.not_before or t.floor or t.actual_start)
         or (t.id in network.children or t.id in network.dependents or len(t.assignees) > 1)
     ]
-    key = today, _people(records), records.resources, records.policy, records.events, tasks
+    key = _digest(records, tasks, today)
     if found := next((each for known, each in _placements[:] if known == key), None):
         return found
     file = folder / _name_for(key) if (folder := _folder.get()) and tasks else None
     if file:
-        with suppress(OSError, msgspec.DecodeError):
-            return Dated(msgspec.msgpack.decode(file.read_bytes(), type=Placed), None, Memo())
+        with suppress(OSError, DecodeError):
+            return Dated(decode(file.read_bytes(), type=Placed), None, Memo())
     made = afresh(records, network, today)
     _placements[:] = [(key, made), *_placements][:REMEMBERED]
     if file:
@@ -111,13 +112,21 @@ def _people(records: Records) -> list[Person]:
     return list(map(without_rate, records.people.values()))
 
 
-def _name_for(key: object) -> str:
+def _digest(records: Records, tasks: list[Task], today: date) -> bytes:
+    fields = attrgetter(*_DATING, *(_RULED_BY if records.policy.rules else ()))
+    digest = sha256(encode((today, _people(records), records.resources, records.policy, records.events)))
+    for first in range(0, len(tasks), _AT_A_TIME):  # Fresh memory costs more than the hashing.
+        digest.update(encode(list(map(fields, tasks[first : first + _AT_A_TIME]))))
+    return digest.digest()
+
+
+def _name_for(key: bytes) -> str:
     """Another version of Rumbo, or of the public holidays, may date the same records otherwise."""
     holidays = find_spec("holidays")
     assert holidays is not None
     sources = [Path(str(holidays.origin)), *sorted(Path(__file__).parent.parent.rglob("*.py"))]
     installed = [(each.st_mtime_ns, each.st_ctime_ns) for each in map(Path.stat, sources)]
-    return sha256(msgspec.msgpack.encode((installed, key))).hexdigest()
+    return sha256(encode((installed, key))).hexdigest()
 
 
 def _keep(result: Placed, file: Path) -> None:
@@ -125,4 +134,4 @@ def _keep(result: Placed, file: Path) -> None:
         file.parent.mkdir(exist_ok=True)
         for old in sorted(file.parent.iterdir(), key=lambda each: -each.stat().st_mtime_ns)[REMEMBERED - 1 :]:
             old.unlink()
-        save_file(file, msgspec.msgpack.encode(result), private=True)
+        save_file(file, encode(result), private=True)
