@@ -1,20 +1,20 @@
 """All tuning of Python's garbage collector. A program that imports Rumbo keeps its own thresholds."""
 
+import atexit
 import gc
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
-
-T = TypeVar("T")
 
 _RARELY = 1_000_000
-_left_to_the_system: list[object] = []
-_left_to_the_system.append(_left_to_the_system)  # Only a collection frees a cycle.
+_unfreed: list[object] = []
+_status: list[int] = []
 
 
 def collect_rarely() -> None:
     """For a command: frequent collections slow imports, and double the time of listing thousands of items."""
     gc.set_threshold(_RARELY)
+    atexit.register(_exit_unfreed)  # The first to be registered is the last to run.
 
 
 def collect_regularly() -> None:
@@ -32,15 +32,20 @@ def tune_for_long_running() -> None:
         collect_regularly()
 
 
-def skip_final_collection() -> None:
+def leave_unfreed(result: object) -> None:
+    """For a command that only read, and so has no file left to flush. Freeing takes a tenth of a long list's time."""
+    _unfreed[:] = [result]
+
+
+def skip_final_collection(status: int) -> None:
     """For a process that is about to exit."""
     gc.freeze()
+    _status[:] = [status]
 
 
-def left_at_exit(holder: T) -> T:
-    """A command exits without freeing what this list holds, which for a large project takes a tenth of its time."""
-    _left_to_the_system.append(holder)
-    return holder
+def _exit_unfreed() -> None:
+    if _unfreed and _status:
+        os._exit(*_status)
 
 
 @contextmanager

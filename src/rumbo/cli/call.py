@@ -1,26 +1,24 @@
 """Running one operation for the command line, and printing its result."""
 
 from contextlib import closing
-from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
+
+from msgspec import Struct
 
 from rumbo import registry
 from rumbo.cli.screen import Screen
 from rumbo.cli.views import view_module
 from rumbo.errors import RumboError
-from rumbo.gc_tuning import left_at_exit
+from rumbo.gc_tuning import leave_unfreed
 from rumbo.messages import say
-from rumbo.operations.core.declaration import Operation
+from rumbo.operations.core.declaration import Effect, Operation
 from rumbo.operations.core.signature import result_shown
 from rumbo.operations.core.workspace import Workspace
 from rumbo.settings import load_settings
 
-_last_result: list[object] = left_at_exit([])
 
-
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True):
     operation: Operation
     arguments: dict[str, Any]
     workspace: Workspace
@@ -49,7 +47,8 @@ def perform(operation: Operation, arguments: dict[str, Any], as_json: bool) -> i
     views = import_module(view_module(operation.name))
     with closing(call.workspace):
         result = getattr(views, "execute", Call.run)(call)
-    _last_result[:] = [result]
+    if operation.effect == Effect.READS:
+        leave_unfreed(result)
     if as_json:
         screen.json(result_shown(operation, result))
     else:

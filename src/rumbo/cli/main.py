@@ -66,7 +66,7 @@ def main() -> None:
         os._exit(1)
     if status == _INTERRUPTED:
         os._exit(status)  # Threads waiting on a model would hold up a normal exit.
-    skip_final_collection()
+    skip_final_collection(status)
     sys.exit(status)
 
 

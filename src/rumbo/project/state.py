@@ -83,8 +83,7 @@ def named_first(changes: Iterable[Change], named: Container[str]) -> tuple[list[
     return ordered, sum(change.record.id in named for change in ordered)
 
 
-@dataclass(frozen=True)
-class Concern:
+class Concern(Struct, frozen=True):
     """Something to tell the user about `subject`, a record's id. `advice` is the way forward."""
 
     code: str

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from contextvars import copy_context
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from rumbo.cli.call import Call
 from rumbo.cli.screen import Screen

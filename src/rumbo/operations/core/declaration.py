@@ -2,10 +2,11 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 from functools import wraps
 from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, get_args
+
+from msgspec import Struct
 
 from rumbo.errors import RumboError
 from rumbo.messages import Message, speaking
@@ -21,8 +22,8 @@ class Effect(StrEnum):
     IRREVERSIBLE = "irreversible"
 
 
-@dataclass(frozen=True, slots=True)
-class About:
+# Structs, as a dataclass takes half a millisecond of every command to declare.
+class About(Struct, frozen=True):
     """Describes a parameter: `days: Annotated[int, About("Working days", "Días laborables")]`.
 
     On the command line a positional parameter is an argument, and a keyword-only one is an option
@@ -44,13 +45,11 @@ def asks_for_web(arguments: Mapping[str, Any]) -> bool:
     return any(arguments.get(name) for name in ("web", "urls", "search"))
 
 
-@dataclass(frozen=True)
-class ToolPolicy:
+class ToolPolicy(Struct, frozen=True):
     """Offers an operation to models. `en` and `es` are its label while it runs: "adding the task"."""
 
     en: str
     es: str
-    _: KW_ONLY
     small: str | None = None
     """Puts it in the set for small windows, with these arguments (space-separated) and the required ones."""
     outside_text: OutsideText = "always"
@@ -78,8 +77,7 @@ class ToolPolicy:
     """The operation whose descriptions of their shared arguments it does not repeat."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class ProjectTool(ToolPolicy):
+class ProjectTool(ToolPolicy, frozen=True):
     """The defaults for a tool that reads or edits the project."""
 
     outside_text: OutsideText = "records"
@@ -87,15 +85,13 @@ class ProjectTool(ToolPolicy):
     on_project: bool = True
 
 
-@dataclass(frozen=True, slots=True)
-class Operation:
+class Operation(Struct, frozen=True):
     """The arguments of `operation`, which explains them."""
 
     name: str
     description: Message
     effect: Effect
     function: Callable[..., Any]
-    _: KW_ONLY
     key: str | None
     role: Role
     own_runs_only: bool

@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache, reduce
 from operator import or_
 from pathlib import Path
@@ -24,8 +23,7 @@ _SCALARS = (str, int, float, bool, NoneType)
 _NOT_FILES = ("URL", "DOMAIN")
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(msgspec.Struct, frozen=True):
     """`members` are the types that it accepts. A required one has no `default`."""
 
     name: str

@@ -89,8 +89,8 @@ class Presenter:
             shares[names.get(each.person) or self.name(each.person)] = each.share
         if task.created != self._created[0]:  # Tasks that were imported or planned together share it.
             self._created = task.created, task.created.astimezone(self._state.zone)
-        # By position: with this many fields, keywords take longer than all the rest.
-        return TaskInfo(
+        # By position, and no more than 30: keywords, or more arguments, take longer than all the rest.
+        info = TaskInfo(
             task.id,
             task.name,
             task.status,
@@ -108,10 +108,6 @@ class Presenter:
             task.pinned,
             task.actual_start,
             task.actual_finish,
-            _plain(task.remaining.days) if task.remaining else None,
-            _plain(task.remaining.percent) if task.remaining else None,
-            task.remaining.on if task.remaining else None,
-            RangeInfo(_plain(task.range.low), _plain(task.range.high)) if task.range else None,
             [link.task for link in task.after] if task.after else [],
             [LinkInfo(link.task, link.type, _plain(link.lag)) for link in task.after] if task.after else [],
             [*waiting_on],
@@ -123,12 +119,16 @@ class Presenter:
             task.id in forecast.at_risk,
             self._created[1],
             task.origin.key if task.origin else None,
-            task.cost,
-            task.floor,
-            _plain(forecast.left(task.id)) if task.actual_start and task.is_open else None,
-            task.id in forecast.overdue,
             forecast.project_dues.get(task.project),
         )
+        info.cost, info.floor = task.cost, task.floor
+        if left := task.remaining:
+            info.remaining, info.percent, info.reported = _plain(left.days), _plain(left.percent), left.on
+        if task.range:
+            info.range = RangeInfo(_plain(task.range.low), _plain(task.range.high))
+        if task.actual_start and task.is_open:
+            info.days_left, info.overdue = _plain(forecast.left(task.id)), task.id in forecast.overdue
+        return info
 
     def event(self, event: Event) -> EventInfo:
         """A single event, or a series by its first occurrence."""

@@ -10,7 +10,6 @@ from typing import Concatenate, Literal, NamedTuple, ParamSpec, TypeVar
 
 from msgspec.structs import replace
 
-from rumbo.gc_tuning import left_at_exit
 from rumbo.project.forecast import cache
 from rumbo.project.forecast.placement import DAY, Dates, Placement, Work, floor_of, moment_of, time_of
 from rumbo.project.network import Network
@@ -338,7 +337,7 @@ class Forecast:
 _NO_DAYS = (None, None)
 
 
-_latest: list[Forecast] = left_at_exit([])
+_latest: list[Forecast] = []
 
 
 def forecast_of(records: Records, today: date) -> Forecast:
