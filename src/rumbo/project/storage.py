@@ -126,8 +126,12 @@ class Storage:
     def _decode(self, kind: type[R], condition: Any) -> list[R]:
         query = RecordRow.select(RecordRow.number, RecordRow.body).where((RecordRow.kind == kind.prefix) & condition)
         # Sorted here: asked to, the database would go by the primary key instead of the index that fits.
-        records = {number: decode(body, kind) for number, body in self._db.execute(query)}
-        return [records[number] for number in sorted(records)]
+        read = _decoder(kind).decode  # Thousands of calls of `decode` would add a tenth.
+        try:
+            records = {number: read(body) for number, body in self._db.execute(query)}
+        except msgspec.DecodeError as error:
+            raise damaged(error) from None
+        return list(map(records.__getitem__, sorted(records)))
 
     def _as_seen(self, kind: type[R], records: list[Any]) -> list[R]:
         if kind is Person and not self.sees_rates:
