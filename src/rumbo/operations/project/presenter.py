@@ -1,7 +1,7 @@
 """Turns records and their changes into the results that operations return."""
 
-from collections.abc import Mapping, Sequence
-from datetime import UTC, time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import time
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -57,20 +57,27 @@ _NO_FORECAST = Forecast(Records({}, {}), EARLIEST)
 _TELLING_ZEROS = (("days", 0), ("rate", 0), ("budget", 0), ("busy", False), ("checked", False))
 
 
+class _Names(dict[str, str]):
+    """Those of records, looked up when first asked for. One that is gone may have a `former` name."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self.former: dict[str, str] = {}
+
+    def __missing__(self, id_: str) -> str:
+        record = self._state.get(id_)
+        return self.setdefault(id_, record.name if record else self.former.get(id_, id_))
+
+
 class Presenter:
     """Remembers names, so it is for use once the edits are made."""
 
     def __init__(self, state: State) -> None:
         self._state = state
         self._forecast: tuple[Records, Forecast] | None = None
-        self._names: dict[str, str] = {}
-        self._created = state.now.astimezone(UTC), state.now
-        self._former: dict[str, str] = {}
+        self._names = _Names(state)
 
     def name(self, id_: str) -> str:
-        if id_ not in self._names:
-            record = self._state.get(id_)
-            self._names[id_] = record.name if record else self._former.get(id_, id_)
         return self._names[id_]
 
     @property
@@ -82,53 +89,54 @@ class Presenter:
 
     def task(self, task: Task, waiting_on: Sequence[str] = (), forecast: Forecast | None = None) -> TaskInfo:
         """With the project's forecast, unless it is given another."""
-        plan, duration, forecast = task.planned, task.duration, forecast or self.forecast
-        amount, (first, last) = _plain(duration.amount) if duration else None, forecast.days(task.id)
-        shares, names = {}, self._names
-        for each in task.assignees:
-            shares[names.get(each.person) or self.name(each.person)] = each.share
-        if task.created != self._created[0]:  # Tasks that were imported or planned together share it.
-            self._created = task.created, task.created.astimezone(self._state.zone)
-        # By position, and no more than 30: keywords, or more arguments, take longer than all the rest.
-        info = TaskInfo(
-            task.id,
-            task.name,
-            task.status,
-            task.priority,
-            [*shares],
-            shares,
-            {self.name(need.resource): need.amount for need in task.needs} if task.needs else {},
-            amount if duration and duration.unit == "days" else None,
-            amount if duration and duration.unit == "hours" else None,
-            plan.start.day if plan else None,
-            plan.finish.day if plan else None,
-            Days(first, last),
-            task.due,
-            task.not_before,
-            task.pinned,
-            task.actual_start,
-            task.actual_finish,
-            [link.task for link in task.after] if task.after else [],
-            [LinkInfo(link.task, link.type, _plain(link.lag)) for link in task.after] if task.after else [],
-            [*waiting_on],
-            task.parent,
-            task.project and (names.get(task.project) or self.name(task.project)),
-            [*task.tags],
-            task.description,
-            task.id in forecast.late,
-            task.id in forecast.at_risk,
-            self._created[1],
-            task.origin.key if task.origin else None,
-            forecast.project_dues.get(task.project),
-        )
-        info.cost, info.floor = task.cost, task.floor
-        if left := task.remaining:
-            info.remaining, info.percent, info.reported = _plain(left.days), _plain(left.percent), left.on
-        if task.range:
-            info.range = RangeInfo(_plain(task.range.low), _plain(task.range.high))
-        if task.actual_start and task.is_open:
-            info.days_left, info.overdue = _plain(forecast.left(task.id)), task.id in forecast.overdue
-        return info
+        return self.tasks([task], forecast, lambda _: waiting_on)[0]
+
+    def tasks(
+        self, tasks: Iterable[Task], forecast: Forecast | None, waiting_on: Callable[[Task], Sequence[str]]
+    ) -> list[TaskInfo]:
+        """Fields are set one by one: with this many, a call of the class would take longer than all the rest."""
+        forecast, infos = forecast or self.forecast, []
+        late, at_risk, days_of, dues = forecast.late, forecast.at_risk, forecast.days, forecast.project_dues
+        names, created, local = self._names, None, self._state.now
+        for task in tasks:
+            infos.append(info := object.__new__(TaskInfo))
+            info.id = id_ = task.id
+            info.title, info.description, info.tags = task.name, task.description, [*task.tags]
+            info.status, info.priority, info.cost = task.status, task.priority, task.cost
+            info.parent, info.project = task.parent, task.project and names[task.project]
+            info.shares, info.needs = {}, {}
+            for each in task.assignees:
+                info.shares[names[each.person]] = each.share
+            for need in task.needs:
+                info.needs[names[need.resource]] = need.amount
+            info.assignees, info.after, info.links = [*info.shares], [], []
+            for link in task.after:
+                info.after.append(link.task)
+                info.links.append(LinkInfo(link.task, link.type, _plain(link.lag)))
+            info.waiting_on = [*waiting_on(task)] if task.after or task.parent else []
+            info.days = info.hours = info.start = info.finish = None
+            if task.duration and task.duration.unit == "days":
+                info.days = _plain(task.duration.amount)
+            elif task.duration:
+                info.hours = _plain(task.duration.amount)
+            if task.planned:
+                info.start, info.finish = task.planned.start[0], task.planned.finish[0]
+            info.range = task.range and RangeInfo(_plain(task.range.low), _plain(task.range.high))
+            info.not_before, info.floor, info.pinned = task.not_before, task.floor, task.pinned
+            info.due, info.project_due = task.due, dues.get(task.project)
+            info.actual_start, info.actual_finish = task.actual_start, task.actual_finish
+            info.remaining = info.percent = info.reported = info.days_left = None
+            if left := task.remaining:
+                info.remaining, info.percent, info.reported = _plain(left.days), _plain(left.percent), left.on
+            first, last = days_of(id_)
+            info.forecast, info.late, info.at_risk = Days(first, last), id_ in late, id_ in at_risk
+            info.overdue = False
+            if task.actual_start and task.is_open:
+                info.days_left, info.overdue = _plain(forecast.left(id_)), id_ in forecast.overdue
+            if task.created != created:  # Tasks that were imported or planned together share it.
+                created, local = task.created, task.created.astimezone(self._state.zone)
+            info.created, info.key = local, task.origin and task.origin.key
+        return infos
 
     def event(self, event: Event) -> EventInfo:
         """A single event, or a series by its first occurrence."""
@@ -212,7 +220,7 @@ class Presenter:
     def changes(
         self, changes: Sequence[Change], named: int, quotes: Mapping[str, list[str]] | None = None
     ) -> list[ChangeInfo]:
-        self._former |= {change.record.id: change.record.name for change in changes}
+        self._names.former |= {change.record.id: change.record.name for change in changes}
         shown = [self._change(change, index < named) for index, change in enumerate(changes)]
         for each in shown if quotes else ():
             each.quotes.extend((quotes or {}).get(each.id, ()))

@@ -76,6 +76,10 @@ class TaskInfo(_Slotted):
     pinned: bool
     actual_start: date | None
     actual_finish: date | None
+    remaining: float | None
+    percent: float | None
+    reported: date | None
+    range: RangeInfo | None
     after: list[str]
     links: list[LinkInfo]
     waiting_on: list[str]
@@ -87,15 +91,11 @@ class TaskInfo(_Slotted):
     at_risk: bool
     created: datetime
     key: str | None
+    cost: float | None
+    floor: date | None
+    days_left: float | None
+    overdue: bool
     project_due: date | None
-    remaining: float | None = None
-    percent: float | None = None
-    reported: date | None = None
-    range: RangeInfo | None = None
-    cost: float | None = None
-    floor: date | None = None
-    days_left: float | None = None
-    overdue: bool = False
 
     @property
     def deadline(self) -> date | None:

@@ -314,11 +314,7 @@ def _concluded(edit: Edit, id_: str) -> TaskOutcome:
 
 
 def _infos(snapshot: Snapshot, network: Network, tasks: Sequence[Task]) -> list[TaskInfo]:
-    show, forecast = snapshot.show.task, snapshot.forecast
-    return [
-        show(task, network.waiting_on(task) if (task.after or task.parent) and task.is_open else (), forecast)
-        for task in tasks
-    ]
+    return snapshot.show.tasks(tasks, None, lambda task: network.waiting_on(task) if task.is_open else ())
 
 
 ORDERS: dict[str, Callable[[Task], Any]] = {

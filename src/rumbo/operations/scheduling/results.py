@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from rumbo.scheduling.levelling import Levelled
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True)
 class ScheduledTask(TaskInfo):
     """`slack` is the working days that it can slip without delaying the finish or a deadline."""
 
