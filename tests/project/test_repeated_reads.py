@@ -29,6 +29,9 @@ def edit_at_random(team, chance):
         *[lambda: team.add_task(f"Task {chance.random()}", **new)] * 2,
         *[lambda: team.edit_task(one, yes=True, force=True, **chance.choice(edits))] * 6,
         lambda: team.remove_task(one, yes=True),
+        lambda: team.add_event("Trip", when=f"{day} to {day + timedelta(3)}", people=["Luis"], force=True),
+        lambda: team.add_event("Review", when=f"{day + timedelta(20)} 10:00", tasks=[one], force=True),
+        lambda: team.remove_event(f"e-{chance.randint(1, 9)}", yes=True),
         lambda: team.undo(yes=True) if len(ids) > 2 else None,
     ]
     with suppress(RumboError):

@@ -28,7 +28,7 @@ from rumbo.exchange.task_import import merge_tasks
 from rumbo.messages import Message
 from rumbo.project.actors import Actor
 from rumbo.project.comments import read_comment, text_of
-from rumbo.project.intervals import merged
+from rumbo.project.intervals import end_before_start, merged
 from rumbo.project.labels import CLOSED, listed
 from rumbo.project.names import checked
 from rumbo.project.phrases import Phrases
@@ -45,7 +45,7 @@ from rumbo.project.records import (
     edited,
 )
 from rumbo.project.recurrence import midnight
-from rumbo.project.rules import check_rule, end_before_start
+from rumbo.project.rules import check_rule
 from rumbo.project.rules.own_rules import close
 from rumbo.project.state import State
 from rumbo.project.workdays import ONE_DAY, read_hours

@@ -17,6 +17,7 @@ from rumbo.project.planner import Planner, work_end
 from rumbo.project.policy import covers
 from rumbo.project.progress import implied_status, length_in_days, with_status
 from rumbo.project.records import (
+    MOST_DAYS,
     Closure,
     Comment,
     Event,
@@ -30,7 +31,6 @@ from rumbo.project.records import (
     references,
 )
 from rumbo.project.recurrence import FOREVER, occurrences
-from rumbo.project.rules import MOST_DAYS
 from rumbo.project.series import end_before, is_series
 from rumbo.project.state import Change, Concern, State
 from rumbo.project.workdays import takes_days

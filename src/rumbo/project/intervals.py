@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Any, TypeVar
 
+from rumbo.errors import RumboError
+
 T = TypeVar("T", bound=Any)
 Stretch = tuple[datetime, datetime]
 
@@ -34,3 +36,11 @@ def without(stretches: Iterable[tuple[T, T]], gaps: Sequence[tuple[T, T]]) -> It
             start = max(start, gap_end)
         if start < end:
             yield start, end
+
+
+def end_before_start(name: str) -> RumboError:
+    return RumboError(
+        "end_before_start",
+        f"“{name}” would end before it starts. Check its dates.",
+        f"«{name}» terminaría antes de empezar. Revisa sus fechas.",
+    )

@@ -12,8 +12,7 @@ from rumbo.language.words import words
 from rumbo.messages import Message
 from rumbo.project.names import checked
 from rumbo.project.network import Network, is_checklist
-from rumbo.project.records import Duration, Range, Remaining, Status, Task
-from rumbo.project.rules import MOST_DAYS, check_range
+from rumbo.project.records import MOST_DAYS, Duration, Range, Remaining, Status, Task, check_range
 from rumbo.project.workdays import ONE_DAY, WorkCalendar
 
 _SPELLINGS: dict[Status, tuple[str, ...]] = {
@@ -25,7 +24,7 @@ _SPELLINGS: dict[Status, tuple[str, ...]] = {
 }
 _STATUSES = {spelling: status for status, others in _SPELLINGS.items() for spelling in (status, *others)}
 _DAYS = r"(\d{1,9}(?:[.,]\d{1,9})?)\s*(?:d|days?|d[ií]as?)?"
-_RANGE = re.compile(rf"(?:from|between|de|entre)?\s*{_DAYS}\s*(?:[-–—]|\.\.|to|and|a|y)\s*{_DAYS}", re.IGNORECASE)
+_RANGE = rf"(?i)(?:from|between|de|entre)?\s*{_DAYS}\s*(?:[-–—]|\.\.|to|and|a|y)\s*{_DAYS}"
 
 
 def read_status(text: str) -> Status:
@@ -174,7 +173,7 @@ def days_worked(calendar: WorkCalendar, first: date, last: date) -> int:
 
 
 def read_range(text: str) -> Range:
-    if not (match := _RANGE.fullmatch(checked(text).strip())):
+    if not (match := re.fullmatch(_RANGE, checked(text).strip())):
         raise RumboError(
             "bad_value",
             f"Cannot read “{text[:40]}” as a range. Give the fewest and the most working days, like 6-20.",

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeVar, get_a
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from rumbo.errors import RumboError
 from rumbo.language.money import MOST_MONEY
 from rumbo.messages import Message
 
@@ -22,6 +23,7 @@ WeekHours = tuple[tuple[tuple[int, int], ...], ...]
 OFFICE_HOURS: WeekHours = (((9 * 60, 17 * 60),),) * 5 + ((), ())
 CLOSED = frozenset(("done", "cancelled"))
 WHOLE_DAY = 480
+MOST_DAYS = 5_000
 USUAL_LENGTH = timedelta(minutes=60)
 EARLIEST, LATEST = date(1900, 1, 1), date(2999, 12, 31)
 
@@ -411,6 +413,15 @@ def given(**fields: Any) -> dict[str, Any]:
 def edited(value: V, **fields: Any) -> V:
     """A copy with those of the fields that are not None."""
     return replace(value, **given(**fields))
+
+
+def check_range(name: str, what: Message, value: float, least: float, most: float) -> None:
+    if not least <= value <= most:
+        raise RumboError(
+            "bad_value",
+            f"“{name}”: {what.en} must be between {least} and {most}, not {value}.",
+            f"«{name}»: {what.es} debe estar entre {least} y {most}, y no puede ser {value}.",
+        )
 
 
 def number_of(id_: str) -> int:

@@ -283,7 +283,7 @@ _DAYS = {
 } | {initial: day for day, initial in enumerate("lmxjvsd")}
 _TO = r"\s*(?:[-–—]|\b(?:to|a)\b)\s*"
 _CLOCK = r"(\d{1,2})(?:[:.]([0-5]\d))?\s*(am|pm|h\b)?"
-_PIECE = re.compile(rf"[\s,;:]+|(?:and|y|de|from)\b|{_CLOCK}{_TO}{_CLOCK}|([a-z]+)(?:{_TO}([a-z]+))?")
+_PIECE = rf"[\s,;:]+|(?:and|y|de|from)\b|{_CLOCK}{_TO}{_CLOCK}|([a-z]+)(?:{_TO}([a-z]+))?"
 _DAY = 24 * 60
 
 
@@ -292,7 +292,7 @@ def read_hours(text: str) -> WeekHours:
     week: list[list[tuple[int, int]]] = [[] for _ in range(7)]
     days, days_have_hours = [0, 1, 2, 3, 4], True
     folded, position = fold(text), 0
-    while piece := _PIECE.match(folded, position):
+    while piece := re.compile(_PIECE).match(folded, position):
         position = piece.end()
         if piece[7]:
             first, last = _DAYS.get(piece[7]), _DAYS.get(piece[8] or piece[7])

@@ -327,7 +327,7 @@ def _own_or_named(workspace: Workspace, name: str | None) -> AccountRow:
 
 
 def _checked_values(role: str | None, usd: float | None, most_tokens: int | None, lang: str | None) -> dict[str, Any]:
-    from rumbo.project.rules import check_range
+    from rumbo.project.records import check_range
 
     for flag, value, choices in (("--role", role, get_args(Role)), ("--lang", lang, get_args(Language))):
         if value is not None:

@@ -124,7 +124,7 @@ def turn_notices_on(
     from rumbo.operations.accounts.lookup import open_accounts
     from rumbo.operations.notices import outbox
     from rumbo.project.actors import enrol
-    from rumbo.project.rules import check_range
+    from rumbo.project.records import check_range
     from rumbo.store.database import writing
 
     check_range("--hour", Message("the hour", "la hora"), hour or 0, 0, 23)

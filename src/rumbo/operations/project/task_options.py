@@ -12,6 +12,7 @@ from rumbo.language.money import money_given
 from rumbo.operations.core.declaration import About
 from rumbo.operations.core.signature import several
 from rumbo.operations.project.editing import Edit, contradiction, joined, minus
+from rumbo.project.intervals import end_before_start
 from rumbo.project.names import candidates, checked, find, name_key
 from rumbo.project.network import Network
 from rumbo.project.phrases import When
@@ -36,7 +37,6 @@ from rumbo.project.records import (
     Task,
     edited,
 )
-from rumbo.project.rules import end_before_start
 
 TaskName = Annotated[str, About("The task's id or title", "El id o el título de la tarea")]
 Assignees = Annotated[

@@ -20,8 +20,7 @@ from rumbo.project.actors import all_accounts
 from rumbo.project.forecast import Forecast, per_dates, per_forecast
 from rumbo.project.planner import work_end
 from rumbo.project.progress import days_worked, with_progress, with_status
-from rumbo.project.records import Moment, Remaining, Task
-from rumbo.project.rules import MOST_DAYS, check_range
+from rumbo.project.records import MOST_DAYS, Moment, Remaining, Task, check_range
 from rumbo.project.workdays import ONE_DAY
 
 STALE_AFTER = 3

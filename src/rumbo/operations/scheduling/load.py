@@ -16,9 +16,8 @@ from rumbo.project.forecast import Forecast
 from rumbo.project.intervals import without
 from rumbo.project.phrases import Echo, When
 from rumbo.project.places import check_year
-from rumbo.project.records import OFFICE_HOURS, Person, Task
+from rumbo.project.records import OFFICE_HOURS, Person, Task, check_range
 from rumbo.project.recurrence import midnight
-from rumbo.project.rules import check_range
 from rumbo.project.rules.own_rules import meaning_of
 from rumbo.project.state import State
 from rumbo.project.workdays import ONE_DAY, takes_days

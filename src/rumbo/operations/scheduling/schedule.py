@@ -27,8 +27,7 @@ from rumbo.project.forecast.outlook import saved_finish, select
 from rumbo.project.intervals import merged
 from rumbo.project.labels import day_text
 from rumbo.project.phrases import Echo, When
-from rumbo.project.records import WHOLE_DAY, Duration, Person, Remaining, Task, TimeOff
-from rumbo.project.rules import MOST_DAYS, check_range
+from rumbo.project.records import MOST_DAYS, WHOLE_DAY, Duration, Person, Remaining, Task, TimeOff, check_range
 from rumbo.project.state import Change
 from rumbo.scheduling.facts import ForecastScope
 from rumbo.scheduling.scope import Scope

@@ -24,7 +24,7 @@ from rumbo.project.availability import (
     slots_for,
     working_time,
 )
-from rumbo.project.intervals import without
+from rumbo.project.intervals import end_before_start, without
 from rumbo.project.labels import listed, stretch_text
 from rumbo.project.names import checked, name_key, unknown
 from rumbo.project.network import Network
@@ -33,6 +33,7 @@ from rumbo.project.records import (
     EARLIEST,
     KINDS,
     LATEST,
+    MOST_DAYS,
     PLAIN_FIELDS,
     Event,
     Person,
@@ -42,6 +43,7 @@ from rumbo.project.records import (
     Rule,
     Task,
     TimeOff,
+    check_range,
     references,
 )
 from rumbo.project.recurrence import Occurrence, extent, first_start
@@ -52,7 +54,6 @@ from rumbo.project.workdays import holiday_on
 
 LONGEST_NAME = 1_000
 LONGEST_TEXT = 100_000
-MOST_DAYS = 5_000
 MOST_MINUTES = 366 * 24 * 60
 MOST_UNITS = 1_000_000
 MOST_RULES = 500
@@ -84,15 +85,6 @@ def check_invariants(state: State) -> None:
             _check_types(change.after)
 
 
-def check_range(name: str, what: Message, value: float, least: float, most: float) -> None:
-    if not least <= value <= most:
-        raise RumboError(
-            "bad_value",
-            f"“{name}”: {what.en} must be between {least} and {most}, not {value}.",
-            f"«{name}»: {what.es} debe estar entre {least} y {most}, y no puede ser {value}.",
-        )
-
-
 def _check_amounts(state: State) -> None:
     for _, person in state.changed(Person):
         check_range(person.name, Message("the rate", "la tarifa"), person.rate or 0, 0, MOST_MONEY)
@@ -103,14 +95,6 @@ def _check_amounts(state: State) -> None:
 def length_of(minutes: int, name: str) -> timedelta:
     check_range(name, Message("the minutes", "el número de minutos"), minutes, 1, MOST_MINUTES)
     return timedelta(minutes=minutes)
-
-
-def end_before_start(name: str) -> RumboError:
-    return RumboError(
-        "end_before_start",
-        f"“{name}” would end before it starts. Check its dates.",
-        f"«{name}» terminaría antes de empezar. Revisa sus fechas.",
-    )
 
 
 def _check_text(record: Record) -> None:

@@ -10,7 +10,7 @@ from rumbo.language.words import is_akin, terms
 from rumbo.messages import Language
 from rumbo.project.names import name_key
 from rumbo.project.places import check_year
-from rumbo.project.rules import MOST_DAYS
+from rumbo.project.records import MOST_DAYS
 from rumbo.workflows.planning.plan import FEWEST_STEPS, LONGEST_GOAL, LONGEST_REASON, MOST_STEPS, Step
 from rumbo.workflows.shared.plan_files import bad_plan
 
