@@ -3,6 +3,7 @@
 python -m bench.server [--items 10000] [--visits 40] [--users 50] [--runs 20] [--seconds 60] [--think 3] [--behind]
 
 The project began two weeks ago. With --behind it began eight weeks ago, so nearly every task is late and is forecast.
+Every edit lengthens a task, so that the forecast and the odds are worked out again.
 A page is timed alone, from request to last byte, once as it stands and once just after an edit. The server's CPU time
 and memory are read as Linux gives them: on a busy machine, only those mean anything. Under load, each
 user opens a page or, one time in ten, edits a task, then thinks for a while. Meanwhile that many research runs are
@@ -100,7 +101,7 @@ def percentile(times, share):
 
 def edit(user, chance, items):
     task = f"t-{chance.randint(1, items)}"
-    return timed(user.call, "task edit", task=task, description=str(chance.random()), yes=True)
+    return timed(user.call, "task edit", task=task, days=chance.choice([2, 3]), yes=True)
 
 
 def time_pages(owner, pid, pages, options):

@@ -315,3 +315,12 @@ def test_levelling_puts_first_the_deploy_that_would_otherwise_wait_out_the_freez
     app.add_task("Deploy", days=4, assignee="Luis", start="2031-03-03")
     assert app.status().finish == date(2031, 3, 27)
     assert app.schedule(yes=True).finish == date(2031, 3, 13)
+
+
+def test_a_meeting_through_sunday_night_loads_both_weeks(team):
+    team.app.add_person("Noa", hours="sun 20:00-24:00, mon 00:00-04:00")
+    team.add_event("Cutover", when="2031-03-09 23:00", minutes=180, people=["Noa"])
+
+    (noa,) = team.app.load(start="2031-03-03", weeks=2, person="Noa").people
+
+    assert [week.meetings for week in noa.weeks] == [1, 2]

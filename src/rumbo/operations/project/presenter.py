@@ -121,7 +121,7 @@ class Presenter:
                 info.hours = _plain(task.duration.amount)
             if task.planned:
                 info.start, info.finish = task.planned.start[0], task.planned.finish[0]
-            info.range = task.range and RangeInfo(_plain(task.range.low), _plain(task.range.high))
+            info.range = RangeInfo(_plain(task.range.low), _plain(task.range.high)) if task.range else None
             info.not_before, info.floor, info.pinned = task.not_before, task.floor, task.pinned
             info.due, info.project_due = task.due, dues.get(task.project)
             info.actual_start, info.actual_finish = task.actual_start, task.actual_finish
@@ -135,7 +135,7 @@ class Presenter:
                 info.days_left, info.overdue = _plain(forecast.left(id_)), id_ in forecast.overdue
             if task.created != created:  # Tasks that were imported or planned together share it.
                 created, local = task.created, task.created.astimezone(self._state.zone)
-            info.created, info.key = local, task.origin and task.origin.key
+            info.created, info.key = local, task.origin.key if task.origin else None
         return infos
 
     def event(self, event: Event) -> EventInfo:
