@@ -110,7 +110,8 @@ def test_a_disk_that_takes_no_more_is_said_to_be_full(app):
     import resource
 
     app.add_task("First")
-    command = [sys.executable, "-m", "rumbo", "task", "add", "Second", "--description", "x" * 9000]
+    # With -B, or the limit would leave cut .pyc files behind, which break every later import.
+    command = [sys.executable, "-B", "-m", "rumbo", "task", "add", "Second", "--description", "x" * 9000]
     done = subprocess.run(
         command,
         capture_output=True,
