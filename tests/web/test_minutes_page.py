@@ -44,6 +44,35 @@ def test_dropped_minutes_are_previewed_with_their_lines_and_a_question_is_answer
     assert page.locator(".files .chip").count() == 0
 
 
+def test_minutes_can_be_chosen_where_nothing_can_be_dropped(reader, app, clock, page):
+    clock("2031-03-12T10:00+01:00")
+    app.add_task("Lease")
+    reader.changes = [says("lease", "finished", "t-1", "Friday")]
+    page.goto("/")
+    with page.expect_file_chooser() as chooser:
+        press(open_assistant(page), "Choose meeting notes…")
+    chooser.value.set_files({"name": "notes.md", "mimeType": "text/markdown", "buffer": NOTES.encode()})
+    expect(question(page).locator("q")).to_contain_text("The lease was signed")
+
+
+def test_a_question_is_beside_its_answer_and_an_accepted_warning_is_not_repeated(reader, app, clock, page):
+    clock("2031-03-12T10:00+01:00")
+    app.add_person("Luis")
+    app.add_task("Paint")
+    app.add_event("Review", when="2031-03-18 10:00", people=["Luis"])
+    reader.changes = [says("paint", "owner", "t-1", "Fermín"), says("off", "away", "Luis", "17 to 19 March")]
+    page.goto("/")
+    panel = open_assistant(page)
+    expect(panel.locator("textarea")).to_be_visible()
+    panel.dispatch_event("drop", {"dataTransfer": page.evaluate_handle(DROPPED, NOTES)})
+    expect(question(page).locator(".notice:has(+ textarea)")).to_contain_text("Fermín")
+    expect(question(page).locator(".notice.warn")).to_contain_text("Review")
+    expect(question(page)).to_contain_text("Mon 17 Mar – Wed 19 Mar")
+    press(question(page), "Apply")
+    expect(toast(page)).to_contain_text("Changed “Luis”")
+    expect(toast(page)).not_to_contain_text("Review")
+
+
 def test_only_who_gave_the_minutes_reads_their_lines_in_the_history(reader, app, clock, server):
     clock("2031-03-12T10:00+01:00")
     app.add_person("Luis")

@@ -105,6 +105,9 @@ class DateWording:
     def stretch(self, start: datetime, end: datetime, all_day: bool) -> str:
         return str(stretch_text(start, end, all_day))
 
+    def absence(self, away: Absence) -> str:
+        return self.stretch(away.start, away.end, away.start.time() == away.end.time() == time())
+
 
 def differences(change: ChangeInfo, dates: DateWording, *, with_titles: bool) -> list[Difference]:
     """Every field that the change sets, uncut: it is what a person approves. A new record's defaults go unsaid."""
@@ -139,6 +142,8 @@ def _readable(values: dict[str, Any], dates: DateWording, titles: Mapping[str, s
     def text(key: str, value: Any) -> str:
         if key in _MULTILINE and value:  # Its line breaks are part of it.
             return str(value)
+        if key == "time_off" and value:
+            return ", ".join(map(dates.absence, value))
         return dates.day(value) if type(value) is date else value_text(key, value)
 
     return {key: text(key, values[key]) for key in LABELS if key in values}
@@ -186,7 +191,7 @@ def _single_text(key: str, value: Any) -> str:
         case _, LinkInfo():
             return f"{value.task} {link_text(value)}".strip()
         case _, Absence():
-            return str(stretch_text(value.start, value.end, value.start.time() == value.end.time() == time()))
+            return DateWording().absence(value)
         case _, float():
             return decimal_text(value)
         case _, datetime():

@@ -12,7 +12,7 @@ const UNDONE = say("Undone", "Deshecho");
 /** The toast of the last thing done that the journal does not hold, and its `undo`, if it has one. */
 let outsideJournal;
 
-const notesOf = (outcome) => (outcome.warnings ?? []).map((each) => each.message);
+const notesOf = (outcome, isWanted = () => true) => (outcome.warnings ?? []).filter(isWanted).map((each) => each.message);
 
 function summary({ changes, event }) {
   const [first] = changes;
@@ -65,20 +65,25 @@ function announce(command, outcome, said) {
 async function previewed({ details: { id }, result }, options, isNew) {
   if (options.needsAsking?.(result) === false) return attempt("confirm", { id }, { ...options, revision: "*" });
   const content = await contentOf(`/previews/${id}`);
-  const notices = notesOf(result).map((note) => element("p", { class: "notice warn" }, note));
+  const notes = notesOf(result, (each) => each.code !== options.ownWarnings).map((note) => element("p", {}, note));
+  const notices = notes.length ? [element("div", { class: "notice warn stack tight" }, ...notes)] : [];
   if (isNew) {
     const text = say("The project changed meanwhile. This is what it would do now.", "El proyecto ha cambiado entretanto. Esto es lo que haría ahora.");
     notices.unshift(element("p", { class: "notice" }, text));
   }
   const agreed = await ask({
     title: options.question ?? say("Apply these changes?", "¿Aplicar estos cambios?"),
-    body: [...((await options.onPreview?.(result)) ?? []), ...notices, ...(options.afterNotes?.(result) ?? []), content.querySelector("[data-preview]")],
+    body: [...((await options.onPreview?.(result)) ?? []), ...notices, content.querySelector("[data-preview]")],
     choices: [{ label: say("Apply", "Aplicar"), value: true, look: "primary" }],
     look: options.look,
   });
-  if (agreed) return attempt("confirm", { id }, { ...options, revision: "*" });
-  await call("preview discard", { id });
-  return null;
+  if (!agreed) {
+    await call("preview discard", { id });
+    return null;
+  }
+  const done = await attempt("confirm", { id }, { ...options, revision: "*" });
+  // What the person has just read and accepted is not said again.
+  return done && { ...done, warnings: done.warnings?.filter((each) => !notesOf(result).includes(each.message)) };
 }
 
 async function guarded(refusal, command, values, options) {
@@ -142,7 +147,7 @@ async function attempt(command, values, options) {
  * Calls an operation that writes, then shows the page as it now is. Resolves to its result, or to null.
  *
  * Options: `from`, the element that asked; `said`, the toast's text or a function of the result; `question` and
- * `look`, for the preview's dialog; and the callbacks `onPreview(outcome)` and `afterNotes(outcome)`, which add to it,
+ * `look`, for the preview's dialog; `onPreview(outcome)`, which adds to it, and shows the warnings of code `ownWarnings`;
  * `needsAsking(outcome)`, whose false applies it unasked, `onDone(result)` and `onRefusal(error)`.
  */
 export async function change(command, values, options = {}) {

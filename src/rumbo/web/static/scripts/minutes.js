@@ -7,7 +7,8 @@ const panel = document.getElementById("assistant");
 const composer = panel.querySelector(".composer");
 const picker = element("input", { type: "file" });
 
-const hasQuestions = (outcome) => outcome.warnings.some((each) => each.code === "unclear");
+const isQuestion = (warning) => warning.code === "unclear";
+const notices = (warnings) => warnings.map((each) => element("p", { class: "notice" }, each.message));
 
 /** Resolves to what the person answered, if they want the file read again. */
 async function preview(file, answer) {
@@ -15,25 +16,28 @@ async function preview(file, answer) {
   body.append("file", file);
   body.append("answer", answer);
   let answered = "";
-  function answerBox(outcome) {
-    if (!hasQuestions(outcome)) return [];
+  function questions({ warnings }) {
+    if (!warnings.some(isQuestion)) return [];
     const label = say("Your answers", "Tus respuestas");
     const field = element("textarea", { rows: 2, placeholder: label, "aria-label": label });
     const again = button(say("Answer and read again", "Responder y releer"), "small", () => {
       answered = field.value.trim();
       answered ? field.closest("dialog").close() : field.focus();
     });
-    return [field, element("div", {}, again)];
+    return [...notices(warnings.filter(isQuestion)), field, element("div", {}, again)];
   }
   const reading = toast(say(`Reading ${quoted(file.name)}…`, `Leyendo ${quoted(file.name)}…`), { notes: [""] });
   const outcome = await change("/api/uploads/minutes", body, {
     question: say(`Apply what ${quoted(file.name)} says?`, `¿Aplicar lo que dice ${quoted(file.name)}?`),
-    onPreview: () => reading.remove(),
-    afterNotes: answerBox,
+    ownWarnings: "unclear",
+    onPreview(previewed) {
+      reading.remove();
+      return questions(previewed);
+    },
   });
   if (outcome && !outcome.applied && outcome.warnings.length) {
-    const notes = outcome.warnings.map((each) => element("p", { class: "notice" }, each.message));
-    await ask({ title: file.name, body: [...notes, ...answerBox(outcome)], choices: [], cancel: say("Close", "Cerrar") });
+    const notes = notices(outcome.warnings.filter((each) => !isQuestion(each)));
+    await ask({ title: file.name, body: [...questions(outcome), ...notes], choices: [], cancel: say("Close", "Cerrar") });
   }
   return answered;
 }
