@@ -25,12 +25,12 @@ def test_a_rule_is_added_and_removed_on_its_projects_card(app, clock, page):
     assert [each.kind for each in app.list_rules()] == ["other"]
 
 
-def test_closed_days_show_in_the_calendar_and_the_load_until_cancelled(app, clock, page):
+def test_closed_days_show_in_the_calendar_and_the_load_until_reopened(app, clock, page):
     app.add_person("Luis")
     page.goto("/settings/people")
     page.get_by_role("textbox", name="Closed").fill("6 to 7 March")
     press(page, "Add closed days")
-    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    expect(page.get_by_role("button", name="Reopen")).to_be_visible()
     app.add_task("Wire", days=2, assignee="Luis", start="2031-03-03")
     page.goto("/calendar?day=2031-03-03")
     expect(page.locator(".day-off")).to_have_text(["Closed", "Closed"])
@@ -38,8 +38,8 @@ def test_closed_days_show_in_the_calendar_and_the_load_until_cancelled(app, cloc
     page.get_by_role("link", name="16 of 24 h").click()
     expect(page.locator("#week-2031-03-03")).to_contain_text("Wire")
     page.goto("/settings/people")
-    press(page, "Cancel")
-    expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
+    press(page, "Reopen")
+    expect(page.get_by_role("button", name="Reopen")).to_have_count(0)
     assert app.list_closed_days() == []
 
 

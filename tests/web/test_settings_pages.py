@@ -195,6 +195,8 @@ def test_an_owner_sets_the_mail_server_and_a_viewer_turns_notices_on_and_sees_a_
 
         page.goto("/settings/notices")
         assert smtp.address not in page.content()
+        page.get_by_role("button", name="Turn on").click()
+        expect(page.get_by_role("alert")).to_have_text("Fill in where they should go.")
         page.get_by_label("E-mail address").fill("vera@example.org")
         for box in page.get_by_role("checkbox").all():
             box.uncheck()

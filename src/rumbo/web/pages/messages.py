@@ -83,6 +83,7 @@ def _renamings() -> Iterator[tuple[str, Message]]:
     """Patterns in either language, each with what a page says instead. The longer ones come first."""
     yield r".*rumbo setup.*RUMBO_MODEL.*", Message(f"Choose one in {_MODEL.en}.", f"Elige uno en {_MODEL.es}.")
     yield r"(?:with|con) .rumbo setup. \(RUMBO_EMBEDDINGS\)", Message(f"in {_SEARCH.en}", f"en {_SEARCH.es}")
+    yield r"(?:Say where|Indica adónde): --to .*", Message("Fill in where they should go.", "Indica adónde deben ir.")
     for name, place in _PLACES.items():
         command = rf"(?:[“«]rumbo {name}[^”»]*[”»]|rumbo {name}(?![^ .]))"
         yield rf"\b(?:with|con):? {command}", Message(f"in {place.en}", f"en {place.es}")
