@@ -129,7 +129,7 @@ def test_today_says_what_is_late_at_risk_blocked_and_waiting_for_me(plan, page, 
     run = plan.research("deck ovens", docs=[tmp_path / "notes.md"])
     clock("2031-03-05T08:00+01:00")
     page.goto("/")
-    expect(page.get_by_role("region", name="Late")).to_contain_text("Was to end yesterday")
+    expect(page.get_by_role("region", name="Late")).to_contain_text("Planned to end yesterday")
     expect(page.get_by_role("region", name="At risk")).to_contain_text("Due Tue 11 Mar, but would end Wed 12 Mar")
     expect(page.get_by_role("region", name="Blocked")).to_contain_text("Waits for “Design”")
     expect(page.get_by_role("region", name="Today's meetings")).to_contain_text("Huddle")

@@ -68,7 +68,7 @@ def test_every_page_shows_the_forecast_before_the_plan_and_agrees_on_the_risk(sl
         days = [f"{day:%a} {day.day} {day:%b}" for day in (date(2031, 3, 12), status.finish_p50, status.finish_p80)]
         expect(page.locator(".figures strong")).to_have_text([*days, f"{status.odds.deadlines[0].chance:.0%}"])
         expect(page.locator(at_risk)).to_contain_text(["Plaster"])
-        expect(page.locator(".outlook")).to_contain_text("It ends 1 day later than in “Kick-off”.")
+        expect(page.locator(".outlook")).to_contain_text("The forecast ends 1 day later than “Kick-off”.")
         assert not serious_violations(page)
     expect(page.get_by_role("region", name="What most often decides")).to_contain_text("Wiring")
     plan, baseline, own = (
@@ -76,6 +76,64 @@ def test_every_page_shows_the_forecast_before_the_plan_and_agrees_on_the_risk(sl
     )
     assert plan["x"] == baseline["x"] == own["x"] - DAY
     assert plan["y"] < own["y"] < baseline["y"]
+
+
+def test_today_gives_the_chance_of_every_deadline_and_calls_a_past_one_missed(slipped, page):
+    deadlines = page.get_by_role("region", name="The chance of each deadline")
+    opened(page, "/")
+    expect(deadlines).to_have_count(0)  # The only one is among the figures.
+    slipped.edit_project("Shop", due="2031-03-14")
+    opened(page, "/")
+    expect(deadlines.locator("li")).to_contain_text(["Plaster", "Shop"])
+    slipped.edit_project("Shop", due="2031-03-07")
+    opened(page, "/")
+    expect(page.locator(".figures > div").last).to_contain_text("Was due 7 MarMissed")
+    page.goto("/project/projects")
+    expect(page.get_by_role("region", name="Shop").locator("p .badge")).to_have_text("Late")
+    page.goto("/project/recover")
+    expect(page.locator("main")).to_contain_text("“Shop” was due Fri 7 Mar")
+    expect(page.locator("main")).not_to_contain_text("chance")
+
+
+def test_a_project_with_no_meetings_does_not_say_that_the_day_is_free(slipped, client):
+    slipped.add_event("Dentist", when="2031-03-10 15:00", people=["Luis"])
+    assert "No meetings of this project left today." in client.get("/?project=j-1").text
+
+
+def test_the_finish_says_whose_it_is_when_a_person_is_chosen(slipped, page):
+    luis = next(each.id for each in slipped.list_people() if each.name == "Luis")
+    for address, told in (("/", "Finish for LuisMon 10 Mar"), ("/project/gantt", "Finish for everyoneWed 12 Mar")):
+        opened(page, f"{address}?person={luis}")
+        expect(page.locator(".figures > div").first).to_contain_text(told)
+
+
+def test_blocked_work_is_marked_on_the_chart_and_in_the_check_in(slipped, on, page):
+    slipped.edit_task("Wiring", status="blocked", yes=True)
+    opened(page, "/project/gantt")
+    expect(page.locator(".who").first).to_contain_text("blocked")
+    opened(page, "/")
+    expect(page.get_by_role("region", name="How are these going?")).to_contain_text("Blocked")
+
+
+def test_the_chart_opens_with_both_today_and_the_deadline_in_sight(app, on, page):
+    on("02-10")
+    app.add_project("Shop", due="2031-04-30")
+    app.add_task("Build", days=50, status="in_progress", project="Shop")
+    on("03-12")
+    opened(page, "/project/gantt")
+    names, chart = (page.locator(each).bounding_box() for each in (".names", ".timeline"))
+    for line in (".chart .now", ".chart .project-due"):
+        assert names["x"] + names["width"] < page.locator(line).bounding_box()["x"] < chart["x"] + chart["width"]
+
+
+def test_today_names_or_counts_everyone_who_is_overbooked(app, on, client):
+    on("03-03")
+    for number in range(8):
+        app.add_person(name := f"Fitter {number}")
+        for work in ("Wire", "Paint"):
+            app.add_task(f"{work} room {number}", days=2, assignee=[name], force=True)
+    shown = client.get("/").text
+    assert (shown.count("is overbooked"), "and 2 more" in shown) == (6, True)
 
 
 def test_one_tap_answers_the_check_in_and_can_be_undone(slipped, server, open_page):
@@ -143,6 +201,8 @@ def test_a_way_to_recover_is_previewed(slipped, page):
     page.get_by_role("link", name="Ways to recover").click()
     sheet(page).get_by_role("button", name="Preview").first.click()
     expect(question(page)).to_contain_text("Nothing has been saved yet")
+    expect(question(page).locator("h2")).to_have_text(sheet(page).locator("h2").first.inner_text())
+    expect(question(page)).to_contain_text("plan: ")
     assert slipped.status().finish == date(2031, 3, 18)
     press(question(page), "Apply")
     expect(sheet(page)).to_be_hidden()

@@ -32,6 +32,10 @@ class Filters:
         return next((each.name for each in self.projects if each.id == self.project), None)
 
     @property
+    def person_name(self) -> str | None:
+        return next((each.name for each in self.people if each.id == self.person), None)
+
+    @property
     def due(self) -> date | None:
         """The deadline of the chosen project, or of the only one."""
         chosen = [each for each in self.projects if self.project in (None, each.id)]

@@ -11,7 +11,9 @@ function fill(card, page) {
   const figures = page.querySelector(".figures")?.cloneNode(true).children;
   if (figures) forecast.parentElement.replaceChildren(forecast, ...figures);
   card.querySelector("[data-recover]")?.toggleAttribute("hidden", !page.querySelector("[data-at-risk]"));
-  document.querySelector("[data-odds-details]")?.replaceChildren(...page.querySelector("[data-odds-details]").cloneNode(true).children);
+  const details = page.querySelector("[data-odds-details]").cloneNode(true);
+  document.querySelector("[data-odds-details]")?.replaceChildren(...details.children);
+  document.querySelector("[data-deadlines]")?.replaceChildren(...details.querySelectorAll("[data-more-deadlines]"));
 }
 
 async function showOdds() {

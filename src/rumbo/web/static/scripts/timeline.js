@@ -145,13 +145,15 @@ on("click", "[data-level]", (button) => {
   whileBusy(button, () => change("schedule", JSON.parse(button.dataset.level), options).then(clearGhosts));
 });
 
-/** As near to today as keeps the first bars in sight. */
+/** Gives up the past to show the finish and the deadline, while today and the first bars stay in sight. */
 function showToday() {
   const line = document.querySelector(".timeline .now");
   if (!line) return;
   const ends = [...document.querySelectorAll(".bar")].slice(0, 10).map((bar) => left(bar.dataset.finish));
   const x = Math.min(line.getBBox().x, Math.max(...ends));
-  if (x > timeline().clientWidth / 2) timeline().scrollLeft = x - 120;
+  const last = Math.max(...[...document.querySelectorAll(".timeline :is(.who, .project-due)")].map((each) => each.getBBox()).map((box) => box.x + box.width));
+  const room = timeline().clientWidth - timeline().querySelector(".names").offsetWidth;
+  timeline().scrollLeft = Math.min(x - 120, last + 16 - room);
 }
 
 showToday();
