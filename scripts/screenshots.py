@@ -20,7 +20,7 @@ from rumbo.operations.project import snapshot
 
 ROOT = Path(__file__).parents[1]
 WEDNESDAY_MORNING = datetime.fromisoformat("2031-03-12T09:40+01:00")
-DESKTOP, TALL, PHONE = {"width": 1280, "height": 800}, {"width": 1280, "height": 1000}, {"width": 390, "height": 780}
+DESKTOP, TALL, PHONE = {"width": 1280, "height": 800}, {"width": 1380, "height": 1000}, {"width": 390, "height": 780}
 
 
 def today(page, demo):
