@@ -4,8 +4,9 @@ A server knows the account from its token. A terminal has only RUMBO_ME, so each
 that cannot sign in, and no name at all is the first owner.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
 from hashlib import sha256
 from itertools import count
 
@@ -32,8 +33,16 @@ class Actor:
     role: str = "owner"
     invited: bool = False
     person: str | None = None
-    reserved: frozenset[str] = frozenset()
-    released: frozenset[str] = frozenset()
+    accounts: Callable[[], Mapping[str, AccountRow]] = field(default=dict, compare=False, repr=False)
+
+    @cached_property
+    def reserved(self) -> frozenset[str]:
+        rows = self.accounts().values()
+        return frozenset(row.person for row in rows if row.is_invited and row.person and row.id != self.id)
+
+    @cached_property
+    def released(self) -> frozenset[str]:
+        return frozenset(row.person for row in self.accounts().values() if row.removed and row.person)
 
     def owns(self, account: str | None) -> bool:
         return account in self.ids
@@ -58,19 +67,23 @@ class Actor:
 
 
 def actor_of(db: Database, settings: Settings) -> Actor:
-    name, rows = checked(settings.me or "") or None, all_accounts(db)
-    id_ = settings.account or (account_named(db, rows, name) if name else FIRST_OWNER)
-    return actor_with(rows, id_, name)
+    name = checked(settings.me or "") or None
+    if name and not settings.account:
+        rows = all_accounts(db)
+        return actor_with(rows, account_named(db, rows, name), name)
+    # Every request asks several times, and few need to know of the others' accounts.
+    id_ = settings.account or FIRST_OWNER
+    own = AccountRow.select().where(AccountRow.id.in_([id_, FIRST_OWNER]) | AccountRow.same_as.is_null(False))
+    actor = actor_with({row.id: row for row in own.execute(db)}, id_, name)
+    return replace(actor, accounts=cache(partial(all_accounts, db)))
 
 
 def actor_with(rows: Mapping[str, AccountRow], id_: str, name: str | None) -> Actor:
     id_ = (rows[id_].same_as if id_ in rows else None) or id_
     ids = frozenset([id_, *(row.id for row in rows.values() if row.same_as == id_)])
-    reserved = frozenset(row.person for row in rows.values() if row.is_invited and row.person and row.id != id_)
-    released = frozenset(row.person for row in rows.values() if row.removed and row.person)
     if (own := rows.get(id_)) is None:
-        return Actor(id_, ids, name, reserved=reserved, released=released)
-    return Actor(id_, ids, name, own.role, own.is_invited, own.person, reserved, released)
+        return Actor(id_, ids, name, accounts=lambda: rows)
+    return Actor(id_, ids, name, own.role, own.is_invited, own.person, lambda: rows)
 
 
 def all_accounts(db: Database) -> dict[str, AccountRow]:

@@ -6,10 +6,10 @@ from rumbo.errors import RumboError
 from rumbo.operations.core.workspace import Role, Workspace
 from rumbo.project.actors import account_named, actor_with, add_terminal_account, all_accounts, tie
 from rumbo.project.names import candidates, checked, name_key
+from rumbo.project.record_cache import DecodedStorage
 from rumbo.project.records import Person
-from rumbo.project.storage import Storage
 from rumbo.store.account_tables import FIRST_OWNER, AccountRow
-from rumbo.store.database import writing
+from rumbo.store.database import reading, writing
 
 W = TypeVar("W", bound=Workspace)
 
@@ -114,4 +114,5 @@ def person_for(workspace: Workspace, account: str, name: str, role: Role, tz: st
 
 
 def _people(workspace: Workspace) -> dict[str, Person]:
-    return {person.id: person for person in Storage(workspace.db).stored(Person)}
+    with reading(workspace.db):
+        return {person.id: person for person in DecodedStorage(workspace.db).stored(Person)}

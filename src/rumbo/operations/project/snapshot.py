@@ -74,9 +74,8 @@ class Snapshot:
         if self._is_me(reference) and self.me.name:
             if myself := self.myself():
                 return myself[0]
-            others = {
-                id_: each for id_, each in self.state.people.items() if id_ not in self.me.reserved | self.me.released
-            }
+            taken = self.me.reserved | self.me.released
+            others = {id_: each for id_, each in self.state.people.items() if id_ not in taken}
             return find(Person, {} if self.me.invited else others, self.me.name)
         return find(Person, self.state.people, reference)
 
