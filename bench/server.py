@@ -1,6 +1,7 @@
 """Times every page of a real `rumbo serve` on a large project, then loads it with users and live runs.
 
 python -m bench.server [--items 10000] [--visits 40] [--users 50] [--runs 20] [--seconds 60] [--think 3] [--behind]
+    [--without PAGE ...]
 
 The project began two weeks ago. With --behind it began eight weeks ago, so nearly every task is late and is forecast.
 Every edit lengthens a task, so that the forecast and the odds are worked out again.
@@ -162,6 +163,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name, default in {"items": 10_000, "visits": 40, "users": 50, "runs": 20, "seconds": 60, "think": 3}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--without", nargs="+", default=[], metavar="PAGE")
     parser.add_argument("--behind", action="store_true")
     options, author = parser.parse_args(), ScriptedAuthor(SECTIONS)
     with tempfile.TemporaryDirectory() as folder, ModelServer(lambda each: Reply(author(each), delay=1)) as model:
@@ -179,7 +181,7 @@ def main():
             holds = not users or load(
                 users,
                 server["pid"],
-                [each for each in pages if users[0].get(each).status_code == 200],
+                [each for each in pages if each not in options.without and users[0].get(each).status_code == 200],
                 options,
             )
         print(f"  at most {model.most_at_once} calls to the model at once")
