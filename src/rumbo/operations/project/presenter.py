@@ -1,6 +1,6 @@
 """Turns records and their changes into the results that operations return."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import time
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -22,6 +22,7 @@ from rumbo.operations.project.results import (
 )
 from rumbo.project.comments import author_of, mentioned_in, pieces, text_of
 from rumbo.project.forecast import Forecast, forecast_of
+from rumbo.project.network import Network
 from rumbo.project.policy import rule_text
 from rumbo.project.records import (
     EARLIEST,
@@ -87,18 +88,18 @@ class Presenter:
             self._forecast = records, forecast_of(records, self._state.today)
         return self._forecast[1]
 
-    def task(self, task: Task, waiting_on: Sequence[str] = (), forecast: Forecast | None = None) -> TaskInfo:
-        """With the project's forecast, unless it is given another."""
-        return self.tasks([task], forecast, lambda _: waiting_on)[0]
+    def task(self, task: Task) -> TaskInfo:
+        return self.tasks([task])[0]
 
     def tasks(
-        self, tasks: Iterable[Task], forecast: Forecast | None, waiting_on: Callable[[Task], Sequence[str]]
+        self, tasks: Iterable[Task], network: Network | None = None, forecast: Forecast | None = None
     ) -> list[TaskInfo]:
-        """Fields are set one by one: with this many, a call of the class would take longer than all the rest."""
+        """With the project's forecast, unless given another. With a `network`, the open ones say what they wait on."""
         forecast, infos = forecast or self.forecast, []
         late, at_risk, days_of, dues = forecast.late, forecast.at_risk, forecast.days, forecast.project_dues
         names, created, local = self._names, None, self._state.now
         for task in tasks:
+            # Set one by one: with this many fields, a call of the class would take longer than all the rest.
             infos.append(info := object.__new__(TaskInfo))
             info.id = id_ = task.id
             info.title, info.description, info.tags = task.name, task.description, [*task.tags]
@@ -113,7 +114,9 @@ class Presenter:
             for link in task.after:
                 info.after.append(link.task)
                 info.links.append(LinkInfo(link.task, link.type, _plain(link.lag)))
-            info.waiting_on = [*waiting_on(task)] if task.after or task.parent else []
+            info.waiting_on = (
+                network.waiting_on(task) if network and (task.after or task.parent) and task.is_open else []
+            )
             info.days = info.hours = info.start = info.finish = None
             if task.duration and task.duration.unit == "days":
                 info.days = _plain(task.duration.amount)
@@ -248,7 +251,7 @@ class Presenter:
 
     def _keys(self, record: AnyRecord | None) -> dict[str, Any]:
         if isinstance(record, Task):
-            return vars(self.task(record, (), _NO_FORECAST))
+            return vars(self.tasks([record], forecast=_NO_FORECAST)[0])
         return vars(getattr(self, type(record).__name__.lower())(record)) if record else {}
 
 

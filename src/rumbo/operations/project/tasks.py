@@ -23,7 +23,6 @@ from rumbo.operations.project.task_options import TaskName
 from rumbo.project.comments import comments_by_task, text_of
 from rumbo.project.labels import day_text, listed
 from rumbo.project.names import checked, find, name_key
-from rumbo.project.network import Network
 from rumbo.project.phrases import When
 from rumbo.project.progress import read_status
 from rumbo.project.records import EARLIEST, LATEST, Task, edited, given, number_of
@@ -226,7 +225,7 @@ def list_tasks(
             found.sort(key=lambda task: days(task.id)[0] or LATEST)
         elif sort:
             found.sort(key=ORDERS[sort])
-        return Listing(_infos(snapshot, network, part_of(found, offset, limit)), snapshot.phrases.echoes, len(found))
+        return Listing(snapshot.show.tasks(part_of(found, offset, limit), network), snapshot.phrases.echoes, len(found))
 
 
 @operation(
@@ -243,7 +242,7 @@ def show_task(app: Workspace, task: TaskName, *, project: InProject = None) -> T
         network = snapshot.forecast.network
 
         def infos(ids: Sequence[str]) -> list[TaskInfo]:
-            return _infos(snapshot, network, [network.tasks[id_] for id_ in ids])
+            return snapshot.show.tasks(map(network.tasks.__getitem__, ids), network)
 
         events = sorted((e for e in snapshot.state.task_events() if found.id in e.tasks), key=lambda e: e.start)
         return TaskDetail(
@@ -309,12 +308,8 @@ def _concluded(edit: Edit, id_: str) -> TaskOutcome:
     own = new_overbookings(edit.state, edit.state.tasks[id_])
     said = {(each.code, each.id) for each in own}
     outcome.warnings[:] = [each for each in outcome.warnings if (each.code, each.id) not in said] + own
-    (task,) = _infos(edit, edit.forecast.network, [edit.state.tasks[id_]])
+    (task,) = edit.show.tasks([edit.state.tasks[id_]], edit.forecast.network)
     return TaskOutcome(**vars(outcome), task=task)
-
-
-def _infos(snapshot: Snapshot, network: Network, tasks: Sequence[Task]) -> list[TaskInfo]:
-    return snapshot.show.tasks(tasks, None, lambda task: network.waiting_on(task) if task.is_open else ())
 
 
 ORDERS: dict[str, Callable[[Task], Any]] = {

@@ -124,7 +124,7 @@ def apply_run(
         tasks = [state.tasks[each.id] for each in handover.tasks.values()]
         return Applied(
             **vars(outcome),
-            tasks=[edit.show.task(task, network.waiting_on(task)) for task in tasks],
+            tasks=edit.show.tasks(tasks, network),
             events=[edit.show.event(state.events[each.id]) for each in handover.meetings.values()],
         )
 

@@ -96,13 +96,11 @@ def cause_text(step: StepInfo, titles: dict[str, str]) -> str:
 
 def plan_info(plan: "Levelled", show: Presenter, forecast: Forecast) -> PlanInfo:
     scope = plan.scope
+    ids = [id_ for id_ in sorted(scope.open, key=number_of) if id_ not in scope.records.projects]
     tasks = [
-        ScheduledTask(
-            **vars(show.task(task, scope.network.waiting_on(task), forecast)), slack=slack if slack % 1 else int(slack)
-        )
-        for id_ in sorted(scope.open, key=number_of)
-        if id_ not in scope.records.projects
-        for task, slack in [(plan.tasks[id_], plan.slack[id_])]
+        ScheduledTask(**vars(info), slack=slack if slack % 1 else int(slack))
+        for info in show.tasks(map(plan.tasks.__getitem__, ids), scope.network, forecast)
+        for slack in [plan.slack[info.id]]
     ]
     missed = [
         MissInfo(

@@ -289,7 +289,7 @@ def gantt(
         return Chart(
             first,
             last,
-            [snapshot.show.task(task, forecast.network.waiting_on(task)) for task in rows],
+            snapshot.show.tasks(rows, forecast.network),
             len(within),
             len(chosen.tasks) - len(chosen.dated),
             own.finish,

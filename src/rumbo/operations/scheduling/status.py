@@ -91,7 +91,7 @@ def status(
         theirs, outlook = chosen.tasks, chosen.outlook
 
         def infos(tasks: list[Task]) -> list[TaskInfo]:
-            return [snapshot.show.task(task, network.waiting_on(task)) for task in part_of(tasks, 0, limit)]
+            return snapshot.show.tasks(part_of(tasks, 0, limit), network)
 
         events = {event.id: event for event in state.events_around(state.now, state.now + _NEXT_DAYS)}
         coming = [
