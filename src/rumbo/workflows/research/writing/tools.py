@@ -245,7 +245,7 @@ class SourceTools:
         found = [hit.passage for hit in hits if hit.score > 0]
         known = [self._ids[each.id] for each in found[:_RESULTS] if each.id in self.seen]
         text = self.show([each for each in found if each.id not in self.seen][:_RESULTS], tokens)
-        again = f"Among the best, and shown above: {', '.join(known)}" if known else ""
+        again = f"Among the best, and shown elsewhere: {', '.join(known)}" if known else ""
         return "\n".join(filter(None, (text, again))) or "No match. Try other words."
 
     def _search_web(self, asked: SearchWeb, tokens: int) -> str:
@@ -271,7 +271,7 @@ class SourceTools:
     def _read(self, asked: Read, tokens: int) -> str:
         passages = self._around(asked.around) if asked.around else self._chosen(asked)
         known = [self._ids[each.id] for each in passages if each.id in self.seen]
-        lines = [self.show(passages, tokens), f"Shown above: {', '.join(known)}" if known else ""]
+        lines = [self.show(passages, tokens), f"Shown elsewhere: {', '.join(known)}" if known else ""]
         self.opened += [each.id for each in passages if each.id in self.seen]
         if rest := [each for each in passages if each.id not in self.seen]:
             lines.append(f"Not shown, for lack of room: {len(rest)} more passages, from {rest[0].locator} on.")
