@@ -191,6 +191,16 @@ def test_a_models_summary_keeps_only_the_sentences_that_pass_the_check(model, sl
     assert (report.usage.calls, "left out: 2" in report.notes[0]) == (2, True)
 
 
+def test_a_malformed_answer_is_told_in_a_plain_sentence_of_the_readers_language(model, slipped, tmp_path):
+    model.answer = lambda request: {"sentences": 3, "changes": 3}
+    told = "openai:stand-in no respondió con el formato pedido. Vuelve a intentarlo o elige otro modelo."
+    assert Rumbo(lang="es").progress().notes == (f"Va sin resumen. {told}",)
+    (tmp_path / "notes.md").write_text("Wiring is done.")
+    with pytest.raises(RumboError) as raised:
+        Rumbo(lang="es").minutes(tmp_path / "notes.md")
+    assert (raised.value.message, "Input should be" in raised.value.details["problem"]) == (told, True)
+
+
 def test_the_report_is_whole_when_the_model_fails_or_is_out_of_budget(model, slipped):
     whole = Rumbo().progress(model="none").parts
     assert (Rumbo(max_tokens=10).progress().parts, model.requests) == (whole, [])

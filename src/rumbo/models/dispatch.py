@@ -80,7 +80,7 @@ class Dispatcher:
                         problem = without_keys(storable(str(error)))[:_LONGEST_PROBLEM]
                     self._ledger.mark_invalid(reply.call, problem)
                     if prompt.turn == _REPAIRS:
-                        raise BadReply(reply.model, "invalid", problem)
+                        raise BadReply(reply.model, "invalid", problem=problem)
                     prompt = replace(first, messages=repair(first, reply, problem), turn=prompt.turn + 1)
             except BadReply:
                 self._ledger.forget(asked)

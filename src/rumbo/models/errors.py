@@ -42,16 +42,19 @@ class ModelUnavailable(RumboError):
 
 
 class BadReply(RumboError):
-    """The model refused, was filtered or cut off, or never answered in the form asked for."""
+    """The model refused, was filtered or cut off, or never answered in the form asked for.
 
-    def __init__(self, model: str, cause: str, detail: str = "") -> None:
+    `detail` is the provider's own words. `problem` was worded for the model, in English, so the message leaves it out.
+    """
+
+    def __init__(self, model: str, cause: str, detail: str = "", *, problem: str = "") -> None:
         what = _BAD_REPLIES[cause]
         aside = f" ({detail})" if detail else ""
         super().__init__(
             "bad_reply",
             f"{model} {what.en}{aside}. Try again, or choose another model.",
             f"{model} {what.es}{aside}. Vuelve a intentarlo o elige otro modelo.",
-            details={"model": model, "cause": cause},
+            details={"model": model, "cause": cause} | ({"problem": problem} if problem else {}),
         )
         self.cause = cause
 
