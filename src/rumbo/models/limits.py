@@ -36,6 +36,11 @@ class Usage:
     output_tokens: int = 0
     usd: float | None = None
 
+    @property
+    def has_spent(self) -> bool:
+        """Hosted embeddings cost money, and are not among the calls."""
+        return bool(self.calls or self.usd)
+
 
 @dataclass(frozen=True)
 class Cost:

@@ -49,7 +49,7 @@ def verify(result: "Verification", screen: Screen) -> None:
         screen.line(say("There are no sentences to check.", "No hay frases que cotejar."))
         return
     screen.line((" · ".join(f"{name}: {len(sentences)}" for (*_, name), sentences in groups.items()), "bold"))
-    if result.usage.calls or result.usage.usd:
+    if result.usage.has_spent:
         screen.line((str(describe_usage(result.usage)), "dim"))
 
 

@@ -167,7 +167,7 @@ def trace_run(trace: Trace, screen: Screen) -> None:
         for detail in [*details[:_DETAILS], *more]:
             screen.line((detail, "dim"), indent=12)
     usage = trace.usage
-    if usage.calls or usage.usd:
+    if usage.has_spent:
         screen.line(str(describe_usage(usage)))
 
 
@@ -182,7 +182,7 @@ def _show_outcome(run: Run, screen: Screen) -> None:
     screen.line(
         (say(f"Run {run.run}: ", f"Ejecución {run.run}: "), "dim"),
         (status, _COLOURS.get(run.status, "dim")),
-        (f" · {spent}" if usage.calls or usage.usd else "", "dim"),
+        (f" · {spent}" if usage.has_spent else "", "dim"),
     )
     for file in run.files:
         screen.line(say("Saved: ", "Guardado: "), (file, "bold"))

@@ -83,7 +83,7 @@ class Estimator:
 
     def _total(self, ahead: Amounts) -> Amounts:
         spent = self.run.ledger.usage()
-        spent_usd = spent.usd if spent.calls else 0
+        spent_usd = spent.usd if spent.has_spent else 0
         return Amounts(
             calls=spent.calls + ahead.calls,
             tokens=spent.input_tokens + spent.output_tokens + ahead.tokens,
