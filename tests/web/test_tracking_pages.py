@@ -91,6 +91,9 @@ def test_today_gives_the_chance_of_every_deadline_and_calls_a_past_one_missed(sl
     page.goto("/project/projects")
     expect(page.get_by_role("region", name="Shop").locator("p .badge")).to_have_text("Late")
     page.goto("/project/recover")
+    expect(page.locator("main")).to_contain_text("“Plaster” is due Tue 11 Mar")
+    slipped.edit_task("Plaster", due="2031-06-30")
+    page.reload()
     expect(page.locator("main")).to_contain_text("“Shop” was due Fri 7 Mar")
     expect(page.locator("main")).not_to_contain_text("chance")
 

@@ -143,7 +143,14 @@ class Network:
 
 
 def is_checklist(parent: Task, network: Network) -> bool:
-    """Whether it is work of its own, because it takes time and none of its subtasks does."""
+    """Whether it is open, and work of its own."""
+    return parent.is_open and not is_phase(parent, network)
+
+
+def is_phase(parent: Task, network: Network) -> bool:
+    """Whether it only groups its subtasks. One that takes time, when none of them does, is work of its own."""
+    if parent.id not in network.children:
+        return False
 
     def may_last(tasks: Iterable[str]) -> Iterator[object]:
         for task in map(network.tasks.__getitem__, tasks):
@@ -151,7 +158,7 @@ def is_checklist(parent: Task, network: Network) -> bool:
                 yield task.takes_time
                 yield from may_last(network.children.get(task.id, ()))
 
-    return parent.is_open and parent.takes_time and not any(may_last(network.children[parent.id]))
+    return not parent.takes_time or any(may_last(network.children[parent.id]))
 
 
 def nested(tasks: Sequence[N]) -> Iterator[tuple[N, int]]:

@@ -23,11 +23,17 @@ from rumbo.project.state import Concern
 from rumbo.project.workdays import ONE_DAY
 
 
+class BudgetOverrun(NamedTuple):
+    name: str
+    over: float
+
+
 @dataclass(frozen=True)
 class Cost:
     """Every figure here can reveal a rate, so it is for owners only.
 
     The total leaves out the work of `unrated` people, and that of the tasks that are `unassigned` or `unsized`.
+    The cost of all projects names those that are `over_budget`, which their sum could hide.
     """
 
     total: float
@@ -38,6 +44,7 @@ class Cost:
     unassigned: int
     unsized: int
     by_task: dict[str, float]
+    over_budget: tuple[BudgetOverrun, ...] = ()
 
     @property
     def over(self) -> float:
@@ -84,6 +91,7 @@ def cost_of(forecast: Forecast, project: str | None = None, tasks: Iterable[Task
     # The budgets add up to one for everything only if nothing that costs is outside them.
     budgets = {id_: each.budget for id_, each in projects.items() if each.budget is not None}
     is_covered = budgets and all(id_ in budgets or not any(each.total for each in own) for id_, own in groups.items())
+    is_a_sum = project is None and tasks is None and not (is_covered and len(projects) == 1)
     total, spent = round(fsum(by_task.values()), 2), round(fsum(each.spent for each in chosen), 2)
     return Cost(
         total,
@@ -94,7 +102,19 @@ def cost_of(forecast: Forecast, project: str | None = None, tasks: Iterable[Task
         sum(each.is_unassigned for each in chosen),
         sum(each.is_unsized for each in chosen),
         by_task,
+        _overruns(forecast) if is_a_sum else (),
     )
+
+
+@per_forecast
+def _overruns(forecast: Forecast) -> tuple[BudgetOverrun, ...]:
+    """The largest first."""
+    groups, found = _by_project(forecast) or {}, []
+    for id_, project in forecast.records.projects.items():
+        if project.budget is not None:
+            over = round(fsum(each.total for each in groups.get(id_, ())) - project.budget, 2)
+            found += [BudgetOverrun(project.name, over)] * (over > 0)
+    return tuple(sorted(found, key=lambda each: -each.over))
 
 
 @per_forecast
@@ -227,8 +247,18 @@ def cost_text(cost: Cost) -> Message:
     if cost.budget is not None:
         budget = _money(cost.budget)
         en, es = f"{en} of a budget of {budget.en}", f"{es} de un presupuesto de {budget.es}"
-    over = _money(cost.over)
-    return Message(f"{en}: {over.en} over", f"{es}: se pasa en {over.es}") if cost.over else Message(en, es)
+    if cost.over:
+        over = _money(cost.over)
+        en, es = f"{en}: {over.en} over", f"{es}: se pasa en {over.es}"
+    if cost.over_budget:
+        overruns = listed(list(map(_overrun_text, cost.over_budget)))
+        en, es = f"{en}; {overruns.en}", f"{es}; {overruns.es}"
+    return Message(en, es)
+
+
+def _overrun_text(overrun: BudgetOverrun) -> Message:
+    name, over = quoted(overrun.name), _money(overrun.over)
+    return Message(f"{name.en} is {over.en} over its budget", f"{name.es} supera su presupuesto en {over.es}")
 
 
 def gaps_text(cost: Cost) -> Message | None:

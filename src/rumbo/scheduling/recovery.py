@@ -37,7 +37,6 @@ _KINDS: dict[Kind, str] = {
 _MOST_OPTIONS, _MOST_STEPS, _MOST_STAND_INS = 4, 4, 3
 _FEWEST_TRIALS, _MOST_TRIALS, _TASKS_TRIED = 5, 48, 6_000
 _WORTHWHILE = 0.05
-_MOST_CUT = 1 / 3
 
 
 class Step(NamedTuple):
@@ -128,8 +127,13 @@ def _changed(state: State, task: Task, step: Step) -> Task:
     return task
 
 
+def _a_third(days: float) -> int:
+    """The most whole days that a cut or an overlap may take."""
+    return int(round(days, 6) // 3)
+
+
 def _shortened(forecast: Forecast, task: Task, days: int) -> Task:
-    if not (task.duration and 0 < days < (left := forecast.left(task.id))):
+    if not (task.duration and 0 < days <= _a_third(left := forecast.left(task.id))):
         return task
     if task.actual_start or task.remaining:
         return with_progress(task, forecast.calendars.of(task), forecast.today, left - days, None)
@@ -309,7 +313,7 @@ def _others(forecast: Forecast, task: Task, person: str) -> Iterator[Step]:
 
 def _cuts(forecast: Forecast, ids: Sequence[str], needed: int) -> Iterator[Step]:
     for id_ in ids:
-        if days := min(needed, round(forecast.left(id_) * _MOST_CUT)):
+        if days := min(needed, _a_third(forecast.left(id_))):
             yield Step("shorter", (id_,), days)
 
 
@@ -335,7 +339,7 @@ def _overlaps(forecast: Forecast, steps: Sequence[ChainStep], needed: int) -> It
         task = tasks[step.task]
         is_plain = step.cause == "link" and step.after and Link(step.after) in task.after
         if is_plain and step.after and task.id not in ordered:
-            days = min(needed, int(min(forecast.left(task.id), forecast.left(step.after)) * _MOST_CUT))
+            days = min(needed, _a_third(min(forecast.left(task.id), forecast.left(step.after))))
             if days and not any(tasks[step.after].is_assigned_to(each.person) for each in task.assignees):
                 found.append(Step("overlap", (task.id, step.after), days))
     return iter(sorted(found, key=lambda step: -step.amount))

@@ -54,7 +54,7 @@ def list_projects(projects: "Sequence[ProjectSummary]", screen: Screen) -> None:
 
 
 def _project_row(project: "ProjectSummary") -> list[tuple[str, str]]:
-    plain = (project.id, project.name, str(project.open), str(project.done), str(project.finish or ""))
+    plain = (project.id, project.name, str(project.open_tasks), str(project.done_tasks), str(project.finish or ""))
     cost, budget = ("" if each is None else money_text(each) for each in (project.cost, project.budget))
     is_partial, is_over = (bool(project.costs.gaps), bool(project.costs.over)) if project.costs else (False, False)
     due = (str(project.due or ""), "red" * project.at_risk)

@@ -25,8 +25,11 @@ _MOST_SHOWN, _MOST_ODDS = 10, 3
 
 def status(result: Status, screen: Screen) -> None:
     show_readings(result.readings, screen)
-    plural = "" if result.open == 1 else "s"
-    count = say(f"{result.open} open task{plural}", f"{result.open} tarea{plural} abierta{plural}")
+    tasks, phases = result.open - result.open_phases, result.open_phases
+    plural = "" if tasks == 1 else "s"
+    count = say(f"{tasks} open task{plural}", f"{tasks} tarea{plural} abierta{plural}")
+    if phases:
+        count += f" · {phases} " + say("phase", "fase") + "s" * (phases > 1)
     screen.line((str(day_text(result.today)), "bold"), f" · {count}")
     show_finish(result.finish, result.planned_finish, result.differing, screen, result.due)
     show_cost(result, screen)
@@ -177,7 +180,7 @@ def show_cost(result: Costed, screen: Screen, before: float | None = None) -> No
         note = f" · {money_text(abs(more))} " + (say("more", "más") if more > 0 else say("less", "menos"))
         note = note if more else say(" · the same", " · igual")
     label = say("Forecast cost: ", "Coste previsto: ")
-    screen.line((label + costs.text, "bold red" if costs.over else "bold"), (note, "dim"))
+    screen.line((label + costs.text, "bold red" if costs.is_over else "bold"), (note, "dim"))
     if costs.gaps:
         screen.line((costs.gaps, "dim"))
 

@@ -17,7 +17,9 @@ from rumbo.operations.project.editing import editing
 from rumbo.operations.project.results import Costed, Outcome, ProjectInfo, cost_fields
 from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.operations.project.task_options import Due
+from rumbo.project.forecast import Forecast, per_forecast
 from rumbo.project.names import checked, find
+from rumbo.project.network import is_phase
 from rumbo.project.records import Project, Task, edited
 
 ProjectName = Annotated[str, About("The project's name or id", "El nombre o el id del proyecto")]
@@ -33,12 +35,25 @@ class ProjectOutcome(Outcome):
 
 @dataclass(frozen=True)
 class ProjectSummary(Costed, ProjectInfo):
-    """`finish` is the forecast's last day for its open tasks, and it is `at_risk` if that is after it is due."""
+    """`finish` is the forecast's last day for its open tasks, and it is `at_risk` if that is after it is due.
+
+    `open` and `done` include `open_phases` and `done_phases`, which the counts that people read leave out.
+    """
 
     open: int
     done: int
+    open_phases: int
+    done_phases: int
     finish: date | None
     at_risk: bool
+
+    @property
+    def open_tasks(self) -> int:
+        return self.open - self.open_phases
+
+    @property
+    def done_tasks(self) -> int:
+        return self.done - self.done_phases
 
 
 @operation(
@@ -79,6 +94,9 @@ def list_projects(app: Workspace) -> list[ProjectSummary]:
         tasks_of: dict[str | None, list[Task]] = defaultdict(list)
         for task in snapshot.state.tasks.values() if projects else ():
             tasks_of[task.project].append(task)
+        phases_of: dict[str | None, list[Task]] = defaultdict(list)
+        for task in phases(snapshot.forecast) if projects else ():
+            phases_of[task.project].append(task)
         for project in projects.values():
             tasks = tasks_of[project.id]
             to_do = [task for task in tasks if task.is_open]
@@ -86,6 +104,8 @@ def list_projects(app: Workspace) -> list[ProjectSummary]:
             finish = snapshot.forecast.finish_of(project.id)
             at_risk = bool(finish and project.due and finish > project.due)
             own = vars(snapshot.show.project(project)) | cost_fields(snapshot.cost(project.id))
+            own["open_phases"] = sum(task.is_open for task in phases_of[project.id])
+            own["done_phases"] = sum(task.status == "done" for task in phases_of[project.id])
             summaries.append(ProjectSummary(**own, open=len(to_do), done=done, finish=finish, at_risk=at_risk))
         return summaries
 
@@ -131,6 +151,18 @@ def remove_project(app: Workspace, project: ProjectName, *, yes: Yes = False) ->
     with editing(app, "project remove", yes=yes) as edit:
         edit.state.remove(find(Project, edit.state.all(Project), project))
         return edit.conclude()
+
+
+@per_forecast
+def phases(forecast: Forecast) -> list[Task]:
+    network = forecast.network
+    return [task for task in map(network.tasks.__getitem__, network.children) if is_phase(task, network)]
+
+
+@per_forecast
+def open_phases(forecast: Forecast, project: str | None, person: str | None) -> list[Task]:
+    own = (task for task in phases(forecast) if task.is_open and project in (None, task.project))
+    return [task for task in own if person is None or task.is_assigned_to(person)]
 
 
 def _with_budget(project: Project, budget: float | str | None) -> Project:

@@ -210,7 +210,10 @@ class RuleInfo:
 
 @dataclass(frozen=True)
 class CostInfo:
-    """What is behind a `cost`. `text` says it against the budget, and `gaps` what it leaves out."""
+    """What is behind a `cost`. `text` says it against the budget, and `gaps` what it leaves out.
+
+    For the cost of all projects, `over_budget` gives by name how far each is over its own.
+    """
 
     spent: float
     left: float
@@ -220,6 +223,11 @@ class CostInfo:
     unsized: int
     text: str
     gaps: str | None
+    over_budget: dict[str, float]
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.over or self.over_budget)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -236,9 +244,10 @@ def cost_fields(cost: "Cost | None") -> dict[str, Any]:
         return {}
     from rumbo.scheduling.costs import cost_text, gaps_text
 
-    text, gaps = str(cost_text(cost)), gaps_text(cost)
+    text, gaps = str(cost_text(cost)), str(left_out) if (left_out := gaps_text(cost)) else None
+    overruns = dict(cost.over_budget)
     details = CostInfo(
-        cost.spent, cost.left, cost.over, cost.unrated, cost.unassigned, cost.unsized, text, str(gaps) if gaps else None
+        cost.spent, cost.left, cost.over, cost.unrated, cost.unassigned, cost.unsized, text, gaps, overruns
     )
     return {"cost": cost.total, "costs": details}
 

@@ -11,8 +11,10 @@ from rumbo.language.money import money_text
 from rumbo.messages import quoted, say
 from rumbo.operations.scheduling.baselines import Baseline
 from rumbo.operations.scheduling.odds import chance_text
+from rumbo.operations.scheduling.progress_deadlines import chances_text, deadlines_text, project_deadlines
 from rumbo.operations.scheduling.slip_labels import Explained, SlipWording, days_text
 from rumbo.project.forecast.outlook import select
+from rumbo.project.network import is_phase
 from rumbo.project.records import Task
 from rumbo.report.labels import figure, long_date
 from rumbo.report.progress import PARTS, ProgressPart, ProgressStatement, SlipCause
@@ -38,8 +40,9 @@ class Comparison:
         self.finish_before, self.finish = baseline.finish(selection), selection.finish(self.now)
         project = self.now.records.projects.get(selection.project or "")
         projects = {task.project for task in self.open}
-        project = project or (self.now.records.projects.get(projects.pop() or "") if len(projects) == 1 else None)
+        project = project or (self.now.records.projects.get(next(iter(projects)) or "") if len(projects) == 1 else None)
         self.deadline = project.due if project else None
+        self._deadlines = [] if project else project_deadlines(self.now, projects)
         self.p80 = self.chance = self.deadline_chance = None
         if self.now.finish(self.open):
             odds = odds_of(self.now)
@@ -166,6 +169,7 @@ class Comparison:
                 text += say(f". It misses the deadline of {due} by {gap}", f". Se pasa {gap} del plazo, el {due}")
             else:
                 text += say(f". The deadline is {due}", f". El plazo es el {due}")
+        text += deadlines_text(self._deadlines, self.words)
         yield ProgressStatement(f"{text}.", label, self.words.day(finish), "/project/gantt")
 
     @property
@@ -182,6 +186,7 @@ class Comparison:
                 say(" Chance of meeting the deadline: ", " De cumplir el plazo: ")
                 + f"{chance_text(self.deadline_chance)}."
             )
+        text += chances_text(self._deadlines, self.now, self.words)
         if self.chance is not None and self.finish_before and self.finish_before != self.deadline:
             was = self.words.day(self.finish_before)
             text += (
@@ -249,7 +254,7 @@ class Comparison:
             yield ProgressStatement(text, say("Work", "Trabajo"), say(f"{ever} of {total}", f"{ever} de {total}"))
 
     def _is_work(self, task: Task) -> bool:
-        return task.id not in self.now.network.children or task.id in self.now.work
+        return not is_phase(task, self.now.network)
 
     def _cause(self, cause: Explained) -> ProgressStatement:
         share, subject = cause.share, cause.share.reason.subject

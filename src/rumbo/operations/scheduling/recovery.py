@@ -98,7 +98,10 @@ def apply_recovery(
 
 
 def _deadline(snapshot: Snapshot, task: str | None, by: When | None, project: str | None) -> "Deadline | None":
-    """Unless one is named, the one that the forecast misses by most, or else the least likely."""
+    """Unless one is named, the one that the forecast misses by most, or else the least likely.
+
+    One that has passed cannot be saved, so it comes after any that is ahead and at risk.
+    """
     from rumbo.scheduling.odds import Deadline, deadlines_of, odds_of
 
     forecast, day = snapshot.forecast, None if by is None else snapshot.phrases.last_day(by)
@@ -118,9 +121,10 @@ def _deadline(snapshot: Snapshot, task: str | None, by: When | None, project: st
         title = snapshot.show.name(project) if project else say("All the work", "Todo el trabajo")
         return Deadline(project, title, day, tasks)
 
-    def danger(each: Deadline) -> tuple[int, float]:
-        late = ((forecast.finish(each.tasks) or each.due) - each.due).days
-        return max(late, 0), -odds_of(forecast).chance(each.due, each.tasks)
+    def danger(each: Deadline) -> tuple[bool, int, float]:
+        late = max(((forecast.finish(each.tasks) or each.due) - each.due).days, 0)
+        chance = odds_of(forecast).chance(each.due, each.tasks)
+        return each.due >= forecast.today and (late > 0 or chance < SURE_ENOUGH), late, -chance
 
     return max(deadlines_of(forecast, tasks), key=danger, default=None)
 

@@ -17,12 +17,14 @@ from rumbo.operations.core.options import InProject, Limit, Offset, Yes, part_of
 from rumbo.operations.core.signature import several
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.editing import editing
+from rumbo.operations.project.projects import open_phases
 from rumbo.operations.project.results import ChangeInfo, Costed, Notice, Outcome, TaskInfo, cost_fields
 from rumbo.operations.project.snapshot import Snapshot, read_snapshot
 from rumbo.operations.scheduling.baselines import BaselineBars, bars_for
 from rumbo.operations.scheduling.odds import By, NoOdds, WithOdds, odds_for
+from rumbo.operations.scheduling.other_projects import adopted_in_turn, other_project_warnings
 from rumbo.operations.scheduling.results import PlanInfo, StepInfo, plan_info, plan_warnings, step_infos
-from rumbo.project.forecast import adopted, forecast_of
+from rumbo.project.forecast import forecast_of
 from rumbo.project.forecast.outlook import saved_finish, select
 from rumbo.project.intervals import merged
 from rumbo.project.labels import day_text
@@ -73,13 +75,14 @@ class WhatIf(Costed, PlanInfo):
 class Chart(WithOdds):
     """`tasks` are in order of forecast start, subtasks under their parent, out of `total`. `chain` sets the `finish`.
 
-    `differing` counts the tasks whose saved days are not the forecast's.
+    `differing` counts the tasks whose saved days are not the forecast's. `total` includes the `phases`.
     """
 
     start: date | None
     end: date | None
     tasks: list[TaskInfo]
     total: int
+    phases: int
     undated: int
     finish: date | None
     planned_finish: date | None
@@ -126,6 +129,7 @@ def schedule(
         if (edit.state.records(), edit.state.today) != (snapshot.state.records(), snapshot.state.today):
             scope = _scope(edit, first, project)
             plan = level(scope, seconds, app.on_progress)
+        before = edit.forecast
         for id_ in scope.planned:
             edit.state.put(plan.tasks[id_])
         follow_gains(edit.state)
@@ -133,6 +137,7 @@ def schedule(
         if book or book_until is not None:
             for concern in book_blocks(edit.state, scope, last_booked):
                 edit.warn(concern.code, concern.subject, concern.text.en, concern.text.es)
+        edit.notices += other_project_warnings(before, edit.forecast, scope.project)
         if scope.first < edit.state.today and (finish := edit.forecast.finish_of(scope.project)):
             day = day_text(finish)
             edit.warn(
@@ -171,12 +176,14 @@ def replan(app: Workspace, *, project: InProject = None, yes: Yes = False) -> Re
         state, project_id = edit.state, edit.project(project)
         own = [task for task in state.tasks.values() if task.is_open and project_id in (None, task.project)]
         members = edit.forecast.network.reach(t.id for t in state.tasks.values() if project_id in (None, t.project))
-        follow_progress(state, [task.id for task in own if edit.forecast.is_reached(task)])
-        for task in adopted(state.records(), state.today, members).tasks.values():
+        before = edit.forecast
+        follow_progress(state, [task.id for task in own if before.is_reached(task)])
+        for task in adopted_in_turn(edit.forecast, state.records(), members).tasks.values():
             if task is not state.tasks[task.id]:
                 state.put(task)
         follow_gains(state)
         release_stale_blocks(state)
+        edit.notices += other_project_warnings(before, edit.forecast, project_id)
         outcome = edit.conclude(always_ask=True)
         result = Replanned(**vars(outcome), finish=edit.forecast.finish_of(project_id), finish_before=saved_finish(own))
         if edit.question:
@@ -291,6 +298,7 @@ def gantt(
             last,
             snapshot.show.tasks(rows, forecast.network),
             len(within),
+            len(forecast.in_order(open_phases(forecast, project_id, person_id), first or date.min, last or date.max)),
             len(chosen.tasks) - len(chosen.dated),
             own.finish,
             own.saved_finish,

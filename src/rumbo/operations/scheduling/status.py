@@ -8,6 +8,7 @@ from rumbo.operations.core.declaration import About, Effect, ProjectTool, operat
 from rumbo.operations.core.options import InProject, part_of
 from rumbo.operations.core.workspace import Workspace
 from rumbo.operations.project.event_selection import occurrence_info
+from rumbo.operations.project.projects import open_phases
 from rumbo.operations.project.results import Costed, EventInfo, Notice, TaskInfo, cost_fields
 from rumbo.operations.project.snapshot import read_snapshot
 from rumbo.operations.project.task_evidence import with_changed_evidence
@@ -37,11 +38,13 @@ class Status(Costed, WithOdds):
 
     `differing` counts the tasks whose saved days are not the forecast's. The `overdue`, who are also `late`, have been
     under way for longer than they were to take.
+    `open` includes the `open_phases`, which only group other tasks.
     `counts` are the lists' lengths before any limit, and `titles` name what the blocked tasks wait for.
     """
 
     today: date
     open: int
+    open_phases: int
     finish: date | None
     planned_finish: date | None
     due: date | None
@@ -113,6 +116,7 @@ def status(
             budget=forecast.records.projects[project_id].budget if project_id else cost.budget if cost else None,
             today=state.today,
             open=len(theirs),
+            open_phases=len(open_phases(forecast, project_id, person_id)),
             finish=chosen.finish,
             planned_finish=chosen.saved_finish,
             due=forecast.records.projects[project_id].due if project_id else None,

@@ -1,5 +1,6 @@
 """The progress report, the history of changes, one change in full, and a preview that waits for a yes."""
 
+from collections import Counter
 from typing import Any
 
 from fastapi import APIRouter
@@ -66,8 +67,13 @@ def preview(visit: Visit, id: str, whole: bool = False) -> HTMLResponse:
     changes = entry.changes if len(entry.changes) == entry.count else show_preview(visit.workspace, id).changes
     with read_snapshot(visit.workspace) as look:
         closed = {task.id for task in look.state.tasks.values() if not task.is_open}
+        tasks = [each for each in changes if each.kind != "event" and each.id not in closed]
+        moving = (look.state.tasks.get(each.id) for each in tasks if each.after)
+        counts = Counter(task.project for task in moving if task)
+        projects = [(id_ and look.show.name(id_), count) for id_, count in counts.most_common()]
     adopted = {
         "meetings": [each for each in changes if each.kind == "event"],
-        "tasks": [each for each in changes if each.kind != "event" and each.id not in closed],
+        "tasks": tasks,
+        "projects": projects,
     }
     return render(visit, "project/preview.html", entry=entry, adopted=adopted, most=None if whole else _CHANGES)

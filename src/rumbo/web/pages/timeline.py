@@ -1,8 +1,8 @@
 """The Gantt chart's page, and where its bars, arrows and dates go, in pixels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 from typing import Literal, NamedTuple
 
 from fastapi import APIRouter
@@ -10,7 +10,8 @@ from fastapi.responses import HTMLResponse
 
 from rumbo.operations.core.access import require_role
 from rumbo.operations.project.changes import show_preview
-from rumbo.operations.project.results import TaskInfo
+from rumbo.operations.project.people import list_closed_days
+from rumbo.operations.project.results import ClosureInfo, TaskInfo
 from rumbo.operations.project.snapshot import local_time_of, read_snapshot
 from rumbo.operations.scheduling.baselines import Bar, list_baselines
 from rumbo.operations.scheduling.recovery import list_recoveries
@@ -115,6 +116,14 @@ class GanttLayout:
             [self.monday + timedelta(days) for days in range(0, (self.last - self.monday).days, step)] if step else []
         )
 
+    def closed(self, closures: Iterable[ClosureInfo]) -> Iterator[Strip]:
+        """The whole days of each closure that are on the chart."""
+        for each in closures:
+            first = max(each.start.date() + timedelta(each.start.time() > time()), self.first)
+            last = min(each.end.date() - timedelta(1), self.last)
+            if first <= last and (strip := self._strip(first, last)):
+                yield strip
+
     def arrows(self) -> Iterator[tuple[str, str]]:
         """Each dependency's path and kind. A `handover` is a critical wait for a person or a resource."""
         bars = {bar.task.id: bar for bar in self.bars}
@@ -185,6 +194,7 @@ def timeline(
         choices=choices,
         chart=chart,
         drawing=drawing,
+        closed=list(drawing.closed(list_closed_days(workspace))) if drawing else [],
         baselines=baselines,
         page=page,
         size=_ROWS,
