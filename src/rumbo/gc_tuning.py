@@ -33,7 +33,7 @@ def tune_for_long_running() -> None:
 
 
 def leave_unfreed(result: object) -> None:
-    """For a command that only read, and so has no file left to flush. Freeing takes a tenth of a long list's time."""
+    """Freeing takes a tenth of a long list's time. Not for a user's workflow, which may have left a file to flush."""
     _unfreed[:] = [result]
 
 

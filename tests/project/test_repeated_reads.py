@@ -136,3 +136,13 @@ def test_a_finish_sets_the_days_that_its_people_work_until_then(team):
     assert team.dates("Build") == "03-03..03-10"
     refusal("end_before_start", team.edit_task, "Build", finish="2031-03-01")
     refusal("bad_value", team.edit_task, "Build", finish="2031-03-12", days=2)
+
+
+def test_a_task_that_an_undo_brings_back_is_listed_in_its_place(team):
+    for title in "ABC":
+        team.add_task(title, days=1, start="2031-03-03")
+    team.remove_task("A")
+    for days in (2, 3, 4):  # Enough for the first forecast to be forgotten.
+        team.edit_task("B", days=days)
+    team.app.undo(team.history()[3].id, yes=True)
+    assert [task.title for task in team.list_tasks()] == ["A", "B", "C"]

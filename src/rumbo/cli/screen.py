@@ -142,7 +142,7 @@ def _lines_of(columns: Sequence[Column]) -> Iterator[str]:
             widths[widths.index(max(widths))] -= 1
         for column, own, width in zip(columns, texts, widths, strict=True):
             styles = chain(["bold"], column.styles)
-            own[:] = (_styled(_fitted(text, width), style) for text, style in zip(own, styles, strict=False))
+            own[:] = (_styled(_fitted(text, width), text and style) for text, style in zip(own, styles, strict=False))
     padded = "  ".join(f"%-{width}s" for width in widths)
     return map(str.rstrip, map(padded.__mod__, zip(*texts, strict=True)))
 

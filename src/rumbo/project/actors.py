@@ -6,7 +6,7 @@ that cannot sign in, and no name at all is the first owner.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from hashlib import sha256
 from itertools import count
 
@@ -35,12 +35,12 @@ class Actor:
     person: str | None = None
     accounts: Callable[[], Mapping[str, AccountRow]] = field(default=dict, compare=False, repr=False)
 
-    @cached_property
+    @property  # Python 3.11 would hold every `cached_property` up while this waited for a connection.
     def reserved(self) -> frozenset[str]:
         rows = self.accounts().values()
         return frozenset(row.person for row in rows if row.is_invited and row.person and row.id != self.id)
 
-    @cached_property
+    @property
     def released(self) -> frozenset[str]:
         return frozenset(row.person for row in self.accounts().values() if row.removed and row.person)
 

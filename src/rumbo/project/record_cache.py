@@ -26,6 +26,7 @@ class _Mark(NamedTuple):
     at: int
 
 
+_UNANSWERED: tuple[None, Any] = (None, None)
 _answers: WeakKeyDictionary[peewee.Database, dict[object, tuple[_Mark, Any]]] = WeakKeyDictionary()
 
 
@@ -58,15 +59,13 @@ class DecodedStorage(Storage):
             return load()
         answers = _answers.setdefault(self._db, {})
         answer: T
-        then, answer = answers.get(query) or (None, load())
+        then, answer = answers.get(query, _UNANSWERED)
         if then == now:
             return answer
-        if then:
-            written = self._written(then, now)
-            if ids := {id_ for id_ in written or () if id_[0] == kind.prefix}:
-                answer = update(kind, answer, ids) if update else load()
-            elif written is None:
-                answer = load()
+        if then is None or (written := self._written(then, now)) is None:
+            answer = load()
+        elif ids := {id_ for id_ in written if id_[0] == kind.prefix}:
+            answer = update(kind, answer, ids) if update else load()
         # Replaced whole, as other threads may be reading the last, and only once it cannot be rolled back.
         self._db.after_commit(lambda: answers.update({query: (now, answer)}))
         return answer

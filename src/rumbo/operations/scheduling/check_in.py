@@ -20,7 +20,7 @@ from rumbo.project.actors import all_accounts
 from rumbo.project.forecast import Forecast, per_dates, per_forecast
 from rumbo.project.planner import work_end
 from rumbo.project.progress import days_worked, with_progress, with_status
-from rumbo.project.records import MOST_DAYS, Moment, Remaining, Task, check_range
+from rumbo.project.records import MOST_DAYS, Moment, Remaining, Task, check_range, number_of
 from rumbo.project.workdays import ONE_DAY
 
 STALE_AFTER = 3
@@ -125,7 +125,7 @@ def _stale_and_deciding(forecast: Forecast, project: str | None) -> list[_Stale]
     """The longest silent first. Every visit to Today asks."""
     deciding = map(forecast.records.tasks.__getitem__, deciding_tasks(forecast, project))
     stale = (_Stale(task, *found) for task in deciding if (found := staleness(task, forecast)))
-    return sorted(stale, key=lambda each: each.since)
+    return sorted(stale, key=lambda each: (each.since, number_of(each.task.id)))
 
 
 @per_dates

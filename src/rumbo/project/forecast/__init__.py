@@ -343,7 +343,9 @@ _latest: list[Forecast] = []
 def forecast_of(records: Records, today: date) -> Forecast:
     """It remembers the last few, as most reads find the project as it was."""
     known, records = _latest[:], with_fields(records, events=tuple(map(_for_any_reader, records.events)))
-    found = next((each for each in known if each.today == today and each.records == records), None)
+    alike = (each for each in known if each.today == today and each.records == records)
+    # An undo puts a task back last, and equal dicts may differ in order.
+    found = next((each for each in alike if list(each.records.tasks) == list(records.tasks)), None)
     found = found or Forecast(records, today, remembered=True)
     _latest[:] = [found, *(each for each in known if each is not found)][: cache.REMEMBERED]
     return found
