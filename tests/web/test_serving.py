@@ -2,6 +2,7 @@
 
 import signal
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import mcp
@@ -91,3 +92,11 @@ def test_each_days_forecast_is_made_before_anyone_asks(app, clock, monkeypatch):
         for day in ("2031-03-03", "2031-03-04"):
             clock(f"{day}T00:00+01:00")
             wait_until(lambda day=day: [str(each.today) for each in forecast._latest[:1]] == [day])
+
+
+def test_more_requests_than_connections_are_all_answered_for_an_account_known_only_by_name(database, monkeypatch):
+    monkeypatch.setenv("RUMBO_ME", "Ana")
+    with served() as server, client_of(server["url"], server["token"]) as client:
+        client.call("person add", name="Ana López").raise_for_status()
+        with ThreadPoolExecutor(30) as pool:
+            assert set(pool.map(lambda _: client.call("check-in list").status_code, range(90))) == {200}

@@ -151,11 +151,12 @@ def _making(method: Method) -> Iterator[ListItem]:
 
     if method.queries:
         yield ListItem(say("Searches", "Búsquedas"), ", ".join(str(quoted(query)) for query in method.queries))
-    if method.calls:
-        spent = [
+    if method.calls or method.usd:  # Hosted embeddings cost money, and are not among the calls.
+        counts = [
             counted(method.calls, Message("call", "llamada"), Message("calls", "llamadas")),
             counted(method.tokens, Message("token", "token"), Message("tokens", "tokens")),
         ]
+        spent = counts if method.calls else []
         if method.usd is not None:
             spent.append(f"{figure(method.usd, 4 if 0 < method.usd < 0.01 else 2)} USD")
         yield ListItem(say("Model use", "Uso del modelo"), "; ".join(spent))
