@@ -322,3 +322,14 @@ def test_a_column_of_euros_with_points_for_thousands_adds_up_in_an_english_file(
     column = {"name": "cost", "column": "Cost", "unit": "EUR", "source": "t"}
     request = Calculate(inputs=[column], formulas=[{"name": "total", "formula": "sum(cost)", "unit": "EUR"}])
     assert calculate(request, [], lambda _: rows, []).calculations[-1].value == 2150
+
+
+def test_a_name_in_other_capitals_is_understood_unless_it_could_be_two():
+    cash = row("cash", [4310, 3950]) | {"keys": ["July 2024", "July 2023"]}
+    outcome = run(
+        [cash, given("Rate", 2), given("RATE", 3)],
+        ("gain", "cash_july_2024 - Cash_July_2023", "USD million"),
+        ("exact", "Rate * RATE"),
+        ("unclear", "rate * 12"),
+    )
+    assert (values(outcome)["gain"], values(outcome)["exact"], list(reasons(outcome))) == (360, 6, ["unclear"])

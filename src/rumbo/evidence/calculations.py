@@ -269,9 +269,9 @@ class _Call:
             case ast.Call(function, arguments):
                 return ast.Call(function, [self.resolved(each, key, own, terms) for each in arguments], [])
             case ast.Name(name):
-                member = _member(name, key)
+                member = self.spelled(_member(name, key))
                 is_row = key and member != own and (member in self.sheet.by_name or self.row(name))
-                return ast.Name(self.known(member if is_row else name, own))
+                return ast.Name(self.known(member if is_row else self.spelled(name), own))
         number = constant_of(node) or Fraction(0)
         if self.any_number or number in _CONSTANTS or (number.denominator == 1 and number <= terms):
             return node
@@ -285,6 +285,12 @@ class _Call:
             f"The number {plain_number(number)} has no origin. Make it an input: from a passage, the user, or assumed.",
             f"El número {plain_number(number)} no tiene origen. Dalo como dato: de un pasaje, del usuario o supuesto.",
         )
+
+    def spelled(self, name: str) -> str:
+        """The key "July 2023" makes a name with a capital, which its author has not seen when writing a formula."""
+        names = self.sheet.by_name.keys() | self.sheet.refused.keys()
+        alike = [] if name in names else [each for each in names if each.lower() == name.lower()]
+        return alike[0] if len(alike) == 1 else name
 
     def known(self, name: str, own: str) -> str:
         if name == own:
