@@ -71,7 +71,8 @@ class Screen:
             from json import dumps
 
             data = _NOT_ASCII.sub(lambda found: dumps(found[0])[1:-1], data.decode()).encode()
-        click.echo(data)
+        click.echo(data, nl=False)  # To add the newline, it would copy megabytes.
+        click.echo(b"")
 
     def line(self, *spans: Span, indent: int = 0) -> None:
         """One line, wrapped to the terminal's width."""
