@@ -43,12 +43,12 @@ def test_after_any_edits_a_read_says_what_a_first_read_would(team, clock):
     for _ in range(70):
         for _ in range(chance.randint(1, 2)):
             edit_at_random(team, chance)
-        said = team.list_tasks(all=True), team.status(), gantt(team.app)
+        said = team.list_tasks(all=True), team.status(), gantt(team.app), team.app.progress()
         with closing(Team().app) as fresh:  # It has decoded nothing, and a forecast from another day is not reused.
             clock("2031-01-01T12:00+01:00")
             fresh.status()
             clock("2031-02-28T12:00+01:00")
-            assert (fresh.list_tasks(all=True), fresh.status(), fresh.gantt()) == said
+            assert (fresh.list_tasks(all=True), fresh.status(), fresh.gantt(), fresh.progress()) == said
         at_risk += len(said[1].at_risk)
     assert at_risk > 20
 
@@ -146,3 +146,22 @@ def test_a_task_that_an_undo_brings_back_is_listed_in_its_place(team):
         team.edit_task("B", days=days)
     team.app.undo(team.history()[3].id, yes=True)
     assert [task.title for task in team.list_tasks()] == ["A", "B", "C"]
+
+
+def test_a_report_reads_the_journal_again_for_a_longer_period_or_after_a_restore(team, clock, tmp_path):
+    def slip(since):
+        return [(each.days, each.changes) for each in team.app.progress(since=since).causes]
+
+    team.add_task("Build", days=1, start="2031-03-03")
+    team.app.save_baseline("First")
+    team.edit_task("Build", days=2)
+    team.app.save_baseline("Second")
+    other = Team()
+    other.app.back_up(tmp_path / "before.zip")
+    lost = other.edit_task("Build", days=4).id
+    assert (slip("Second"), slip("First")[0][0]) == ([(2, [lost])], 3)
+    other.app.restore(tmp_path / "before.zip", yes=True)
+    clock((snapshot.current_time() + timedelta(seconds=1)).isoformat())
+    other.add_task("Later", days=3, start="2031-03-03")
+    assert [each.kind for each in team.app.progress(since="Second").causes] == ["added"]
+    other.app.db.close()

@@ -1,7 +1,6 @@
 """Change sets in the database: previews that await confirmation, the journal of those applied, and undo."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -74,7 +73,7 @@ class Summary(msgspec.Struct, frozen=True):
     count: int
 
 
-class _Unread(msgspec.Struct):
+class Unread(msgspec.Struct):
     """A proposal whose changes are still JSON: an import may hold tens of thousands."""
 
     action: str
@@ -111,55 +110,6 @@ def touched_by(body: str) -> list[Touched]:
     return written.changes
 
 
-class Heading(msgspec.Struct, frozen=True, gc=False):
-    """An entry of the journal without its changes. `ids` are the records that it wrote, the `named` ones first."""
-
-    id: str
-    position: int
-    at: datetime
-    author: str | None
-    action: str
-    reverts: str | None
-    named: int
-    ids: list[str]
-
-
-class Period:
-    """The `entries` after some revision, oldest first. One edit may push thousands of tasks, so changes are decoded
-    only when asked for. `writes` has, for each record, the index of each entry that wrote it and its place there."""
-
-    def __init__(self, rows: Iterable[Any], storage: Storage) -> None:
-        self.entries: list[Heading] = []
-        self.writes: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        self.added: set[str] = set()  # The records that the period did not find.
-        self._changes: list[list[msgspec.Raw]] = []
-        self._as_seen = storage.as_seen
-        for index, (number, position, at, author, body) in enumerate(rows):
-            whole, touched = decode(body, _Unread), touched_by(body)
-            ids = [each.id for each in touched]
-            self.added.update(
-                each.after.id for each in touched if each.after and not each.before if each.after.id not in self.writes
-            )
-            self.entries.append(
-                Heading(f"c-{number}", position, _moment(at), author, whole.action, whole.reverts, whole.named, ids)
-            )
-            self._changes.append(whole.changes)
-            for place, id_ in enumerate(ids):
-                self.writes[id_].append((index, place))
-
-    def change(self, index: int, place: int) -> Change:
-        change: Change = decode(self._changes[index][place], Change)
-        return Change(self._as_seen(change.before), self._as_seen(change.after))
-
-    def undone(self) -> set[int]:
-        """The entries that were taken back within the period, and their undos."""
-        indexes, undone = {entry.id: index for index, entry in enumerate(self.entries)}, set[int]()
-        for index, entry in reversed(list(enumerate(self.entries))):
-            if index not in undone and entry.reverts in indexes:
-                undone |= {index, indexes[entry.reverts]}
-        return undone
-
-
 class Journal:
     def __init__(
         self, db: peewee.Database, me: Actor | None = None, storage: type[Storage] = Storage, sees_rates: bool = False
@@ -194,11 +144,6 @@ class Journal:
     def revision_before(self, moment: datetime) -> int:
         earlier = ChangeSetRow.select(peewee.fn.MAX(ChangeSetRow.position)).where(ChangeSetRow.at < _stamp(moment))
         return earlier.scalar(self._db) or 0
-
-    def since(self, revision: int) -> Period:
-        row = ChangeSetRow
-        later = row.select(row.number, row.position, row.at, row.author, row.body).where(row.position > revision)
-        return Period(self._db.execute(later.order_by(row.position)), self.storage)
 
     def changed_after(self, revision: int, ids: Collection[str]) -> str | None:
         """One of those records, if any, that was written after that revision."""
@@ -304,7 +249,7 @@ class Journal:
 
     def _summaries(self, query: Any, most_changes: int | None) -> Iterator[Summary]:
         for row in list(query.namedtuples().execute(self._db)):
-            whole = decode(row.body, _Unread)
+            whole = decode(row.body, Unread)
             first = [decode(change, Change) for change in whole.changes[: most_changes and max(most_changes, 0)]]
             proposal = Proposal(
                 action=whole.action, changes=first, named=whole.named, reverts=whole.reverts, quotes=whole.quotes
@@ -317,7 +262,7 @@ class Journal:
         return ChangeSet(
             f"c-{row.number}",
             row.author,
-            _moment(row.at),
+            moment_of_stamp(row.at),
             _with_each_record(proposal, self.storage.as_seen),
             row.position is not None,
             f"c-{row.undone_by}" if row.undone_by else None,
@@ -356,7 +301,7 @@ def _stamp(moment: datetime) -> int:
     return round(moment.timestamp() * 10**6)
 
 
-def _moment(stamp: int) -> datetime:
+def moment_of_stamp(stamp: int) -> datetime:
     return datetime.fromtimestamp(stamp // 10**6, UTC)
 
 

@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, TypeGuard
 from msgspec.structs import replace
 
 from rumbo.project.intervals import merged, without
-from rumbo.project.journal import Period
+from rumbo.project.period import Period
 from rumbo.project.records import (
     AnyRecord,
     Closure,

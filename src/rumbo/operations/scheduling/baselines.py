@@ -18,6 +18,7 @@ from rumbo.operations.project.snapshot import Snapshot
 from rumbo.project.forecast import Forecast, forecast_of
 from rumbo.project.labels import listed
 from rumbo.project.names import checked, name_key
+from rumbo.project.period import period_since
 from rumbo.project.phrases import When
 from rumbo.project.records import Project, Task
 from rumbo.project.recurrence import midnight
@@ -105,7 +106,7 @@ class Baseline:
 
     @cached_property
     def replay(self) -> Replay:
-        return Replay(self.snapshot.state, self.snapshot.journal.since(self.revision), self.day)
+        return Replay(self.snapshot.state, period_since(self.db, self.snapshot.journal, self.revision), self.day)
 
     @cached_property
     def forecast(self) -> Forecast:

@@ -235,8 +235,8 @@ class Comparison:
             text = say(f"The forecast cost is {amount}.", f"El coste previsto es de {amount}.")
             if before := self.cost_before:
                 was, more = money_text(before.total), round(cost.total - before.total, 2)
-                change = say(f" It was {was}: {_more(more)}.", f" Era de {was}: {_more(more)}.")
-                text += change if more else say(" It has not changed.", " No ha cambiado.")
+                change = say(f" The total was {was}: {_more(more)}.", f" El total era de {was}: {_more(more)}.")
+                text += change if more else say(" The total has not changed.", " El total no ha cambiado.")
             yield ProgressStatement(text, say("How much", "Cuánto"), money_text(round(cost.total)))
 
     def _work(self, done: int, at_risk: int, waiting: int) -> Iterator[ProgressStatement]:

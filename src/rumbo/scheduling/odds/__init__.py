@@ -129,7 +129,8 @@ class _Play:
         self._forecast, self._tasks, self._today = forecast, forecast.records.tasks, Moment(forecast.today, 0)
         self._now = np.zeros(samples)
         self.spreads: dict[str | None, Spread] = {}
-        self.lengths: dict[str, Samples] = {}
+        self.lengths: dict[str, Samples] = {}  # Each is overwritten as its task is placed.
+        self._variances: dict[str, float] = {}
         self.finishes: dict[str, Samples] = {}
         self.turns: dict[str, tuple[Samples, Samples]] = {}
         self._markers: dict[str, Samples] = {}
@@ -169,9 +170,7 @@ class _Play:
                 sought = np.where(is_on, trigger, sought)
                 if id_ in self.lengths:
                     found.append((id_, round(count / len(sought), 3)))
-        widths = np.array([self.lengths[id_] for id_, _ in found]).std(1) if found else np.zeros(0)
-        ranked = sorted(zip(found, widths, strict=True), key=lambda each: (-round(each[0][1], 1), -each[1]))
-        return [each for each, _ in ranked]
+        return sorted(found, key=lambda each: (-round(each[1], 1), -self._variances[each[0]]))
 
     def _sample_lengths(self, samples: int) -> None:
         draws, forecast = draws_of(samples), self._forecast
@@ -185,11 +184,15 @@ class _Play:
             under_way = [each for task, each in estimates if each.spent and each.days >= 1 and not task.remaining]
             spread = self.spreads[project] = spread_of(forecast, tasks, under_way, draws)
             usual = [(task, each.days) for task, each in estimates if each.days and not (each.spent or task.range)]
-            self.lengths.update(zip([task.id for task, _ in usual], usual_lengths(usual, spread, draws), strict=True))
+            ids, rows = [task.id for task, _ in usual], usual_lengths(usual, spread, draws)
+            variances = np.einsum("ij,ij->i", rows, rows) / samples - rows.mean(1) ** 2
+            self.lengths.update(zip(ids, rows, strict=True))
+            self._variances.update(zip(ids, variances.tolist(), strict=True))
             for task, estimate in (each for each in estimates if each[0].id not in self.lengths):
                 lengths = lengths_of(task, estimate, spread, draws) if estimate.days else self._now
                 least = forecast.left(task.id) if task.id in forecast.overdue else 10 * ROUNDING
                 self.lengths[task.id] = np.maximum(lengths, least) if estimate.spent or not estimate.days else lengths
+                self._variances[task.id] = float(self.lengths[task.id].var())
 
     def _estimate(self, task: Task) -> Estimate:
         forecast = self._forecast
@@ -301,7 +304,7 @@ class _Play:
                 start = np.minimum(start + wait, np.ceil(start - ROUNDING))
             for first, end in clock.barred:
                 start = np.where((start < end) & (start + length > first + ROUNDING), end, start)
-        held = finish = clock.time(start + length)
+        held = finish = clock.time(np.add(start, length, out=None if is_fixed else length))  # Fresh memory is slow.
         self.turns[id_], begins = (finish, trigger), partial(clock.time, start, is_start=True)
         if id_ in self._leading:
             self._starts[id_] = begins()
