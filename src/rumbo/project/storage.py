@@ -79,7 +79,10 @@ class Storage:
         overlapping = (RecordRow.ends >= int(start.timestamp())) & (RecordRow.starts <= int(end.timestamp()))
         if least:
             overlapping &= RecordRow.ends - RecordRow.starts >= int(least.total_seconds())
-        return self._decode(Event, overlapping)
+        # As one row: SQLite gives up the interpreter lock for each, and on a busy server has to queue for it again.
+        joined = peewee.fn.GROUP_CONCAT if isinstance(self._db, peewee.SqliteDatabase) else peewee.fn.STRING_AGG
+        bodies = RecordRow.select(joined(RecordRow.body, ",")).where((RecordRow.kind == Event.prefix) & overlapping)
+        return sorted(decode(f"[{bodies.scalar(self._db) or ''}]", list[Event]), key=lambda each: number_of(each.id))
 
     def load_task_events(self) -> list[Event]:
         return self._as_seen(Event, self.stored_events_with('"tasks"'))  # An empty field is not stored.
