@@ -2,6 +2,7 @@
 
 from datetime import UTC, date, datetime, timedelta
 from inspect import get_annotations
+from operator import attrgetter
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeVar, get_args
 
 from msgspec import Meta, Struct
@@ -25,6 +26,7 @@ CLOSED = frozenset(("done", "cancelled"))
 WHOLE_DAY = 480
 MOST_DAYS = 5_000
 USUAL_LENGTH = timedelta(minutes=60)
+_person_of = attrgetter("person")
 EARLIEST, LATEST = date(1900, 1, 1), date(2999, 12, 31)
 
 
@@ -290,7 +292,7 @@ class Task(Record, frozen=True, kw_only=True):
         return bool(self.due and self.planned and self.is_open and self.planned.finish.day > self.due)
 
     def is_assigned_to(self, person: str) -> bool:
-        return any(each.person == person for each in self.assignees)
+        return person in map(_person_of, self.assignees)
 
 
 class PlainField(NamedTuple):

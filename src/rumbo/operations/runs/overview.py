@@ -52,7 +52,8 @@ def latest_runs(
 def earlier_documents(workspace: Workspace, most: int) -> list[Documents]:
     """Those of the person's own latest runs, unless removed since."""
     records = runs_of(workspace).newest(_RUNS_LOOKED_AT, lambda each: each.kind in ("research", "batch"))
-    own = (docs for each in records if workspace.actor.owns(each.account) for docs in each.request["docs"])
+    me = workspace.actor
+    own = (docs for each in records if me.owns(each.account) for docs in each.request["docs"])
     found: dict[tuple[str, ...], Documents] = {}
     for each in usable_documents(workspace, own):
         found.setdefault(tuple(each.names), each)

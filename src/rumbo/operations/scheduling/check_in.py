@@ -131,10 +131,7 @@ def _stale_and_deciding(forecast: Forecast, project: str | None) -> list[_Stale]
 @per_dates
 def deciding_tasks(forecast: Forecast, project: str | None) -> list[str]:
     """The work on the chains that set the finish of that project, or of each. Where two chains tie, both count."""
-    lasts = {id_: last for id_, last in forecast.last_tasks().items() if project in (None, id_)}
-    finishes = {id_: finish for id_, last in lasts.items() if (finish := forecast.days(last)[1])}
-    ending = forecast.in_order(forecast.open, min(finishes.values()), max(finishes.values())) if finishes else []
-    waiting = [task.id for task in ending if forecast.days(task.id)[1] == finishes.get(task.project)]
+    waiting = forecast.ending_last(project)
     found = dict.fromkeys(waiting)
     while waiting:
         for id_ in _held_up_by(waiting.pop(), forecast):

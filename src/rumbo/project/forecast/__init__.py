@@ -1,6 +1,6 @@
 """The forecast: when each task will start and finish, as a pure function of the records and today's date."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace as with_fields
 from datetime import date, timedelta
 from functools import cache as memoised
@@ -94,6 +94,14 @@ class Forecast:
     def open(self) -> list[Task]:
         return [task for task in self.records.tasks.values() if task.status not in CLOSED]
 
+    def _open_dates(self) -> Iterator[tuple[Task, Dates | None]]:
+        return zip(self.open, self._dates_in_turn, strict=True)
+
+    @cached_property
+    def _dates_in_turn(self) -> list[Dates | None]:
+        """Several passes need them, and looking them up is half of each."""
+        return [self._dates.get(task.id) for task in self.open]
+
     def plan(self, id_: str) -> Plan | None:
         """A finished task has its actual dates. An undated or cancelled one has none."""
         dates = self._dates.get(id_)
@@ -118,8 +126,10 @@ class Forecast:
     def in_order(self, tasks: Iterable[Task], first: date, last: date) -> list[Task]:
         """Those that touch those days, by start and then by finish."""
         since, until, dated = first.toordinal() * DAY, (last.toordinal() + 1) * DAY, self._dates
-        within = [
-            (own[:2], task) for task in tasks if (own := dated.get(task.id)) and own[0] < until and own[1] >= since
+        within = [  # One integer sorts sooner than two.
+            (own[0] << 32 | own[1], task)
+            for task in tasks
+            if (own := dated.get(task.id)) and own[0] < until and own[1] >= since
         ]
         return [task for _, task in sorted(within, key=itemgetter(0))]
 
@@ -136,12 +146,17 @@ class Forecast:
     @per_dates
     def last_tasks(self) -> dict[str | None, str]:
         """By project, the open task that ends last."""
-        last: dict[str | None, tuple[int, str]] = {}
-        dated, none = self._dates, (-1, "")
-        for task in self.open:
-            if (dates := dated.get(task.id)) and dates[1] >= last.get(task.project, none)[0]:
-                last[task.project] = dates[1], task.id
-        return {project: id_ for project, (_, id_) in last.items()}
+        last, ends = dict[str | None, str](), dict[str | None, int]()
+        for task, dates in self._open_dates():
+            if dates and dates[1] >= ends.get(task.project, 0):
+                last[task.project], ends[task.project] = task.id, dates[1]
+        return last
+
+    def ending_last(self, project: str | None) -> list[str]:
+        """The open tasks that end on their project's last day, in that project or in any."""
+        lasts = (each for each in self.last_tasks().items() if project in (None, each[0]))
+        days = {id_: self._dated(last)[1] // DAY for id_, last in lasts}
+        return [task.id for task, dates in self._open_dates() if dates and dates[1] // DAY == days.get(task.project)]
 
     def is_work(self, id_: str) -> bool:
         """Whether it is in `work`, which a remembered forecast would have to place again."""
@@ -180,11 +195,11 @@ class Forecast:
     @cached_property
     def at_risk(self) -> set[str]:
         """The open tasks that would end after their deadline, or that are pinned sooner than their links allow."""
-        dated, working = self._dates, self._working
+        working = self._working
         return self.pinned_too_early | {
             task.id
-            for task in self.open
-            if (due := self.deadline(task) if self.project_dues else task.due) and (dates := dated.get(task.id))
+            for task, dates in self._open_dates()
+            if dates and (due := self.deadline(task) if self.project_dues else task.due)
             if dates[1] // DAY > due.toordinal() and (task.id in working or not self.is_reached(task))
         }
 
@@ -216,11 +231,10 @@ class Forecast:
 
     @per_dates
     def _differing(self) -> set[str]:
-        dated = self._dates
         return {
             task.id
-            for task in self.open
-            if (dates := dated.get(task.id))
+            for task, dates in self._open_dates()
+            if dates
             if not (plan := task.planned)
             or plan.finish[0].toordinal() != dates[1] // DAY
             or plan.start[0].toordinal() != dates[0] // DAY

@@ -50,7 +50,7 @@ def today(
         misplaced=misplaced,
         meetings_today=[event for event in outlook.events if event.start.date() <= outlook.today],
         coming=[event for event in outlook.events if event.start.date() > outlook.today],
-        runs=[run for run in waiting if visit.role == "owner" or workspace.actor.owns(run.account)],
+        runs=[run for run in waiting if visit.role == "owner" or look.me.owns(run.account)],
         unfinished=unfinished_runs(workspace),
         kinds=KIND_NAMES,
         previews=previews,
