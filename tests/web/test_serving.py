@@ -2,7 +2,7 @@
 
 import signal
 import socket
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import httpx2
 import mcp
@@ -10,11 +10,12 @@ from anyio.from_thread import start_blocking_portal
 from mcp.client.streamable_http import streamable_http_client
 
 from rumbo.project import forecast
+from rumbo.runs import lifecycle
 from rumbo.web import server as web_server
 from tests.project.fixtures import clock
 from tests.waiting import wait_until
 from tests.web.harbour import start_research
-from tests.web.live import client_of, served
+from tests.web.live import client_of, served, serving
 
 __all__ = ["clock"]
 
@@ -100,3 +101,15 @@ def test_more_requests_than_connections_are_all_answered_for_an_account_known_on
         client.call("person add", name="Ana López").raise_for_status()
         with ThreadPoolExecutor(30) as pool:
             assert set(pool.map(lambda _: client.call("check-in list").status_code, range(90))) == {200}
+
+
+def test_an_approval_waits_for_a_worker_that_is_slow_to_let_go_of_its_paused_run(app, monkeypatch):
+    monkeypatch.setattr(lifecycle, "_PATIENCE_IF_RUNNING", 0)
+    with serving(app, queued=True) as live, ThreadPoolExecutor(1) as pool:
+        client = live.client()
+        run = start_research(client)
+        assert client.settled(run)["status"] == "awaiting_approval"
+        with lifecycle.holding(app.settings, run, 5):
+            approval = pool.submit(client.call, "runs approve", run=run)
+            assert not wait([approval], 0.5).done
+        assert (approval.result().is_success, client.settled(run)["status"]) == (True, "done")

@@ -30,6 +30,7 @@ from rumbo.runs.repository import (
     change_if_running,
     change_run,
     find_run,
+    is_running,
     newest_runs,
     run_by_id,
     runs_with,
@@ -46,8 +47,8 @@ Transition = Callable[[RunRecord], RunRecord]
 
 # After Ctrl-C, replies that are about to arrive get this long to be stored.
 _GRACE_SECONDS = 2
-# The worker that has just paused a run may not have let go of it yet.
-_HAND_OVER_PATIENCE = 5
+# The worker that has just paused a run may not have let go of it yet, and on a busy server its last writes queue.
+_PATIENCE_IF_RUNNING, _PATIENCE_IF_PAUSED = 5, 60
 _SECONDS_BETWEEN_LOOKS = 0.05
 # A run that kills its worker, by filling its memory for example, must not go on to kill all the others for ever.
 _MOST_ATTEMPTS = 10
@@ -163,8 +164,9 @@ class Runs:
     def _advance(self, run: str, prepare: Callable[[], RunRecord]) -> RunRecord:
         if not self.hand_over:
             return self._work_until_paused(run, prepare, Event())
+        patience = _PATIENCE_IF_RUNNING if is_running(self.db, run) else _PATIENCE_IF_PAUSED
         # One transaction: should this process die before telling anyone, the queue finds the run by its mark.
-        with holding(self.settings, run, _HAND_OVER_PATIENCE), writing(self.db):
+        with holding(self.settings, run, patience), writing(self.db):
             prepare()
             record = change_run(self.db, run, _handed_over)
         if record.status == "running":
