@@ -44,7 +44,7 @@ class ModelUnavailable(RumboError):
 class BadReply(RumboError):
     """The model refused, was filtered or cut off, or never answered in the form asked for.
 
-    `detail` is the provider's own words. `problem` was worded for the model, in English, so the message leaves it out.
+    `detail` is the provider's own words. `problem` was worded for the model, in English, so only that message has it.
     """
 
     def __init__(self, model: str, cause: str, detail: str = "", *, problem: str = "") -> None:
@@ -52,7 +52,7 @@ class BadReply(RumboError):
         aside = f" ({detail})" if detail else ""
         super().__init__(
             "bad_reply",
-            f"{model} {what.en}{aside}. Try again, or choose another model.",
+            f"{model} {what.en}{f' ({problem})' if problem else aside}. Try again, or choose another model.",
             f"{model} {what.es}{aside}. Vuelve a intentarlo o elige otro modelo.",
             details={"model": model, "cause": cause} | ({"problem": problem} if problem else {}),
         )
